@@ -1,0 +1,79 @@
+//! Standard output and standard error. Results go to the first, and all else to the second.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::options::Format;
+use crate::error::{Error, Result};
+use crate::files::text::printable;
+use crate::report::terminal::{BAD, Terminal, UNSURE};
+use crate::scenario::Provenance;
+
+/// Writes to standard output, which drops colour for a pipe or under `NO_COLOR`. A reader who has stopped
+/// reading is no error.
+pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(error).in_file("standard output")),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print(text: &str) -> Result<()> {
+    stream(|out| out.write_all(text.as_bytes()))
+}
+
+pub(super) fn json(result: &impl Serialize) -> Result<()> {
+    stream(|out| serde_json::to_writer(&mut *out, result).map_err(io::Error::from).and_then(|()| writeln!(out)))
+}
+
+pub(super) fn show<T: Serialize>(format: Format, result: &T, text: impl FnOnce(&T) -> Terminal) -> Result<()> {
+    match format {
+        Format::Text => print(&text(result).into_string()),
+        Format::Json => json(result),
+    }
+}
+
+pub(super) fn aside(text: Terminal) {
+    // There is nowhere left to report a failure to write here.
+    let _ = anstream::stderr().write_all(text.into_string().as_bytes());
+}
+
+fn labelled(label: impl Display, message: impl Display) {
+    let _ = writeln!(anstream::stderr(), "{label}{}", printable(&message.to_string()));
+}
+
+pub(super) fn tell(message: impl Display) {
+    labelled("", message);
+}
+
+pub(super) fn warn(message: impl Display) {
+    labelled(format_args!("{UNSURE}warning{UNSURE:#}: "), message);
+}
+
+pub(super) fn fail(error: &Error) {
+    labelled(format_args!("{BAD}error{BAD:#}: "), error);
+}
+
+pub(super) fn warn_of(provenance: &Provenance) {
+    provenance.warnings.iter().for_each(warn);
+}
+
+/// For a format with no room for where its facts came from.
+pub(super) fn provenance_aside(provenance: &Provenance) {
+    let mut text = Terminal::default();
+    text.provenance(provenance);
+    text.notes(provenance);
+    aside(text);
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    crate::files::write(path, bytes).map(|()| wrote(path))
+}
+
+pub(super) fn wrote(path: &Path) {
+    tell(format_args!("Wrote {}", path.display()));
+}

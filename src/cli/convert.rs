@@ -1,0 +1,72 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::options::ClipOptions;
+use super::{Status, console};
+use crate::error::{Result, bail};
+use crate::files::has_extension;
+use crate::input::libtas;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Form {
+    /// Our notation on one line: 12R 1RF 5
+    Runs,
+    /// Our notation, one run a line: 12,R
+    Lines,
+    /// The lines of libTAS's inputs file, to paste into its editor
+    Libtas,
+    /// A whole libTAS movie
+    Ltm,
+}
+
+/// Convert inputs to or from a libTAS movie
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  v6hit convert run.ltm --range 1200..1350
+  v6hit convert route.strat --to libtas --lines-per-frame 2
+  v6hit convert route.strat route.ltm")]
+pub(super) struct Convert {
+    /// A file of inputs, a strat, a libTAS movie or its inputs file, or the inputs themselves
+    from: PathBuf,
+
+    /// Where to write [default: standard output]
+    output: Option<PathBuf>,
+
+    /// The form to write [default: ltm for a .ltm file, libtas for a file named inputs, and otherwise runs]
+    #[arg(long, value_enum, value_name = "FORM", ignore_case = true)]
+    to: Option<Form>,
+
+    #[command(flatten)]
+    clip: ClipOptions,
+}
+
+impl Convert {
+    pub fn execute(self) -> Result<Status> {
+        let inputs = self.clip.read(&self.from)?;
+        let lines_per_frame = self.clip.lines_per_frame.map_or(1, usize::from);
+        let form = self.to.unwrap_or(match &self.output {
+            Some(file) if has_extension(file, "ltm") => Form::Ltm,
+            Some(file) if file.file_name().is_some_and(|name| name == "inputs") => Form::Libtas,
+            Some(file) if has_extension(file, "strat") => {
+                bail!("a strat needs a level too; make one with `v6hit diff LEVEL --inputs FILE --save FILE`")
+            }
+            _ => Form::Runs,
+        });
+        let line = |(keys, count): (crate::input::Keys, usize)| {
+            keys.to_string().chars().fold(count.to_string(), |line, key| format!("{line},{key}")) + "\n"
+        };
+        let bytes = match form {
+            Form::Runs => format!("{inputs}\n").into_bytes(),
+            Form::Lines => inputs.runs().map(line).collect::<String>().into_bytes(),
+            Form::Libtas => libtas::write_inputs(&inputs, lines_per_frame).into_bytes(),
+            Form::Ltm if self.output.is_none() => bail!("a movie is not text, so name a file for it"),
+            Form::Ltm => libtas::write_movie(&inputs, lines_per_frame)?,
+        };
+        match &self.output {
+            Some(file) => console::write(file, &bytes)?,
+            None => console::stream(|out| out.write_all(&bytes))?,
+        }
+        Ok(Status::Answered)
+    }
+}

@@ -1,0 +1,128 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
+use super::{Status, console};
+use crate::analysis::diff::Diff as Comparison;
+use crate::analysis::suite::Suite;
+use crate::error::{Result, bail};
+use crate::files;
+use crate::level::campaign;
+use crate::report::terminal::Terminal;
+use crate::report::{self};
+use crate::strat::{Outcome, Strat};
+
+/// Play inputs on every target, and show where they part and why
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  v6hit diff example:hidden-halo
+  v6hit diff level.vvvvvv --room 3,1 --at 40,161 --inputs \"12R 1RF 30R\"
+  v6hit diff VVVVVV --room Vertigo --at 300,40 --inputs route.ltm --html vertigo.html
+  v6hit diff my-strats                 (a folder of strat files gives one table)")]
+pub(super) struct Diff {
+    #[command(flatten)]
+    targets: TargetOptions,
+
+    /// Exit with 1 if the targets differ on any frame
+    #[arg(long)]
+    exit_code: bool,
+
+    /// List the frames on which the player passed through solid pixels and touched none
+    #[arg(long, alias = "tunneling")]
+    tunnelling: bool,
+
+    #[command(flatten)]
+    format: FormatOption,
+
+    /// Save the run as a strat file that expects these outcomes
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+
+    #[command(flatten)]
+    run: RunOptions,
+
+    /// Draw the rooms with their hitboxes and each target's path
+    #[arg(long, value_name = "PNG", help_heading = PICTURES)]
+    picture: Option<PathBuf>,
+
+    /// Draw the fatal frame, magnified
+    #[arg(long, value_name = "PNG", help_heading = PICTURES)]
+    still: Option<PathBuf>,
+
+    /// Animate the targets side by side
+    #[arg(long, value_name = "GIF", help_heading = PICTURES)]
+    animation: Option<PathBuf>,
+
+    /// Write one self-contained page, with a map and a frame scrubber
+    #[arg(long, value_name = "FILE", help_heading = PICTURES)]
+    html: Option<PathBuf>,
+}
+
+const PICTURES: &str = "Pictures";
+
+impl Diff {
+    pub fn execute(self) -> Result<Status> {
+        if files::is_folder(&self.run.level.path)
+            && !campaign::is_checkout(&self.run.level.path)
+            && !self.run.has_inputs()
+        {
+            return self.execute_folder();
+        }
+        let strat = self.run.open()?;
+        let (scenario, inputs) = (strat.scenario()?, needed_inputs(&strat)?);
+        let targets = self.targets.or(strat.default_targets());
+        let mut diff = Comparison::new(&scenario, inputs, &targets, self.tunnelling)?;
+        diff.hold_to(&strat.expectations);
+        self.outputs().try_for_each(|path| files::check_writable(path))?;
+        console::warn_of(&diff.provenance);
+        console::show(self.format.format, &diff, report::diff::text)?;
+
+        if let Some(file) = &self.save {
+            Strat {
+                targets: self.targets.or(strat.targets.clone()),
+                expectations: diff.as_expectations(),
+                ..strat.clone()
+            }
+            .save(file)?;
+            console::wrote(file);
+        }
+        //PICTURES
+        Ok(self.status([(&diff, !strat.expectations.is_empty())].into_iter()))
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.save, &self.picture, &self.still, &self.animation, &self.html].into_iter().flatten()
+    }
+
+    fn execute_folder(&self) -> Result<Status> {
+        if self.outputs().next().is_some() {
+            bail!("--save, --html and the pictures need one strat, not a folder");
+        }
+        let suite = Suite::run(&self.run.level.path, &self.targets.or(Vec::new()), self.tunnelling, |strat| {
+            self.run.apply(strat)
+        })?;
+        suite.diffs().for_each(|diff| console::warn_of(&diff.provenance));
+        console::show(self.format.format, &suite, |suite| {
+            let mut out = Terminal::default();
+            report::diff::suite_text(suite, &mut out);
+            out
+        })?;
+        let diffs = suite.strats.iter().filter_map(|entry| Some((entry.diff.as_ref()?, entry.expectations > 0)));
+        Ok(if suite.has_errors() { Status::BadInput } else { self.status(diffs) })
+    }
+
+    /// Takes each diff with whether its strat expects anything. An `unmodelled` that was expected is an answer.
+    fn status<'a>(&self, diffs: impl Iterator<Item = (&'a Comparison, bool)>) -> Status {
+        let status = |(diff, has_expectations): (&Comparison, bool)| {
+            if !diff.meets_expectations() || (self.exit_code && !diff.same) {
+                Status::Failed
+            } else if !has_expectations && diff.outcomes().any(|(_, outcome, _)| outcome == Outcome::Unmodelled) {
+                Status::NoAnswer
+            } else {
+                Status::Answered
+            }
+        };
+        diffs.map(status).max().unwrap_or(Status::Answered)
+    }
+}

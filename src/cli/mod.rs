@@ -1,0 +1,105 @@
+//! The command line: one file for each command, which reads its flags, calls an analysis and prints a view of it.
+
+mod console;
+mod convert;
+mod diff;
+mod examples;
+mod options;
+mod rooms;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::error::Result;
+
+/// How a command ended, from best to worst.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Answered,
+    /// Something was not modelled, or a budget ran out.
+    NoAnswer,
+    /// A check failed.
+    Failed,
+    BadInput,
+}
+
+/// Does it behave the same on every version of VVVVVV, and if not, which pixel on which frame is to blame?
+#[derive(Debug, Parser)]
+#[command(
+    version,
+    max_term_width = 110,
+    after_help = "Start with `v6hit diff example:hidden-halo`. Each command's --help has examples.
+
+Exit status: 0 answered; 1 a check failed, or --exit-code found a difference; 2 bad usage or input; 3 no answer, \
+because something is not modelled or a budget ran out.
+
+v6hit is not an official VVVVVV tool."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Diff(Box<diff::Diff>),
+    Run(Box<run::Run>),
+    Rooms(Box<rooms::Rooms>),
+    Convert(convert::Convert),
+    Examples(examples::Examples),
+    /// Print a script that completes v6hit's commands in a shell
+    #[command(after_help = "Examples:
+  v6hit completions bash > ~/.local/share/bash-completion/completions/v6hit
+  v6hit completions powershell >> $PROFILE")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn execute(self) -> Result<Status> {
+        match self {
+            Self::Diff(command) => command.execute(),
+            Self::Run(command) => command.execute(),
+            Self::Rooms(command) => command.execute(),
+            Self::Convert(command) => command.execute(),
+            Self::Examples(command) => command.execute(),
+            Self::Completions { shell } => {
+                // The generator panics on a failed write, so it gets memory to write to.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "v6hit", &mut script);
+                console::stream(|out| out.write_all(&script)).map(|()| Status::Answered)
+            }
+        }
+    }
+}
+
+/// Runs the `v6hit` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let status = Cli::parse().command.execute().inspect_err(console::fail).unwrap_or(Status::BadInput);
+    ExitCode::from(match status {
+        Status::Answered => 0,
+        Status::Failed => 1,
+        Status::BadInput => 2,
+        Status::NoAnswer => 3,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_well_formed_and_shows_an_example() {
+        fn check(command: &clap::Command) {
+            let has_example = command.get_after_help().is_some_and(|help| help.to_string().contains("v6hit "));
+            assert!(has_example, "{}", command.get_name());
+            command.get_subcommands().for_each(check);
+        }
+        Cli::command().debug_assert();
+        check(&Cli::command());
+    }
+}

@@ -1,0 +1,335 @@
+//! The groups of flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::console;
+use crate::error::{Error, Result, bail};
+use crate::files::lines::choose;
+use crate::geometry::Point;
+use crate::input::Inputs;
+use crate::input::libtas::{Clip, FrameRange};
+use crate::level::save;
+use crate::level::start::{Facing, Start, Velocity};
+use crate::level::story::{CREW, TIME_TRIALS};
+use crate::pixel::Rounding;
+use crate::strat::{ROUNDINGS, Strat};
+use crate::target::Target;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// For results that are one table.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum TableFormat {
+    #[default]
+    Text,
+    Csv,
+    Json,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct FormatOption {
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct TableFormatOption {
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: TableFormat,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct RoundingOption {
+    /// The player's build of SDL, which decides seven pairs of red and alpha: sdl2 (the default) or sdl3
+    #[arg(long, value_name = "BUILD", value_parser = |text: &str| choose(text, "a build of SDL", &ROUNDINGS))]
+    pub sdl_rounding: Option<Rounding>,
+}
+
+impl RoundingOption {
+    pub fn get(&self) -> Rounding {
+        self.sdl_rounding.unwrap_or_default()
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct TargetOptions {
+    /// The targets: 2.0 to 2.4, amask, 2.4-gr2.0 for a glitchrunner mode, or ENGINE:RULE, where the rule is
+    /// any-rgb, red, amask, box, grid4, boxes=FILE or probe [default: 2.0 to 2.4 and amask]
+    #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
+    pub on: Vec<Target>,
+}
+
+impl TargetOptions {
+    pub fn or(&self, default: Vec<Target>) -> Vec<Target> {
+        let mut targets = Vec::new();
+        for target in if self.on.is_empty() { &default } else { &self.on } {
+            targets.extend(Some(target.clone()).filter(|target| !targets.contains(target)));
+        }
+        targets
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct LevelOptions {
+    /// A .vvvvvv file, a level zip, a room or strat file, a painted room, a checkout of the game's source, or
+    /// example:NAME
+    #[arg(value_name = "LEVEL")]
+    pub path: PathBuf,
+
+    /// The sheets for every target: a PNG, a data.zip, or a folder [default: the level's own where a version loads
+    /// those, and otherwise an installed game's]
+    #[arg(long, value_name = "PATH")]
+    sprites: Option<PathBuf>,
+
+    /// Run a strat in this level, not the one that it names
+    #[arg(long, value_name = "LEVEL")]
+    level: Option<PathBuf>,
+
+    #[command(flatten)]
+    rounding: RoundingOption,
+
+    /// Build rooms as in a time trial: station1, lab, tower, station2, warp or final. Only Exhaust Chute minds
+    /// which [default: station2]
+    #[arg(
+        long, help_heading = STORY, value_name = "TRIAL", num_args = 0..=1, require_equals = true, default_missing_value = "station2",
+        value_parser = |text: &str| choose(text, "a time trial", &TIME_TRIALS),
+    )]
+    time_trial: Option<i32>,
+
+    /// Build rooms as in No Death Mode
+    #[arg(long, help_heading = STORY)]
+    no_death_mode: bool,
+
+    /// Story flags that are set
+    #[arg(long, help_heading = STORY, value_name = "N,..", value_delimiter = ',', value_parser = clap::value_parser!(i32).range(0..100))]
+    flag: Vec<i32>,
+
+    /// Crewmates who are rescued
+    #[arg(long, help_heading = STORY, value_name = "NAME,..", value_delimiter = ',', value_parser = |text: &str| choose(text, "a crewmate", &CREW))]
+    rescued: Vec<i32>,
+
+    /// Trinkets that are collected
+    #[arg(long, help_heading = STORY, value_name = "N,..", value_delimiter = ',', value_parser = clap::value_parser!(i32).range(0..100))]
+    collected: Vec<i32>,
+
+    /// The late-game state of the ship and the secret lab's entrance
+    #[arg(long, help_heading = STORY, value_name = "N", value_parser = clap::value_parser!(i32).range(0..3))]
+    alt_state: Option<i32>,
+
+    /// The Final Level after its terminal, where rooms no longer wrap
+    #[arg(long, help_heading = STORY)]
+    final_stretch: bool,
+}
+
+const STORY: &str = "Main game (the default is a fresh game)";
+
+impl LevelOptions {
+    pub fn open(&self) -> Result<Strat> {
+        let mut strat = Strat::open_or_wrap(&self.path)?;
+        self.apply(&mut strat);
+        Ok(strat)
+    }
+
+    pub fn apply(&self, strat: &mut Strat) {
+        strat.level = self.level.clone().unwrap_or(std::mem::take(&mut strat.level));
+        strat.sprites = self.sprites.clone().or(strat.sprites.take());
+        strat.rounding = self.rounding.sdl_rounding.unwrap_or(strat.rounding);
+        let story = &mut strat.story;
+        story.time_trial = self.time_trial.or(story.time_trial);
+        story.no_death_mode |= self.no_death_mode;
+        story.flags.extend(&self.flag);
+        story.rescued.extend(&self.rescued);
+        story.collected.extend(&self.collected);
+        story.alt_state = self.alt_state.unwrap_or(story.alt_state);
+        story.final_stretch |= self.final_stretch;
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct StartOptions {
+    /// The room, by its coordinates from 0 or by its name
+    #[arg(long, help_heading = START, value_name = "X,Y|NAME", allow_hyphen_values = true)]
+    room: Option<String>,
+
+    /// The top left corner of the player's 32x32 cell [default: the level's start point]
+    #[arg(long, help_heading = START, value_name = "X,Y", allow_hyphen_values = true)]
+    at: Option<Point>,
+
+    /// Gravity pulls up
+    #[arg(long, help_heading = START)]
+    flipped: bool,
+
+    /// Flip Mode, which collides by flipsprites.png
+    #[arg(long, help_heading = START)]
+    flip_mode: bool,
+
+    /// The way that the player looks
+    #[arg(long, help_heading = START, value_name = "left|right")]
+    facing: Option<Facing>,
+
+    /// Join a run midway, at this velocity
+    #[arg(long, help_heading = START, value_name = "VX,VY", allow_hyphen_values = true)]
+    velocity: Option<Velocity>,
+
+    /// The keys of the frames just before the start, such as 5R. They decide whether letting go is a short tap
+    #[arg(long, help_heading = START, value_name = "INPUTS")]
+    held: Option<Inputs>,
+
+    /// The frames for which the room has already been running
+    #[arg(long, help_heading = START, value_name = "FRAMES")]
+    room_age: Option<u32>,
+
+    /// The player is sad, and collides by cells 144 and up
+    #[arg(long, help_heading = START)]
+    sad: bool,
+
+    /// Take the start and the story from the game's qsave.vvv or tsave.vvv
+    #[arg(long, help_heading = START, value_name = "FILE")]
+    from_save: Option<PathBuf>,
+
+    /// Carry on past script boxes, trinkets and the like as if they were not there, and list them
+    #[arg(long)]
+    ignore_events: bool,
+}
+
+const START: &str = "Start";
+
+impl StartOptions {
+    pub fn apply(&self, strat: &mut Strat) -> Result<()> {
+        if let Some(path) = &self.from_save {
+            let (start, story) = save::open(path)?;
+            strat.start = Start { flip_mode: strat.start.flip_mode, ..start };
+            // A custom level's save has flags too, but they belong to its scripts.
+            if crate::files::is_folder(&strat.level) {
+                strat.story.flags.extend(story.flags);
+                strat.story.rescued.extend(story.rescued);
+                strat.story.collected.extend(story.collected);
+                strat.story.final_stretch |= story.final_stretch;
+            }
+        }
+        let start = &mut strat.start;
+        start.room = self.room.clone().or(start.room.take());
+        start.at = self.at.or(start.at);
+        start.flipped |= self.flipped;
+        start.flip_mode |= self.flip_mode;
+        start.facing = self.facing.or(start.facing);
+        start.velocity = self.velocity.or(start.velocity);
+        start.held = self.held.clone().unwrap_or(std::mem::take(&mut start.held));
+        start.room_age = self.room_age.unwrap_or(start.room_age);
+        start.sad |= self.sad;
+        strat.ignore_events |= self.ignore_events;
+        Ok(())
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct ClipOptions {
+    /// Read only these frames of the inputs. A libTAS movie counts from 0, as its editor does, and ours from 1
+    #[arg(long, help_heading = MOVIES, value_name = "FIRST..LAST")]
+    range: Option<FrameRange>,
+
+    /// Lines of a movie to one game frame [default: by the movie's frame rate, or 1]
+    #[arg(long, help_heading = MOVIES, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=34))]
+    pub lines_per_frame: Option<u8>,
+
+    /// Which line of each game frame the game reads, where they differ
+    #[arg(long, help_heading = MOVIES, value_name = "N")]
+    read_line: Option<usize>,
+}
+
+const MOVIES: &str = "libTAS movies";
+
+impl ClipOptions {
+    fn clip(&self) -> Clip {
+        Clip {
+            range: self.range.unwrap_or_default(),
+            lines_per_frame: self.lines_per_frame.map(usize::from),
+            read_line: self.read_line,
+        }
+    }
+
+    pub fn cut(&self, inputs: &Inputs) -> Result<Inputs> {
+        Ok(self.clip().cut(inputs.frames())?.iter().copied().collect())
+    }
+
+    /// Reads a file of any kind that holds inputs, or the inputs themselves if no file has that name.
+    pub fn read(&self, source: &Path) -> Result<Inputs> {
+        let is_inputs = |text: &&str| {
+            text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains(['.', '/', '\\']) && !source.exists()
+        };
+        if let Some(text) = source.to_str().filter(is_inputs) {
+            return self.cut(&text.parse().map_err(|error: Error| error.in_file("the inputs on the command line"))?);
+        }
+        if crate::files::has_extension(source, "strat") {
+            return self.cut(&Strat::open_or_wrap(source)?.inputs.unwrap_or_default());
+        }
+        let (inputs, warnings) = Inputs::open(source, &self.clip())?;
+        warnings.iter().for_each(console::warn);
+        Ok(inputs)
+    }
+}
+
+/// A level, a start and inputs: what a strat file holds.
+#[derive(Debug, Args)]
+pub(super) struct RunOptions {
+    #[command(flatten)]
+    pub level: LevelOptions,
+
+    /// A file of inputs, a libTAS movie or its inputs file, - for standard input, or the inputs themselves, such as
+    /// "12R 1RF 5"
+    #[arg(long, value_name = "FILE")]
+    inputs: Option<PathBuf>,
+
+    #[command(flatten)]
+    start: StartOptions,
+
+    #[command(flatten)]
+    pub clip: ClipOptions,
+}
+
+impl RunOptions {
+    /// The strat that the level argument and the flags add up to.
+    pub fn open(&self) -> Result<Strat> {
+        let mut strat = Strat::open_or_wrap(&self.level.path)?;
+        self.apply(&mut strat).map(|()| strat)
+    }
+
+    pub fn has_inputs(&self) -> bool {
+        self.inputs.is_some()
+    }
+
+    pub fn apply(&self, strat: &mut Strat) -> Result<()> {
+        self.level.apply(strat);
+        let before = (strat.start.clone(), strat.inputs.clone());
+        self.start.apply(strat)?;
+        strat.inputs = match (&self.inputs, &strat.inputs) {
+            (Some(source), _) => Some(self.clip.read(source)?),
+            (None, own) => own.as_ref().map(|own| self.clip.cut(own)).transpose()?,
+        };
+        // What a strat expects holds for its own start and inputs.
+        if (&before.0, &before.1) != (&strat.start, &strat.inputs) {
+            strat.targets = if strat.expectations.is_empty() { strat.targets.clone() } else { strat.default_targets() };
+            strat.expectations.clear();
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn needed_inputs(strat: &Strat) -> Result<&Inputs> {
+    match &strat.inputs {
+        Some(inputs) if inputs.len() > 0 => Ok(inputs),
+        Some(_) => bail!("the inputs hold no frames"),
+        None => {
+            bail!("{} is a level, not a strat, so give --inputs FILE or --inputs \"12R 1RF 5\"", strat.level.display())
+        }
+    }
+}

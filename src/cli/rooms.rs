@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::{LevelOptions, TableFormat, TableFormatOption};
+use super::{Status, console};
+use crate::analysis::rooms::{RoomFilter, RoomList};
+use crate::error::{Result, bail};
+use crate::level::room_file;
+use crate::report;
+
+/// List and filter a level's rooms, or export some to a room file
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  v6hit rooms VVVVVV --differing
+  v6hit rooms VVVVVV vertigo --export vertigo.room")]
+pub(super) struct Rooms {
+    #[command(flatten)]
+    level: LevelOptions,
+
+    /// Only the room at X,Y, or those whose names hold this text in any letter case
+    #[arg(value_name = "X,Y|NAME")]
+    filter: Option<String>,
+
+    /// The same, spelled as other commands spell it
+    #[arg(long, value_name = "X,Y|NAME", conflicts_with = "filter")]
+    room: Option<String>,
+
+    /// Only rooms with enemies
+    #[arg(long)]
+    enemies: bool,
+
+    /// Only rooms with an enemy whose pixels differ by version
+    #[arg(long)]
+    differing: bool,
+
+    /// Blank rooms too
+    #[arg(long)]
+    all: bool,
+
+    /// Compare the pixels of flipsprites.png
+    #[arg(long)]
+    flip_mode: bool,
+
+    /// Write the listed rooms to a room file, for what-if edits
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+
+    #[command(flatten)]
+    format: TableFormatOption,
+}
+
+impl Rooms {
+    pub fn execute(self) -> Result<Status> {
+        let mut strat = self.level.open()?;
+        strat.start.flip_mode |= self.flip_mode;
+        let scenario = strat.scenario()?;
+        // An export needs its blank rooms, because the player can fall through them.
+        let with_blank = self.all || self.export.is_some();
+        let filter = RoomFilter {
+            text: self.filter.or(self.room),
+            with_enemies: self.enemies,
+            differing: self.differing,
+            with_blank,
+        };
+        let list = RoomList::new(&scenario, &filter)?;
+        console::warn_of(&list.provenance);
+        if let Some(file) = &self.export {
+            let rooms: Vec<_> = list.rooms.iter().filter_map(|entry| scenario.level.room(entry.room)).collect();
+            if rooms.is_empty() {
+                bail!("no room passes the filters, so there is nothing to export");
+            }
+            console::write(file, room_file::write(&scenario.level, &rooms, strat.sprites.as_deref(), file).as_bytes())?;
+        }
+        match self.format.format {
+            TableFormat::Text => console::print(&report::rooms::text(&list).into_string())?,
+            TableFormat::Json => console::json(&list)?,
+            TableFormat::Csv => {
+                console::print(&report::rooms::csv(&list))?;
+                console::provenance_aside(&list.provenance);
+            }
+        }
+        Ok(Status::Answered)
+    }
+}
