@@ -32,10 +32,13 @@ mod limits;
 pub mod pixel;
 mod report;
 mod scenario;
+mod search;
 mod sheet;
 mod sim;
 mod strat;
 mod target;
+#[cfg(test)]
+mod testing;
 
 pub use analysis::diff::{Diff, diff};
 pub use analysis::replay::{Frame, Replay};

@@ -4,5 +4,6 @@ pub(crate) mod diff;
 pub(crate) mod hit;
 pub(crate) mod replay;
 pub(crate) mod rooms;
+pub(crate) mod solve;
 pub(crate) mod suite;
 pub(crate) mod watch;

@@ -5,8 +5,10 @@ mod convert;
 mod diff;
 mod examples;
 mod options;
+mod progress;
 mod rooms;
 mod run;
+mod solve;
 
 use std::process::ExitCode;
 
@@ -46,6 +48,7 @@ struct Cli {
 enum Command {
     Diff(Box<diff::Diff>),
     Run(Box<run::Run>),
+    Solve(Box<solve::Solve>),
     Rooms(Box<rooms::Rooms>),
     Convert(convert::Convert),
     Examples(examples::Examples),
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Self::Diff(command) => command.execute(),
             Self::Run(command) => command.execute(),
+            Self::Solve(command) => command.execute(),
             Self::Rooms(command) => command.execute(),
             Self::Convert(command) => command.execute(),
             Self::Examples(command) => command.execute(),

@@ -2,6 +2,7 @@
 
 pub(crate) mod diff;
 pub(crate) mod rooms;
+pub(crate) mod solve;
 pub(crate) mod terminal;
 pub(crate) mod trace;
 

@@ -7,7 +7,7 @@ use super::world::{EntityState, Footing};
 use crate::geometry::RoomPos;
 
 /// Prize for the Reckless, whose trinket needs a death, and so has rules of its own.
-const PRIZE_ROOM: RoomPos = RoomPos::new(11, 7);
+pub(crate) const PRIZE_ROOM: RoomPos = RoomPos::new(11, 7);
 /// A death there moves enemies and platforms at least this far right.
 const PRIZE_EDGE: i32 = 152;
 

@@ -22,9 +22,13 @@ pub(crate) trait Hooks {
         vx
     }
 
+    /// The player's cell for this frame has just been chosen.
+    #[inline]
+    fn note_look(&mut self, _player: &Player) {}
+
     /// Whether an enemy kills, given the test for any one of the player's cells.
     #[inline]
-    fn is_hit(&mut self, _player: &Player, cell: u16, kills: impl Fn(u16) -> bool) -> bool {
+    fn is_hit(&mut self, cell: u16, kills: impl Fn(u16) -> bool) -> bool {
         kills(cell)
     }
 
@@ -91,6 +95,7 @@ impl<'a, H: Hooks> Frame<'a, H> {
         }
         self.feel_footing();
         self.step.cell = self.player.animate();
+        self.hooks.note_look(self.player);
         self.animate_enemies();
         self.watch_elephant();
         if self.player.reviving > REVIVAL_CONTROL {
@@ -125,6 +130,7 @@ impl<'a, H: Hooks> Frame<'a, H> {
         self.animate_enemies();
         self.move_platforms();
         self.update_entities();
+        self.hooks.before_contact(self.world, self.player, 0);
         self.obey_warp_lines();
         self.wrap_entities();
     }

@@ -3,7 +3,7 @@
 //! Three things are kept apart: a room's fixed data ([`Stage`]), what changes in it ([`World`]), and the [`Player`].
 
 mod blocks;
-mod death;
+pub(crate) mod death;
 pub(crate) mod edges;
 mod entities;
 pub(crate) mod frame;
@@ -110,6 +110,14 @@ impl Course {
         Self::new(self.level.clone(), physics, self.collider.clone())
     }
 
+    /// Whether another course of the same level has the same physics, rule and sheet.
+    pub fn plays_as(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.collider, &other.collider);
+        self.physics == other.physics
+            && (&ours.rule, ours.cut) == (&theirs.rule, theirs.cut)
+            && Arc::ptr_eq(&ours.sheet, &theirs.sheet)
+    }
+
     fn nowhere(&self) -> &(Room, Box<Stage>) {
         self.nowhere.get_or_init(|| {
             let room = Room::empty(RoomPos::default());
@@ -164,14 +172,18 @@ impl Course {
     }
 
     /// Plays one frame of the world alone. An ambusher still takes its bearings from `player_at`.
-    pub fn idle(&self, world: &mut World, player_at: Point) {
-        Frame::new(self, world, &mut Player::at_rest(player_at), &mut ()).idle();
+    pub fn idle(&self, world: &mut World, player_at: Point, hooks: &mut impl Hooks) {
+        Frame::new(self, world, &mut Player::at_rest(player_at), hooks).idle();
     }
 
     /// Why no frame can be played in this world, if its room is missing or not modelled.
     pub fn dead_end(&self, world: &World) -> Option<Event> {
-        match world.scene.stage {
-            NO_STAGE => Some(Event::MissingRoom(world.scene.room)),
+        self.dead_end_at(world.scene.room)
+    }
+
+    pub fn dead_end_at(&self, room: RoomPos) -> Option<Event> {
+        match self.stage_at(room) {
+            NO_STAGE => Some(Event::MissingRoom(room)),
             stage => self.room(stage).unmodelled.is_some().then_some(Event::Entered(stage)),
         }
     }

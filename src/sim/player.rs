@@ -17,7 +17,7 @@ const FLIP_BUFFER: u8 = 5;
 /// Footing lasts for the frame of contact and one more.
 pub(super) const FULL_GRACE: u8 = 2;
 pub(crate) const DEATH_FRAMES: u8 = 30;
-pub(super) const REVIVAL_FRAMES: u8 = 10;
+pub(crate) const REVIVAL_FRAMES: u8 = 10;
 /// Control returns when this many frames of the revival are left.
 pub(super) const REVIVAL_CONTROL: u8 = 5;
 /// The frames between steps of the walk are counted down from the first of these to the second.
@@ -163,6 +163,11 @@ impl Player {
     pub fn first_cell(&self) -> u16 {
         let is_upside_down = if self.is_airborne() { self.flipped } else { self.stance.ceiling > 0 };
         SAD_OFFSET * u16::from(self.is_sad) + 6 * u16::from(is_upside_down)
+    }
+
+    /// Forgets how far the walk has got and which way the player looks, which only the sprite depends on.
+    pub fn forget_look(&mut self) {
+        (self.facing, self.step_timer, self.second_step) = (Facing::Right, STEP_TIMER.1, false);
     }
 
     #[inline]

@@ -50,7 +50,7 @@ pub(super) fn block_under(at: Point) -> Rect {
 }
 
 /// Whether a platform with this motion carries the player sideways.
-pub(super) fn is_carrier(motion: Motion) -> bool {
+pub(crate) fn is_carrier(motion: Motion) -> bool {
     !matches!(motion, Motion::Still | Motion::Bounce(Direction::Up | Direction::Down))
 }
 

@@ -55,7 +55,7 @@ impl Course {
         if start.room_age > limits::FRAMES {
             bail!("the room's age is past the limit of {} frames", limits::FRAMES);
         }
-        (0..start.room_age).for_each(|_| self.idle(&mut world, at));
+        (0..start.room_age).for_each(|_| self.idle(&mut world, at, &mut ()));
 
         let mut player = Player::at_rest(Point::default());
         for &keys in start.held.frames() {

@@ -78,7 +78,7 @@ impl<H: Hooks> Frame<'_, H> {
         if !body.box_only && collider.cut == Cut::Fixed && !collider.has_cell(cell) {
             self.step.event = Some(Event::MissingCell(cell));
         }
-        if self.hooks.is_hit(self.player, self.step.cell, |player| body.kills(collider, player, offset)) {
+        if self.hooks.is_hit(self.step.cell, |player| body.kills(collider, player, offset)) {
             self.kill(Death::Enemy { stage: self.world.scene.stage, role: entity.role, at: entity.at, cell, offset });
         }
     }

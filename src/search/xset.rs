@@ -1,0 +1,173 @@
+//! A set of x positions as bits, so that one operation moves a whole row of players.
+
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Range};
+
+const WORDS: usize = 6;
+
+/// The positions that fit: a room's width and 32 pixels either side.
+pub(super) const XS: Range<i32> = -32..352;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct XSet([u64; WORDS]);
+
+impl XSet {
+    pub const EMPTY: Self = Self([0; WORDS]);
+    pub const ALL: Self = Self([u64::MAX; WORDS]);
+
+    #[inline]
+    pub fn from_fn(mut test: impl FnMut(i32) -> bool) -> Self {
+        Self(std::array::from_fn(|word| {
+            (0..64).fold(0, |bits, bit| bits | u64::from(test(XS.start + word as i32 * 64 + bit)) << bit)
+        }))
+    }
+
+    /// The part of `range` that fits.
+    #[inline]
+    pub fn span(range: Range<i32>) -> Self {
+        let below =
+            |x: i32, word: usize| !u64::MAX.unbounded_shl((x - XS.start - word as i32 * 64).clamp(0, 64) as u32);
+        Self(std::array::from_fn(|word| below(range.end, word) & !below(range.start, word)))
+    }
+
+    #[inline]
+    pub fn only(x: i32) -> Self {
+        let mut set = Self::EMPTY;
+        set.insert(x);
+        set
+    }
+
+    /// `x` must fit.
+    #[inline]
+    pub fn insert(&mut self, x: i32) {
+        let bit = (x - XS.start) as usize;
+        self.0[bit / 64] |= 1 << (bit % 64);
+    }
+
+    #[inline]
+    pub fn contains(&self, x: i32) -> bool {
+        let bit = x.wrapping_sub(XS.start) as u32 as usize;
+        self.0.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 != 0)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |all, word| all | word) == 0
+    }
+
+    pub fn count(&self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = i32> {
+        (XS.start..).step_by(64).zip(self.0).flat_map(|(first, word)| {
+            let rests = std::iter::successors(Some(word).filter(|&word| word != 0), |rest| {
+                Some(rest & (rest - 1)).filter(|&rest| rest != 0)
+            });
+            rests.map(move |rest| first + rest.trailing_zeros() as i32)
+        })
+    }
+
+    /// Every position moved by `dx`. What no longer fits is lost.
+    #[inline]
+    pub fn moved(&self, dx: i32) -> Self {
+        let words = &self.0;
+        match dx {
+            0 => *self,
+            1..64 => Self(std::array::from_fn(|i| words[i] << dx | if i > 0 { words[i - 1] >> (64 - dx) } else { 0 })),
+            -63..0 => Self(std::array::from_fn(|i| {
+                words[i] >> -dx | if i + 1 < WORDS { words[i + 1] << (64 + dx) } else { 0 }
+            })),
+            _ => {
+                let whole =
+                    Self(std::array::from_fn(|i| words.get((i as i32 - dx / 64) as usize).copied().unwrap_or(0)));
+                whole.moved(dx % 64)
+            }
+        }
+    }
+
+    /// Every position within `reach` of one in the set.
+    pub fn widened(mut self, reach: i32) -> Self {
+        for step in doublings(reach) {
+            self |= self.moved(step) | self.moved(-step);
+        }
+        self
+    }
+}
+
+/// Steps that add up to `reach`, each small enough that spreading by them in turn leaves no gaps.
+pub(super) fn doublings(reach: i32) -> impl Iterator<Item = i32> {
+    let mut covered = 0;
+    std::iter::from_fn(move || {
+        let step = (covered + 1).min(reach - covered);
+        covered += step;
+        (step > 0).then_some(step)
+    })
+}
+
+macro_rules! bitwise {
+    ($operator:ident $method:ident, $assign:ident $assign_method:ident) => {
+        impl $operator for XSet {
+            type Output = Self;
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
+            }
+        }
+
+        impl $assign for XSet {
+            #[inline]
+            fn $assign_method(&mut self, other: Self) {
+                *self = self.$method(other);
+            }
+        }
+    };
+}
+bitwise!(BitAnd bitand, BitAndAssign bitand_assign);
+bitwise!(BitOr bitor, BitOrAssign bitor_assign);
+
+impl Not for XSet {
+    type Output = Self;
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}
+
+/// Sets under small numbers, cleared in time that depends only on how many are in use.
+#[derive(Debug, Default)]
+pub(super) struct SparseSets {
+    /// One more than each number's place in `entries`; 0 if it has none.
+    places: Vec<u32>,
+    entries: Vec<(u16, XSet)>,
+}
+
+impl SparseSets {
+    #[inline]
+    pub fn add(&mut self, number: u16, set: XSet) {
+        let index = usize::from(number);
+        if index >= self.places.len() {
+            self.places.resize(index + 1, 0);
+        }
+        match self.places[index] {
+            0 => {
+                self.entries.push((number, set));
+                self.places[index] = self.entries.len() as u32;
+            }
+            place => self.entries[place as usize - 1].1 |= set,
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, number: u16) -> Option<&XSet> {
+        self.entries.get((*self.places.get(usize::from(number))? as usize).wrapping_sub(1)).map(|(_, set)| set)
+    }
+
+    #[inline]
+    pub fn entries(&self) -> &[(u16, XSet)] {
+        &self.entries
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.drain(..).for_each(|(number, _)| self.places[usize::from(number)] = 0);
+    }
+}
