@@ -39,6 +39,9 @@ mod strat;
 mod target;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "sdl")]
+mod viewer;
+mod words;
 
 pub use analysis::diff::{Diff, diff};
 pub use analysis::replay::{Frame, Replay};

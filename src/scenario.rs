@@ -14,6 +14,7 @@ use crate::sheet::Sheet;
 use crate::sheet::source::{FLIP_SPRITES, Graphics, SPRITES};
 use crate::sim::{Course, State};
 use crate::target::Target;
+use crate::words::grouped;
 
 type SheetCache = Vec<((Graphics, &'static str), Option<Arc<Sheet>>)>;
 
@@ -46,6 +47,13 @@ pub(crate) struct Provenance {
 pub(crate) struct SheetUse {
     pub sheet: String,
     pub targets: Vec<Target>,
+}
+
+impl SheetUse {
+    pub fn of<'a>(uses: impl Iterator<Item = (&'a Target, &'a str)>) -> Vec<Self> {
+        let groups = grouped(uses.map(|(target, sheet)| (sheet, target.clone())));
+        groups.into_iter().map(|(sheet, targets)| Self { sheet: sheet.to_owned(), targets }).collect()
+    }
 }
 
 impl Provenance {
@@ -150,14 +158,10 @@ impl Scenario {
             warnings: level.warnings.clone(),
             ..Provenance::default()
         };
-        for target in targets {
-            let sheet = self.sheet(target, self.start.flip_mode)?;
-            sheet.cut_warning().into_iter().for_each(|warning| provenance.warn(warning));
-            match provenance.sheets.iter_mut().find(|known| known.sheet == sheet.name) {
-                Some(known) => known.targets.push(target.clone()),
-                None => provenance.sheets.push(SheetUse { sheet: sheet.name.clone(), targets: vec![target.clone()] }),
-            }
-        }
+        let sheets: Vec<Arc<Sheet>> =
+            targets.iter().map(|target| self.sheet(target, self.start.flip_mode)).collect::<Result<_>>()?;
+        sheets.iter().filter_map(|sheet| sheet.cut_warning()).for_each(|warning| provenance.warn(warning));
+        provenance.sheets = SheetUse::of(targets.iter().zip(sheets.iter().map(|sheet| sheet.name.as_str())));
         if targets.iter().any(Target::has_assumed_physics) {
             provenance
                 .notes

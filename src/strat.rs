@@ -258,19 +258,5 @@ fn spell_targets(targets: &[Target], file: &Path) -> String {
 
 /// The strat files in a folder and the folders below it, sorted.
 pub(crate) fn find_all(folder: &Path) -> Result<Vec<PathBuf>> {
-    fn walk(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<()> {
-        for entry in files::list(folder)? {
-            let is_hidden = entry.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'));
-            if is_hidden {
-                continue;
-            } else if !files::is_folder(&entry) {
-                found.extend(Some(entry).filter(|entry| files::has_extension(entry, "strat")));
-            } else if depth < limits::NESTING && !entry.is_symlink() {
-                walk(&entry, depth + 1, found)?;
-            }
-        }
-        Ok(())
-    }
-    let mut found = Vec::new();
-    walk(folder, 0, &mut found).map(|()| found)
+    Ok(files::walk(folder)?.into_iter().filter(|file| files::has_extension(file, "strat")).collect())
 }

@@ -71,6 +71,11 @@ impl Target {
         self.engine >= Engine::V2_3
     }
 
+    /// The correct rule is a yardstick, and no version of the game.
+    pub(crate) fn is_reference(&self) -> bool {
+        self.version == "amask" && !self.names_rule
+    }
+
     /// No source or binary of 2.0 or 2.1 is at hand, so they run on 2.2's physics.
     pub(crate) fn has_assumed_physics(&self) -> bool {
         matches!(self.version, "2.0" | "2.1")

@@ -12,7 +12,7 @@ use crate::geometry::{Point, Rect};
 use crate::input::Keys;
 use crate::level::start::Start;
 use crate::level::{Level, room_file};
-use crate::pixel::Rounding;
+use crate::pixel::{Rgba, Rounding};
 use crate::sheet::Sheet;
 use crate::sim::{Course, State};
 use crate::target::Target;
@@ -51,6 +51,12 @@ pub(crate) fn room_text(fills: &[(Rect, char)], things: &str) -> String {
     let tile = |at: Point| fills.iter().rev().find(|(area, _)| area.contains(at)).map_or('.', |(_, tile)| *tile);
     let rows: Vec<String> = (0..30).map(|y| (0..40).map(|x| tile(Point::new(x, y))).collect()).collect();
     format!("v6hit room 1\ntiles\n{}\nend\n{things}\n", rows.join("\n"))
+}
+
+/// Colours that crowd the thresholds of the three rules.
+pub(crate) fn any_colour() -> impl Strategy<Value = Rgba> {
+    let channel = || prop_oneof![3 => Just(0), 3 => select(&[1, 2, 3, 5, 15, 17, 51, 85, 127, 128, 254][..]), 2 => Just(255), 1 => any::<u8>()];
+    (channel(), channel(), channel(), channel()).prop_map(|(r, g, b, a)| Rgba::new(r, g, b, a))
 }
 
 pub(crate) fn any_engine() -> impl Strategy<Value = &'static str> {

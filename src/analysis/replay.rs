@@ -28,7 +28,7 @@ pub(crate) struct Run {
     /// The last frame played.
     pub step: Step,
     pub keep_going: bool,
-    ignore_events: bool,
+    pub ignore_events: bool,
     /// The first death, and its frame.
     pub death: Option<(u32, Death)>,
     pub stop: Option<Event>,

@@ -1,12 +1,13 @@
 //! A folder of strats, each held to its expected outcomes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::diff::Diff;
 use crate::error::{Error, Result};
+use crate::files::examples;
 use crate::strat::{self, Strat};
 use crate::target::Target;
 
@@ -28,6 +29,25 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    pub fn run(
+        file: &Path,
+        name: String,
+        targets: &[Target],
+        finds_tunnels: bool,
+        adjust: impl Fn(&mut Strat) -> Result<()>,
+    ) -> Self {
+        let mut expectations = 0;
+        let diff = Strat::open_or_wrap(file).and_then(|mut strat| {
+            adjust(&mut strat)?;
+            expectations = strat.expectations.len();
+            let targets = if targets.is_empty() { strat.default_targets() } else { targets.to_vec() };
+            let mut diff = Diff::new(&strat.scenario()?, &strat.inputs.unwrap_or_default(), &targets, finds_tunnels)?;
+            diff.hold_to(&strat.expectations);
+            Ok(diff)
+        });
+        Self { strat: name, error: diff.as_ref().err().map(Error::to_string), expectations, diff: diff.ok() }
+    }
+
     /// Each way in which the run is not what the strat expects.
     pub fn surprises(&self) -> Vec<String> {
         let results = self.diff.iter().flat_map(|diff| &diff.results);
@@ -56,24 +76,10 @@ impl Suite {
             return Err(Error::new("this folder holds no .strat files, and is not a checkout of the game's source")
                 .in_file(folder));
         }
-        let entry = |file: &std::path::PathBuf| {
-            let mut expectations = 0;
-            let diff = Strat::open_or_wrap(file).and_then(|mut strat| {
-                adjust(&mut strat)?;
-                expectations = strat.expectations.len();
-                let targets = if targets.is_empty() { strat.default_targets() } else { targets.to_vec() };
-                let mut diff =
-                    Diff::new(&strat.scenario()?, &strat.inputs.unwrap_or_default(), &targets, finds_tunnels)?;
-                diff.hold_to(&strat.expectations);
-                Ok(diff)
-            });
-            let name = file
-                .strip_prefix(crate::files::examples::expand(folder))
-                .unwrap_or(file)
-                .display()
-                .to_string()
-                .replace('\\', "/");
-            Entry { strat: name, error: diff.as_ref().err().map(Error::to_string), expectations, diff: diff.ok() }
+        let entry = |file: &PathBuf| {
+            let name =
+                file.strip_prefix(examples::expand(folder)).unwrap_or(file).display().to_string().replace('\\', "/");
+            Entry::run(file, name, targets, finds_tunnels, &adjust)
         };
         Ok(Self { strats: files.par_iter().map(entry).collect() })
     }

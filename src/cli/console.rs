@@ -6,9 +6,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::options::Format;
+use super::options::{Format, TableFormat};
 use crate::error::{Error, Result};
 use crate::files::text::printable;
+use crate::pixel::image::Image;
 use crate::report::terminal::{BAD, Terminal, UNSURE};
 use crate::scenario::Provenance;
 
@@ -34,6 +35,19 @@ pub(super) fn show<T: Serialize>(format: Format, result: &T, text: impl FnOnce(&
     match format {
         Format::Text => print(&text(result).into_string()),
         Format::Json => json(result),
+    }
+}
+
+pub(super) fn show_table<T: Serialize>(
+    format: TableFormat,
+    result: &T,
+    text: impl FnOnce(&T) -> Terminal,
+    csv: impl FnOnce(&T) -> String,
+) -> Result<()> {
+    match format {
+        TableFormat::Text => show(Format::Text, result, text),
+        TableFormat::Json => json(result),
+        TableFormat::Csv => print(&csv(result)),
     }
 }
 
@@ -72,6 +86,10 @@ pub(super) fn provenance_aside(provenance: &Provenance) {
 
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     crate::files::write(path, bytes).map(|()| wrote(path))
+}
+
+pub(super) fn write_png(path: &Path, image: &Image) -> Result<()> {
+    write(path, &image.encode()?)
 }
 
 pub(super) fn wrote(path: &Path) {

@@ -5,13 +5,17 @@ use clap::Args;
 use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
 use super::{Status, console};
 use crate::analysis::diff::Diff as Comparison;
+use crate::analysis::film::Film;
 use crate::analysis::suite::Suite;
 use crate::error::{Result, bail};
 use crate::files;
 use crate::level::campaign;
+use crate::report::picture::{self, room::Backdrops};
 use crate::report::terminal::Terminal;
 use crate::report::{self};
+use crate::scenario::Scenario;
 use crate::strat::{Outcome, Strat};
+use crate::target::Target;
 
 /// Play inputs on every target, and show where they part and why
 #[derive(Debug, Args)]
@@ -87,12 +91,35 @@ impl Diff {
             .save(file)?;
             console::wrote(file);
         }
-        //PICTURES
+        self.draw(&scenario, &diff, &targets)?;
         Ok(self.status([(&diff, !strat.expectations.is_empty())].into_iter()))
     }
 
     fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.save, &self.picture, &self.still, &self.animation, &self.html].into_iter().flatten()
+    }
+
+    fn draw(&self, scenario: &Scenario, diff: &Comparison, targets: &[Target]) -> Result<()> {
+        match (&self.still, self.still.as_ref().and_then(|_| picture::run::still(diff))) {
+            (Some(file), Some(image)) => console::write_png(file, &image)?,
+            (Some(file), None) => {
+                console::warn(format_args!("no enemy kills on any target, so {} was not written", file.display()))
+            }
+            (None, _) => {}
+        }
+        if [&self.picture, &self.animation, &self.html].iter().all(|file| file.is_none()) {
+            return Ok(());
+        }
+        let (films, mut backdrops) = (Film::of_diff(scenario, diff)?, Backdrops::new(scenario, targets));
+        if let Some(file) = &self.picture {
+            console::write_png(file, &picture::run::paths(scenario, diff, &films, &mut backdrops)?)?;
+        }
+        if let Some(file) = &self.animation {
+            console::write(file, &picture::run::animation(scenario, diff, &films, &mut backdrops)?)?;
+        }
+        self.html
+            .iter()
+            .try_for_each(|file| console::write(file, report::page::diff(scenario, diff, &films)?.as_bytes()))
     }
 
     fn execute_folder(&self) -> Result<Status> {

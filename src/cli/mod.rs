@@ -1,6 +1,15 @@
 //! The command line: one file for each command, which reads its flags, calls an analysis and prints a view of it.
 
+mod audit;
+mod boxes;
+mod cells;
 mod console;
+mod models;
+mod sheet;
+mod survey;
+mod view;
+mod window;
+
 mod convert;
 mod diff;
 mod examples;
@@ -27,6 +36,16 @@ enum Status {
     BadInput,
 }
 
+impl Status {
+    fn failed_if(has_failed: bool) -> Self {
+        if has_failed { Self::Failed } else { Self::Answered }
+    }
+
+    fn unanswered_if(is_unanswered: bool) -> Self {
+        if is_unanswered { Self::NoAnswer } else { Self::Answered }
+    }
+}
+
 /// Does it behave the same on every version of VVVVVV, and if not, which pixel on which frame is to blame?
 #[derive(Debug, Parser)]
 #[command(
@@ -49,6 +68,25 @@ enum Command {
     Diff(Box<diff::Diff>),
     Run(Box<run::Run>),
     Solve(Box<solve::Solve>),
+    Window(Box<window::Window>),
+    Survey(Box<survey::Survey>),
+    View(Box<view::View>),
+    Audit(Box<audit::Audit>),
+    /// Inspect, compare, bake and guard spritesheets
+    #[command(
+        subcommand,
+        after_help = "Example:
+  v6hit sheet inspect example:spritesheets"
+    )]
+    Sheet(sheet::Sheet),
+    Models(models::Models),
+    /// Fit, draw and query named boxes
+    #[command(
+        subcommand,
+        after_help = "Example:
+  v6hit boxes fit example:spritesheets --cells 42"
+    )]
+    Boxes(boxes::Boxes),
     Rooms(Box<rooms::Rooms>),
     Convert(convert::Convert),
     Examples(examples::Examples),
@@ -68,6 +106,13 @@ impl Command {
             Self::Diff(command) => command.execute(),
             Self::Run(command) => command.execute(),
             Self::Solve(command) => command.execute(),
+            Self::Window(command) => command.execute(),
+            Self::Survey(command) => command.execute(),
+            Self::View(command) => command.execute(),
+            Self::Audit(command) => command.execute(),
+            Self::Sheet(command) => command.execute(),
+            Self::Models(command) => command.execute(),
+            Self::Boxes(command) => command.execute(),
             Self::Rooms(command) => command.execute(),
             Self::Convert(command) => command.execute(),
             Self::Examples(command) => command.execute(),

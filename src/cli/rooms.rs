@@ -72,13 +72,9 @@ impl Rooms {
             }
             console::write(file, room_file::write(&scenario.level, &rooms, strat.sprites.as_deref(), file).as_bytes())?;
         }
-        match self.format.format {
-            TableFormat::Text => console::print(&report::rooms::text(&list).into_string())?,
-            TableFormat::Json => console::json(&list)?,
-            TableFormat::Csv => {
-                console::print(&report::rooms::csv(&list))?;
-                console::provenance_aside(&list.provenance);
-            }
+        console::show_table(self.format.format, &list, report::rooms::text, report::rooms::csv)?;
+        if self.format.format == TableFormat::Csv {
+            console::provenance_aside(&list.provenance);
         }
         Ok(Status::Answered)
     }

@@ -57,6 +57,6 @@ impl Run {
             console::provenance_aside(&provenance);
             console::aside(trace::ending(&replay, &self.on));
         }
-        Ok(if replay.outcome() == Outcome::Unmodelled { Status::NoAnswer } else { Status::Answered })
+        Ok(Status::unanswered_if(replay.outcome() == Outcome::Unmodelled))
     }
 }

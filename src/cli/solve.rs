@@ -178,11 +178,7 @@ impl Solve {
         console::warn_of(&solutions.provenance);
         console::show(self.format.format, &solutions, report::solve::text)?;
         self.save(&strat, &scenario, &solutions, targets)?;
-        Ok(if solutions.results.iter().any(|result| result.verdict == Verdict::Undecided) {
-            Status::NoAnswer
-        } else {
-            Status::Answered
-        })
+        Ok(Status::unanswered_if(solutions.results.iter().any(|result| result.verdict == Verdict::Undecided)))
     }
 
     fn save(&self, strat: &Strat, scenario: &Scenario, solutions: &Solutions, targets: Vec<Target>) -> Result<()> {

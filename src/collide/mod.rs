@@ -97,6 +97,11 @@ impl Collider {
         Ok(Self { rule, sheet, cut, rounding, masks, grids, boxes })
     }
 
+    /// Whether another has the same rule, and the same sheet cut the same way.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (&self.rule, self.cut) == (&other.rule, other.cut) && Arc::ptr_eq(&self.sheet, &other.sheet)
+    }
+
     pub fn has_cell(&self, cell: u16) -> bool {
         usize::from(cell) < self.masks.len()
     }
@@ -151,6 +156,10 @@ impl Collider {
             Rule::Probe(probe) => probe.samples(),
             _ => self.solid(cell).clone(),
         }
+    }
+
+    pub fn reaches_outside_cells(&self) -> bool {
+        self.boxes.cells().flat_map(|cell| self.boxes.of(cell)).any(|named| Mask::AREA.union(named.rect) != Mask::AREA)
     }
 
     /// The least memory in which the rule can hold what it knows of one cell.

@@ -1,5 +1,6 @@
 //! Colour sampling: which colours a small window holds, whatever their shape.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 
@@ -34,12 +35,23 @@ impl Probe {
         window.points().filter(move |at| at.x % self.step == 0 && at.y % self.step == 0).map(move |at| corner + at)
     }
 
-    /// The classes that reach the threshold in a window of `image`, with their counts.
-    pub fn sample<'a>(self, image: &Image, corner: Point, classes: &'a [ColourClass]) -> Vec<(&'a ColourClass, u32)> {
+    /// How many samples of a window lie in `image`, and the classes that reach the threshold there, most found first.
+    /// With no classes given, every colour is its own.
+    pub fn sample(self, image: &Image, corner: Point, classes: &[ColourClass]) -> (u32, Vec<(ColourClass, u32)>) {
+        let mut colours = BTreeMap::<Rgba, u32>::new();
+        self.points(corner)
+            .filter(|&at| image.area().contains(at))
+            .for_each(|at| *colours.entry(image.get(at)).or_default() += 1);
         let count = |class: &ColourClass| {
-            self.points(corner).filter(|&at| image.area().contains(at) && class.contains(image.get(at))).count() as u32
+            colours.iter().filter(|(colour, _)| class.contains(**colour)).map(|(_, count)| count).sum()
         };
-        classes.iter().map(|class| (class, count(class))).filter(|(_, count)| *count >= self.threshold).collect()
+        let mut found: Vec<(ColourClass, u32)> = match classes {
+            [] => colours.iter().map(|(&colour, &count)| (ColourClass::exactly(colour), count)).collect(),
+            _ => classes.iter().map(|class| (class.clone(), count(class))).collect(),
+        };
+        found.retain(|(_, count)| *count >= self.threshold);
+        found.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        (colours.values().sum(), found)
     }
 
     /// As a rule, the window sits at the centre of the player's box.

@@ -87,6 +87,30 @@ pub(crate) fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(entries)
 }
 
+/// The files in a folder and the folders below it, sorted. Hidden ones and links to folders are left out.
+pub(crate) fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
+    let (mut pending, mut found) = (vec![(folder.to_path_buf(), 0)], Vec::new());
+    while let Some((folder, depth)) = pending.pop() {
+        if depth > limits::NESTING {
+            return Err(
+                Error::new(format_args!("folders nest deeper than the limit of {}", limits::NESTING)).in_file(folder)
+            );
+        }
+        for entry in list(&folder)?
+            .into_iter()
+            .filter(|entry| !entry.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.')))
+        {
+            if !is_folder(&entry) {
+                found.push(entry);
+            } else if !entry.is_symlink() {
+                pending.push((entry, depth + 1));
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
 /// Follows `names` down from `folder` in any letter case, as Windows would.
 pub(crate) fn find(folder: &Path, names: &[&str]) -> Option<PathBuf> {
     names.iter().try_fold(folder.to_path_buf(), |folder, name| {

@@ -59,10 +59,6 @@ impl Image {
         png.map_err(|error| Error::new(format_args!("cannot encode the PNG: {error}")))
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
-        files::write(path, &self.encode().in_file(path)?)
-    }
-
     pub fn area(&self) -> Rect {
         Rect::new(0, 0, self.width, self.height)
     }

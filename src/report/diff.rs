@@ -2,13 +2,14 @@
 
 use anstyle::{Ansi256Color, Style};
 
-use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, count, list, plain, shift, styled};
+use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
 use crate::analysis::diff::{Cause, Diff, Parting, Verdict};
 use crate::analysis::hit::{Hit, Ink};
 use crate::analysis::suite::Suite;
 use crate::collide::Collider;
 use crate::geometry::{Point, Rect};
 use crate::strat::Outcome;
+use crate::words::{count, grouped, list, shift};
 
 pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
     let style = match outcome {
@@ -34,7 +35,7 @@ pub(super) fn detail(result: &Verdict) -> String {
     }
 }
 
-pub(super) fn headline(parting: &Parting) -> String {
+pub(crate) fn headline(parting: &Parting) -> String {
     let [first, second] = parting.groups.each_ref().map(list);
     match &parting.cause {
         Cause::Pixels { .. } => format!("Frame {}: the player dies on {first} and lives on {second}", parting.frame),
@@ -86,7 +87,7 @@ pub(super) fn explanation(parting: &Parting) -> Vec<String> {
     }
 }
 
-pub(super) fn summary(diff: &Diff) -> &'static str {
+pub(crate) fn summary(diff: &Diff) -> &'static str {
     match (diff.same, diff.same_outcome) {
         (true, _) => "Every target plays the same, frame for frame.",
         (false, true) => "The outcome is the same on every target, but the runs are not.",
@@ -154,7 +155,7 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
 
 /// A section of lines for each target, with targets that have the same lines listed together.
 fn by_target(out: &mut Terminal, diff: &Diff, heading: &str, lines_of: impl Fn(&Verdict) -> Option<Vec<String>>) {
-    let groups = super::grouped(diff.results.iter().filter_map(|result| Some((lines_of(result)?, &result.target))));
+    let groups = grouped(diff.results.iter().filter_map(|result| Some((lines_of(result)?, &result.target))));
     if !groups.is_empty() {
         out.heading(heading);
     }

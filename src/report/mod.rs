@@ -1,24 +1,19 @@
 //! Views of results: text, CSV, XML, pictures and pages. JSON is each result type's own `Serialize`.
 
+pub(crate) mod audit;
 pub(crate) mod diff;
+pub(crate) mod page;
+pub(crate) mod picture;
+pub(crate) mod sheet;
+pub(crate) mod survey;
+pub(crate) mod window;
+
 pub(crate) mod rooms;
 pub(crate) mod solve;
 pub(crate) mod terminal;
 pub(crate) mod trace;
 
 use crate::files::text::printable;
-
-/// The values that share each key, in the order first met.
-fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
-    for (key, value) in pairs {
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, values)) => values.push(value),
-            None => groups.push((key, vec![value])),
-        }
-    }
-    groups
-}
 
 /// Users' text for a CSV field. A leading apostrophe stops a spreadsheet from running it as a formula.
 fn csv_text(text: &str) -> String {

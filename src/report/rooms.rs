@@ -1,7 +1,8 @@
 //! `rooms` as text and CSV.
 
-use super::terminal::{BAD, Terminal, count, list, plain, styled};
+use super::terminal::{BAD, Terminal, plain, styled};
 use crate::analysis::rooms::{RoomEntry, RoomList};
+use crate::words::{count, list};
 
 fn pixels(entry: &RoomEntry) -> &'static str {
     match entry.pixels_differ {

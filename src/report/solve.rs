@@ -1,8 +1,9 @@
 //! `solve` as text.
 
-use super::terminal::{BAD, Cell, GOOD, STRONG, Terminal, UNSURE, count, list, plain, styled};
+use super::terminal::{BAD, Cell, GOOD, STRONG, Terminal, UNSURE, plain, styled};
 use crate::analysis::solve::{Solution, Solutions, Verdict};
 use crate::search::budget::Stop;
+use crate::words::{count, grouped, list};
 
 pub(super) fn verdict(verdict: Verdict) -> Cell {
     match verdict {
@@ -56,7 +57,7 @@ pub(crate) fn text(solutions: &Solutions) -> Terminal {
         .results
         .iter()
         .filter_map(|result| Some((result.inputs.as_ref().filter(|inputs| inputs.len() > 0)?, &result.target)));
-    for (inputs, targets) in super::grouped(routes) {
+    for (inputs, targets) in grouped(routes) {
         out.heading(format!("Inputs for {}", list(targets)));
         out.say(2, inputs);
     }
@@ -65,7 +66,7 @@ pub(crate) fn text(solutions: &Solutions) -> Terminal {
         .iter()
         .filter(|result| !result.assumes.is_empty())
         .map(|result| (&result.assumes, &result.target));
-    for (assumes, targets) in super::grouped(assumptions) {
+    for (assumes, targets) in grouped(assumptions) {
         const MOST: usize = 12;
         out.heading(format!("The verdict on {} holds for routes that avoid what is not modelled", list(targets)));
         assumes.iter().take(MOST).for_each(|event| out.say(2, event));

@@ -5,8 +5,8 @@ use std::fmt::Display;
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
 use crate::files::text::printable;
-use crate::geometry::Point;
 use crate::scenario::Provenance;
+use crate::words::list;
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const STRONG: Style = Style::new().bold();
@@ -113,34 +113,4 @@ impl Terminal {
         }
         provenance.notes.iter().for_each(|note| self.line([styled(FAINT, note)]));
     }
-}
-
-pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-/// `1 frame`, `2 frames`.
-pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    match (number.try_into().unwrap_or_default(), noun) {
-        (1, _) => format!("1 {noun}"),
-        (number, "enemy") => format!("{number} enemies"),
-        (number, "box") => format!("{number} boxes"),
-        (number, _) => format!("{number} {noun}s"),
-    }
-}
-
-/// `2 px further left`, or `1 px further left and 1 px higher`.
-pub(crate) fn shift(step: Point) -> String {
-    let across =
-        (step.x != 0).then(|| format!("{} px further {}", step.x.abs(), if step.x < 0 { "left" } else { "right" }));
-    let down = (step.y != 0).then(|| format!("{} px {}", step.y.abs(), if step.y < 0 { "higher" } else { "lower" }));
-    across.into_iter().chain(down).collect::<Vec<_>>().join(" and ")
-}
-
-/// Sorted numbers with their runs joined: `1-3, 7`.
-pub(crate) fn ranges(numbers: &[u16]) -> String {
-    list(numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    }))
 }

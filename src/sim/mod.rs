@@ -112,10 +112,7 @@ impl Course {
 
     /// Whether another course of the same level has the same physics, rule and sheet.
     pub fn plays_as(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.collider, &other.collider);
-        self.physics == other.physics
-            && (&ours.rule, ours.cut) == (&theirs.rule, theirs.cut)
-            && Arc::ptr_eq(&ours.sheet, &theirs.sheet)
+        self.physics == other.physics && self.collider.is_same_as(&other.collider)
     }
 
     fn nowhere(&self) -> &(Room, Box<Stage>) {

@@ -1,0 +1,92 @@
+//! The commands that guard sheets and strats in CI.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use crate::analysis::{check, snapshot};
+use crate::cli::options::FormatOption;
+use crate::cli::{Status, console};
+use crate::error::{Error, Result, bail};
+use crate::sheet::Sheet;
+use crate::{files, report};
+
+/// Record every mask of a sheet in a readable file beside it
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  v6hit sheet snapshot graphics/sprites.png
+  v6hit sheet snapshot graphics")]
+pub(crate) struct Snapshot {
+    /// PNGs, or folders to search for sprites.png and flipsprites.png
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// Where to write the snapshot of a single sheet [default: NAME.snapshot beside it]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Snapshot {
+    pub fn execute(self) -> Result<Status> {
+        let mut sheets = Vec::new();
+        for path in &self.paths {
+            let found = if files::is_folder(path) {
+                files::walk(path)?.into_iter().filter(|file| check::is_sprite_sheet(file)).collect()
+            } else {
+                vec![path.clone()]
+            };
+            if found.is_empty() {
+                return Err(Error::new("this folder holds no sprites.png or flipsprites.png").in_file(path));
+            }
+            sheets.extend(found);
+        }
+        if self.output.is_some() && sheets.len() > 1 {
+            bail!("--output names one file, and there are {} sheets", sheets.len());
+        }
+        for path in &sheets {
+            let file = self.output.clone().unwrap_or_else(|| snapshot::Snapshot::path_for(path));
+            let snapshot = snapshot::Snapshot::of(&Sheet::open(path)?, files::reference_from(&file, path));
+            console::write(&file, snapshot.to_string().as_bytes())?;
+        }
+        Ok(Status::Answered)
+    }
+}
+
+/// Hold sheets to their snapshots and strats to their expected outcomes. Exits with 1 on a change
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  v6hit sheet check example:spritesheets example:rooms
+  v6hit sheet check graphics strats --junit results.xml")]
+pub(crate) struct Check {
+    /// Snapshots, sheets that have one, strats, or folders of any of those
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// The sheets for every strat: a PNG, a data.zip, or a folder [default: each strat's own]
+    #[arg(long, value_name = "PATH")]
+    sprites: Option<PathBuf>,
+
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    #[command(flatten)]
+    format: FormatOption,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<Status> {
+        let check = check::Check::run(&self.paths, self.sprites.as_deref())?;
+        check.warnings.iter().for_each(console::warn);
+        console::show(self.format.format, &check, report::sheet::check)?;
+        self.junit.iter().try_for_each(|file| console::write(file, report::sheet::junit(&check).as_bytes()))?;
+        if check.count(|case| !case.skipped) == 0 {
+            bail!("nothing was checked, because no strat has an `expect` line");
+        }
+        Ok(if check.count(|case| case.error.is_some()) > 0 {
+            Status::BadInput
+        } else {
+            Status::failed_if(check.count(|case| !case.changes.is_empty()) > 0)
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! What is being played, on every target at once, and where in it the viewer stands.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::analysis::diff::Diff;
+use crate::analysis::replay::Run;
+use crate::error::Result;
+use crate::input::{Inputs, Keys};
+use crate::report::picture::room::Backdrops;
+use crate::scenario::Scenario;
+use crate::sim::Course;
+use crate::strat::Strat;
+use crate::target::Target;
+use crate::{files, limits, report};
+
+/// Frames between the states that are kept for rewinding.
+const BOOKMARK_EVERY: usize = 64;
+
+/// Reads the command line's files again.
+type Open<'a> = &'a dyn Fn() -> Result<(Vec<Target>, Strat)>;
+
+/// All that comes from files.
+pub(super) struct Loaded {
+    strat: Strat,
+    pub scenario: Scenario,
+    pub targets: Vec<Target>,
+    pub courses: Vec<Course>,
+    pub backdrops: Backdrops,
+    warnings: Vec<String>,
+    /// Every target's run, at each multiple of `BOOKMARK_EVERY` frames.
+    bookmarks: Vec<Vec<Run>>,
+}
+
+impl Loaded {
+    fn new(open: Open) -> Result<Self> {
+        let (targets, strat) = open()?;
+        let scenario = strat.scenario()?;
+        let courses: Vec<Course> = targets.iter().map(|target| scenario.course(target)).collect::<Result<_>>()?;
+        let start = |course| Ok(Run { keep_going: true, ..Run::new(&scenario, course)? });
+        let bookmarks = vec![courses.iter().map(start).collect::<Result<_>>()?];
+        let (backdrops, provenance) = (Backdrops::new(&scenario, &targets), scenario.provenance(&targets)?);
+        Ok(Self {
+            strat,
+            scenario,
+            targets,
+            courses,
+            backdrops,
+            warnings: [provenance.warnings, provenance.notes].concat(),
+            bookmarks,
+        })
+    }
+}
+
+pub(crate) struct Session<'a> {
+    open: Open<'a>,
+    save_to: Option<PathBuf>,
+    stamps: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
+    pub(super) loaded: Loaded,
+    pub(super) keys: Vec<Keys>,
+    pub(super) frame: usize,
+    pub(super) runs: Vec<Run>,
+    /// Something has been recorded since the last save.
+    pub(super) is_unsaved: bool,
+}
+
+fn stamps() -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
+    let stamp =
+        |file: &Path| std::fs::metadata(file).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok();
+    files::read_so_far().into_iter().map(|file| (stamp(&file), file)).map(|(stamp, file)| (file, stamp)).collect()
+}
+
+impl<'a> Session<'a> {
+    pub fn new(open: Open<'a>, save_to: Option<PathBuf>) -> Result<Self> {
+        let loaded = Loaded::new(open)?;
+        save_to.iter().try_for_each(|file| files::check_writable(file))?;
+        let (keys, runs) =
+            (loaded.strat.inputs.clone().unwrap_or_default().frames().to_vec(), loaded.bookmarks[0].clone());
+        Ok(Self { open, save_to, stamps: stamps(), loaded, keys, frame: 0, runs, is_unsaved: false })
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.loaded.warnings
+    }
+
+    /// Goes to a frame, or as near as the inputs allow.
+    pub(super) fn seek(&mut self, frame: usize) {
+        let (frame, bookmarks) = (frame.min(self.keys.len()), &mut self.loaded.bookmarks);
+        let nearest = (frame / BOOKMARK_EVERY).min(bookmarks.len() - 1);
+        if frame < self.frame || nearest * BOOKMARK_EVERY > self.frame {
+            (self.frame, self.runs) = (nearest * BOOKMARK_EVERY, bookmarks[nearest].clone());
+        }
+        for &keys in &self.keys[self.frame..frame] {
+            for (run, course) in self.runs.iter_mut().zip(&self.loaded.courses) {
+                run.advance(course, keys, &mut ());
+            }
+            self.frame += 1;
+            if self.frame == bookmarks.len() * BOOKMARK_EVERY {
+                bookmarks.push(self.runs.clone());
+            }
+        }
+    }
+
+    /// Plays one frame with these keys, in place of all that came after this one.
+    pub(super) fn record(&mut self, keys: Keys) {
+        if self.frame < limits::FRAMES as usize {
+            self.keys.truncate(self.frame);
+            self.loaded.bookmarks.truncate(self.frame / BOOKMARK_EVERY + 1);
+            self.keys.push(keys);
+            self.is_unsaved = true;
+            self.seek(self.frame + 1);
+        }
+    }
+
+    fn diff(&self) -> Result<Diff> {
+        Diff::new(&self.loaded.scenario, &self.keys.iter().copied().collect(), &self.loaded.targets, false)
+    }
+
+    /// Goes to the next frame on which targets part, or round to the first, and says why they do.
+    pub(super) fn jump_to_parting(&mut self) -> Result<String> {
+        let diff = self.diff()?;
+        let Some(parting) =
+            diff.partings.iter().find(|parting| parting.frame as usize > self.frame).or(diff.partings.first())
+        else {
+            return Ok(report::diff::summary(&diff).into());
+        };
+        self.seek(parting.frame as usize);
+        Ok(report::diff::headline(parting))
+    }
+
+    pub(super) fn save(&mut self) -> Result<String> {
+        let fresh = || (1..).map(|number| PathBuf::from(format!("played-{number}.strat"))).find(|file| !file.exists());
+        let file = self.save_to.clone().or_else(fresh).unwrap_or_default();
+        let inputs: Inputs = self.keys.iter().copied().collect();
+        Strat { inputs: Some(inputs), expectations: self.diff()?.as_expectations(), ..self.loaded.strat.clone() }
+            .save(&file)?;
+        self.is_unsaved = false;
+        Ok(format!("Saved {} frames to {}", self.keys.len(), file.display()))
+    }
+
+    /// Loads everything again if any file has changed. A file that no longer reads leaves the session as it was.
+    pub(super) fn reload_if_changed(&mut self) -> Option<Result<String>> {
+        let (old, new) = (std::mem::take(&mut self.stamps), stamps());
+        let has_changed = old.iter().any(|stamp| !new.contains(stamp));
+        self.stamps = new;
+        has_changed.then(|| {
+            let loaded = Loaded::new(self.open)?;
+            // New inputs in the file are taken, unless that would lose a recording.
+            if loaded.strat.inputs != self.loaded.strat.inputs && !self.is_unsaved {
+                self.keys = loaded.strat.inputs.clone().unwrap_or_default().frames().to_vec();
+            }
+            let frame = std::mem::take(&mut self.frame);
+            (self.runs, self.loaded) = (loaded.bookmarks[0].clone(), loaded);
+            self.seek(frame);
+            Ok("Reloaded".into())
+        })
+    }
+}
