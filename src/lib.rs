@@ -7,7 +7,7 @@
 //! # fn main() -> v6hit::Result<()> {
 //! // A path works too: a .vvvvvv file, a level zip, or a checkout of the game's source.
 //! let scenario = Scenario::new(Level::open("example:hidden-halo.room")?);
-//! let inputs: Inputs = "60R".parse()?;
+//! let inputs: Inputs = "6R 1RF 11R 1RF 33R".parse()?;
 //! let targets: [Target; 2] = ["2.0".parse()?, "2.2".parse()?];
 //!
 //! let diff = v6hit::diff(&scenario, &inputs, &targets)?;
@@ -39,6 +39,8 @@ mod strat;
 mod target;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
+pub mod unstable;
 #[cfg(feature = "sdl")]
 mod viewer;
 mod words;

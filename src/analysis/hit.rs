@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use crate::collide::footprint::{Body, Contact, Footprint};
 use crate::collide::{Collider, Rule};
-use crate::geometry::{Point, RoomPos};
+use crate::geometry::{PLAYER_BOX, Point, RoomPos};
 use crate::pixel::Rgba;
 use crate::sheet::Mask;
 use crate::sim::{Course, Death};
+use crate::words::shift;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Hit {
@@ -23,6 +24,8 @@ pub(crate) struct Hit {
     pub pixels: Option<u32>,
     #[serde(flatten)]
     pub contact: Contact,
+    /// The shortest clearing move that does not end in a wall or on a spike.
+    pub escape: Option<Point>,
     #[serde(skip)]
     pub body: Body,
     #[serde(skip)]
@@ -64,6 +67,11 @@ impl Hit {
         let Death::Enemy { stage, role, at, cell, offset } = death else { return None };
         let enemy = course.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
         let (body, collider) = (enemy.body(cell), course.collider.clone());
+        let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), course.stage(stage));
+        let is_open = |step: Point| {
+            let player = PLAYER_BOX.moved(at + offset + step);
+            !fixed.walls(false).touch(player) && !fixed.spikes.touch(player)
+        };
         let mut hit = Self {
             enemy: enemy.label(),
             room: course.room(stage).position,
@@ -72,7 +80,8 @@ impl Hit {
             player_at: at + offset,
             player_cell,
             pixels: None,
-            contact: Footprint::new(&collider, &[player_cell], body).contact(offset),
+            contact: footprint.contact(offset),
+            escape: footprint.clearing_move(offset, is_open),
             body,
             collider,
         };
@@ -82,6 +91,11 @@ impl Hit {
 
     fn is_by_boxes(&self) -> bool {
         self.body.box_only || self.collider.rule == Rule::Box
+    }
+
+    /// `2 px further left survives`.
+    pub fn way_out(&self) -> String {
+        self.escape.map_or("walls leave no way round it".into(), |step| format!("{} survives", shift(step)))
     }
 
     pub fn offset(&self) -> Point {
@@ -133,7 +147,7 @@ impl Hit {
         move |place| {
             let in_player = place - self.offset();
             let (is_enemy, is_player) = match self.is_by_boxes() {
-                true => (self.body.hitbox.contains(place), crate::geometry::PLAYER_BOX.contains(in_player)),
+                true => (self.body.hitbox.contains(place), PLAYER_BOX.contains(in_player)),
                 false => (ours.solid(self.enemy_cell).contains(place), player.contains(in_player)),
             };
             match (is_enemy, is_player) {

@@ -72,7 +72,7 @@ impl Footprint {
 
     /// The way out for a player who is hit at `offset`.
     pub fn contact(&self, offset: Point) -> Contact {
-        let clearing_move = self.clearing_move(offset);
+        let clearing_move = self.clearing_move(offset, |_| true).unwrap_or_default();
         // The normal points from the lethal offsets around the way out towards the safe ones.
         let edge = offset + clearing_move;
         let around = Rect::new(-3, -3, 7, 7).points().filter(|&step| step.length_squared() <= 9);
@@ -82,7 +82,8 @@ impl Footprint {
         Contact { clearing_move, normal: [away.x as f32 / length, away.y as f32 / length] }
     }
 
-    fn clearing_move(&self, offset: Point) -> Point {
+    /// The shortest move from `offset` that is no hit, among those that `is_possible`.
+    pub fn clearing_move(&self, offset: Point, is_possible: impl Fn(Point) -> bool) -> Option<Point> {
         // The nearest safe offset is the player's own or borders a span, so only the borders are searched.
         let sides = self.spans.iter().flat_map(|&span| {
             let (row, column) = (Rect { h: 1, ..span }, Rect { w: 1, ..span });
@@ -96,7 +97,7 @@ impl Footprint {
         let mut moves: Vec<Point> = sides.flat_map(Rect::points).chain([offset]).map(|place| place - offset).collect();
         // Between equals, prefer the sideways move: it is the one that a player can make.
         moves.sort_unstable_by_key(|step| (step.length_squared(), step.y.abs(), *step));
-        moves.into_iter().find(|&step| !self.contains(offset + step)).unwrap_or_default()
+        moves.into_iter().find(|&step| !self.contains(offset + step) && is_possible(step))
     }
 }
 

@@ -172,3 +172,6 @@ impl Collider {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -89,7 +89,7 @@ impl Rate {
     }
 }
 
-pub(super) fn read_movie(bytes: &[u8], clip: &Clip) -> Result<(Inputs, Vec<String>)> {
+pub(crate) fn read_movie(bytes: &[u8], clip: &Clip) -> Result<(Inputs, Vec<String>)> {
     let damaged = |error| Error::new(format_args!("this is not a whole libTAS movie: {error}"));
     // libTAS itself accepts old movies with stray bytes after the gzip stream, and so does this decoder.
     let unpacked =
@@ -125,7 +125,7 @@ pub(super) fn read_movie(bytes: &[u8], clip: &Clip) -> Result<(Inputs, Vec<Strin
     Ok((inputs, warnings))
 }
 
-pub(super) fn read_inputs(text: &str, rate: Option<Rate>, clip: &Clip) -> Result<(Inputs, Vec<String>)> {
+pub(crate) fn read_inputs(text: &str, rate: Option<Rate>, clip: &Clip) -> Result<(Inputs, Vec<String>)> {
     let lines = text::numbered_lines(text).map(|(number, line)| (number, line.trim()));
     // Only lines that start with a bar are frames, as in libTAS.
     let lines: Vec<_> =

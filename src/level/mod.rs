@@ -96,7 +96,7 @@ impl Level {
     }
 
     /// The rooms that have a place on the map.
-    pub(crate) fn rooms(&self) -> impl Iterator<Item = &Room> {
+    pub(crate) fn rooms(&self) -> impl Iterator<Item = &Room> + Clone {
         self.rooms.iter().enumerate().filter(|(index, _)| Some(*index) != self.void).map(|(_, room)| room)
     }
 

@@ -24,14 +24,14 @@ pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
 pub(super) fn detail(result: &Verdict) -> String {
     match (result.outcome, &result.cause, &result.hit, &result.closest_call) {
         (Outcome::Died, _, Some(hit), _) => {
-            format!("by the {}; {} survives", hit.enemy, shift(hit.contact.clearing_move))
+            format!("by the {}; {}", hit.enemy, hit.way_out())
         }
         (Outcome::Died, Some(cause), ..) => format!("by {cause}"),
         (_, Some(cause), ..) => format!("met {cause}"),
         (.., Some(call)) => {
             format!("closest call {} px, on frame {}: {} dies", call.pixels, call.frame, shift(call.fatal_move))
         }
-        _ => "no enemy could kill".into(),
+        _ => "met no enemy that can kill".into(),
     }
 }
 

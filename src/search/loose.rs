@@ -134,7 +134,7 @@ impl<'a> Pass<'a> {
     fn merge(&self, frame: u32, emitted: &[Emitted], seen: Option<&mut Layer>) -> Layer {
         let (search, gaits) = (self.search, Gaits::at(self.detail));
         let merge_shard = |(index, mut seen): (usize, Option<&mut Shard>)| {
-            let mut by_group: FxHashMap<Group, Vec<&[(Group, u16, XSet)]>> = FxHashMap::default();
+            let mut by_group: FxHashMap<Group, Vec<&[_]>> = FxHashMap::default();
             for run in emitted.iter().flat_map(|emitted| emitted[index].chunk_by(|a, b| a.0 == b.0)) {
                 by_group.entry(run[0].0).or_default().push(run);
             }

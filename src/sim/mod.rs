@@ -223,3 +223,6 @@ impl Course {
         self.stage(stage).overflows_2_2 && !self.physics.has(Switch::BlocksKeepTheirSlots)
     }
 }
+
+#[cfg(test)]
+mod tests;

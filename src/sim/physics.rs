@@ -133,7 +133,8 @@ mod tests {
     fn the_docs_list_every_switch() {
         let page = include_str!("../../docs/engines.md").to_lowercase();
         for switch in Switch::ALL {
-            let row = page.lines().find(|row| row.contains(&format!("`{}`", switch.name()))).expect(switch.name());
+            let row = page.lines().find(|row| row.contains(&format!("`{}`", switch.name())));
+            let row = row.unwrap_or_else(|| panic!("{} has no row", switch.name()));
             assert!(row.contains(switch.commit()) && row.contains(&switch.effect().to_lowercase()), "{row}");
         }
     }

@@ -63,7 +63,8 @@ impl<H: Hooks> Frame<'_, H> {
                 return EntityState::VerticalLine(if is_fresh { Tripwire::Tripped } else { Tripwire::StillTouched });
             }
             EntityState::WarpLine { active, delay, .. } if is_alive && self.physics.has(Switch::LegacyWarpLines) => {
-                if if area.w == 1 { self.crosses_vertical(area) } else { self.crosses_horizontal(area) } {
+                let is_crossed = if area.w == 1 { self.crosses_vertical(area) } else { self.crosses_horizontal(area) };
+                if is_crossed {
                     return EntityState::WarpLine { crossed: true, active, delay };
                 }
             }

@@ -135,6 +135,19 @@ pub(crate) fn read(folder: &Path, story: &Story) -> Result<Level> {
     Ok(level)
 }
 
+/// Reads one file that stands for all of the source, as one room of the overworld. For fuzzing.
+pub(crate) fn read_lone_file(text: &str) -> Result<Level> {
+    let tokens = lexer::tokens(text)?;
+    let function = |name| Ok(Function { file: PathBuf::new(), body: syntax::function(&tokens, name)? });
+    let enemies = EnemyCode { by_room: function("setenemyroom")?, emitters: function("setenemy")? };
+    let source = Source { areas: vec![function("loadlevel")?], enemies, story: &Story::default() };
+    let mut level = Level::default();
+    for position in [RoomPos::default(), RoomPos::new(13, 11)] {
+        level.insert(source.room(Area::Overworld, position)?.0);
+    }
+    Ok(level)
+}
+
 fn tower(position: RoomPos, name: &str) -> Room {
     Room { name: name.into(), unmodelled: Some(format!("a tower ({name})")), ..Room::empty(position) }
 }

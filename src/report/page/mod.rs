@@ -38,12 +38,14 @@ struct Item {
     still: Option<String>,
 }
 
+/// The solid and the drawn rows of each cell in use.
+type CellRows = BTreeMap<u16, [Vec<u32>; 2]>;
+
 #[derive(Default)]
 struct Page {
     items: Vec<Item>,
     reels: Vec<Value>,
-    /// The solid and drawn rows of each cell in use, for each collider.
-    masks: Vec<(Arc<Collider>, BTreeMap<u16, [Vec<u32>; 2]>)>,
+    masks: Vec<(Arc<Collider>, CellRows)>,
 }
 
 fn data_url(image: &Image) -> Result<String> {

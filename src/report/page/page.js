@@ -13,7 +13,7 @@
  *   ghost: string, rooms: Room[], masks: Record<number, [solid: number[], drawn: number[]]>[], reels: Reel[], items: Item[]}} Page */
 
 const FRAME_MILLISECONDS = 34;
-const SCALE = 2;
+const SCALE = 3;
 
 /** @type {(id: string) => HTMLElement} */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -57,7 +57,7 @@ function drawShape(context, film, [part, x, y, w, h, spriteX = 0, spriteY = 0, c
   }
   context.globalAlpha = 0.7;
   context.lineWidth = 1 / SCALE;
-  context.strokeRect(x + 0.25, y + 0.25, w - 0.5, h - 0.5);
+  context.strokeRect(x, y, w, h);
   context.globalAlpha = 1;
 }
 

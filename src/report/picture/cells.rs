@@ -163,7 +163,7 @@ pub(crate) fn models(exact: &Model, models: &[Model], comparison: &Comparison) -
         let (map, [_, false_hits, misses]) =
             offset_panel([model, exact], cells, area, (SIDE / area.w.max(area.h)).max(1), [GHOST, ORANGE, BLUE]);
         let mut image = Image::filled(SIDE, 4 * CELL + map.height, PANEL);
-        let is_probe = matches!(model.collider.rule, Rule::Probe(_));
+
         let shapes = match model.collider.rule {
             Rule::Box => {
                 [crate::geometry::PLAYER_BOX, model.enemy_box].map(|area| Mask::from_fn(|at| area.contains(at)))
@@ -174,7 +174,7 @@ pub(crate) fn models(exact: &Model, models: &[Model], comparison: &Comparison) -
             let (drawn, at) = (exact.collider.solid(cell), Point::new(x, 2));
             image.stamp(&drawn.without(shape), at, 4, BLUE);
             image.stamp(&shape.without(drawn), at, 4, ORANGE);
-            image.stamp(&shape.and(drawn), at, 4, if is_probe && x == 0 { YELLOW } else { WHITE });
+            image.stamp(&shape.and(drawn), at, 4, WHITE);
         }
         image.paste(&map, Point::new((SIDE - map.width) / 2, 4 * CELL));
         (format!("{}: +{false_hits} -{misses}", model.name), image)

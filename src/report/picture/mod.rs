@@ -15,6 +15,8 @@ pub(crate) const GREY: Rgba = Rgba::hex(0x9098a8);
 pub(crate) const WHITE: Rgba = Rgba::hex(0xffffff);
 pub(crate) const SKY: Rgba = Rgba::hex(0x56b4e9);
 pub(crate) const ORANGE: Rgba = Rgba::hex(0xe69f00);
+/// Orange at half strength, for solid pixels that cannot be seen.
+pub(crate) const DIM_ORANGE: Rgba = Rgba::hex(0x735000);
 pub(crate) const YELLOW: Rgba = Rgba::hex(0xf0e442);
 pub(crate) const GREEN: Rgba = Rgba::hex(0x009e73);
 pub(crate) const PINK: Rgba = Rgba::hex(0xcc79a7);

@@ -19,7 +19,7 @@ use crate::target::Target;
 pub(crate) const PARTS: [(Part, Rgba, &str); 8] = [
     (Part::Player, SKY, "player"),
     (Part::Dead, WHITE, "player, dead"),
-    (Part::Enemy, ORANGE, "enemy: solid pixels and box"),
+    (Part::Enemy, ORANGE, "enemy (dim where solid but not drawn)"),
     (Part::Scenery, GREY, "harmless enemy"),
     (Part::Block, Rgba::hex(0x7c88a4), "platform"),
     (Part::Line, WHITE, "gravity line"),

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::canvas::Figure;
 use super::room::{Backdrops, GHOST, Layers, draw_shape, draw_shapes, legend};
-use super::{ORANGE, PANEL, RULE, SKY, WHITE, YELLOW, series};
+use super::{DIM_ORANGE, ORANGE, PANEL, RULE, SKY, WHITE, YELLOW, series};
 use crate::analysis::diff::{Cause, Diff};
-use crate::analysis::film::{Film, Part, Shape};
+use crate::analysis::film::{Film, Shape};
 use crate::analysis::hit::{Hit, Ink};
 use crate::error::{Error, Result};
 use crate::geometry::{CELL, PLAYER_BOX, Point, Rect, RoomPos};
@@ -14,7 +14,7 @@ use crate::input::libtas::FRAME_MILLISECONDS;
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
 use crate::scenario::{Provenance, Scenario};
-use crate::words::{count, list, shift};
+use crate::words::{count, list};
 
 const MOST_ROOMS: usize = 24;
 /// A longer step between two frames is a wrap, a warp or a respawn, and gets no line.
@@ -134,7 +134,7 @@ fn magnified(hit: &Hit, paint: impl Fn(Point) -> Ink) -> Image {
         Ink::Overlap => WHITE,
         Ink::Player => SKY,
         Ink::Enemy => ORANGE,
-        Ink::Disputed => YELLOW,
+        Ink::Disputed => DIM_ORANGE,
         Ink::Harmless => GHOST,
         Ink::Blank => PANEL,
     };
@@ -169,7 +169,7 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
             (format!("{died}: dies"), magnified(hit, hit.painter(Some(survivor)))),
             (format!("{lived}: lives"), magnified(&missed, missed.painter(None))),
         ];
-        legend.insert(3, (YELLOW, format!("enemy, solid only on {died}")));
+        legend.insert(3, (DIM_ORANGE, format!("enemy, solid only on {died}")));
         figure.notes.extend(pixel.iter().map(|pixel| {
             format!("Pixel {} of the sheet is {}. On {died} {}.", pixel.in_sheet, pixel.rgba, pixel.solid_because)
         }));
@@ -181,7 +181,7 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
         hit
     };
     let overlap = hit.pixels.map_or(String::new(), |pixels| format!("They overlap in {}. ", count(pixels, "pixel")));
-    figure.notes.push(format!("{overlap}{} survives. Outlines are the boxes.", shift(hit.contact.clearing_move)));
+    figure.notes.push(format!("{overlap}On this frame, {}. Outlines are the boxes.", hit.way_out()));
     figure.notes.extend(footnotes(&diff.provenance));
     Some(Figure { legend, ..figure }.draw())
 }
@@ -195,11 +195,7 @@ pub(crate) fn animation(
 ) -> Result<Vec<u8>> {
     const LAST_FRAME_HOLD: u16 = 150;
     let scale = if films.len() <= 2 { 2 } else { 1 };
-    let shapes = films
-        .iter()
-        .flat_map(|film| &film.shots)
-        .flat_map(|shot| &shot.shapes)
-        .filter(|shape| shape.part != Part::Dead);
+    let shapes = films.iter().flat_map(|film| &film.shots).flat_map(|shot| &shot.shapes);
     let mut figure = Figure {
         columns: 3,
         legend: legend(shapes, has_spikes(scenario, &rooms_of(films))),

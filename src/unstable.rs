@@ -1,0 +1,109 @@
+//! Doors into the crate for its own benchmarks and fuzzer. Nothing here is part of the API, or kept between releases.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::analysis::audit::Audit;
+use crate::analysis::models::Model;
+use crate::analysis::snapshot::Snapshot;
+use crate::collide::boxes::BoxSet;
+use crate::collide::{Collider, Rule};
+use crate::files::kind::Kind;
+use crate::geometry::Rect;
+use crate::input::libtas::{self, Clip};
+use crate::level::{campaign, custom, painted, room_file, save};
+use crate::pixel::image::Image;
+use crate::pixel::{Rgba, Rounding};
+use crate::search::budget::{Budget, Progress};
+use crate::search::problem::{Goal, Problem};
+use crate::search::{self, plain};
+use crate::sheet::{Cut, Sheet};
+use crate::sim::Course;
+use crate::strat::Strat;
+use crate::{Inputs, Keys, Level, Point, Result, RoomPos, Scenario, Start, Target};
+
+/// Gives `bytes` to the reader for its kind, and plays any level that comes of it.
+pub fn read_anything(bytes: &[u8]) -> Result<()> {
+    let (text, path) = (crate::files::text::decode_bytes(bytes), Path::new("example:rooms/unnamed"));
+    match Kind::of(bytes) {
+        Kind::Level | Kind::OtherXml => play(custom::read(&text)?),
+        Kind::Room => play(room_file::read(&text, path)?),
+        Kind::Png => play(painted::read_level(&Image::decode(bytes)?, path)?),
+        Kind::Text if text.contains("::") => play(campaign::read_lone_file(&text)?),
+        Kind::Save => save::parse(&text).map(drop),
+        Kind::Strat => Strat::parse(&text, path).map(drop),
+        Kind::Boxes => BoxSet::parse(&text).map(drop),
+        Kind::Snapshot => Snapshot::parse(&text).map(drop),
+        Kind::Movie => libtas::read_movie(bytes, &Clip::default()).map(drop),
+        Kind::MovieInputs => libtas::read_inputs(&text, None, &Clip::default()).map(drop),
+        _ => text.parse::<Inputs>().map(drop),
+    }
+}
+
+fn play(level: Level) -> Result<()> {
+    let sheet = Arc::new(Sheet { name: String::new(), image: Image::filled(32, 32, Rgba::hex(0xffffff)) });
+    let (collider, level) =
+        (Arc::new(Collider::new(Rule::Box, sheet, Cut::Whole, Rounding::default())?), Arc::new(level));
+    for (target, room) in Target::released()[2..].iter().zip(level.rooms().cycle()) {
+        let course = Course::new(level.clone(), target.physics(), collider.clone());
+        let mut state = course.begin(&Start {
+            room: Some(room.position.to_string()),
+            at: Some(Point::new(100, 100)),
+            ..Start::default()
+        })?;
+        for frame in 0..60 {
+            course.step(&mut state, Keys::from_bits(frame / 4));
+        }
+    }
+    Ok(())
+}
+
+/// Whether the player's cell hits an enemy's at an offset.
+pub type HitTest = Box<dyn Fn(u16, u16, Point) -> bool>;
+
+/// Each standard model's name and test, on one sheet.
+pub fn models(sheet: &str) -> Result<Vec<(String, HitTest)>> {
+    let models =
+        Model::standard(&Arc::new(Sheet::open(Path::new(sheet))?), Rounding::default(), Rect::new(0, 0, 16, 16))?;
+    Ok(models
+        .into_iter()
+        .map(|model| (model.name.clone(), Box::new(move |a, b, offset| model.hits(a, b, offset)) as HitTest))
+        .collect())
+}
+
+/// The number of enemies that an audit on every target lists.
+pub fn audit(scenario: &Scenario) -> Result<usize> {
+    Ok(Audit::new(scenario, &Target::all(), None)?.enemies.len())
+}
+
+/// What a search for a room found, and what it cost.
+#[derive(Debug)]
+pub struct Searched {
+    /// The length of the shortest route.
+    pub frames: Option<u32>,
+    /// The states that it visited.
+    pub states: u64,
+}
+
+/// Searches to the end, with the solver or with plain breadth-first search. `x_at_least` narrows the goal.
+pub fn search(
+    scenario: &Scenario,
+    target: &Target,
+    room: RoomPos,
+    x_at_least: Option<i32>,
+    is_plain: bool,
+) -> Result<Searched> {
+    let mut course = scenario.course(target)?;
+    let (start, area) = (scenario.begin(&course)?, x_at_least.map(|x| Rect::new(x, -100, 500, 500)));
+    let problem = Problem::new(Goal { room, area, touching: None });
+    course.keeps_checkpoints = false;
+    if is_plain {
+        let (frames, states) = plain::shortest(&course, &start, &problem);
+        return Ok(Searched { frames, states });
+    }
+    let answer = search::shortest(&course, &start, &[], &problem, Budget::default(), &Progress::default());
+    Ok(Searched {
+        frames: answer.route.filter(|_| answer.stop.is_none()).map(|route| route.len() as u32),
+        states: answer.statistics.states,
+    })
+}
