@@ -1,0 +1,13 @@
+//! The command, as its users run it.
+
+mod campaign;
+mod diff;
+mod files_as_saved;
+mod limits;
+mod mutation;
+mod pages;
+mod sheets;
+mod solve;
+mod support;
+#[cfg(all(feature = "sdl", target_os = "linux"))]
+mod viewer;
