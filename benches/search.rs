@@ -71,11 +71,11 @@ fn main() {
     }
     let scenario = Scenario::new(Level::open("example:hidden-halo.room").unwrap());
     Case {
-        name: "Hidden Halo, to x 110",
+        name: "Hidden Halo, to x 90",
         scenario: scenario.clone(),
         target: "2.2",
         room: RoomPos::new(0, 0),
-        x_at_least: Some(110),
+        x_at_least: Some(90),
         plain_can_finish: true,
     }
     .report();

@@ -166,6 +166,12 @@ impl Rect {
         self.overlaps(Self::sized(point, 1, 1))
     }
 
+    /// As [`Self::contains`] in half the comparisons, for a size that is not negative.
+    #[inline]
+    pub const fn holds(self, point: Point) -> bool {
+        (((point.x - self.x) as u32) < self.w as u32) & (((point.y - self.y) as u32) < self.h as u32)
+    }
+
     pub fn intersection(self, other: Self) -> Self {
         let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
         Self::spanning(self.x.max(other.x), self.y.max(other.y), right, bottom)

@@ -5,7 +5,7 @@ use super::frame::{Frame, Hooks};
 use super::physics::Switch;
 use super::player::Player;
 use super::stage::block_under;
-use super::world::{Entity, EntityState, Footing, Respawn, Tripwire};
+use super::world::{Entity, EntityState, Footing, Respawn, Tripwire, World};
 use crate::geometry::{PLAYER_BOX, Point};
 use crate::level::thing::{Mount, Thing};
 
@@ -17,20 +17,36 @@ const LEGACY_WARP_DELAY: u8 = 2;
 /// A legacy vertical warp line stays on while the player is past this.
 const LEGACY_WARP_EDGE: i32 = 307;
 
+/// Whether there is nothing to do on this turn. Platforms have moved already.
+fn is_idle(state: &EntityState) -> bool {
+    matches!(
+        state,
+        EntityState::Gone
+            | EntityState::Platform(_)
+            | EntityState::Item { touched: false }
+            | EntityState::CrumblingTile(Footing::Solid)
+            | EntityState::HorizontalLine { cooldown: 0 }
+    )
+}
+
 impl<'a, H: Hooks> Frame<'a, H> {
     /// The game goes from the last entity to the first, and the player is the very first.
     #[inline]
     pub(super) fn update_entities(&mut self) {
-        for index in (0..self.world.entities.len()).rev() {
-            match self.world.entities[index].state {
+        let (roles, mut left) = (&self.stage.roles[..], self.world.entities.len());
+        loop {
+            // Most turns are trivial, and a loop with no call in it keeps all that they need in registers.
+            let World { entities, blocks, .. } = &mut *self.world;
+            let needs_more = |entity: &mut Entity| match &entity.state {
+                EntityState::Enemy(mover) => !mover.cruise(&mut entity.at, &roles[usize::from(entity.role)], blocks),
+                other => !is_idle(other),
+            };
+            let Some(index) = entities[..left].iter_mut().rposition(needs_more) else { return };
+            match entities[index].state {
                 EntityState::Enemy(_) => self.update_mover(index),
-                EntityState::Gone
-                | EntityState::Platform(_)
-                | EntityState::Item { touched: false }
-                | EntityState::CrumblingTile(Footing::Solid)
-                | EntityState::HorizontalLine { cooldown: 0 } => {}
                 _ => self.world.entities[index] = self.updated(self.world.entities[index]),
             }
+            left = index;
         }
     }
 

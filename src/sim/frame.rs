@@ -1,10 +1,11 @@
 //! The order of one frame, and the player's own move.
 
+use super::blocks::BlockList;
 use super::physics::{Physics, Switch};
 use super::player::{DEATH_FRAMES, Player, REVIVAL_CONTROL, slide};
 use super::stage::Stage;
-use super::terrain::{Heading, Walls};
-use super::world::{EntityState, World};
+use super::terrain::{Heading, OneWays, Walls};
+use super::world::{EntityState, Scene, World};
 use super::{Course, Death, Step};
 use crate::geometry::{PLAYER_BOX, Point, Rect};
 use crate::input::Keys;
@@ -145,12 +146,6 @@ impl<'a, H: Hooks> Frame<'a, H> {
         self.stage.walls(self.world.scene.has_prize_tile)
     }
 
-    /// Whether tiles or blocks stop a box. With no heading, one-way tiles do not.
-    #[inline]
-    pub fn is_blocked(&self, rect: Rect, heading: Option<Heading>) -> bool {
-        is_blocked(self.stage, self.world, rect, heading)
-    }
-
     #[inline]
     fn feel_footing(&mut self) {
         let (floor, ceiling) = contact(self.physics, self.stage, self.world, self.player);
@@ -160,8 +155,9 @@ impl<'a, H: Hooks> Frame<'a, H> {
     #[inline]
     fn animate_enemies(&mut self) {
         for entity in &mut self.world.entities {
-            if let (EntityState::Enemy(mover), Some(enemy)) =
-                (&mut entity.state, &self.stage.roles[usize::from(entity.role)].enemy)
+            if let EntityState::Enemy(mover) = &mut entity.state
+                && !mover.keep_cell()
+                && let Some(enemy) = &self.stage.roles[usize::from(entity.role)].enemy
             {
                 mover.animate(enemy);
             }
@@ -228,15 +224,34 @@ impl<'a, H: Hooks> Frame<'a, H> {
     }
 }
 
-#[inline]
+/// What can be in the way of a move.
+#[derive(Clone, Copy)]
+pub(super) struct Obstacles<'a> {
+    walls: &'a Walls,
+    blocks: Option<&'a BlockList>,
+    one_ways: Option<&'a OneWays>,
+}
+
+impl<'a> Obstacles<'a> {
+    /// With no blocks, only walls count.
+    #[inline]
+    pub fn new(stage: &'a Stage, scene: &Scene, blocks: Option<&'a BlockList>) -> Self {
+        let one_ways = stage.one_ways.as_deref().filter(|_| blocks.is_some_and(|blocks| !blocks.is_wiped));
+        Self { walls: stage.walls(scene.has_prize_tile), blocks, one_ways }
+    }
+
+    /// Whether they stop a box. With no heading, one-way tiles do not.
+    #[inline(always)]
+    pub fn stop(self, rect: Rect, heading: Option<Heading>) -> bool {
+        self.walls.touch(rect)
+            || self.blocks.is_some_and(|blocks| blocks.first_solid_touching(rect).is_some())
+            || self.one_ways.zip(heading).is_some_and(|(tiles, heading)| tiles.stop(rect, heading))
+    }
+}
+
+#[inline(always)]
 fn is_blocked(stage: &Stage, world: &World, rect: Rect, heading: Option<Heading>) -> bool {
-    stage.walls(world.scene.has_prize_tile).touch(rect)
-        || world.blocks.first_solid_touching(rect).is_some()
-        || stage
-            .one_ways
-            .as_ref()
-            .zip(heading)
-            .is_some_and(|(tiles, heading)| !world.blocks.is_wiped && tiles.stop(rect, heading))
+    Obstacles::new(stage, &world.scene, Some(&world.blocks)).stop(rect, heading)
 }
 
 /// Whether something lies one pixel below the player, and one pixel above.

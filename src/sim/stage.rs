@@ -1,11 +1,11 @@
 //! A room's fixed data, prepared for play.
 
 use super::blocks::{BlockList, Purpose};
-use super::movers::Mover;
+use super::movers::{Mover, confine};
 use super::physics::Physics;
-use super::terrain::{OneWays, Spikes, Walls};
+use super::terrain::{Heading, OneWays, Spikes, Walls};
 use super::world::{Entity, EntityState, Footing, Tripwire};
-use crate::geometry::{Point, Rect, TILE};
+use crate::geometry::{Point, ROOM_WIDTH, Rect, TILE};
 use crate::level::room::{COLUMNS, Room, Tile, Tileset};
 use crate::level::thing::{Axis, Direction, Enemy, Motion, PLATFORM_HEIGHT, PLATFORM_WIDTH, Path, Thing};
 
@@ -26,6 +26,14 @@ pub(crate) struct Role {
     pub enemy: Option<Enemy>,
     /// The role of what it emits.
     pub emits: Option<u16>,
+    /// The positions at which a bouncing enemy meets no tile and no bound. Empty for anything else.
+    pub lane: Rect,
+}
+
+impl Role {
+    fn still(thing: Option<u16>, hitbox: Rect) -> Self {
+        Self { thing, hitbox, path: Path::STILL, enemy: None, emits: None, lane: Rect::default() }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -35,6 +43,8 @@ pub(crate) struct Stage {
     pub one_ways: Option<Box<OneWays>>,
     pub spikes: Spikes,
     pub roles: Vec<Role>,
+    /// Holds every role's hitbox.
+    pub widest_hitbox: Rect,
     /// The entities and blocks of a room that has just loaded.
     pub entities: Vec<Entity>,
     pub blocks: BlockList,
@@ -69,6 +79,7 @@ impl Stage {
             one_ways: OneWays::of(room),
             spikes: Spikes::new(room, hazards),
             roles: Vec::new(),
+            widest_hitbox: Rect::new(0, 0, 1, 1),
             entities: Vec::new(),
             blocks: BlockList::default(),
             has_vertical_platforms: carries().any(|carries| !carries),
@@ -83,13 +94,7 @@ impl Stage {
             tile_blocks + stage.blocks.solids().count() + stage.blocks.triggers().count() > MOST_BLOCKS;
         for (at, _) in room.placed_tiles().filter(|(_, tile)| *tile == Tile::Crumbling) {
             stage.blocks.create(Rect::sized(at, TILE, TILE), Purpose::Solid, physics);
-            let role = stage.add_role(Role {
-                thing: None,
-                hitbox: CRUMBLING_BOX,
-                path: Path::STILL,
-                enemy: None,
-                emits: None,
-            });
+            let role = stage.add_role(Role::still(None, CRUMBLING_BOX));
             stage.entities.push(Entity { at, role, state: EntityState::CrumblingTile(Footing::Solid) });
         }
         stage.overflows_2_2 |= stage.entities.len() > MOST_ENTITIES;
@@ -97,6 +102,7 @@ impl Stage {
     }
 
     fn add_role(&mut self, role: Role) -> u16 {
+        self.widest_hitbox = self.widest_hitbox.union(role.hitbox);
         self.roles.push(role);
         (self.roles.len() - 1) as u16
     }
@@ -106,12 +112,29 @@ impl Stage {
             let role = self.enemy_role(index, &emits.enemy);
             self.add_role(role)
         });
-        Role { thing: Some(index), hitbox: enemy.hitbox, path: enemy.path, enemy: Some(enemy.clone()), emits }
+        let lane = self.lane(enemy);
+        Role { thing: Some(index), hitbox: enemy.hitbox, path: enemy.path, enemy: Some(enemy.clone()), emits, lane }
+    }
+
+    /// The unbroken stretch of free positions around where the enemy starts.
+    fn lane(&self, enemy: &Enemy) -> Rect {
+        let (Motion::Bounce(way), None) = (enemy.path.motion, &enemy.emits) else { return Rect::default() };
+        let is_free = |at: &Point| {
+            let area = enemy.hitbox.moved(*at);
+            !confine(&mut { *at }, enemy.hitbox, enemy.path.bounds)
+                && !self.walls.iter().any(|walls| walls.touch(area))
+                && !self.one_ways.as_ref().is_some_and(|tiles| tiles.stop(area, Heading::default()))
+        };
+        let end = |sign: i32| {
+            let along = |by| if way.axis() == Axis::Horizontal { Point::new(by, 0) } else { Point::new(0, by) };
+            (0..ROOM_WIDTH).map(|by| enemy.at + along(sign * by)).take_while(is_free).last()
+        };
+        end(-1).zip(end(1)).map_or(Rect::default(), |(from, to)| Rect::spanning(from.x, from.y, to.x + 1, to.y + 1))
     }
 
     fn add(&mut self, index: u16, thing: &Thing, physics: Physics) {
         let (at, hitbox) = thing.placement();
-        let mut role = Role { thing: Some(index), hitbox, path: Path::STILL, enemy: None, emits: None };
+        let mut role = Role::still(Some(index), hitbox);
         let state = match thing {
             Thing::Enemy(enemy) => {
                 role = self.enemy_role(index, enemy);

@@ -19,41 +19,63 @@ fn columns(rect: Rect) -> u64 {
     u64::MAX << first & u64::MAX >> (63 - last)
 }
 
-/// The solid tiles.
+/// Tables by pixel cover the same tiles as [`Rows`]. They spare the hottest test its divisions.
+const PIXELS: usize = 512;
+const FIRST_PIXEL: i32 = -MARGIN * TILE;
+
+/// Leaves room to probe a little further. All that it clamps lies well inside the blank margin.
+#[inline]
+fn pixel_index(pixel: i32) -> usize {
+    (pixel - FIRST_PIXEL).clamp(0, PIXELS as i32 - 32) as usize
+}
+
+/// The game's division rounds towards zero, which widens row and column 0.
+const fn tile_of(pixel_index: usize) -> usize {
+    ((pixel_index as i32 + FIRST_PIXEL) / TILE + MARGIN) as usize
+}
+
+static COLUMN_BITS: [u64; PIXELS] = {
+    let (mut bits, mut x) = ([0; PIXELS], 0);
+    while x < PIXELS {
+        bits[x] = 1 << tile_of(x);
+        x += 1;
+    }
+    bits
+};
+
+/// The solid tiles at each height in pixels.
 #[derive(Debug, Clone)]
-pub(crate) struct Walls(Rows);
+pub(crate) struct Walls(Box<[u64; PIXELS]>);
 
 impl Walls {
     /// `is_solid` gets a column and a row. The game repeats the edge tiles once, outside the room.
     pub fn new(rows: usize, is_solid: impl Fn(usize, usize) -> bool) -> Self {
-        let mut walls = [0; 64];
+        let mut walls: Rows = [0; 64];
         for tile in Rect::spanning(-1, -1, COLUMNS as i32 + 1, rows as i32 + 1).points() {
             let inside = (tile.x.clamp(0, COLUMNS as i32 - 1) as usize, tile.y.clamp(0, rows as i32 - 1) as usize);
             walls[index(tile.y)] |= u64::from(is_solid(inside.0, inside.1)) << index(tile.x);
         }
-        Self(walls)
+        Self(Box::new(std::array::from_fn(|y| walls[tile_of(y)])))
     }
 
     /// The game probes the corners and a few points along the edges, so a wide box can straddle a lone tile.
-    /// Its division rounds towards zero, which widens row and column 0.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&self, rect: Rect) -> bool {
-        let row = |y: i32| self.0[index(y / TILE)];
-        let column = |x: i32| 1u64 << index(x / TILE);
-        let ends = row(rect.y) | row(rect.bottom() - 1);
+        let (left, top) = (pixel_index(rect.x), pixel_index(rect.y));
+        let ends = self.0[top] | self.0[pixel_index(rect.bottom() - 1)];
         let mut sides = ends;
         for depth in [6, 12, 18] {
             if rect.h >= depth + 6 {
-                sides |= row(rect.y + depth);
+                sides |= self.0[top + depth as usize];
             }
         }
-        let middle = if rect.w >= 12 { column(rect.x + 6) } else { 0 };
-        sides & (column(rect.x) | column(rect.right() - 1)) | ends & middle != 0
+        let middle = if rect.w >= 12 { COLUMN_BITS[left + 6] } else { 0 };
+        sides & (COLUMN_BITS[left] | COLUMN_BITS[pixel_index(rect.right() - 1)]) | ends & middle != 0
     }
 
     /// Whether the tile in this column and row is solid.
     pub fn has(&self, tile: Point) -> bool {
-        self.0[index(tile.y)] >> index(tile.x) & 1 != 0
+        self.0[pixel_index(tile.y * TILE)] >> index(tile.x) & 1 != 0
     }
 }
 

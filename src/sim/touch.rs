@@ -22,7 +22,11 @@ impl<H: Hooks> Frame<'_, H> {
         let player = self.player.area();
         // Lines reach a little further than their boxes, and as far back as the last move.
         let surroundings = player.union(PLAYER_BOX.moved(self.came_from)).grown(2, 3);
-        for index in 0..self.world.entities.len() {
+        let near = surroundings.offsets_touching(self.stage.widest_hitbox);
+        let mut next = 0;
+        while let Some(skipped) = self.world.entities[next..].iter().position(|entity| near.holds(entity.at)) {
+            let index = next + skipped;
+            next = index + 1;
             let entity = &self.world.entities[index];
             let area = self.stage.area(entity);
             if area.overlaps(surroundings) {

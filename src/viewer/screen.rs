@@ -7,7 +7,7 @@ use crate::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
 use crate::pixel::image::Image;
 use crate::report::picture::canvas::{BODY, text_width};
 use crate::report::picture::room::{Layers, draw_shape, draw_shapes};
-use crate::report::picture::{BACKGROUND, GREY, PANEL, RULE, SKY, WHITE, YELLOW, series};
+use crate::report::picture::{BACKGROUND, BLUE, GREEN, GREY, PANEL, PINK, RULE, SKY, VERMILION, WHITE, YELLOW};
 
 const SCALE: i32 = 3;
 const LINE: i32 = 18;
@@ -122,7 +122,7 @@ impl Screen {
     }
 }
 
-/// Any colour of the series but the followed player's.
+/// Never the followed player's colour, and a different one for each of the six default targets.
 fn ghost_colour(index: usize) -> crate::pixel::Rgba {
-    (0..).map(series).filter(|&colour| colour != SKY).nth(index).unwrap_or(WHITE)
+    [YELLOW, PINK, WHITE, GREEN, BLUE, VERMILION][index % 6]
 }
