@@ -45,10 +45,9 @@ pub(crate) fn headline(parting: &Parting) -> String {
 }
 
 pub(super) fn explanation(parting: &Parting) -> Vec<String> {
-    let [first, second] = parting.groups.each_ref().map(list);
     let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
     match &parting.cause {
-        Cause::Pixels { hit, pixel, .. } => {
+        Cause::Pixels { hit, pixel, survivor } => {
             let overlap = hit.pixels.map_or("their boxes overlap".into(), |pixels| {
                 format!("they overlap in {}", count(pixels, "solid pixel"))
             });
@@ -61,12 +60,17 @@ pub(super) fn explanation(parting: &Parting) -> Vec<String> {
                     "Pixel {} of the sheet ({} in the {}'s cell {}) is {}.",
                     pixel.in_sheet, pixel.in_cell, pixel.owner, pixel.cell, pixel.rgba
                 ));
+                // A reason holds for one rule, and a group may mix several.
+                let [first, second] = [(0, &hit.collider), (1, survivor)].map(|(group, collider)| {
+                    list(parting.groups[group].iter().filter(|target| target.rule == collider.rule))
+                });
                 lines.push(format!("Solid on {first}: {}.", pixel.solid_because));
                 lines.push(format!("Not solid on {second}: {}.", pixel.not_solid_because));
             } else {
                 lines.push(format!(
-                    "The rule {} counts that as a hit, and the rule on {second} does not.",
-                    hit.collider.rule
+                    "The rule {} counts that as a hit, and the rule on {} does not.",
+                    hit.collider.rule,
+                    list(&parting.groups[1])
                 ));
             }
             lines

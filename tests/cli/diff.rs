@@ -10,6 +10,7 @@ fn the_first_example_names_the_frame_the_pixel_and_the_reason() {
         .says("is RGBA(255, 200, 90, 0)");
     let output = output
         .says("its alpha of 0 is ignored")
+        .says("Not solid on 2.2, 2.3, 2.4: loading multiplies")
         .says("4 px further left survives")
         .says("closest call 1 px")
         .says("XX overlap");
