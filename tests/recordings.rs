@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use v6hit::{Inputs, Level, Replay, Scenario, Start};
 
@@ -11,9 +11,8 @@ const EXCUSED: [(&str, &str); 0] = [];
 
 type Row = HashMap<String, String>;
 
-fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
+mod common;
+use common::{repository, skip};
 
 fn rows(file: impl Read) -> impl Iterator<Item = Row> {
     csv::Reader::from_reader(file).into_deserialize().map(Result::unwrap)
@@ -83,11 +82,6 @@ fn check(suite: &Path, levels: &Path, sprites: &Path) -> usize {
     }
     assert!(faults.is_empty(), "{} cases fail, first {}", faults.len(), faults[0]);
     traces.len()
-}
-
-/// Says so on the real standard error, which the test harness does not capture.
-fn skip(why: &str) {
-    std::io::Write::write_all(&mut std::io::stderr(), format!("SKIPPED: {why}\n").as_bytes()).unwrap();
 }
 
 #[test]

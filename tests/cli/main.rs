@@ -1,6 +1,8 @@
 //! The command, as its users run it.
 
 mod campaign;
+#[path = "../common/mod.rs"]
+mod common;
 mod diff;
 mod files_as_saved;
 mod limits;

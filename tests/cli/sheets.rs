@@ -86,7 +86,7 @@ fn inspect_counts_each_class() {
 fn the_stock_sheet_has_the_published_figures() {
     let stock = repository("../shared/samples/stock/sprites.png");
     if !stock.exists() {
-        return writeln!(std::io::stderr(), "SKIPPED: the game's sheets are not in ../shared").unwrap();
+        return crate::support::skip("the game's sheets are not in ../shared");
     }
     let counts = Desk::new().run(&format!("sheet inspect '{}' --format json", stock.display())).json();
     let disputed = counts["cells"].as_array().unwrap().iter().filter(|cell| cell["hidden"] != 0).count();

@@ -1,23 +1,21 @@
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 
-pub fn repository(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
+pub use crate::common::{repository, skip};
 
 pub fn text_of(path: &str) -> String {
     std::fs::read_to_string(repository(path)).unwrap()
 }
 
-/// Says so on the real standard error, which the test harness does not capture. CI installs every tool.
+/// Says so if it does. CI installs every tool.
 pub fn lacks(tool: &str) -> bool {
     let is_missing = Command::new(tool).arg("--version").output().is_err();
     assert!(!is_missing || std::env::var_os("V6HIT_NEEDS_TOOLS").is_none(), "{tool} is not installed");
     if is_missing {
-        std::io::stderr().write_all(format!("SKIPPED: a test that needs {tool}\n").as_bytes()).unwrap();
+        skip(&format!("a test that needs {tool}"));
     }
     is_missing
 }
