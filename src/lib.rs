@@ -20,39 +20,27 @@
 //! [`Replay`] plays one frame at a time, and [`pixel`] holds the three pixel rules by themselves.
 //! Results also implement `serde::Serialize`, as the JSON that the commands print.
 
-mod analysis;
+mod base;
 pub mod cli;
-mod collide;
-mod error;
-mod files;
-mod geometry;
-mod input;
-mod level;
-mod limits;
+mod formats;
+mod game;
 pub mod pixel;
-mod report;
-mod scenario;
+mod reports;
 mod search;
-mod sheet;
-mod sim;
-mod strat;
-mod target;
-#[cfg(test)]
-mod testing;
+mod tools;
 #[doc(hidden)]
 pub mod unstable;
 #[cfg(feature = "sdl")]
 mod viewer;
-mod words;
 
-pub use analysis::diff::{Diff, diff};
-pub use analysis::replay::{Frame, Replay};
-pub use error::{Error, Result};
-pub use geometry::{Point, RoomPos};
-pub use input::{Inputs, Keys};
-pub use level::Level;
-pub use level::start::{Facing, Start, Velocity};
-pub use scenario::Scenario;
-pub use sheet::Mask;
-pub use strat::Outcome;
-pub use target::Target;
+pub use base::error::{Error, Result};
+pub use base::geometry::{Point, RoomPos};
+pub use formats::strat::Outcome;
+pub use game::keys::{Inputs, Keys};
+pub use game::level::Level;
+pub use game::level::start::{Facing, Start, Velocity};
+pub use game::target::Target;
+pub use pixel::sheet::Mask;
+pub use tools::diff::{Diff, diff};
+pub use tools::replay::{Frame, Replay};
+pub use tools::scenario::Scenario;

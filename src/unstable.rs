@@ -3,28 +3,28 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::analysis::audit::Audit;
-use crate::analysis::models::Model;
-use crate::analysis::snapshot::Snapshot;
-use crate::collide::boxes::BoxSet;
-use crate::collide::{Collider, Rule};
-use crate::files::kind::Kind;
-use crate::geometry::Rect;
-use crate::input::libtas::{self, Clip};
-use crate::level::{campaign, custom, painted, room_file, save};
+use crate::base::geometry::Rect;
+use crate::formats::files::kind::Kind;
+use crate::formats::libtas::{self, Clip};
+use crate::formats::strat::Strat;
+use crate::formats::{campaign, custom, painted, room_file, save};
+use crate::game::Rules;
+use crate::pixel::collide::boxes::BoxSet;
+use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::image::Image;
+use crate::pixel::sheet::{Cut, Sheet};
 use crate::pixel::{Rgba, Rounding};
 use crate::search::budget::{Budget, Progress};
 use crate::search::problem::{Goal, Problem};
 use crate::search::{self, plain};
-use crate::sheet::{Cut, Sheet};
-use crate::sim::Course;
-use crate::strat::Strat;
+use crate::tools::audit::Audit;
+use crate::tools::models::Model;
+use crate::tools::snapshot::Snapshot;
 use crate::{Inputs, Keys, Level, Point, Result, RoomPos, Scenario, Start, Target};
 
 /// Gives `bytes` to the reader for its kind, and plays any level that comes of it.
 pub fn read_anything(bytes: &[u8]) -> Result<()> {
-    let (text, path) = (crate::files::text::decode_bytes(bytes), Path::new("example:rooms/unnamed"));
+    let (text, path) = (crate::formats::files::text::decode_bytes(bytes), Path::new("example:rooms/unnamed"));
     match Kind::of(bytes) {
         Kind::Level | Kind::OtherXml => play(custom::read(&text)?),
         Kind::Room => play(room_file::read(&text, path)?),
@@ -45,14 +45,14 @@ fn play(level: Level) -> Result<()> {
     let (collider, level) =
         (Arc::new(Collider::new(Rule::Box, sheet, Cut::Whole, Rounding::default())?), Arc::new(level));
     for (target, room) in Target::released()[2..].iter().zip(level.rooms().cycle()) {
-        let course = Course::new(level.clone(), target.physics(), collider.clone());
-        let mut state = course.begin(&Start {
+        let rules = Rules::new(level.clone(), target.physics(), collider.clone());
+        let mut state = rules.begin(&Start {
             room: Some(room.position.to_string()),
             at: Some(Point::new(100, 100)),
             ..Start::default()
         })?;
         for frame in 0..60 {
-            course.step(&mut state, Keys::from_bits(frame / 4));
+            rules.step(&mut state, Keys::from_bits(frame / 4));
         }
     }
     Ok(())
@@ -93,15 +93,15 @@ pub fn search(
     x_at_least: Option<i32>,
     is_plain: bool,
 ) -> Result<Searched> {
-    let mut course = scenario.course(target)?;
-    let (start, area) = (scenario.begin(&course)?, x_at_least.map(|x| Rect::new(x, -100, 500, 500)));
+    let mut rules = scenario.rules(target)?;
+    let (start, area) = (scenario.begin(&rules)?, x_at_least.map(|x| Rect::new(x, -100, 500, 500)));
     let problem = Problem::new(Goal { room, area, touching: None });
-    course.keeps_checkpoints = false;
+    rules.keeps_checkpoints = false;
     if is_plain {
-        let (frames, states) = plain::shortest(&course, &start, &problem);
+        let (frames, states) = plain::shortest(&rules, &start, &problem);
         return Ok(Searched { frames, states });
     }
-    let answer = search::shortest(&course, &start, &[], &problem, Budget::default(), &Progress::default());
+    let answer = search::shortest(&rules, &start, &[], &problem, Budget::default(), &Progress::default());
     Ok(Searched {
         frames: answer.route.filter(|_| answer.stop.is_none()).map(|route| route.len() as u32),
         states: answer.statistics.states,

@@ -4,10 +4,10 @@ use clap::Args;
 
 use super::options::{FormatOption, LevelOptions, TargetOptions};
 use super::{Status, console};
-use crate::analysis::audit::Audit as Findings;
-use crate::error::{InFile, Result};
-use crate::report;
-use crate::target::Target;
+use crate::base::error::{InFile, Result};
+use crate::game::target::Target;
+use crate::reports;
+use crate::tools::audit::Audit as Findings;
 
 /// Say of every enemy in a level whether it kills on each target, and how to fix those that differ
 #[derive(Debug, Args)]
@@ -46,9 +46,9 @@ impl Audit {
         let room = self.room.as_deref().map(|room| scenario.level.locate(room).in_file(&strat.level)).transpose()?;
         let audit = Findings::new(&scenario, &targets, room)?;
         console::warn_of(&audit.provenance);
-        console::show(self.format.format, &audit, report::audit::text)?;
+        console::show(self.format.format, &audit, reports::audit::text)?;
         if let Some(file) = &self.html {
-            console::write(file, report::page::audit(&scenario, &audit, &targets)?.as_bytes())?;
+            console::write(file, reports::page::audit(&scenario, &audit, &targets)?.as_bytes())?;
         }
         Ok(Status::failed_if(self.exit_code && audit.enemies.iter().any(|enemy| enemy.judgement.differs)))
     }

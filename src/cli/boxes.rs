@@ -4,10 +4,10 @@ use clap::Subcommand;
 
 use super::cells::{Cells, SheetOptions};
 use super::{Status, console};
-use crate::collide::boxes::{BoxSet, Sprite};
-use crate::error::Result;
-use crate::limits;
-use crate::report::picture;
+use crate::base::error::Result;
+use crate::base::limits;
+use crate::pixel::collide::boxes::{BoxSet, Sprite};
+use crate::reports::picture;
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Boxes {

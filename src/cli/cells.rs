@@ -6,10 +6,10 @@ use std::str::FromStr;
 
 use clap::Args;
 
-use crate::error::{Error, Result, bail, quoted};
-use crate::geometry::{Rect, numbers};
-use crate::sheet::Sheet;
-use crate::sheet::source::{FLIP_SPRITES, Graphics, SPRITES};
+use crate::base::error::{Error, Result, bail, quoted};
+use crate::base::geometry::{Rect, numbers};
+use crate::formats::graphics::{FLIP_SPRITES, Graphics, SPRITES};
+use crate::pixel::sheet::Sheet;
 
 /// `36-39,78`, or `all`.
 #[derive(Debug, Clone)]

@@ -7,11 +7,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::options::{Format, TableFormat};
-use crate::error::{Error, Result};
-use crate::files::text::printable;
+use crate::base::error::{Error, Result};
+use crate::formats::files::text::printable;
 use crate::pixel::image::Image;
-use crate::report::terminal::{BAD, Terminal, UNSURE};
-use crate::scenario::Provenance;
+use crate::reports::terminal::{BAD, Terminal, UNSURE};
+use crate::tools::scenario::Provenance;
 
 /// Writes to standard output, which drops colour for a pipe or under `NO_COLOR`. A reader who has stopped
 /// reading is no error.
@@ -85,7 +85,7 @@ pub(super) fn provenance_aside(provenance: &Provenance) {
 }
 
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    crate::files::write(path, bytes).map(|()| wrote(path))
+    crate::formats::files::write(path, bytes).map(|()| wrote(path))
 }
 
 pub(super) fn write_png(path: &Path, image: &Image) -> Result<()> {

@@ -4,9 +4,9 @@ use clap::{Args, ValueEnum};
 
 use super::options::ClipOptions;
 use super::{Status, console};
-use crate::error::{Result, bail};
-use crate::files::has_extension;
-use crate::input::libtas;
+use crate::base::error::{Result, bail};
+use crate::formats::files::has_extension;
+use crate::formats::libtas;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Form {
@@ -53,7 +53,7 @@ impl Convert {
             }
             _ => Form::Runs,
         });
-        let line = |(keys, count): (crate::input::Keys, usize)| {
+        let line = |(keys, count): (crate::game::keys::Keys, usize)| {
             keys.to_string().chars().fold(count.to_string(), |line, key| format!("{line},{key}")) + "\n"
         };
         let bytes = match form {

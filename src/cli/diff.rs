@@ -4,18 +4,18 @@ use clap::Args;
 
 use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
 use super::{Status, console};
-use crate::analysis::diff::Diff as Comparison;
-use crate::analysis::film::Film;
-use crate::analysis::suite::Suite;
-use crate::error::{Result, bail};
-use crate::files;
-use crate::level::campaign;
-use crate::report::picture::{self, room::Backdrops};
-use crate::report::terminal::Terminal;
-use crate::report::{self};
-use crate::scenario::Scenario;
-use crate::strat::{Outcome, Strat};
-use crate::target::Target;
+use crate::base::error::{Result, bail};
+use crate::formats::campaign;
+use crate::formats::files;
+use crate::formats::strat::{Outcome, Strat};
+use crate::game::target::Target;
+use crate::reports::picture::{self, room::Backdrops};
+use crate::reports::terminal::Terminal;
+use crate::reports::{self};
+use crate::tools::diff::Diff as Comparison;
+use crate::tools::film::Film;
+use crate::tools::scenario::Scenario;
+use crate::tools::suite::Suite;
 
 /// Play inputs on every target, and show where they part and why
 #[derive(Debug, Args)]
@@ -80,7 +80,7 @@ impl Diff {
         diff.hold_to(&strat.expectations);
         self.outputs().try_for_each(|path| files::check_writable(path))?;
         console::warn_of(&diff.provenance);
-        console::show(self.format.format, &diff, report::diff::text)?;
+        console::show(self.format.format, &diff, reports::diff::text)?;
 
         if let Some(file) = &self.save {
             Strat {
@@ -119,7 +119,7 @@ impl Diff {
         }
         self.html
             .iter()
-            .try_for_each(|file| console::write(file, report::page::diff(scenario, diff, &films)?.as_bytes()))
+            .try_for_each(|file| console::write(file, reports::page::diff(scenario, diff, &films)?.as_bytes()))
     }
 
     fn execute_folder(&self) -> Result<Status> {
@@ -132,7 +132,7 @@ impl Diff {
         suite.diffs().for_each(|diff| console::warn_of(&diff.provenance));
         console::show(self.format.format, &suite, |suite| {
             let mut out = Terminal::default();
-            report::diff::suite_text(suite, &mut out);
+            reports::diff::suite_text(suite, &mut out);
             out
         })?;
         let diffs = suite.strats.iter().filter_map(|entry| Some((entry.diff.as_ref()?, entry.expectations > 0)));

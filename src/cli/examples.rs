@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::{Status, console};
-use crate::error::{Error, Result};
-use crate::files::{self, examples};
-use crate::report::terminal::{Terminal, plain};
-use crate::strat::{self, Strat};
+use crate::base::error::{Error, Result};
+use crate::formats::files::{self, examples};
+use crate::formats::strat::{self, Strat};
+use crate::reports::terminal::{Terminal, plain};
 
 /// List the built-in examples, or copy them out to edit
 #[derive(Debug, Args)]

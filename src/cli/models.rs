@@ -6,13 +6,13 @@ use clap::Args;
 use super::cells::{Cells, SheetOptions, size};
 use super::options::{RoundingOption, TableFormatOption};
 use super::{Status, console};
-use crate::analysis::models::{Comparison, Model};
-use crate::collide::Rule;
-use crate::error::Result;
-use crate::geometry::Rect;
+use crate::base::error::Result;
+use crate::base::geometry::Rect;
 use crate::pixel::PixelRule;
-use crate::report::{self, picture};
-use crate::sheet::{PLAYER_CELLS, SAD_OFFSET};
+use crate::pixel::collide::Rule;
+use crate::pixel::sheet::{PLAYER_CELLS, SAD_OFFSET};
+use crate::reports::{self, picture};
+use crate::tools::models::{Comparison, Model};
 
 /// Compare every collision model with the exact alpha rule on a sheet: false hits, misses and bytes
 #[derive(Debug, Args)]
@@ -62,7 +62,7 @@ impl Models {
                 || !(cell < PLAYER_CELLS.end + 4 || PLAYER_CELLS.contains(&cell.wrapping_sub(SAD_OFFSET)))
         });
         let comparison = Comparison::new(&sheet, &models, &cells)?;
-        console::show_table(self.format.format, &comparison, report::sheet::models, report::sheet::models_csv)?;
+        console::show_table(self.format.format, &comparison, reports::sheet::models, reports::sheet::models_csv)?;
         if let Some(file) = &self.picture {
             console::write_png(
                 file,

@@ -5,19 +5,19 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use super::console;
-use crate::error::{Error, InFile, Result, bail};
-use crate::files::lines::choose;
-use crate::geometry::{Point, Rect, numbers};
-use crate::input::Inputs;
-use crate::input::libtas::{Clip, FrameRange};
-use crate::level::save;
-use crate::level::start::{Facing, Start, Velocity};
-use crate::level::story::{CREW, TIME_TRIALS};
+use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::geometry::{Point, Rect, numbers};
+use crate::formats::files::lines::choose;
+use crate::formats::libtas::{Clip, FrameRange};
+use crate::formats::save;
+use crate::formats::strat::{ROUNDINGS, Strat};
+use crate::game::keys::Inputs;
+use crate::game::level::start::{Facing, Start, Velocity};
+use crate::game::level::story::{CREW, TIME_TRIALS};
+use crate::game::target::Target;
 use crate::pixel::Rounding;
-use crate::scenario::Scenario;
 use crate::search::problem::{Goal, Prize};
-use crate::strat::{ROUNDINGS, Strat};
-use crate::target::Target;
+use crate::tools::scenario::Scenario;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
@@ -211,7 +211,7 @@ impl StartOptions {
             let (start, story) = save::open(path)?;
             strat.start = Start { flip_mode: strat.start.flip_mode, ..start };
             // A custom level's save has flags too, but they belong to its scripts.
-            if crate::files::is_folder(&strat.level) {
+            if crate::formats::files::is_folder(&strat.level) {
                 strat.story.flags.extend(story.flags);
                 strat.story.rescued.extend(story.rescued);
                 strat.story.collected.extend(story.collected);
@@ -271,7 +271,7 @@ impl ClipOptions {
         if let Some(text) = source.to_str().filter(is_inputs) {
             return self.cut(&text.parse().map_err(|error: Error| error.in_file("the inputs on the command line"))?);
         }
-        if crate::files::has_extension(source, "strat") {
+        if crate::formats::files::has_extension(source, "strat") {
             return self.cut(&Strat::open_or_wrap(source)?.inputs.unwrap_or_default());
         }
         let (inputs, warnings) = Inputs::open(source, &self.clip())?;
@@ -373,7 +373,7 @@ impl GoalOptions {
         let room = match &self.to_room {
             Some(room) => scenario.level.locate_goal(room).in_file(&scenario.level.path)?,
             None if touching.is_none() && self.to_rect.is_none() => return Ok(None),
-            None => scenario.begin(&scenario.course(target)?)?.world.scene.room,
+            None => scenario.begin(&scenario.rules(target)?)?.world.scene.room,
         };
         Ok(Some(Goal { room, area: self.to_rect, touching }))
     }

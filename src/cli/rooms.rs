@@ -4,10 +4,10 @@ use clap::Args;
 
 use super::options::{LevelOptions, TableFormat, TableFormatOption};
 use super::{Status, console};
-use crate::analysis::rooms::{RoomFilter, RoomList};
-use crate::error::{Result, bail};
-use crate::level::room_file;
-use crate::report;
+use crate::base::error::{Result, bail};
+use crate::formats::room_file;
+use crate::reports;
+use crate::tools::rooms::{RoomFilter, RoomList};
 
 /// List and filter a level's rooms, or export some to a room file
 #[derive(Debug, Args)]
@@ -72,7 +72,7 @@ impl Rooms {
             }
             console::write(file, room_file::write(&scenario.level, &rooms, strat.sprites.as_deref(), file).as_bytes())?;
         }
-        console::show_table(self.format.format, &list, report::rooms::text, report::rooms::csv)?;
+        console::show_table(self.format.format, &list, reports::rooms::text, reports::rooms::csv)?;
         if self.format.format == TableFormat::Csv {
             console::provenance_aside(&list.provenance);
         }

@@ -2,11 +2,11 @@ use clap::Args;
 
 use super::options::{RunOptions, TableFormat, TableFormatOption, needed_inputs};
 use super::{Status, console};
-use crate::analysis::replay::Replay;
-use crate::error::Result;
-use crate::report::trace::{self, TraceFormat};
-use crate::strat::Outcome;
-use crate::target::Target;
+use crate::base::error::Result;
+use crate::formats::strat::Outcome;
+use crate::game::target::Target;
+use crate::reports::trace::{self, TraceFormat};
+use crate::tools::replay::Replay;
 
 /// Play inputs on one target, and print every frame
 #[derive(Debug, Args)]
@@ -47,7 +47,7 @@ impl Run {
                 if !replay.step(keys) {
                     break;
                 }
-                replay.run.doubt(&replay.course, &self.on).into_iter().for_each(|doubt| provenance.warn(doubt));
+                replay.run.doubt(&replay.rules, &self.on).into_iter().for_each(|doubt| provenance.warn(doubt));
                 format.frame(out, &replay.frame(), keys)?;
             }
             format.end(out, &replay, &self.on, &provenance)

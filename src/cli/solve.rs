@@ -7,15 +7,17 @@ use indicatif::{HumanBytes, HumanCount};
 
 use super::options::{FormatOption, GoalOptions, RunOptions, TargetOptions};
 use super::{Status, console, progress};
-use crate::analysis::diff::Diff;
-use crate::analysis::solve::{Solution, Solutions, Solver, Verdict};
-use crate::error::{Error, Result, bail};
-use crate::scenario::Scenario;
+use crate::base::error::{Error, Result, bail};
+use crate::base::limits;
+use crate::formats::files;
+use crate::formats::strat::Strat;
+use crate::game::target::Target;
+use crate::reports;
 use crate::search::budget::Budget;
 use crate::search::problem::{Hands, Problem};
-use crate::strat::Strat;
-use crate::target::Target;
-use crate::{files, limits, report};
+use crate::tools::diff::Diff;
+use crate::tools::scenario::Scenario;
+use crate::tools::solve::{Solution, Solutions, Solver, Verdict};
 
 /// Find the fastest route on each target, or prove that there is none
 ///
@@ -176,7 +178,7 @@ impl Solve {
             console::tell(format_args!("Searched {target} in {:.2} s: {states} states, {memory}", statistics.seconds));
         }
         console::warn_of(&solutions.provenance);
-        console::show(self.format.format, &solutions, report::solve::text)?;
+        console::show(self.format.format, &solutions, reports::solve::text)?;
         self.save(&strat, &scenario, &solutions, targets)?;
         Ok(Status::unanswered_if(solutions.results.iter().any(|result| result.verdict == Verdict::Undecided)))
     }

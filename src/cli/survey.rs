@@ -7,14 +7,15 @@ use clap::Args;
 use super::options::{FormatOption, LevelOptions};
 use super::solve::{BOUNDS, BUDGET, HandOptions, MachineOptions};
 use super::{Status, console, progress};
-use crate::analysis::diff::Diff;
-use crate::analysis::survey::{Survey as Findings, Surveyor};
-use crate::error::{InFile, Result, bail};
-use crate::scenario::Scenario;
+use crate::base::error::{InFile, Result, bail};
+use crate::formats::files;
+use crate::formats::strat::Strat;
+use crate::game::target::Target;
+use crate::reports;
 use crate::search::budget::Budget;
-use crate::strat::Strat;
-use crate::target::Target;
-use crate::{files, report};
+use crate::tools::diff::Diff;
+use crate::tools::scenario::Scenario;
+use crate::tools::survey::{Survey as Findings, Surveyor};
 
 /// Solve every way through a room or a whole game, and rank where the answer depends on the version
 #[derive(Debug, Args)]
@@ -110,10 +111,10 @@ impl Survey {
         // A survey can take long, so it is printed even if a file cannot be written.
         let saved = self.save.iter().try_for_each(|folder| save(&mut survey, &strat, &scenario, folder));
         console::warn_of(&survey.provenance);
-        console::show(self.format.format, &survey, |survey| report::survey::text(survey, self.top))?;
+        console::show(self.format.format, &survey, |survey| reports::survey::text(survey, self.top))?;
         saved?;
         if let Some(file) = &self.html {
-            console::write(file, report::page::survey(&scenario, &survey)?.as_bytes())?;
+            console::write(file, reports::page::survey(&scenario, &survey)?.as_bytes())?;
         }
         Ok(Status::unanswered_if(!survey.undecided.is_empty()))
     }
@@ -141,7 +142,7 @@ fn save(survey: &mut Findings, strat: &Strat, scenario: &Scenario, folder: &Path
     }
     console::tell(format_args!(
         "Wrote {} to {}",
-        crate::words::count(survey.findings.len(), "strat"),
+        crate::base::words::count(survey.findings.len(), "strat"),
         folder.display()
     ));
     Ok(())

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::Status;
 use super::options::{RunOptions, TargetOptions};
-use crate::error::Result;
+use crate::base::error::Result;
 
 /// Play, step and rewind a room or a strat in a window, with every target at once (needs the `sdl` feature)
 #[derive(Debug, Args)]
@@ -36,7 +36,7 @@ impl View {
 
     #[cfg(not(feature = "sdl"))]
     pub fn execute(self) -> Result<Status> {
-        crate::error::bail!(
+        crate::base::error::bail!(
             "this v6hit was built without its viewer. Install SDL2 (libsdl2-dev on Debian and Ubuntu, `brew install sdl2` on macOS; \
              docs/viewer.md has Windows), and then in v6hit's folder run `cargo install --path . --features sdl`"
         )

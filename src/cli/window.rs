@@ -2,9 +2,9 @@ use clap::Args;
 
 use super::options::{FormatOption, GoalOptions, RunOptions, TargetOptions, needed_inputs};
 use super::{Status, console};
-use crate::analysis::window::{WindowOptions, Windows};
-use crate::error::Result;
-use crate::report;
+use crate::base::error::Result;
+use crate::reports;
+use crate::tools::window::{WindowOptions, Windows};
 
 /// Show how early or late each key change of a strat can be, and which are frame-perfect
 ///
@@ -43,7 +43,7 @@ impl Window {
             WindowOptions { goal: self.goal.goal(&scenario, &targets[0])?, reach: self.reach, grace: self.grace };
         let windows = Windows::new(&scenario, needed_inputs(&strat)?, &targets, options)?;
         console::warn_of(&windows.provenance);
-        console::show(self.format.format, &windows, report::window::text)?;
+        console::show(self.format.format, &windows, reports::window::text)?;
         Ok(Status::unanswered_if(windows.results.iter().any(|result| result.is_unmodelled)))
     }
 }

@@ -6,10 +6,10 @@ use std::path::Path;
 use byteorder::{BigEndian, ByteOrder};
 
 use super::Rgba;
-use crate::error::{Error, InFile, Result, bail};
-use crate::files::{self, kind::Kind};
-use crate::geometry::{Point, Rect};
-use crate::limits;
+use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::geometry::{Point, Rect};
+use crate::base::limits;
+use crate::formats::files::{self, kind::Kind};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Image {

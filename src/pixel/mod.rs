@@ -1,8 +1,10 @@
 //! Pixels, the formats that surfaces store them in, and the rules that call one solid.
 
+pub(crate) mod collide;
 mod format;
 pub(crate) mod image;
 mod rule;
+pub(crate) mod sheet;
 
 pub use format::{ByteOrder, PixelFormat};
 pub use rule::{PixelRule, Rounding};

@@ -9,19 +9,19 @@ use super::Search;
 use super::problem::Prize;
 use super::worlds::WorldId;
 use super::xset::XSet;
-use crate::collide::Collider;
-use crate::collide::footprint::{Body, Footprint};
-use crate::geometry::{PLAYER_BOX, Point, Rect, TILE};
-use crate::level::room::Tile;
-use crate::level::start::Facing;
-use crate::level::thing::{Effect, Motion, Thing};
-use crate::sheet::SAD_OFFSET;
-use crate::sim::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
-use crate::sim::frame::Hooks;
-use crate::sim::movers::Phase;
-use crate::sim::physics::Switch;
-use crate::sim::player::Player;
-use crate::sim::world::{Elephant, Entity, EntityState, Tripwire, World};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect, TILE};
+use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
+use crate::game::frame::Hooks;
+use crate::game::level::room::Tile;
+use crate::game::level::start::Facing;
+use crate::game::level::thing::{Effect, Motion, Thing};
+use crate::game::movers::Phase;
+use crate::game::physics::Switch;
+use crate::game::player::Player;
+use crate::game::world::{Elephant, Entity, EntityState, Tripwire, World};
+use crate::pixel::collide::Collider;
+use crate::pixel::collide::footprint::{Body, Footprint};
+use crate::pixel::sheet::SAD_OFFSET;
 
 /// What is known of the player's sprite: everything but the frame of the walk.
 #[derive(Debug, Clone, Copy)]
@@ -94,7 +94,7 @@ impl Hooks for AtContact {
 
 /// Whether the coming frame reads or changes the player wherever they are.
 fn reaches_everywhere(search: &Search, world: &World) -> bool {
-    let (scene, stage) = (world.scene, search.course.stage(world.scene.stage));
+    let (scene, stage) = (world.scene, search.rules.stage(world.scene.stage));
     let reaches = |entity: &Entity| match entity.state {
         EntityState::Enemy(mover) => mover.phase == Phase::Starting && stage.role(entity).path.motion == Motion::Ambush,
         EntityState::Item { touched } | EntityState::Crewmate { touched, .. } => touched,
@@ -113,9 +113,9 @@ impl Calm {
         if reaches_everywhere(search, world) {
             return None;
         }
-        let (course, stage) = (search.course, search.course.stage(world.scene.stage));
+        let (rules, stage) = (search.rules, search.rules.stage(world.scene.stage));
         let (mut next, mut at_contact) = (world.clone(), AtContact(None));
-        course.idle(&mut next, Point::default(), &mut at_contact);
+        rules.idle(&mut next, Point::default(), &mut at_contact);
         let at_contact = at_contact.0?;
 
         let mut clear_of_edges = IN_ROOM;
@@ -130,14 +130,14 @@ impl Calm {
             [world, &at_contact].into_iter().flat_map(|world| lively_areas(search, world)).collect();
         if stage.one_ways.is_some() {
             let tiles =
-                course.room(world.scene.stage).placed_tiles().filter(|(_, tile)| matches!(tile, Tile::OneWay(_)));
+                rules.room(world.scene.stage).placed_tiles().filter(|(_, tile)| matches!(tile, Tile::OneWay(_)));
             lively.extend(tiles.map(|(at, _)| Rect::sized(at, TILE, TILE).grown(0, 1)));
         }
         lively.sort_unstable_by_key(|area| (area.y, area.x, area.w, area.h));
         lively.dedup();
         let lively: Vec<Rect> = lively.into_iter().map(|area| area.offsets_touching(PLAYER_BOX)).collect();
 
-        let lethal = course.enemies(&at_contact).filter(|(enemy, ..)| !enemy.harmless);
+        let lethal = rules.enemies(&at_contact).filter(|(enemy, ..)| !enemy.harmless);
         let enemies: Vec<_> = lethal.map(|(enemy, at, cell)| (at, search.offset_table(enemy.body(cell)))).collect();
         search.meter.hold(size_of_val(&lively[..]) + size_of_val(&enemies[..]));
         Some(Self { next: search.worlds.intern(&next, &search.meter), clear_of_edges, lively, enemies })
@@ -160,15 +160,15 @@ impl Calm {
 }
 
 fn lively_areas<'a>(search: &'a Search, world: &'a World) -> impl Iterator<Item = Rect> + 'a {
-    let (course, prize) = (search.course, search.problem.goal.touching);
-    let (stage, things) = (course.stage(world.scene.stage), &course.room(world.scene.stage).things);
+    let (rules, prize) = (search.rules, search.problem.goal.touching);
+    let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
     let matters = move |thing: &Thing| match thing {
         Thing::Enemy(_) => false,
-        Thing::Checkpoint { .. } => course.keeps_checkpoints || prize == Some(Prize::Checkpoint),
+        Thing::Checkpoint { .. } => rules.keeps_checkpoints || prize == Some(Prize::Checkpoint),
         Thing::Trinket { .. } if prize == Some(Prize::Trinket) => true,
         Thing::Trigger { effect: Effect::Mood { .. }, .. } => true,
-        Thing::Trinket { .. } | Thing::Teleporter { .. } | Thing::Trigger { .. } => course.is_event(thing),
-        Thing::WarpLine(_) => course.physics.has(Switch::LegacyWarpLines),
+        Thing::Trinket { .. } | Thing::Teleporter { .. } | Thing::Trigger { .. } => rules.is_event(thing),
+        Thing::WarpLine(_) => rules.physics.has(Switch::LegacyWarpLines),
         _ => true,
     };
     let entities = world.entities.iter().filter(|entity| entity.state != EntityState::Gone).filter_map(move |entity| {

@@ -14,13 +14,13 @@ use super::budget::Stop;
 use super::layout::{Layout, NO_ROWS, Rows, rows_of};
 use super::terrain::{Terrain, YS};
 use super::xset::{XS, XSet, doublings};
-use crate::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos};
-use crate::level::thing::{Destination, Mount, Thing};
-use crate::sim::edges::{IN_ROOM, Wrap};
-use crate::sim::frame::UNSTICK;
-use crate::sim::physics::Switch;
-use crate::sim::player::{DEATH_FRAMES, Player, REVIVAL_FRAMES};
-use crate::sim::world::{EntityState, Respawn, World};
+use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos};
+use crate::game::edges::{IN_ROOM, Wrap};
+use crate::game::frame::UNSTICK;
+use crate::game::level::thing::{Destination, Mount, Thing};
+use crate::game::physics::Switch;
+use crate::game::player::{DEATH_FRAMES, Player, REVIVAL_FRAMES};
+use crate::game::world::{EntityState, Respawn, World};
 
 pub(super) const TOP_SPEED: Point = Point::new(6, 10);
 const UNREACHED: u16 = u16::MAX;
@@ -68,17 +68,17 @@ fn before_move(ends: &Rows, free: &Rows, reach: Point) -> Rows {
 
 impl Distance {
     pub fn new(search: &Search) -> Self {
-        let (course, goal) = (search.course, search.problem.goal);
+        let (rules, goal) = (search.rules, search.problem.goal);
         let mut distance = Self::default();
         let mut seeds = vec![goal.room];
-        for room in course.level.rooms().filter(|room| search.problem.allows_room(room.position)) {
+        for room in rules.level.rooms().filter(|room| search.problem.allows_room(room.position)) {
             for thing in &room.things {
                 if let Thing::WarpToken { to, .. } = thing
                     && let Some(to) = to.room()
                 {
                     distance
                         .token_sources
-                        .entry(course.level.arrival(room.position, to))
+                        .entry(rules.level.arrival(room.position, to))
                         .or_default()
                         .push(room.position);
                 }
@@ -105,7 +105,7 @@ impl Distance {
 
     /// Marks a room and all that lead into it.
     fn stir(&mut self, search: &Search, room: RoomPos) {
-        let level = &search.course.level;
+        let level = &search.rules.level;
         let around = Rect::new(-1, -1, 3, 3).points().map(|step| level.arrival(room, room.step(step.x, step.y)));
         let is_playable = |room: &RoomPos| {
             search.problem.allows_room(*room) && level.room(*room).is_some_and(|room| room.unmodelled.is_none())
@@ -159,7 +159,7 @@ impl Distance {
 
     /// The positions, before wraps and exits, at which a frame can end so as to lead to a reached one.
     fn landings(&self, search: &Search, room: RoomPos, layout: &Layout) -> Rows {
-        let level = &search.course.level;
+        let level = &search.rules.level;
         let (inside, unwrapped) = (XSet::span(IN_ROOM.x..IN_ROOM.right()), XSet::span(Wrap::X.first..Wrap::X.last + 1));
         let mut landings = NO_ROWS;
         for dy in -1..=1 {
@@ -200,7 +200,7 @@ impl Distance {
 
     fn leads_on(&self, search: &Search, room: RoomPos, destination: Destination) -> bool {
         let Some(to) = destination.room() else { return false };
-        let reached = self.reached(search.course.level.arrival(room, to));
+        let reached = self.reached(search.rules.level.arrival(room, to));
         let row = |y: i32| reached.get(Terrain::row(y)).copied().unwrap_or_default();
         match destination {
             Destination::Point(_, at) => row(at.y).contains(at.x),
@@ -247,15 +247,15 @@ impl Distance {
     }
 
     fn nearest_respawn(&self, search: &Search, respawn: Respawn) -> u32 {
-        let course = search.course;
+        let rules = search.rules;
         let from = |room: RoomPos, x: i32, heights: std::ops::Range<i32>| {
             // On 2.2 a carrier can snap a player who has just respawned to any height.
-            if course.stage(course.stage_at(room)).has_carriers && !course.physics.has(Switch::RespawnResetsAim) {
+            if rules.stage(rules.stage_at(room)).has_carriers && !rules.physics.has(Switch::RespawnResetsAim) {
                 return 0;
             }
             heights.map(|y| self.frames_from(room, Point::new(x, y))).min().unwrap_or(0)
         };
-        let rooms = course
+        let rooms = rules
             .level
             .rooms()
             .map(|room| (room.position, room))

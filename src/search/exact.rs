@@ -13,10 +13,10 @@ use super::loose::Corridor;
 use super::problem::{Fate, Grip};
 use super::tidy;
 use super::worlds::WorldId;
-use crate::input::Keys;
-use crate::sim::physics::Switch;
-use crate::sim::player::Player;
-use crate::sim::world::{EntityState, World};
+use crate::game::keys::Keys;
+use crate::game::physics::Switch;
+use crate::game::player::Player;
+use crate::game::world::{EntityState, World};
 
 const SHARDS: usize = 16;
 const CHUNK: usize = 128;
@@ -122,13 +122,13 @@ pub(super) fn choices(search: &Search, player: &Player) -> impl Iterator<Item = 
 impl Exact<'_> {
     /// Clears what no later frame can read, so that states which differ only in that are one.
     fn normalise(&self, world: &World, player: &mut Player) {
-        let (course, stage) = (self.search.course, self.search.course.stage(world.scene.stage));
+        let (rules, stage) = (self.search.rules, self.search.rules.stage(world.scene.stage));
         // On 2.2 both outlive a death, and may be read in the room of the respawn.
         let may_respawn = self.search.problem.allows_deaths;
-        if !stage.has_carriers && (!may_respawn || course.physics.has(Switch::RespawnResetsAim)) {
+        if !stage.has_carriers && (!may_respawn || rules.physics.has(Switch::RespawnResetsAim)) {
             player.aim_y = player.at.y;
         }
-        if course.physics.has(Switch::FootingIgnoresSpeed) || (stage.one_ways.is_none() && !may_respawn) {
+        if rules.physics.has(Switch::FootingIgnoresSpeed) || (stage.one_ways.is_none() && !may_respawn) {
             player.last_heading_right = Some(false);
         }
     }
@@ -150,9 +150,9 @@ impl Exact<'_> {
                 let (mut player, trail) = (before, (index as u32) << 4 | u32::from(keys.bits()));
                 let effort = node.effort.saturating_add(tidy::effort(Keys::from_bits(node.trail as u8), keys));
                 world.clone_from(from);
-                let step = search.course.step_with(world, &mut player, keys, &mut ());
+                let step = search.rules.step_with(world, &mut player, keys, &mut ());
                 frames += 1;
-                match search.problem.fate(search.course, world, &player, &step) {
+                match search.problem.fate(search.rules, world, &player, &step) {
                     Fate::GoesOn => {}
                     Fate::Ends => continue,
                     Fate::Avoids(event) => {

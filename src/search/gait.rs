@@ -7,10 +7,10 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::geometry::Point;
-use crate::input::Keys;
-use crate::level::start::Facing;
-use crate::sim::player::{LONG_HOLD, Player};
+use crate::base::geometry::Point;
+use crate::game::keys::Keys;
+use crate::game::level::start::Facing;
+use crate::game::player::{LONG_HOLD, Player};
 
 const TOP: i32 = 6;
 /// More than `f32` error can build up in a speed over the longest route, and less than half a tenth.

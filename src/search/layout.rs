@@ -5,13 +5,13 @@ use super::distance::{COVERED, TOP_SPEED};
 use super::problem::Prize;
 use super::terrain::YS;
 use super::xset::XSet;
-use crate::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
-use crate::level::room::{Room, Tile};
-use crate::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Thing};
-use crate::sim::death::PRIZE_ROOM;
-use crate::sim::edges::Wrap;
-use crate::sim::frame::UNSTICK;
-use crate::sim::stage::is_carrier;
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
+use crate::game::death::PRIZE_ROOM;
+use crate::game::edges::Wrap;
+use crate::game::frame::UNSTICK;
+use crate::game::level::room::{Room, Tile};
+use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Thing};
+use crate::game::stage::is_carrier;
 
 pub(super) type Rows = [XSet; (YS.end - YS.start) as usize];
 pub(super) static NO_ROWS: Rows = [XSet::EMPTY; _];
@@ -89,8 +89,8 @@ impl Layout {
     }
 
     pub fn new(search: &Search, position: RoomPos, is_token_target: bool) -> Self {
-        let index = search.course.stage_at(position);
-        let (room, stage, goal) = (search.course.room(index), search.course.stage(index), search.problem.goal);
+        let index = search.rules.stage_at(position);
+        let (room, stage, goal) = (search.rules.room(index), search.rules.stage(index), search.problem.goal);
         let wrapping =
             |wraps: bool| Wrapping { may: wraps || stage.has_warp_lines, may_not: !wraps || stage.has_warp_lines };
         let wraps = (wrapping(room.wraps_x), wrapping(room.wraps_y));

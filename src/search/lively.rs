@@ -11,12 +11,12 @@ use super::problem::Fate;
 use super::rows::Group;
 use super::terrain::YS;
 use super::xset::{XS, XSet};
-use crate::input::Keys;
-use crate::level::start::Facing;
-use crate::sim::frame::Hooks;
-use crate::sim::physics::Switch;
-use crate::sim::player::Player;
-use crate::sim::world::World;
+use crate::game::frame::Hooks;
+use crate::game::keys::Keys;
+use crate::game::level::start::Facing;
+use crate::game::physics::Switch;
+use crate::game::player::Player;
+use crate::game::world::World;
 
 const SHARDS: usize = 16;
 pub(super) const FACINGS: [Facing; 2] = [Facing::Left, Facing::Right];
@@ -121,12 +121,12 @@ struct Explorer<'a> {
 
 impl Explorer<'_> {
     fn explore(&mut self, x: i32) {
-        let (course, mut player) = (self.search.course, Player::unpack(self.group.player));
-        let stage = course.stage(self.search.worlds.get(self.group.world).world.scene.stage);
+        let (rules, mut player) = (self.search.rules, Player::unpack(self.group.player));
+        let stage = rules.stage(self.search.worlds.get(self.group.world).world.scene.stage);
         player.at.x = x;
         let presses = if player.can_flip() { &[Keys::NONE, Keys::FLIP][..] } else { &[Keys::NONE] };
         // One-way tiles read the sign of the speed that the player had, which the group does not hold.
-        let minds_heading = stage.one_ways.is_some() && !course.physics.has(Switch::FootingIgnoresSpeed);
+        let minds_heading = stage.one_ways.is_some() && !rules.physics.has(Switch::FootingIgnoresSpeed);
         let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
         let speeds = Pace::Any.speeds(x);
         for &keys in presses {
@@ -153,9 +153,9 @@ impl Explorer<'_> {
         let (search, x) = (self.search, player.at.x);
         let mut hooks = Loosened { speed, looks: None, lives: [true; 2], carry_was_blocked: false };
         self.scratch.clone_from(&search.worlds.get(self.group.world).world);
-        let step = search.course.step_with(self.scratch, &mut player, keys, &mut hooks);
+        let step = search.rules.step_with(self.scratch, &mut player, keys, &mut hooks);
         self.frames += 1;
-        let (target, dx) = match search.problem.fate(search.course, self.scratch, &player, &step) {
+        let (target, dx) = match search.problem.fate(search.rules, self.scratch, &player, &step) {
             _ if player.is_dead() => return hooks.carry_was_blocked,
             Fate::Ends => return hooks.carry_was_blocked,
             Fate::Avoids(event) => {

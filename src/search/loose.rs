@@ -13,7 +13,7 @@ use super::rows::{GaitRows, Group, Stepper};
 use super::terrain::YS;
 use super::worlds::WorldId;
 use super::xset::{SparseSets, XS, XSet};
-use crate::sim::player::Player;
+use crate::game::player::Player;
 
 const SHARDS: usize = 8;
 /// Groups for a thread to take at a time.

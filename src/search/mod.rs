@@ -30,10 +30,10 @@ use self::problem::{Fate, Grip, Problem};
 use self::prover::Prover;
 use self::terrain::Terrain;
 use self::worlds::{WorldId, Worlds};
-use crate::collide::footprint::Body;
-use crate::input::Keys;
-use crate::sim::player::Player;
-use crate::sim::{Course, Event, State};
+use crate::game::keys::Keys;
+use crate::game::player::Player;
+use crate::game::{Event, Rules, State};
+use crate::pixel::collide::footprint::Body;
 
 /// What a search found. Lengths include the opening inputs.
 #[derive(Debug)]
@@ -51,7 +51,7 @@ pub(crate) struct Answer {
 
 /// What the parts of one search share.
 struct Search<'a> {
-    course: &'a Course,
+    rules: &'a Rules,
     problem: &'a Problem,
     meter: Meter<'a>,
     /// The start's world is number 0.
@@ -70,9 +70,9 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(course: &'a Course, start: &State, opening: &[Keys], problem: &'a Problem, meter: Meter<'a>) -> Self {
+    fn new(rules: &'a Rules, start: &State, opening: &[Keys], problem: &'a Problem, meter: Meter<'a>) -> Self {
         let mut search = Self {
-            course,
+            rules,
             problem,
             meter,
             worlds: Worlds::default(),
@@ -80,7 +80,7 @@ impl<'a> Search<'a> {
             grip: problem.hands.grip_after(opening),
             opening: opening.len() as u32,
             seeds: Vec::new(),
-            terrains: (0..=course.level.room_data().len()).map(|_| Default::default()).collect(),
+            terrains: (0..=rules.level.room_data().len()).map(|_| Default::default()).collect(),
             offset_tables: Mutex::default(),
             lively: Lively::default(),
             avoided: Mutex::default(),
@@ -88,8 +88,8 @@ impl<'a> Search<'a> {
         search.worlds.intern(&start.world, &search.meter);
         for keys in exact::choices(&search, &start.player) {
             let mut state = start.clone();
-            let step = course.step(&mut state, keys);
-            if problem.fate(course, &state.world, &state.player, &step) == Fate::GoesOn {
+            let step = rules.step(&mut state, keys);
+            if problem.fate(rules, &state.world, &state.player, &step) == Fate::GoesOn {
                 search.seeds.push((search.worlds.intern(&state.world, &search.meter), state.player));
             }
         }
@@ -100,7 +100,7 @@ impl<'a> Search<'a> {
     fn terrain(&self, stage: u16, has_prize_tile: bool) -> &Terrain {
         self.terrains[usize::from(stage).min(self.terrains.len() - 1)][usize::from(has_prize_tile)].get_or_init(|| {
             self.meter.hold(Terrain::BYTES);
-            Box::new(Terrain::new(self.course.stage(stage), has_prize_tile))
+            Box::new(Terrain::new(self.rules.stage(stage), has_prize_tile))
         })
     }
 
@@ -117,21 +117,21 @@ impl<'a> Search<'a> {
 
 /// Searches from `start`, which `opening` led to and which does not meet the goal.
 pub(crate) fn shortest(
-    course: &Course,
+    rules: &Rules,
     start: &State,
     opening: &[Keys],
     problem: &Problem,
     budget: Budget,
     progress: &Progress,
 ) -> Answer {
-    let search = Search::new(course, start, opening, problem, Meter::new(budget, progress));
+    let search = Search::new(rules, start, opening, problem, Meter::new(budget, progress));
     let max_frames = problem.max_frames.saturating_sub(search.opening);
     let mut prover = Prover::new(&search, max_frames);
     let stop = prover.run().err();
     let route = prover.best.map(|route| tidy::tidied(&search, route));
     let lower_bound = search.opening + prover.lower_bound;
     let mut avoided =
-        reach::events(course, start, problem, route.as_ref().map_or(max_frames, |route| route.len() as u32));
+        reach::events(rules, start, problem, route.as_ref().map_or(max_frames, |route| route.len() as u32));
     avoided.append(&mut search.avoided.lock().unwrap_or_else(PoisonError::into_inner));
     Answer { route, lower_bound, stop, avoided, statistics: search.meter.statistics() }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::problem::{Fate, Grip, Problem};
-use crate::input::Keys;
-use crate::sim::player::Player;
-use crate::sim::{Course, State, Step};
+use crate::game::keys::Keys;
+use crate::game::player::Player;
+use crate::game::{Rules, State, Step};
 
 /// The length of a shortest route, and the number of states that were visited.
-pub(crate) fn shortest(course: &Course, start: &State, problem: &Problem) -> (Option<u32>, u64) {
+pub(crate) fn shortest(rules: &Rules, start: &State, problem: &Problem) -> (Option<u32>, u64) {
     if problem.goal.is_met(&start.world, &start.player, &Step::default()) {
         return (Some(0), 0);
     }
@@ -25,8 +25,8 @@ pub(crate) fn shortest(course: &Course, start: &State, problem: &Problem) -> (Op
                 let Some((grip, changes)) = problem.hands.press(*grip, *changes, keys) else { continue };
                 let mut player = Player::unpack(*packed);
                 world.clone_from(from);
-                let step = course.step_with(&mut world, &mut player, keys, &mut ());
-                match problem.fate(course, &world, &player, &step) {
+                let step = rules.step_with(&mut world, &mut player, keys, &mut ());
+                match problem.fate(rules, &world, &player, &step) {
                     Fate::Arrives => return (Some(frame), visited),
                     Fate::GoesOn => {
                         let shared: Arc<_> = worlds.get(&world).cloned().unwrap_or_else(|| Arc::new(world.clone()));

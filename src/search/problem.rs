@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::geometry::{Rect, RoomPos};
-use crate::input::Keys;
-use crate::sim::player::Player;
-use crate::sim::world::World;
-use crate::sim::{Course, Event, Step};
+use crate::base::geometry::{Rect, RoomPos};
+use crate::game::keys::Keys;
+use crate::game::player::Player;
+use crate::game::world::World;
+use crate::game::{Event, Rules, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -140,7 +140,7 @@ impl Problem {
     }
 
     #[inline]
-    pub(super) fn fate(&self, course: &Course, world: &World, player: &Player, step: &Step) -> Fate {
+    pub(super) fn fate(&self, rules: &Rules, world: &World, player: &Player, step: &Step) -> Fate {
         if (player.is_dead() && !self.allows_deaths) || (step.entered_room && !self.allows_room(world.scene.room)) {
             return Fate::Ends;
         }
@@ -151,7 +151,7 @@ impl Problem {
             }
             _ if self.goal.is_met(world, player, step) => Fate::Arrives,
             Some(event) => Fate::Avoids(event),
-            None if step.entered_room => course.dead_end(world).map_or(Fate::GoesOn, Fate::Avoids),
+            None if step.entered_room => rules.dead_end(world).map_or(Fate::GoesOn, Fate::Avoids),
             None => Fate::GoesOn,
         }
     }

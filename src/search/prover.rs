@@ -8,7 +8,7 @@ use super::distance::Distance;
 use super::exact::Exact;
 use super::gait::{Detail, LONGEST_ROUTE};
 use super::loose::{Corridor, Pass, Verdict};
-use crate::input::Keys;
+use crate::game::keys::Keys;
 
 /// The width of a search that only looks for a route.
 const GLANCE: usize = 400;

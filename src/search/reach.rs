@@ -5,11 +5,11 @@ use std::collections::{BTreeSet, VecDeque};
 use rustc_hash::FxHashSet;
 
 use super::problem::{Prize, Problem};
-use crate::geometry::{Point, Rect, RoomPos, TILE};
-use crate::level::room::{COLUMNS, ROWS};
-use crate::level::thing::{Destination, Thing, WHOLE_ROOM};
-use crate::sim::world::ThingId;
-use crate::sim::{Course, Event, State};
+use crate::base::geometry::{Point, Rect, RoomPos, TILE};
+use crate::game::level::room::{COLUMNS, ROWS};
+use crate::game::level::thing::{Destination, Thing, WHOLE_ROOM};
+use crate::game::world::ThingId;
+use crate::game::{Event, Rules, State};
 
 const GRID: Rect = Rect::new(0, 0, COLUMNS as i32, ROWS as i32);
 
@@ -20,18 +20,18 @@ fn tiles_under(area: Rect) -> Rect {
 }
 
 /// Floods open tiles at ten pixels a frame, with no gravity and no harm. So it errs on the side of listing.
-pub(super) fn events(course: &Course, start: &State, problem: &Problem, frames: u32) -> BTreeSet<Event> {
+pub(super) fn events(rules: &Rules, start: &State, problem: &Problem, frames: u32) -> BTreeSet<Event> {
     let most_steps = (frames.saturating_mul(10) / TILE as u32).saturating_add(1);
     let under_player = tiles_under(start.player.area().grown(TILE, TILE)).points();
     let mut pending: VecDeque<(RoomPos, Point, u32)> =
         under_player.map(|tile| (start.world.scene.room, tile, 0)).collect();
     let (mut seen, mut events) = (FxHashSet::default(), BTreeSet::new());
     while let Some((position, tile, steps)) = pending.pop_front() {
-        let index = course.stage_at(position);
-        let (room, stage) = (course.room(index), course.stage(index));
+        let index = rules.stage_at(position);
+        let (room, stage) = (rules.room(index), rules.stage(index));
         // The Final Level's void has no end.
         let is_astray =
-            course.level.room(position).is_some_and(|room| room.position != position) && seen.len() > 1 << 20;
+            rules.level.room(position).is_some_and(|room| room.position != position) && seen.len() > 1 << 20;
         if steps > most_steps
             || is_astray
             || !problem.allows_room(position)
@@ -44,7 +44,7 @@ pub(super) fn events(course: &Course, start: &State, problem: &Problem, frames: 
         if position == problem.goal.room && problem.goal.area.is_none() && problem.goal.touching.is_none() {
             continue;
         }
-        if let Some(event) = course.dead_end_at(position) {
+        if let Some(event) = rules.dead_end_at(position) {
             events.insert(event);
             continue;
         }
@@ -62,17 +62,17 @@ pub(super) fn events(course: &Course, start: &State, problem: &Problem, frames: 
                 && problem.goal.touching == Some(Prize::Trinket)
                 && matches!(thing, Thing::Trinket { .. });
             match thing {
-                _ if course.is_event(thing) && !is_goal => {
+                _ if rules.is_event(thing) && !is_goal => {
                     events.insert(Event::Touched(ThingId { stage: index, thing: thing_index }));
                 }
                 Thing::WarpToken { to, .. } => {
                     let arrival = match *to {
-                        Destination::Point(_, at) => crate::geometry::PLAYER_BOX.moved(at),
+                        Destination::Point(_, at) => crate::base::geometry::PLAYER_BOX.moved(at),
                         Destination::Column(_, x) => Rect { x, w: 2 * TILE, ..WHOLE_ROOM },
                         Destination::Row(_, y) => Rect { y, h: 2 * TILE, ..WHOLE_ROOM },
                         Destination::Unknown => continue,
                     };
-                    let to = course.level.arrival(position, to.room().unwrap_or(position));
+                    let to = rules.level.arrival(position, to.room().unwrap_or(position));
                     pending.extend(tiles_under(arrival).points().map(|tile| (to, tile, steps + 1)));
                 }
                 _ => {}
@@ -86,7 +86,7 @@ pub(super) fn events(course: &Course, start: &State, problem: &Problem, frames: 
                 pending.push_back((position, inside, steps + 1));
             }
             if (dx, dy) != (0, 0) && (!wraps || stage.has_warp_lines) && !stage.walls(false).has(next) {
-                pending.push_back((course.level.arrival(position, position.step(dx, dy)), inside, steps + 1));
+                pending.push_back((rules.level.arrival(position, position.step(dx, dy)), inside, steps + 1));
             }
         }
     }

@@ -13,11 +13,11 @@ use super::lively::{Change, Explored, FACINGS};
 use super::terrain::Terrain;
 use super::worlds::WorldId;
 use super::xset::{SparseSets, XSet};
-use crate::geometry::Point;
-use crate::input::Keys;
-use crate::level::start::Facing;
-use crate::sim::player::{Player, slide};
-use crate::sim::world::World;
+use crate::base::geometry::Point;
+use crate::game::keys::Keys;
+use crate::game::level::start::Facing;
+use crate::game::player::{Player, slide};
+use crate::game::world::World;
 
 /// Loosened states that differ only in x and in gait.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ impl Group {
     pub const ARRIVED: Self = Self { world: WorldId::MAX, player: 0 };
 
     pub fn of(search: &Search, world: WorldId, player: &Player) -> Self {
-        let has_carriers = search.course.stage(search.worlds.get(world).world.scene.stage).has_carriers;
+        let has_carriers = search.rules.stage(search.worlds.get(world).world.scene.stage).has_carriers;
         let mut player = Player {
             at: Point::new(0, player.at.y),
             aim_y: if has_carriers { player.aim_y } else { player.at.y },
@@ -161,7 +161,7 @@ impl<'a> Stepper<'a> {
                 let mut land = |at: XSet, y: i32, aim_y: i32, vy: f32| {
                     let at = if has_spikes { at & !terrain.spikes[Terrain::row(y)] } else { at };
                     if !at.is_empty() {
-                        let [left, right] = looks.map(|look| at & !calm.lethal(&search.course.collider, look, y));
+                        let [left, right] = looks.map(|look| at & !calm.lethal(&search.rules.collider, look, y));
                         let target =
                             Group::of(search, calm.next, &Player { at: Point::new(0, y), aim_y, vy, ..player });
                         self.falls.push(Fall { target, alive: [left, right, left | right] });

@@ -5,15 +5,15 @@ use std::sync::{Arc, OnceLock};
 
 use super::gait::{Loss, Pace};
 use super::xset::{XS, XSet};
-use crate::geometry::{PLAYER_BOX, Point};
-use crate::sim::player::{advanced, slide};
-use crate::sim::stage::Stage;
+use crate::base::geometry::{PLAYER_BOX, Point};
+use crate::game::player::{advanced, slide};
+use crate::game::stage::Stage;
 
 /// The heights that tables cover: a room's and 32 pixels either side.
 pub(super) const YS: Range<i32> = -32..272;
 
 /// Where the player's corner must be for `test` to hold of their box, row by row.
-pub(super) fn rows_where(test: impl Fn(crate::geometry::Rect) -> bool) -> Vec<XSet> {
+pub(super) fn rows_where(test: impl Fn(crate::base::geometry::Rect) -> bool) -> Vec<XSet> {
     YS.map(|y| XSet::from_fn(|x| test(PLAYER_BOX.moved(Point::new(x, y))))).collect()
 }
 

@@ -2,8 +2,8 @@
 
 use super::Search;
 use super::problem::Fate;
-use crate::input::Keys;
-use crate::sim::State;
+use crate::game::State;
+use crate::game::keys::Keys;
 
 /// The frames that may be simulated, which keeps the time negligible and the result the same on every run.
 const ALLOWANCE: usize = 150_000;
@@ -28,8 +28,8 @@ fn arrival(search: &Search, route: &[Keys], state: &mut State) -> (bool, usize) 
     state.player = search.start;
     for (played, &keys) in (1..).zip(route) {
         let Some(next) = search.problem.hands.press(hands.0, hands.1, keys) else { return (false, played) };
-        let step = search.course.step(state, keys);
-        match search.problem.fate(search.course, &state.world, &state.player, &step) {
+        let step = search.rules.step(state, keys);
+        match search.problem.fate(search.rules, &state.world, &state.player, &step) {
             Fate::GoesOn => hands = next,
             fate => return (fate == Fate::Arrives, played),
         }

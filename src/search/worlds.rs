@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::budget::Meter;
 use super::calm::Calm;
-use crate::sim::world::World;
+use crate::game::world::World;
 
 const SHARDS: usize = 16;
 

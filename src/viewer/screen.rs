@@ -1,13 +1,13 @@
 //! Draws a session into an image.
 
 use super::Session;
-use crate::analysis::film::{Part, Shot};
-use crate::error::Result;
-use crate::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
+use crate::base::error::Result;
+use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
 use crate::pixel::image::Image;
-use crate::report::picture::canvas::{BODY, text_width};
-use crate::report::picture::room::{Layers, draw_shape, draw_shapes};
-use crate::report::picture::{BACKGROUND, BLUE, GREEN, GREY, PANEL, PINK, RULE, SKY, VERMILION, WHITE, YELLOW};
+use crate::reports::picture::canvas::{BODY, text_width};
+use crate::reports::picture::room::{Layers, draw_shape, draw_shapes};
+use crate::reports::picture::{BACKGROUND, BLUE, GREEN, GREY, PANEL, PINK, RULE, SKY, VERMILION, WHITE, YELLOW};
+use crate::tools::film::{Part, Shot};
 
 const SCALE: i32 = 3;
 const LINE: i32 = 18;
@@ -67,15 +67,15 @@ impl Screen {
             image.text(at + Point::new(16, 0), BODY, if index == self.focus { WHITE } else { GREY }, &label);
             at.x += 32 + text_width(BODY, &label);
         }
-        let (run, course) = (&session.runs[self.focus], &session.loaded.courses[self.focus]);
-        let stop = run.stop.map(|event| format!("Not modelled: {}", course.describe(event)));
+        let (run, rules) = (&session.runs[self.focus], &session.loaded.rulesets[self.focus]);
+        let stop = run.stop.map(|event| format!("Not modelled: {}", rules.describe(event)));
         image.text(row(2), BODY, YELLOW, stop.as_ref().filter(|_| self.message.is_empty()).unwrap_or(&self.message));
-        let sheet = crate::report::picture::cells::short_name(&course.collider.sheet.name);
+        let sheet = crate::reports::picture::cells::short_name(&rules.collider.sheet.name);
         image.text(
             row(3),
             BODY,
             GREY,
-            &format!("H: help    Room {}    Sheet: {sheet}", course.level.describe_room(run.state.world.scene.room)),
+            &format!("H: help    Room {}    Sheet: {sheet}", rules.level.describe_room(run.state.world.scene.room)),
         );
 
         if self.shows_help {
@@ -89,11 +89,11 @@ impl Screen {
     }
 
     fn draw_room(&self, session: &mut Session) -> Result<Image> {
-        let (courses, runs) = (&session.loaded.courses, &session.runs);
-        let shot = Shot::of(&courses[self.focus], &runs[self.focus]);
+        let (rulesets, runs) = (&session.loaded.rulesets, &session.runs);
+        let shot = Shot::of(&rulesets[self.focus], &runs[self.focus]);
         let mut room = session.loaded.backdrops.get(shot.room)?.scaled(SCALE);
-        for (index, (course, run)) in courses.iter().zip(runs).enumerate().filter(|_| self.shows_ghosts) {
-            let ghost = Shot::of(course, run);
+        for (index, (rules, run)) in rulesets.iter().zip(runs).enumerate().filter(|_| self.shows_ghosts) {
+            let ghost = Shot::of(rules, run);
             if let Some(player) =
                 ghost.player().filter(|player| ghost.room == shot.room && Some(*player) != shot.player())
             {
@@ -102,13 +102,13 @@ impl Screen {
                     &mut room,
                     player,
                     ghost_colour(index).with_alpha(alpha),
-                    &course.collider,
+                    &rules.collider,
                     SCALE,
                     self.layers,
                 );
             }
         }
-        draw_shapes(&mut room, &shot.shapes, &courses[self.focus].collider, SCALE, self.layers);
+        draw_shapes(&mut room, &shot.shapes, &rulesets[self.focus].collider, SCALE, self.layers);
         if self.zoom == 1 {
             return Ok(room);
         }

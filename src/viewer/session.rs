@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::analysis::diff::Diff;
-use crate::analysis::replay::Run;
-use crate::error::Result;
-use crate::input::{Inputs, Keys};
-use crate::report::picture::room::Backdrops;
-use crate::scenario::Scenario;
-use crate::sim::Course;
-use crate::strat::Strat;
-use crate::target::Target;
+use crate::base::error::Result;
+use crate::formats::strat::Strat;
+use crate::game::Rules;
+use crate::game::keys::{Inputs, Keys};
+use crate::game::target::Target;
+use crate::reports::picture::room::Backdrops;
+use crate::tools::diff::Diff;
+use crate::tools::replay::Run;
+use crate::tools::scenario::Scenario;
 use crate::{files, limits, report};
 
 /// Frames between the states that are kept for rewinding.
@@ -25,7 +25,7 @@ pub(super) struct Loaded {
     strat: Strat,
     pub scenario: Scenario,
     pub targets: Vec<Target>,
-    pub courses: Vec<Course>,
+    pub rulesets: Vec<Rules>,
     pub backdrops: Backdrops,
     warnings: Vec<String>,
     /// Every target's run, at each multiple of `BOOKMARK_EVERY` frames.
@@ -36,15 +36,15 @@ impl Loaded {
     fn new(open: Open) -> Result<Self> {
         let (targets, strat) = open()?;
         let scenario = strat.scenario()?;
-        let courses: Vec<Course> = targets.iter().map(|target| scenario.course(target)).collect::<Result<_>>()?;
-        let start = |course| Ok(Run { keep_going: true, ..Run::new(&scenario, course)? });
-        let bookmarks = vec![courses.iter().map(start).collect::<Result<_>>()?];
+        let rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
+        let start = |rules| Ok(Run { keep_going: true, ..Run::new(&scenario, rules)? });
+        let bookmarks = vec![rulesets.iter().map(start).collect::<Result<_>>()?];
         let (backdrops, provenance) = (Backdrops::new(&scenario, &targets), scenario.provenance(&targets)?);
         Ok(Self {
             strat,
             scenario,
             targets,
-            courses,
+            rulesets,
             backdrops,
             warnings: [provenance.warnings, provenance.notes].concat(),
             bookmarks,
@@ -91,8 +91,8 @@ impl<'a> Session<'a> {
             (self.frame, self.runs) = (nearest * BOOKMARK_EVERY, bookmarks[nearest].clone());
         }
         for &keys in &self.keys[self.frame..frame] {
-            for (run, course) in self.runs.iter_mut().zip(&self.loaded.courses) {
-                run.advance(course, keys, &mut ());
+            for (run, rules) in self.runs.iter_mut().zip(&self.loaded.rulesets) {
+                run.advance(rules, keys, &mut ());
             }
             self.frame += 1;
             if self.frame == bookmarks.len() * BOOKMARK_EVERY {
@@ -122,10 +122,10 @@ impl<'a> Session<'a> {
         let Some(parting) =
             diff.partings.iter().find(|parting| parting.frame as usize > self.frame).or(diff.partings.first())
         else {
-            return Ok(report::diff::summary(&diff).into());
+            return Ok(reports::diff::summary(&diff).into());
         };
         self.seek(parting.frame as usize);
-        Ok(report::diff::headline(parting))
+        Ok(reports::diff::headline(parting))
     }
 
     pub(super) fn save(&mut self) -> Result<String> {

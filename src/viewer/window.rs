@@ -8,10 +8,10 @@ use sdl2::pixels::PixelFormatEnum;
 
 use super::Session;
 use super::screen::{MOST_ZOOM, SIZE, Screen};
-use crate::error::{Error, Result};
-use crate::input::Keys;
-use crate::input::libtas::FRAME_MILLISECONDS;
-use crate::report::picture::room::Layers;
+use crate::base::error::{Error, Result};
+use crate::formats::libtas::FRAME_MILLISECONDS;
+use crate::game::keys::Keys;
+use crate::reports::picture::room::Layers;
 
 const GAME_KEYS: [(Keys, &[Keycode]); 4] = [
     (Keys::LEFT, &[Keycode::LEFT, Keycode::A]),

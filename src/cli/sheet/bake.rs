@@ -2,14 +2,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::analysis::bake::Recipe;
+use crate::base::error::Result;
+use crate::base::words::count;
 use crate::cli::cells::{Cells, SheetOptions};
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
-use crate::error::Result;
-use crate::report::terminal::Terminal;
-use crate::sheet::Sheet;
-use crate::words::count;
+use crate::pixel::sheet::Sheet;
+use crate::reports::terminal::Terminal;
+use crate::tools::bake::Recipe;
 
 /// Write a sheet that looks the same in the game, and collides as you paint it
 ///

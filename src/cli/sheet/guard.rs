@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use crate::analysis::{check, snapshot};
+use crate::base::error::{Error, Result, bail};
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
-use crate::error::{Error, Result, bail};
-use crate::sheet::Sheet;
-use crate::{files, report};
+use crate::formats::files;
+use crate::pixel::sheet::Sheet;
+use crate::reports;
+use crate::tools::{check, snapshot};
 
 /// Record every mask of a sheet in a readable file beside it
 #[derive(Debug, Args)]
@@ -78,8 +79,8 @@ impl Check {
     pub fn execute(self) -> Result<Status> {
         let check = check::Check::run(&self.paths, self.sprites.as_deref())?;
         check.warnings.iter().for_each(console::warn);
-        console::show(self.format.format, &check, report::sheet::check)?;
-        self.junit.iter().try_for_each(|file| console::write(file, report::sheet::junit(&check).as_bytes()))?;
+        console::show(self.format.format, &check, reports::sheet::check)?;
+        self.junit.iter().try_for_each(|file| console::write(file, reports::sheet::junit(&check).as_bytes()))?;
         if check.count(|case| !case.skipped) == 0 {
             bail!("nothing was checked, because no strat has an `expect` line");
         }

@@ -6,18 +6,18 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 
-use crate::analysis::classes::Inspection;
-use crate::analysis::models::Model;
-use crate::analysis::snapshot::SheetDiff;
+use crate::base::error::{Error, Result, bail};
+use crate::base::geometry::{Point, Rect};
 use crate::cli::cells::{Cells, SheetOptions, open_sheet, size};
 use crate::cli::options::{FormatOption, RoundingOption, TableFormat, TableFormatOption};
 use crate::cli::{Status, console};
-use crate::collide::Rule;
-use crate::collide::probe::{self, ColourClass};
-use crate::error::{Error, Result, bail};
-use crate::geometry::{Point, Rect};
-use crate::report::terminal::{Terminal, plain};
-use crate::report::{self, picture};
+use crate::pixel::collide::Rule;
+use crate::pixel::collide::probe::{self, ColourClass};
+use crate::reports::terminal::{Terminal, plain};
+use crate::reports::{self, picture};
+use crate::tools::classes::Inspection;
+use crate::tools::models::Model;
+use crate::tools::snapshot::SheetDiff;
 
 /// Count the solid pixels of each cell by rule, and the pixels on which the rules disagree
 #[derive(Debug, Args)]
@@ -53,8 +53,8 @@ impl Inspect {
         let cells = self.cells.on(&sheet)?;
         let inspection = Inspection::new(&sheet, &cells, rounding);
         inspection.warnings.iter().for_each(console::warn);
-        console::show_table(self.format.format, &inspection, report::sheet::inspection, |inspection| {
-            report::sheet::inspection_csv(inspection, self.classes)
+        console::show_table(self.format.format, &inspection, reports::sheet::inspection, |inspection| {
+            reports::sheet::inspection_csv(inspection, self.classes)
         })?;
         if self.format.format == TableFormat::Csv {
             console::tell(format_args!("Sheet  {}", sheet.name));
@@ -90,7 +90,7 @@ impl Diff {
     pub fn execute(self) -> Result<Status> {
         let diff = SheetDiff::new([&self.old.open()?, &open_sheet(&self.new, self.old.flip_mode)?]);
         diff.warnings.iter().for_each(console::warn);
-        console::show(self.format.format, &diff, report::sheet::sheet_diff)?;
+        console::show(self.format.format, &diff, reports::sheet::sheet_diff)?;
         Ok(Status::failed_if(self.exit_code && !diff.same_collision))
     }
 }

@@ -7,7 +7,7 @@ mod look;
 use clap::Subcommand;
 
 use super::Status;
-use crate::error::Result;
+use crate::base::error::Result;
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Sheet {

@@ -1,0 +1,47 @@
+//! Small pieces of English that messages and reports share.
+
+use std::fmt::Display;
+
+use crate::base::geometry::Point;
+
+pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// `1 frame`, `2 frames`.
+pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match (number.try_into().unwrap_or_default(), noun) {
+        (1, _) => format!("1 {noun}"),
+        (number, "enemy") => format!("{number} enemies"),
+        (number, "box") => format!("{number} boxes"),
+        (number, _) => format!("{number} {noun}s"),
+    }
+}
+
+/// `2 px further left`, or `1 px further left and 1 px higher`.
+pub(crate) fn shift(step: Point) -> String {
+    let across =
+        (step.x != 0).then(|| format!("{} px further {}", step.x.abs(), if step.x < 0 { "left" } else { "right" }));
+    let down = (step.y != 0).then(|| format!("{} px {}", step.y.abs(), if step.y < 0 { "higher" } else { "lower" }));
+    across.into_iter().chain(down).collect::<Vec<_>>().join(" and ")
+}
+
+/// Sorted numbers with their runs joined: `1-3, 7`.
+pub(crate) fn ranges(numbers: &[u16]) -> String {
+    list(numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    }))
+}
+
+/// The values that share each key, in the order first met.
+pub(crate) fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups
+}

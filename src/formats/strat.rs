@@ -1,0 +1,262 @@
+//! Strat files: a level, a start, inputs, and what should happen on each version. `docs/files.md` has the format.
+
+use std::fmt::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::base::error::{InFile, Result, bail};
+use crate::base::geometry::RoomPos;
+use crate::base::limits;
+use crate::formats::files::lines::{Document, Line, in_quotes, name_of, unknown};
+use crate::formats::files::{self, kind::Kind, text};
+use crate::game::keys::Inputs;
+use crate::game::level::Level;
+use crate::game::level::start::{Facing, Start};
+use crate::game::level::story::{CREW, Story, TIME_TRIALS};
+use crate::game::target::Target;
+use crate::pixel::Rounding;
+use crate::tools::scenario::Scenario;
+
+const VERSION: u32 = 1;
+pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
+#[rustfmt::skip]
+const KEYWORDS: [&str; 25] = [
+    "title", "level", "sprites", "sdl-rounding", "ignore-events", "room", "at", "flipped", "flip-mode", "facing", "velocity",
+    "held", "room-age", "sad", "lit-checkpoint", "time-trial", "no-death-mode", "flag", "rescued", "collected", "alt-state",
+    "final-stretch", "inputs", "expect", "on",
+];
+
+/// How a run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The inputs ran out with no death.
+    Survived,
+    /// The player died.
+    Died,
+    /// The run met something that is not modelled.
+    Unmodelled,
+}
+
+impl Outcome {
+    const NAMES: [(&str, Self); 3] =
+        [("survived", Self::Survived), ("died", Self::Died), ("unmodelled", Self::Unmodelled)];
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(name_of(self, &Self::NAMES))
+    }
+}
+
+/// What a strat says should happen on one target.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Expectation {
+    pub target: Target,
+    pub outcome: Outcome,
+    pub frame: Option<u32>,
+    pub room: Option<RoomPos>,
+}
+
+impl fmt::Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.outcome)?;
+        self.frame.iter().try_for_each(|frame| write!(f, " frame {frame}"))?;
+        self.room.iter().try_for_each(|room| write!(f, " room {room}"))
+    }
+}
+
+/// Everything that one run needs. A command line fills in the same record.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Strat {
+    pub title: String,
+    pub level: PathBuf,
+    pub sprites: Option<PathBuf>,
+    pub rounding: Rounding,
+    pub ignore_events: bool,
+    pub start: Start,
+    pub story: Story,
+    pub inputs: Option<Inputs>,
+    /// The targets to compare when none are asked for. Empty means all.
+    pub targets: Vec<Target>,
+    pub expectations: Vec<Expectation>,
+}
+
+impl Strat {
+    /// Reads `path` if it is a strat file. Anything else is taken for a level, with nothing else set.
+    pub fn open_or_wrap(path: &Path) -> Result<Self> {
+        let is_other = files::is_folder(path) || files::archive::is_zip(path) || files::has_extension(path, "vvvvvv");
+        let bytes = if is_other { Vec::new() } else { files::read(path)? };
+        match Kind::of(&bytes) {
+            Kind::Strat => Self::parse(&text::decode_bytes(&bytes), path).in_file(path),
+            other if files::has_extension(path, "strat") => {
+                Err(other.instead_of("a strat file, which starts with `v6hit strat 1`").in_file(path))
+            }
+            _ => Ok(Self { level: path.to_path_buf(), ..Self::default() }),
+        }
+    }
+
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let mut document = Document::open(text, "strat", VERSION)?;
+        let mut strat = Self { inputs: Some(Inputs::default()), ..Self::default() };
+        while let Some(mut line) = document.next_line() {
+            line.parse(|line| strat.read_line(line, path))?;
+        }
+        if strat.level.as_os_str().is_empty() {
+            bail!("the strat has no `level` line");
+        }
+        Ok(strat)
+    }
+
+    fn read_line(&mut self, line: &mut Line, path: &Path) -> Result<()> {
+        let (start, story) = (&mut self.start, &mut self.story);
+        match line.keyword()?.as_str() {
+            "title" => self.title = line.text("a title")?,
+            "level" => self.level = files::beside(path, &line.text("a path")?),
+            "sprites" => self.sprites = Some(files::beside(path, &line.text("a path")?)),
+            "sdl-rounding" => self.rounding = line.choice("a build of SDL", &ROUNDINGS)?,
+            "ignore-events" => self.ignore_events = true,
+            "room" => start.room = Some(line.text("X,Y or a name")?),
+            "at" => start.at = Some(line.value("X,Y")?),
+            "flipped" => start.flipped = true,
+            "flip-mode" => start.flip_mode = true,
+            "facing" => start.facing = Some(line.value("left or right")?),
+            "velocity" => start.velocity = Some(line.value("VX,VY")?),
+            "held" => start.held.append_line(&line.text("inputs")?)?,
+            "room-age" => start.room_age = line.number("a number of frames", 0..=limits::FRAMES)?,
+            "sad" => start.sad = true,
+            "lit-checkpoint" => start.checkpoint = line.number("a checkpoint's id", i32::MIN..=i32::MAX)?,
+            "time-trial" => story.time_trial = Some(line.choice("a time trial", &TIME_TRIALS)?),
+            "no-death-mode" => story.no_death_mode = true,
+            "flag" => story.flags.extend([line.number("a flag", 0..=99)?]),
+            "rescued" => story.rescued.extend([line.choice("a crewmate", &CREW)?]),
+            "collected" => story.collected.extend([line.number("a trinket", 0..=99)?]),
+            "alt-state" => story.alt_state = line.number("a state", 0..=2)?,
+            "final-stretch" => story.final_stretch = true,
+            "inputs" => self.inputs.get_or_insert_default().append_line(&line.text("inputs")?)?,
+            "on" => self.targets = targets(line, path)?,
+            "expect" => self.read_expectation(line, path)?,
+            other => return Err(unknown("a keyword of a strat file", other, &KEYWORDS)),
+        }
+        Ok(())
+    }
+
+    fn read_expectation(&mut self, line: &mut Line, path: &Path) -> Result<()> {
+        let (targets, outcome) = (targets(line, path)?, line.choice("an outcome", &Outcome::NAMES)?);
+        let (mut frame, mut room) = (None, None);
+        while !line.is_done() {
+            match line.choice("a part of an expectation", &[("frame", true), ("room", false)])? {
+                true => frame = Some(line.number("a frame", 0..=limits::FRAMES)?),
+                false => room = Some(line.value("the room's X,Y")?),
+            }
+        }
+        for target in targets {
+            if self.expectations.len() == MOST_TARGETS || self.expectations.iter().any(|known| known.target == target) {
+                bail!("{target} already has an expectation, or the strat has more than the limit of {MOST_TARGETS}");
+            }
+            self.expectations.push(Expectation { target, outcome, frame, room });
+        }
+        Ok(())
+    }
+
+    /// The strat's own choice of targets, and any others that it has expectations for.
+    pub fn default_targets(&self) -> Vec<Target> {
+        let mut targets = if self.targets.is_empty() { Target::all() } else { self.targets.clone() };
+        for expectation in &self.expectations {
+            targets.extend(Some(expectation.target.clone()).filter(|target| !targets.contains(target)));
+        }
+        targets
+    }
+
+    pub fn scenario(&self) -> Result<Scenario> {
+        let level = Level::open_with(&self.level, &self.story)?;
+        let mut scenario = Scenario::new(level).with_start(self.start.clone()).with_rounding(self.rounding);
+        scenario.ignore_events = self.ignore_events;
+        self.sprites.iter().try_fold(scenario, Scenario::with_sprites)
+    }
+
+    pub fn save(&self, file: &Path) -> Result<()> {
+        files::write(file, self.to_text(file).as_bytes())
+    }
+
+    /// The text of this strat when it is stored as `file`.
+    pub fn to_text(&self, file: &Path) -> String {
+        let Self { start, story, .. } = self;
+        let path = |path: &Path| in_quotes(&files::reference_from(file, path));
+        let flag = |is_on: bool| is_on.then(String::new);
+        let settings = [
+            ("title", Some(in_quotes(&self.title)).filter(|_| !self.title.is_empty())),
+            ("level", Some(path(&self.level))),
+            ("sprites", self.sprites.as_deref().map(path)),
+            (
+                "sdl-rounding",
+                (self.rounding != Rounding::default()).then(|| name_of(&self.rounding, &ROUNDINGS).into()),
+            ),
+            ("ignore-events", flag(self.ignore_events)),
+            (
+                "room",
+                start
+                    .room
+                    .as_ref()
+                    .map(|room| if room.parse::<RoomPos>().is_ok() { room.clone() } else { in_quotes(room) }),
+            ),
+            ("at", start.at.map(|at| at.to_string())),
+            ("flipped", flag(start.flipped)),
+            ("flip-mode", flag(start.flip_mode)),
+            ("facing", start.facing.map(|facing| name_of(&facing, &Facing::NAMES).into())),
+            ("velocity", start.velocity.map(|velocity| format!("{},{}", velocity.x, velocity.y))),
+            ("held", (start.held.len() > 0).then(|| start.held.to_string())),
+            ("room-age", (start.room_age > 0).then(|| start.room_age.to_string())),
+            ("sad", flag(start.sad)),
+            ("lit-checkpoint", (start.checkpoint != 0).then(|| start.checkpoint.to_string())),
+            ("time-trial", story.time_trial.map(|trial| name_of(&trial, &TIME_TRIALS).into())),
+            ("no-death-mode", flag(story.no_death_mode)),
+            ("alt-state", (story.alt_state != 0).then(|| story.alt_state.to_string())),
+            ("final-stretch", flag(story.final_stretch)),
+            ("on", (!self.targets.is_empty()).then(|| spell_targets(&self.targets, file))),
+        ];
+        let runs: Vec<String> =
+            self.inputs.iter().flat_map(Inputs::runs).map(|(keys, count)| format!("{count}{keys}")).collect();
+        let lines = (settings.into_iter().filter_map(|(keyword, value)| Some((keyword, value?))))
+            .chain(story.flags.iter().map(|flag| ("flag", flag.to_string())))
+            .chain(story.rescued.iter().map(|crew| ("rescued", name_of(crew, &CREW).into())))
+            .chain(story.collected.iter().map(|trinket| ("collected", trinket.to_string())))
+            .chain(runs.chunks(16).map(|runs| ("inputs", runs.join(" "))))
+            .chain(self.expectations.iter().map(|expected| {
+                ("expect", format!("{} {expected}", spell_targets(std::slice::from_ref(&expected.target), file)))
+            }));
+        lines.fold(format!("v6hit strat {VERSION}\n"), |mut text, (keyword, value)| {
+            writeln!(text, "{}", format!("{keyword} {value}").trim_end()).expect("writing to a string cannot fail");
+            text
+        })
+    }
+}
+
+const MOST_TARGETS: usize = 64;
+
+/// A list of targets. The path of a box file in one is relative to the strat, like its other paths.
+fn targets(line: &mut Line, file: &Path) -> Result<Vec<Target>> {
+    let list =
+        if line.is_at_quote() { line.text("targets")? } else { line.word("targets, such as 2.0,2.1")?.to_owned() };
+    if list.matches(',').count() >= MOST_TARGETS {
+        bail!("the list has more than the limit of {MOST_TARGETS} targets");
+    }
+    let read = |name: &str| Ok(name.parse::<Target>()?.with_file(|path| files::beside(file, &path.to_string_lossy())));
+    list.split(',').map(read).collect()
+}
+
+fn spell_targets(targets: &[Target], file: &Path) -> String {
+    let names: Vec<String> = targets
+        .iter()
+        .map(|target| target.clone().with_file(|path| files::reference_from(file, path).into()).to_string())
+        .collect();
+    let list = names.join(",");
+    if list.contains(char::is_whitespace) { in_quotes(&list) } else { list }
+}
+
+/// The strat files in a folder and the folders below it, sorted.
+pub(crate) fn find_all(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok(files::walk(folder)?.into_iter().filter(|file| files::has_extension(file, "strat")).collect())
+}

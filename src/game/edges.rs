@@ -1,0 +1,202 @@
+//! The edges of a room: screen wrap, warp lines, warp tokens and room changes.
+
+use super::frame::{Frame, Hooks};
+use super::physics::Switch;
+use super::world::{Entity, EntityState};
+use super::{Event, NO_STAGE};
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos};
+use crate::game::level::thing::Destination;
+
+/// The positions at which the player stays in the room.
+pub(crate) const IN_ROOM: Rect = Rect::spanning(-14, -2, 308, 238);
+/// The positions at which no warp line is looked for.
+pub(crate) const CLEAR_OF_WARP_LINES: Rect = Rect::spanning(2, 14, 292, 210);
+/// How near a warp line must be.
+const WARP_LINE_REACH: i32 = 10;
+/// A horizontal gravity line that reaches this far is taken to go on in the next room.
+const LINE_EDGES: (i32, i32) = (0, 312);
+
+/// The positions from `first` to `last` stay. Others move by `span` towards them.
+#[derive(Clone, Copy)]
+pub(crate) struct Wrap {
+    pub first: i32,
+    pub last: i32,
+    pub span: i32,
+}
+
+impl Wrap {
+    pub const X: Self = Self { first: -9, last: 310, span: 320 };
+    pub const Y: Self = Self { first: -11, last: 226, span: 232 };
+    const SNAKE_X: Self = Self { first: -79, last: 320, span: 400 };
+    /// For all but the player, in a room that wraps only vertically.
+    const OFF_SCREEN_X: Self = Self { first: -29, last: 320, span: 350 };
+
+    #[inline]
+    pub fn apply(self, position: i32) -> i32 {
+        if position < self.first {
+            position + self.span
+        } else if position > self.last {
+            position - self.span
+        } else {
+            position
+        }
+    }
+}
+
+impl<H: Hooks> Frame<'_, H> {
+    #[inline]
+    pub(super) fn cross_edges(&mut self) {
+        self.obey_warp_lines();
+        self.wrap_entities();
+        let scene = self.world.scene;
+        let at = &mut self.player.at;
+        if scene.wraps_x {
+            at.x = Wrap::X.apply(at.x);
+        }
+        if scene.wraps_y {
+            at.y = Wrap::Y.apply(at.y);
+        }
+        if !IN_ROOM.contains(*at) || self.warp.is_some() {
+            self.leave_room();
+        }
+    }
+
+    /// In a room with warp lines, they alone decide whether it wraps, frame by frame.
+    #[inline]
+    pub(super) fn obey_warp_lines(&mut self) {
+        if !self.stage.has_warp_lines || self.physics.has(Switch::LegacyWarpLines) {
+            return;
+        }
+        let (mut wraps_x, mut wraps_y) = (false, false);
+        if self.has_player && !CLEAR_OF_WARP_LINES.contains(self.player.at) {
+            let lines =
+                self.world.entities.iter().filter(|entity| matches!(entity.state, EntityState::WarpLine { .. }));
+            for line in lines.map(|line| self.stage.area(line)) {
+                wraps_x |= line.w == 1 && self.is_at_vertical_warp(line);
+                wraps_y |= line.w != 1 && self.is_at_horizontal_warp(line);
+            }
+        }
+        (self.world.scene.wraps_x, self.world.scene.wraps_y) = (wraps_x, wraps_y);
+    }
+
+    fn is_at_vertical_warp(&self, line: Rect) -> bool {
+        let player = self.player.area();
+        let (now, before) = (player.x + 1, self.came_from.x + PLAYER_BOX.x + 1);
+        let is_near = match line.x < ROOM_WIDTH / 2 {
+            true => now.min(before) < line.x + WARP_LINE_REACH,
+            false => now.max(before) + player.w > line.x - WARP_LINE_REACH,
+        };
+        is_near && player.bottom() >= line.y && player.y <= line.bottom()
+    }
+
+    fn is_at_horizontal_warp(&self, line: Rect) -> bool {
+        let player = self.player.area();
+        let (now, before) = (self.player.at.y, self.came_from.y);
+        let is_heading_in = match line.y < ROOM_HEIGHT / 2 {
+            true => self.player.vy < 0.0 && now.min(before) < line.y + WARP_LINE_REACH,
+            false => self.player.vy > 0.0 && now.max(before) + player.h > line.y - WARP_LINE_REACH,
+        };
+        is_heading_in && player.right() >= line.x && player.x <= line.right()
+    }
+
+    #[inline]
+    pub(super) fn wrap_entities(&mut self) {
+        let scene = self.world.scene;
+        if !(scene.wraps_x || scene.wraps_y) {
+            return;
+        }
+        for entity in &mut self.world.entities {
+            let (from, role) = (entity.at, self.stage.role(entity));
+            let across = match entity.state {
+                EntityState::Gone | EntityState::WarpLine { .. } => continue,
+                EntityState::Crewmate { .. } if !self.physics.has(Switch::CrewmatesWrap) => continue,
+                _ if !scene.wraps_x => Wrap::OFF_SCREEN_X,
+                _ if role.enemy.as_ref().is_some_and(|enemy| enemy.wraps_wide) => Wrap::SNAKE_X,
+                _ => Wrap::X,
+            };
+            entity.at = Point::new(across.apply(from.x), if scene.wraps_y { Wrap::Y.apply(from.y) } else { from.y });
+            if entity.at != from
+                && matches!(entity.state, EntityState::Platform(_))
+                && self.physics.has(Switch::WrapMovesBlocks)
+            {
+                self.world.blocks.relocate(from, role.hitbox.moved(entity.at));
+            }
+        }
+    }
+
+    #[cold]
+    fn leave_room(&mut self) {
+        let (old, mut has_left) = (self.world.scene, false);
+        if !old.wraps_y {
+            has_left |= self.exit_if(self.player.at.y >= IN_ROOM.bottom(), 0, 1);
+            has_left |= self.exit_if(self.player.at.y < IN_ROOM.y, 0, -1);
+        }
+        if !(if self.physics.has(Switch::ExitsReadNewRoom) { self.world.scene.wraps_x } else { old.wraps_x }) {
+            has_left |= self.exit_if(self.player.at.x < IN_ROOM.x, -1, 0);
+            has_left |= self.exit_if(self.player.at.x >= IN_ROOM.right(), 1, 0);
+        }
+        if let Some(destination) = self.warp {
+            if has_left {
+                // The game would look the token up by its slot in the new room.
+                self.step.event = Some(Event::WarpWhileLeaving);
+                return;
+            }
+            self.follow_warp(destination);
+        } else if has_left
+            && self.physics.has(Switch::ScriptsStartOnEntry)
+            && !self.rules.level.modes.main_game
+            && !self.player.is_dead()
+        {
+            self.touch_triggers();
+        }
+    }
+
+    fn exit_if(&mut self, is_out: bool, dx: i32, dy: i32) -> bool {
+        if is_out {
+            self.player.at = self.player.at - Point::new(dx * ROOM_WIDTH, dy * ROOM_HEIGHT);
+            self.enter(self.world.scene.room.step(dx, dy));
+        }
+        is_out
+    }
+
+    fn follow_warp(&mut self, destination: Destination) {
+        match destination {
+            Destination::Point(_, at) => (self.player.at, self.player.flipped) = (at, false),
+            Destination::Column(_, x) => self.player.at.x = x,
+            Destination::Row(_, y) => self.player.at.y = y,
+            Destination::Unknown => {}
+        }
+        if let Some(room) = destination.room() {
+            self.enter(room);
+        }
+    }
+
+    /// Loads a room. A gravity line that runs across the border keeps its cooldown.
+    pub(super) fn enter(&mut self, room: RoomPos) {
+        let is_leftward = room.x < self.world.scene.room.x;
+        let reaches = |area: Rect, left: bool| if left { area.x <= LINE_EDGES.0 } else { area.right() >= LINE_EDGES.1 };
+        let is_line = |entity: &Entity| matches!(entity.state, EntityState::HorizontalLine { .. });
+        let lines = self
+            .world
+            .entities
+            .iter()
+            .filter(|entity| is_line(entity) && reaches(self.stage.area(entity), is_leftward));
+        let lines: Vec<Entity> = lines.copied().collect();
+
+        self.rules.load(self.world, self.rules.level.arrival(self.world.scene.room, room));
+        self.stage = self.rules.stage(self.world.scene.stage);
+        self.step.entered_room = true;
+        for entity in self
+            .world
+            .entities
+            .iter_mut()
+            .filter(|entity| is_line(entity) && reaches(self.stage.area(entity), !is_leftward))
+        {
+            entity.state = lines.iter().rfind(|old| old.at.y == entity.at.y).map_or(entity.state, |old| old.state);
+        }
+        let stage = self.world.scene.stage;
+        if stage != NO_STAGE && self.rules.room(stage).unmodelled.is_some() {
+            self.step.event = Some(Event::Entered(stage));
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! What the player presses, frame by frame.
+
+use std::fmt::{self, Display};
+use std::ops::BitOr;
+use std::path::Path;
+
+use crate::base::error::{InFile, Result, bail};
+use crate::base::limits;
+use crate::formats::files::kind::Kind;
+use crate::formats::files::{self, text};
+use crate::formats::libtas;
+
+/// The keys held on one frame. Combine them with `|`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Keys(u8);
+
+impl Keys {
+    /// No key.
+    pub const NONE: Self = Self(0);
+    /// Left. It wins when right is held too.
+    pub const LEFT: Self = Self(1);
+    /// Right.
+    pub const RIGHT: Self = Self(2);
+    /// The action key.
+    pub const FLIP: Self = Self(4);
+    /// The suicide key.
+    pub const KILL: Self = Self(8);
+
+    pub(crate) const LETTERS: [(char, Self); 4] =
+        [('L', Self::LEFT), ('R', Self::RIGHT), ('F', Self::FLIP), ('K', Self::KILL)];
+    /// The four ways to hold left and right.
+    pub(crate) const STEERING: [Self; 4] = [Self::NONE, Self::LEFT, Self::RIGHT, Self(3)];
+
+    /// Whether all of `keys` are held.
+    pub const fn has(self, keys: Self) -> bool {
+        self.0 & keys.0 == keys.0
+    }
+
+    pub(crate) const fn without(self, keys: Self) -> Self {
+        Self(self.0 & !keys.0)
+    }
+
+    pub(crate) const fn bits(self) -> u8 {
+        self.0
+    }
+
+    pub(crate) const fn from_bits(bits: u8) -> Self {
+        Self(bits & 15)
+    }
+}
+
+impl BitOr for Keys {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Display for Keys {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&Self::LETTERS.iter().filter(|(_, key)| self.has(*key)).map(|(letter, _)| letter).collect::<String>())
+    }
+}
+
+/// The keys of every frame of a run. It parses from, and displays as, `12R 1RF 5`.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Inputs {
+    frames: Vec<Keys>,
+}
+
+impl Inputs {
+    /// The keys of each frame, from frame 1.
+    pub fn frames(&self) -> &[Keys] {
+        &self.frames
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        self.frames.len() as u32
+    }
+
+    /// Adds `count` frames of `keys`.
+    pub(crate) fn hold(&mut self, keys: Keys, count: u64) -> Result<()> {
+        if count > u64::from(limits::FRAMES.saturating_sub(self.len())) {
+            bail!("the inputs run past the limit of {} frames", limits::FRAMES);
+        }
+        self.frames.extend(std::iter::repeat_n(keys, count as usize));
+        Ok(())
+    }
+
+    /// Each stretch of frames with the same keys, and its length.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (Keys, usize)> + '_ {
+        self.frames.chunk_by(|a, b| a == b).map(|run| (run[0], run.len()))
+    }
+
+    /// Reads a file in our notation, a libTAS movie or its `inputs` file. Also returns any warnings.
+    pub(crate) fn open(path: &Path, clip: &libtas::Clip) -> Result<(Self, Vec<String>)> {
+        let bytes = files::read(path)?;
+        match Kind::of(&bytes) {
+            Kind::Movie => libtas::read_movie(&bytes, clip),
+            Kind::MovieInputs => libtas::read_inputs(&text::decode_bytes(&bytes), None, clip),
+            Kind::Text | Kind::Empty => text::decode_bytes(&bytes)
+                .parse()
+                .and_then(|inputs: Self| Ok((clip.cut(inputs.frames())?.iter().copied().collect(), Vec::new()))),
+            other => Err(other.instead_of("a file of inputs")),
+        }
+        .in_file(path)
+    }
+}
+
+impl FromIterator<Keys> for Inputs {
+    fn from_iter<I: IntoIterator<Item = Keys>>(frames: I) -> Self {
+        Self { frames: frames.into_iter().collect() }
+    }
+}
+
+impl serde::Serialize for Inputs {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

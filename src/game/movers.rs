@@ -1,0 +1,269 @@
+//! How enemies and platforms decide, move and animate.
+
+use super::blocks::BlockList;
+use super::frame::{Frame, Hooks, Obstacles};
+use super::physics::Switch;
+use super::stage::Role;
+use super::terrain::Heading;
+use super::world::{Entity, EntityState, Footing, World};
+use crate::base::geometry::{Point, ROOM_WIDTH, Rect};
+use crate::game::level::thing::{Axis, Direction, Enemy, Motion, PLATFORM_WIDTH, Path};
+
+const RAM_REST: u8 = 8;
+const HOP_REST: u8 = 6;
+/// An ambusher takes the lower lane when the player is below this height.
+const AMBUSH_DIVIDE: i32 = 112;
+const AMBUSH_LANES: (i32, i32) = (24, 162);
+const AMBUSH_LEFT_START: i32 = -64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Phase {
+    Starting,
+    Going,
+    /// Met a wall or a bound, and reacts on the next frame.
+    Stopped,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Mover {
+    pub vx: i16,
+    pub vy: i16,
+    /// The cell that an enemy collides as.
+    pub cell: u16,
+    pub phase: Phase,
+    /// 1 or -1: the way that it last set off along its axis.
+    sign: i8,
+    /// Frames until it decides or animates again.
+    rest: u8,
+    hold_left: u8,
+    /// Counts through the animation, there and back if it swings.
+    beat: u8,
+    is_in_low_lane: bool,
+    /// Its cell changes only with the beat.
+    is_steady: bool,
+}
+
+impl Mover {
+    pub fn new(cell: u16) -> Self {
+        Self {
+            vx: 0,
+            vy: 0,
+            cell,
+            phase: Phase::Starting,
+            sign: 0,
+            rest: 0,
+            hold_left: 0,
+            beat: 0,
+            is_in_low_lane: false,
+            is_steady: false,
+        }
+    }
+
+    /// Passes a frame on which the cell stays as it is, and says whether this was one.
+    #[inline]
+    pub fn keep_cell(&mut self) -> bool {
+        let is_held = self.is_steady && self.hold_left > 1 && self.rest == 0;
+        self.hold_left -= u8::from(is_held);
+        is_held
+    }
+
+    #[inline]
+    pub fn animate(&mut self, enemy: &Enemy) {
+        if self.rest > 0 {
+            return;
+        }
+        let animation = enemy.animation;
+        self.is_steady = animation.rightward == 0 && enemy.path.motion != Motion::Ambush;
+        let beats = if animation.swings { (2 * animation.frames - 2).max(1) } else { animation.frames };
+        if self.hold_left > 1 {
+            self.hold_left -= 1;
+        } else {
+            self.hold_left = animation.hold;
+            self.beat = if self.beat + 1 == beats { 0 } else { self.beat + 1 };
+        }
+        let frame = if self.beat < animation.frames { self.beat } else { beats - self.beat };
+        self.cell = enemy.cell
+            + u16::from(frame) * u16::from(animation.stride)
+            + if self.vx > 0 { animation.rightward.into() } else { 0 }
+            + if self.is_in_low_lane { Enemy::AMBUSH_LOW_CELLS } else { 0 };
+    }
+
+    /// Makes this frame's move if nothing can be in its way, as on nearly every frame, and says whether it did.
+    #[inline(always)]
+    pub(super) fn cruise(&self, at: &mut Point, role: &Role, blocks: &BlockList) -> bool {
+        let to = *at + Point::new(self.vx.into(), self.vy.into());
+        let is_clear = self.phase == Phase::Going
+            && role.lane.holds(*at)
+            && role.lane.holds(to)
+            && !blocks.solids().any(|solid| solid.overlaps(role.hitbox.moved(*at).union(role.hitbox.moved(to))));
+        if is_clear {
+            *at = to;
+        }
+        is_clear
+    }
+
+    /// Sets the speed for this frame. Returns false for a projectile at the end of its flight.
+    #[inline(always)]
+    fn decide(&mut self, at: &mut Point, role: &Role, player: Point) -> bool {
+        let (hitbox, Path { motion, speed, bounds }) = (role.hitbox, role.path);
+        match (motion, self.phase) {
+            (Motion::Bounce(_) | Motion::Released(_) | Motion::Ambush, Phase::Going) => {
+                if confine(at, hitbox, bounds) {
+                    self.phase = Phase::Stopped;
+                }
+            }
+            (Motion::Bounce(way) | Motion::Released(way), Phase::Stopped) => {
+                self.set_off(way.axis(), -i32::from(self.sign), speed)
+            }
+            (Motion::Ambush, Phase::Stopped) => self.set_off(Axis::Horizontal, -i32::from(self.sign), speed),
+            (Motion::Bounce(way) | Motion::Released(way), Phase::Starting) => {
+                self.set_off(way.axis(), way.sign(), speed)
+            }
+            (Motion::Ambush, Phase::Starting) => {
+                let from_left = player.x > ROOM_WIDTH / 2;
+                self.is_in_low_lane = player.y > AMBUSH_DIVIDE;
+                at.x = if from_left { AMBUSH_LEFT_START } else { ROOM_WIDTH };
+                at.y = if self.is_in_low_lane { AMBUSH_LANES.1 } else { AMBUSH_LANES.0 };
+                self.set_off(Axis::Horizontal, if from_left { 1 } else { -1 }, speed);
+            }
+            (Motion::Push, _) => self.vx = speed as i16,
+            (Motion::Ram(axis) | Motion::Projectile { axis, .. }, Phase::Starting) => self.set_off(axis, 1, speed),
+            (Motion::Ram(axis), Phase::Stopped) => {
+                match axis {
+                    Axis::Horizontal => (self.vx, at.x) = (0, at.x - speed),
+                    Axis::Vertical => (self.vy, at.y) = (-speed as i16, at.y - speed),
+                }
+                (self.phase, self.rest) = (Phase::Starting, RAM_REST);
+            }
+            (Motion::Projectile { axis: Axis::Horizontal, until }, _) => return at.x < until,
+            (Motion::Projectile { axis: Axis::Vertical, until }, _) => return at.y > until,
+            (Motion::Hop(way), _) => (at.x, self.rest) = (at.x + way.sign() * speed, HOP_REST),
+            (Motion::Still | Motion::Conveyor(_) | Motion::Ram(_), _) => {}
+        }
+        true
+    }
+
+    /// Moves across and then down.
+    #[inline(always)]
+    fn travel(&mut self, at: &mut Point, role: &Role, obstacles: Obstacles) {
+        let (hitbox, heading) = (role.hitbox, Some(Heading::default()));
+        // Far enough that nothing there matters, near enough that no sum overflows.
+        const FARTHEST: i32 = 1 << 24;
+        let Point { x, y } = *at;
+        let across = slide(&mut self.vx, |dx| obstacles.stop(hitbox.moved(Point::new(x + dx, y)), heading));
+        let x = (x + across.unwrap_or(0)).clamp(-FARTHEST, FARTHEST);
+        // A move of nothing from a place just found free is free.
+        let down = if across.is_some() && self.vy == 0 {
+            Some(0)
+        } else {
+            slide(&mut self.vy, |dy| obstacles.stop(hitbox.moved(Point::new(x, y + dy)), heading))
+        };
+        *at = Point::new(x, (y + down.unwrap_or(0)).clamp(-FARTHEST, FARTHEST));
+        if across.is_none() || down.is_none() {
+            self.obstruct(role.path.motion);
+        }
+    }
+
+    fn set_off(&mut self, axis: Axis, sign: i32, speed: i32) {
+        *if axis == Axis::Horizontal { &mut self.vx } else { &mut self.vy } = (sign * speed) as i16;
+        (self.sign, self.phase) = (sign as i8, Phase::Going);
+    }
+
+    /// Notes that something is in the way. Only those who turn or step back take any notice.
+    #[inline]
+    pub fn obstruct(&mut self, motion: Motion) {
+        if self.phase == Phase::Going && !matches!(motion, Motion::Projectile { .. }) {
+            self.phase = Phase::Stopped;
+        }
+    }
+}
+
+/// Moves a box back inside its bounds on the first side that it has crossed, and says whether there was one.
+/// The game ignores the box's offset here.
+#[inline]
+pub(super) fn confine(at: &mut Point, hitbox: Rect, bounds: Rect) -> bool {
+    if at.x < bounds.x {
+        at.x = bounds.x;
+    } else if at.y < bounds.y {
+        at.y = bounds.y;
+    } else if at.x + hitbox.w > bounds.right() {
+        at.x = bounds.right() - hitbox.w;
+    } else if at.y + hitbox.h > bounds.bottom() {
+        at.y = bounds.bottom() - hitbox.h;
+    } else {
+        return false;
+    }
+    true
+}
+
+/// As the player's slide, in whole pixels. Returns how far the mover gets, or `None` if it is stopped.
+#[inline(always)]
+fn slide(speed: &mut i16, is_blocked: impl Fn(i32) -> bool) -> Option<i32> {
+    while is_blocked((*speed).into()) {
+        if speed.abs() <= 1 {
+            *speed = 0;
+            return None;
+        }
+        *speed -= speed.signum();
+    }
+    Some((*speed).into())
+}
+
+impl<H: Hooks> Frame<'_, H> {
+    /// One frame of the enemy or platform in slot `index`.
+    pub(super) fn update_mover(&mut self, index: usize) {
+        let role = self.stage.role(&self.world.entities[index]);
+        let is_held = matches!(role.path.motion, Motion::Released(way) if !self.is_released(index, way));
+        let World { entities, blocks, scene } = &mut *self.world;
+        let entity = &mut entities[index];
+        let (EntityState::Enemy(mover) | EntityState::Platform(mover)) = &mut entity.state else { return };
+        if mover.rest > 0 {
+            mover.rest -= 1;
+        } else if role.emits.is_some() {
+            return self.update_emitter(index, role);
+        } else if !(is_held && mover.phase == Phase::Starting || mover.decide(&mut entity.at, role, self.player.at)) {
+            *entity = Entity { at: Point::default(), role: 0, state: EntityState::Gone };
+            return;
+        }
+        if role.emits.is_none() {
+            // Platforms pass through everything but walls.
+            let blocks = role.enemy.is_some().then_some(&*blocks);
+            mover.travel(&mut entity.at, role, Obstacles::new(self.stage, scene, blocks));
+        }
+    }
+
+    /// Whether a platform has vanished in the column beside this mover.
+    fn is_released(&self, index: usize, way: Direction) -> bool {
+        let x = self.world.entities[index].at.x + way.sign() * PLATFORM_WIDTH;
+        let vanished = EntityState::DisappearingPlatform(Footing::Vanished);
+        self.world.entities.iter().any(|other| other.state == vanished && other.at.x == x)
+    }
+
+    /// An emitter animates on the frame that it emits and on the one before.
+    fn update_emitter(&mut self, index: usize, role: &Role) {
+        let Entity { at, state: EntityState::Enemy(mover), .. } = &mut self.world.entities[index] else { return };
+        let Some((emitted, emission)) = role.emits.zip(role.enemy.as_ref().and_then(|enemy| enemy.emits.as_ref()))
+        else {
+            return;
+        };
+        if mover.phase == Phase::Starting {
+            (mover.phase, mover.rest) = (Phase::Going, emission.period - 2);
+            let at = *at + emission.enemy.at;
+            self.emit(emitted, at, emission.enemy.cell);
+        } else {
+            mover.phase = Phase::Starting;
+        }
+    }
+
+    #[cold]
+    fn emit(&mut self, role: u16, at: Point, cell: u16) {
+        let cell = if self.physics.has(Switch::ProjectilesSpawnDrawn) { cell } else { 0 };
+        let entity = Entity { at, role, state: EntityState::Enemy(Mover::new(cell)) };
+        let is_full = self.world.entities.len() >= 2 * crate::base::limits::ROOM_ENTITIES;
+        match self.world.entities.iter_mut().find(|slot| slot.state == EntityState::Gone) {
+            Some(free) => *free = entity,
+            None if is_full => self.step.event = Some(super::Event::TooManyEnemies),
+            None => self.world.entities.push(entity),
+        }
+    }
+}

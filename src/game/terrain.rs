@@ -1,0 +1,137 @@
+//! A room's tiles as rows of bits.
+
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, TILE};
+use crate::game::level::room::{Blocks, COLUMNS, Room, Tile};
+
+/// Tiles of blank margin before the first row and column, so that clamping replaces bounds checks.
+const MARGIN: i32 = 8;
+type Rows = [u64; 64];
+
+#[inline]
+fn index(tile: i32) -> usize {
+    (tile + MARGIN).clamp(0, 63) as usize
+}
+
+/// The bits of the columns that a rectangle overlaps.
+#[inline]
+fn columns(rect: Rect) -> u64 {
+    let (first, last) = (index(rect.x >> 3), index((rect.right() - 1) >> 3));
+    u64::MAX << first & u64::MAX >> (63 - last)
+}
+
+/// Tables by pixel cover the same tiles as [`Rows`]. They spare the hottest test its divisions.
+const PIXELS: usize = 512;
+const FIRST_PIXEL: i32 = -MARGIN * TILE;
+
+/// Leaves room to probe a little further. All that it clamps lies well inside the blank margin.
+#[inline]
+fn pixel_index(pixel: i32) -> usize {
+    (pixel - FIRST_PIXEL).clamp(0, PIXELS as i32 - 32) as usize
+}
+
+/// The game's division rounds towards zero, which widens row and column 0.
+const fn tile_of(pixel_index: usize) -> usize {
+    ((pixel_index as i32 + FIRST_PIXEL) / TILE + MARGIN) as usize
+}
+
+static COLUMN_BITS: [u64; PIXELS] = {
+    let (mut bits, mut x) = ([0; PIXELS], 0);
+    while x < PIXELS {
+        bits[x] = 1 << tile_of(x);
+        x += 1;
+    }
+    bits
+};
+
+/// The solid tiles at each height in pixels.
+#[derive(Debug, Clone)]
+pub(crate) struct Walls(Box<[u64; PIXELS]>);
+
+impl Walls {
+    /// `is_solid` gets a column and a row. The game repeats the edge tiles once, outside the room.
+    pub fn new(rows: usize, is_solid: impl Fn(usize, usize) -> bool) -> Self {
+        let mut walls: Rows = [0; 64];
+        for tile in Rect::spanning(-1, -1, COLUMNS as i32 + 1, rows as i32 + 1).points() {
+            let inside = (tile.x.clamp(0, COLUMNS as i32 - 1) as usize, tile.y.clamp(0, rows as i32 - 1) as usize);
+            walls[index(tile.y)] |= u64::from(is_solid(inside.0, inside.1)) << index(tile.x);
+        }
+        Self(Box::new(std::array::from_fn(|y| walls[tile_of(y)])))
+    }
+
+    /// The game probes the corners and a few points along the edges, so a wide box can straddle a lone tile.
+    #[inline(always)]
+    pub fn touch(&self, rect: Rect) -> bool {
+        let (left, top) = (pixel_index(rect.x), pixel_index(rect.y));
+        let ends = self.0[top] | self.0[pixel_index(rect.bottom() - 1)];
+        let mut sides = ends;
+        for depth in [6, 12, 18] {
+            if rect.h >= depth + 6 {
+                sides |= self.0[top + depth as usize];
+            }
+        }
+        let middle = if rect.w >= 12 { COLUMN_BITS[left + 6] } else { 0 };
+        sides & (COLUMN_BITS[left] | COLUMN_BITS[pixel_index(rect.right() - 1)]) | ends & middle != 0
+    }
+
+    /// Whether the tile in this column and row is solid.
+    pub fn has(&self, tile: Point) -> bool {
+        self.0[pixel_index(tile.y * TILE)] >> index(tile.x) & 1 != 0
+    }
+}
+
+/// The signs of a move, as one-way tiles see them. Standing still counts as up and as left.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Heading {
+    pub right: bool,
+    pub down: bool,
+}
+
+/// The tiles that stop travel in one direction.
+#[derive(Debug, Clone)]
+pub(crate) struct OneWays([Rows; 4]);
+
+impl OneWays {
+    pub fn of(room: &Room) -> Option<Box<Self>> {
+        let mut all = None;
+        for (at, tile) in room.placed_tiles() {
+            if let Tile::OneWay(blocks) = tile {
+                let all: &mut Box<Self> = all.get_or_insert_with(|| Box::new(Self([[0; 64]; 4])));
+                all.0[blocks as usize][index(at.y / TILE)] |= 1 << index(at.x / TILE);
+            }
+        }
+        all
+    }
+
+    pub fn stop(&self, rect: Rect, heading: Heading) -> bool {
+        let vertical = &self.0[if heading.down { Blocks::Down } else { Blocks::Up } as usize];
+        let horizontal = &self.0[if heading.right { Blocks::Right } else { Blocks::Left } as usize];
+        let rows = index(rect.y >> 3)..=index((rect.bottom() - 1) >> 3);
+        rows.fold(0, |all, row| all | vertical[row] | horizontal[row]) & columns(rect) != 0
+    }
+}
+
+/// What kills on touch and never moves.
+#[derive(Debug, Clone)]
+pub(crate) struct Spikes {
+    /// For each height of the player's box, the columns in which it touches a spike.
+    by_top: Vec<u64>,
+    areas: Vec<Rect>,
+}
+
+impl Spikes {
+    pub fn new(room: &Room, areas: Vec<Rect>) -> Self {
+        let mut by_top = vec![0; (ROOM_HEIGHT + PLAYER_BOX.h) as usize];
+        for spike in room.placed_tiles().filter_map(|(at, tile)| Some(tile.spike()?.moved(at))) {
+            let tops = (spike.y + 1) as usize..(spike.bottom() + PLAYER_BOX.h) as usize;
+            by_top[tops].iter_mut().for_each(|row| *row |= columns(spike));
+        }
+        Self { by_top, areas }
+    }
+
+    /// Whether the player's box touches one.
+    #[inline]
+    pub fn touch(&self, player: Rect) -> bool {
+        self.by_top.get((player.y + PLAYER_BOX.h) as usize).is_some_and(|row| row & columns(player) != 0)
+            || self.areas.iter().any(|area| area.overlaps(player))
+    }
+}

@@ -1,0 +1,268 @@
+//! `diff` as text.
+
+use anstyle::{Ansi256Color, Style};
+
+use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
+use crate::base::geometry::{Point, Rect};
+use crate::base::words::{count, grouped, list, shift};
+use crate::formats::strat::Outcome;
+use crate::pixel::collide::Collider;
+use crate::tools::diff::{Cause, Diff, Parting, Verdict};
+use crate::tools::hit::{Hit, Ink};
+use crate::tools::suite::Suite;
+
+pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
+    let style = match outcome {
+        Outcome::Survived => GOOD,
+        Outcome::Died => BAD,
+        Outcome::Unmodelled => UNSURE,
+    };
+    styled(style, text)
+}
+
+/// What there is to say about a verdict, beyond its outcome and frame.
+pub(super) fn detail(result: &Verdict) -> String {
+    match (result.outcome, &result.cause, &result.hit, &result.closest_call) {
+        (Outcome::Died, _, Some(hit), _) => {
+            format!("by the {}; {}", hit.enemy, hit.way_out())
+        }
+        (Outcome::Died, Some(cause), ..) => format!("by {cause}"),
+        (_, Some(cause), ..) => format!("met {cause}"),
+        (.., Some(call)) => {
+            format!("closest call {} px, on frame {}: {} dies", call.pixels, call.frame, shift(call.fatal_move))
+        }
+        _ => "met no enemy that can kill".into(),
+    }
+}
+
+pub(crate) fn headline(parting: &Parting) -> String {
+    let [first, second] = parting.groups.each_ref().map(list);
+    match &parting.cause {
+        Cause::Pixels { .. } => format!("Frame {}: the player dies on {first} and lives on {second}", parting.frame),
+        Cause::Physics { .. } => format!("Frame {}: physics, not pixels, parts {first} from {second}", parting.frame),
+        Cause::Sheet { .. } => format!("Frame {}: the cut of the sheet parts {first} from {second}", parting.frame),
+    }
+}
+
+pub(super) fn explanation(parting: &Parting) -> Vec<String> {
+    let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
+    match &parting.cause {
+        Cause::Pixels { hit, pixel, survivor } => {
+            let overlap = hit.pixels.map_or("their boxes overlap".into(), |pixels| {
+                format!("they overlap in {}", count(pixels, "solid pixel"))
+            });
+            let mut lines = vec![format!(
+                "In room {}, the player (cell {} at {}) meets the {} (cell {}, now at {}), and {overlap}.",
+                hit.room, hit.player_cell, hit.player_at, hit.enemy, hit.enemy_cell, hit.enemy_at
+            )];
+            if let Some(pixel) = pixel {
+                lines.push(format!(
+                    "Pixel {} of the sheet ({} in the {}'s cell {}) is {}.",
+                    pixel.in_sheet, pixel.in_cell, pixel.owner, pixel.cell, pixel.rgba
+                ));
+                // A reason holds for one rule, and a group may mix several.
+                let [first, second] = [(0, &hit.collider), (1, survivor)].map(|(group, collider)| {
+                    list(parting.groups[group].iter().filter(|target| target.rule == collider.rule))
+                });
+                lines.push(format!("Solid on {first}: {}.", pixel.solid_because));
+                lines.push(format!("Not solid on {second}: {}.", pixel.not_solid_because));
+            } else {
+                lines.push(format!(
+                    "The rule {} counts that as a hit, and the rule on {} does not.",
+                    hit.collider.rule,
+                    list(&parting.groups[1])
+                ));
+            }
+            lines
+        }
+        Cause::Physics { difference, switches } => {
+            let switches = switches.iter().map(|switch| {
+                format!(
+                    "Switch {} is on for {}: {} (upstream {}).",
+                    switch.name,
+                    list(&parting.groups[switch.on_in_group]),
+                    switch.effect,
+                    switch.commit
+                )
+            });
+            [sentence(difference)].into_iter().chain(switches).collect()
+        }
+        Cause::Sheet { difference } => vec![sentence(difference)],
+    }
+}
+
+pub(crate) fn summary(diff: &Diff) -> &'static str {
+    match (diff.same, diff.same_outcome) {
+        (true, _) => "Every target plays the same, frame for frame.",
+        (false, true) => "The outcome is the same on every target, but the runs are not.",
+        (false, false) => "The outcome depends on the target.",
+    }
+}
+
+pub(crate) fn text(diff: &Diff) -> Terminal {
+    let mut out = Terminal::default();
+    out.provenance(&diff.provenance);
+    out.fact("Run", format!("{} from room {}", count(diff.inputs.len(), "frame"), diff.start));
+    out.gap();
+    let row = |result: &Verdict| {
+        let ending = format!("frame {}, room {}", result.frame, result.room);
+        vec![
+            styled(STRONG, &result.target),
+            outcome(result.outcome, result.outcome),
+            plain(ending),
+            plain(detail(result)),
+        ]
+    };
+    out.table(&[], diff.results.iter().map(row));
+    out.gap();
+    out.say(0, summary(diff));
+    for result in &diff.results {
+        if let Some(expected) = &result.expected_instead {
+            out.line([
+                styled(BAD, "Not as expected: "),
+                plain(format!("the strat says {} {expected}.", result.target)),
+            ]);
+        }
+    }
+
+    for parting in &diff.partings {
+        out.heading(headline(parting));
+        explanation(parting).iter().for_each(|line| out.say(2, line));
+        if let Cause::Pixels { hit, pixel, survivor } = &parting.cause {
+            draw(&mut out, hit, survivor, pixel.as_ref().map(|pixel| pixel.place), &list(&parting.groups[0]));
+        }
+    }
+    by_target(&mut out, diff, "Passed, as if they were not there", |result| {
+        Some(result.passed.iter().map(|passed| format!("frame {}: {}", passed.frame, passed.event)).collect())
+            .filter(|_| !result.passed.is_empty())
+    });
+    by_target(
+        &mut out,
+        diff,
+        "Tunnelling: solid pixels crossed between two frames, and touched on neither",
+        |result| {
+            let tunnels = result.tunnels.as_ref()?.iter();
+            let lines: Vec<String> = tunnels
+                .map(|tunnel| {
+                    format!(
+                        "frame {}: through the {}, at {} in room {}",
+                        tunnel.frame, tunnel.enemy, tunnel.player_at, tunnel.room
+                    )
+                })
+                .collect();
+            Some(if lines.is_empty() { vec!["none".into()] } else { lines })
+        },
+    );
+    out.notes(&diff.provenance);
+    out
+}
+
+/// A section of lines for each target, with targets that have the same lines listed together.
+fn by_target(out: &mut Terminal, diff: &Diff, heading: &str, lines_of: impl Fn(&Verdict) -> Option<Vec<String>>) {
+    let groups = grouped(diff.results.iter().filter_map(|result| Some((lines_of(result)?, &result.target))));
+    if !groups.is_empty() {
+        out.heading(heading);
+    }
+    for (lines, targets) in groups {
+        lines.iter().for_each(|line| out.say(2, format!("{}: {line}", list(&targets))));
+    }
+}
+
+/// The pixels around the overlap, two characters each, so that the drawing reads without colour too.
+fn draw(out: &mut Terminal, hit: &Hit, survivor: &Collider, blamed: Option<Point>, died_on: &str) {
+    let ink_style = |colour: u8| Ansi256Color(16).on(Ansi256Color(colour));
+    let inks: [(Ink, &str, Style, String); 6] = [
+        (Ink::Overlap, "XX", ink_style(231), "overlap".into()),
+        (Ink::Player, "[]", ink_style(39), "player".into()),
+        (Ink::Enemy, "##", ink_style(208), "enemy".into()),
+        (Ink::Disputed, "++", ink_style(227), format!("enemy, solid only on {died_on}")),
+        (Ink::Harmless, "::", ink_style(244), "drawn, but not solid".into()),
+        (Ink::Blank, " .", FAINT, String::new()),
+    ];
+    let boxes = hit.body.hitbox.intersection(crate::base::geometry::PLAYER_BOX.moved(hit.offset()));
+    let centre =
+        blamed.or_else(|| hit.overlap().points().next().filter(|_| hit.pixels.is_some())).unwrap_or(boxes.corner());
+    let window = Rect::sized(centre, 1, 1).grown(10, 6);
+    let paint = hit.painter(Some(survivor));
+    let used: Vec<Ink> = window.points().map(&paint).collect();
+    let mut legend = inks.iter().filter(|(ink, .., label)| used.contains(ink) && !label.is_empty());
+    out.gap();
+    for (row, places) in used.chunks(window.w as usize).enumerate() {
+        let pixels = places
+            .iter()
+            .filter_map(|ink| inks.iter().find(|known| known.0 == *ink))
+            .map(|(_, mark, style, _)| styled(*style, mark));
+        let entry = legend.by_ref().take(usize::from(row % 2 == 1));
+        let entry: Vec<Cell> = entry
+            .flat_map(|(_, mark, style, label)| [plain("   "), styled(*style, mark), plain(format!(" {label}"))])
+            .collect();
+        out.line([plain("  ")].into_iter().chain(pixels).chain(entry));
+    }
+}
+
+/// One row for each strat, and one column for each target.
+pub(crate) fn suite_text(suite: &Suite, out: &mut Terminal) {
+    let mut targets: Vec<String> = Vec::new();
+    let is_version =
+        |name: &String| crate::game::target::Target::all().iter().any(|target| target.to_string() == *name);
+    for name in suite.diffs().flat_map(|diff| &diff.results).map(|result| result.target.to_string()) {
+        targets.extend(Some(name).filter(|name| !targets.contains(name) && is_version(name)));
+    }
+    targets.sort();
+    let cell = |result: &Verdict, prefix: &str| {
+        let frame = if result.outcome == Outcome::Survived { String::new() } else { format!(" {}", result.frame) };
+        outcome(
+            result.outcome,
+            format!("{prefix}{}{frame}{}", result.outcome, if result.expected_instead.is_some() { " (!)" } else { "" }),
+        )
+    };
+    let rows = suite.strats.iter().map(|entry| {
+        let results = entry.diff.as_ref().map_or(&[][..], |diff| &diff.results);
+        let status = match (&entry.diff, entry.expectations) {
+            (None, _) => styled(BAD, "ERROR"),
+            (Some(diff), _) if !diff.meets_expectations() => styled(BAD, "FAILED"),
+            (_, 0) => styled(FAINT, "none"),
+            _ => styled(GOOD, "met"),
+        };
+        let columns = targets.iter().map(|name| {
+            results
+                .iter()
+                .find(|result| result.target.to_string() == *name)
+                .map_or(styled(FAINT, "-"), |result| cell(result, ""))
+        });
+        // Other rules get no column each, because every strat may name different ones.
+        let others = results.iter().filter(|result| !is_version(&result.target.to_string()));
+        let others =
+            list(others.map(|result| cell(result, &format!("{} ", result.target.short_name())).text().to_owned()));
+        [plain(&entry.strat), status].into_iter().chain(columns).chain([plain(others)]).collect()
+    });
+    let headings: Vec<&str> = ["strat", "expected"].into_iter().chain(targets.iter().map(String::as_str)).collect();
+    out.table(&headings, rows);
+    for entry in &suite.strats {
+        let problems: Vec<String> = entry.error.iter().cloned().chain(entry.surprises()).collect();
+        if !problems.is_empty() {
+            out.heading(&entry.strat);
+        }
+        problems.iter().for_each(|problem| out.say(2, problem));
+    }
+
+    let mut shared = crate::tools::scenario::Provenance::default();
+    let mut facts = Vec::new();
+    for provenance in suite.diffs().map(|diff| &diff.provenance) {
+        facts.extend(
+            provenance
+                .source
+                .iter()
+                .map(|source| ("Rooms", source))
+                .chain(provenance.sheets.iter().map(|used| ("Sheet", &used.sheet))),
+        );
+        shared
+            .notes
+            .extend(provenance.notes.iter().filter(|note| !shared.notes.contains(note)).cloned().collect::<Vec<_>>());
+    }
+    facts.sort();
+    facts.dedup();
+    out.gap();
+    facts.into_iter().for_each(|(name, value)| out.fact(name, value));
+    out.notes(&shared);
+}

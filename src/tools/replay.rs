@@ -1,0 +1,205 @@
+//! Plays inputs frame by frame, and knows when a run is over.
+
+use serde::Serialize;
+
+use crate::base::error::Result;
+use crate::base::geometry::{Point, RoomPos};
+use crate::formats::strat::Outcome;
+use crate::game::frame::Hooks;
+use crate::game::keys::{Inputs, Keys};
+use crate::game::level::start::Velocity;
+use crate::game::target::Target;
+use crate::game::world::EntityState;
+use crate::game::{Death, Event, Rules, State, Step};
+use crate::tools::scenario::Scenario;
+
+/// One run on one target, played a frame at a time.
+#[derive(Debug)]
+pub struct Replay {
+    pub(crate) rules: Rules,
+    pub(crate) run: Run,
+}
+
+/// A run in progress. It is apart from its [`Rules`], so that many can share one.
+#[derive(Debug, Clone)]
+pub(crate) struct Run {
+    pub state: State,
+    pub frame: u32,
+    /// The last frame played.
+    pub step: Step,
+    pub keep_going: bool,
+    pub ignore_events: bool,
+    /// The first death, and its frame.
+    pub death: Option<(u32, Death)>,
+    pub stop: Option<Event>,
+    pub passed: Vec<(u32, Event)>,
+}
+
+impl Run {
+    pub fn new(scenario: &Scenario, rules: &Rules) -> Result<Self> {
+        Ok(Self::from_state(scenario.begin(rules)?, scenario.ignore_events))
+    }
+
+    pub fn from_state(state: State, ignore_events: bool) -> Self {
+        Self {
+            state,
+            frame: 0,
+            step: Step::default(),
+            keep_going: false,
+            ignore_events,
+            death: None,
+            stop: None,
+            passed: Vec::new(),
+        }
+    }
+
+    /// Plays a frame, unless the run is over.
+    #[inline]
+    pub fn advance(&mut self, rules: &Rules, keys: Keys, hooks: &mut impl Hooks) -> bool {
+        if self.stop.is_some() || (self.death.is_some() && !self.keep_going) {
+            return false;
+        }
+        if self.frame == 0 || self.step.entered_room {
+            self.stop = rules.dead_end(&self.state.world);
+            if self.stop.is_some() {
+                return false;
+            }
+        }
+        self.frame += 1;
+        self.step = rules.step_with(&mut self.state.world, &mut self.state.player, keys, hooks);
+        self.death = self.death.or(self.step.death.map(|death| (self.frame, death)));
+        match self.step.event {
+            // A room is built afresh on each visit, so the same thing can be met again.
+            Some(event @ Event::Touched(_)) if self.ignore_events => {
+                self.passed
+                    .extend(Some((self.frame, event)).filter(|_| self.passed.iter().all(|(_, known)| *known != event)));
+            }
+            event => self.stop = event,
+        }
+        true
+    }
+
+    pub fn finish(&mut self, rules: &Rules, keys: &[Keys]) {
+        keys.iter().all(|&keys| self.advance(rules, keys, &mut ()));
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        match (self.stop, self.death) {
+            (Some(_), None) => Outcome::Unmodelled,
+            (Some(_), Some(_)) if self.keep_going => Outcome::Unmodelled,
+            (_, Some(_)) => Outcome::Died,
+            (None, None) => Outcome::Survived,
+        }
+    }
+
+    pub fn snapshot(&self, rules: &Rules) -> Frame {
+        let State { world, player } = &self.state;
+        Frame {
+            frame: self.frame,
+            room: world.scene.room,
+            at: player.at,
+            velocity: Velocity { x: player.vx, y: player.vy },
+            flipped: player.flipped,
+            sprite: self.step.cell,
+            dead: player.is_dead(),
+            enemies: rules.enemies(world).map(|(_, at, cell)| (at, cell)).collect(),
+        }
+    }
+
+    /// Why the run ended, unless it survived.
+    pub fn cause(&self, rules: &Rules) -> Option<String> {
+        match (self.outcome(), self.stop, self.death) {
+            (Outcome::Unmodelled, Some(event), _) => Some(rules.describe(event)),
+            (_, _, Some((_, Death::Enemy { stage, role, .. }))) => {
+                rules.stage(stage).roles[usize::from(role)].enemy.as_ref().map(|enemy| enemy.label())
+            }
+            (_, _, Some((_, Death::Spikes))) => Some("spikes".into()),
+            (_, _, Some((_, Death::Suicide))) => Some("the suicide key".into()),
+            _ => None,
+        }
+    }
+
+    pub fn passed_events(&self, rules: &Rules) -> Vec<Passed> {
+        self.passed.iter().map(|&(frame, event)| Passed { frame, event: rules.describe(event) }).collect()
+    }
+
+    /// What makes the present room doubtful on this target, if anything does.
+    pub fn doubt(&self, rules: &Rules, target: &Target) -> Option<String> {
+        let State { world, player } = &self.state;
+        let (room, stage) = (world.scene.room, rules.stage(world.scene.stage));
+        if rules.overflows(world.scene.stage) {
+            return Some(format!(
+                "room {room} has more entities or blocks than 2.2 and earlier have memory for; what they do there is undefined"
+            ));
+        }
+        let mut lines = world.entities.iter().filter(|entity| matches!(entity.state, EntityState::WarpLine { .. }));
+        let meets_line = target.has_other_warp_lines()
+            && stage.has_warp_lines
+            && lines.any(|line| stage.area(line).overlaps(player.area().grown(12, 12)));
+        meets_line.then(|| format!("2.0 meets a warp line in room {room}, and its warp lines are not 2.2's; the target 2.4-gr2.0:any-rgb has 2.0's kind"))
+    }
+}
+
+/// An event that `--ignore-events` carried on past.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Passed {
+    pub frame: u32,
+    pub event: String,
+}
+
+/// The state after one frame.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The frame's number, from 1.
+    pub frame: u32,
+    /// The room that the player is in.
+    pub room: RoomPos,
+    /// The top left corner of the player's cell.
+    pub at: Point,
+    /// The player's velocity.
+    pub velocity: Velocity,
+    /// Gravity pulls up.
+    pub flipped: bool,
+    /// The cell that the player collided as.
+    pub sprite: u16,
+    /// True from the frame of a death until the respawn.
+    pub dead: bool,
+    /// The position and cell of each live enemy.
+    pub enemies: Vec<(Point, u16)>,
+}
+
+impl Replay {
+    /// The state before frame 1. Fails if the start or a sheet is bad.
+    pub fn new(scenario: &Scenario, target: &Target) -> Result<Self> {
+        let rules = scenario.rules(target)?;
+        Ok(Self { run: Run::new(scenario, &rules)?, rules })
+    }
+
+    /// Plays on through deaths and respawns.
+    pub fn keep_going(mut self) -> Self {
+        self.run.keep_going = true;
+        self
+    }
+
+    /// Plays one frame. Returns false, and plays nothing, once the run has ended.
+    pub fn step(&mut self, keys: Keys) -> bool {
+        self.run.advance(&self.rules, keys, &mut ())
+    }
+
+    /// Plays these inputs, or as many as come before the run ends.
+    pub fn play(&mut self, inputs: &Inputs) -> Outcome {
+        self.run.finish(&self.rules, inputs.frames());
+        self.outcome()
+    }
+
+    /// The state after the last frame played.
+    pub fn frame(&self) -> Frame {
+        self.run.snapshot(&self.rules)
+    }
+
+    /// How the run stands.
+    pub fn outcome(&self) -> Outcome {
+        self.run.outcome()
+    }
+}

@@ -1,0 +1,180 @@
+//! A level, its sheets and a start: everything but the keys and the target.
+
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use serde::Serialize;
+
+use crate::base::error::{InFile, Result};
+use crate::base::words::grouped;
+use crate::formats::graphics::{FLIP_SPRITES, Graphics, SPRITES};
+use crate::game::level::start::Start;
+use crate::game::level::{Level, LevelGraphics};
+use crate::game::target::Target;
+use crate::game::{Rules, State};
+use crate::pixel::Rounding;
+use crate::pixel::collide::Collider;
+use crate::pixel::sheet::Sheet;
+
+type SheetCache = Vec<((Graphics, &'static str), Option<Arc<Sheet>>)>;
+
+/// A level, the sheets to judge it by, and a start.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    pub(crate) level: Arc<Level>,
+    pub(crate) start: Start,
+    pub(crate) rounding: Rounding,
+    /// Carries on past events, as if they were not there.
+    pub(crate) ignore_events: bool,
+    sprites: Option<Graphics>,
+    sheets: Arc<Mutex<SheetCache>>,
+}
+
+/// What every report says about where its facts came from.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Provenance {
+    pub level: String,
+    pub title: String,
+    /// The version of the game's source that the rooms came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+    pub sheets: Vec<SheetUse>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct SheetUse {
+    pub sheet: String,
+    pub targets: Vec<Target>,
+}
+
+impl SheetUse {
+    pub fn of<'a>(uses: impl Iterator<Item = (&'a Target, &'a str)>) -> Vec<Self> {
+        let groups = grouped(uses.map(|(target, sheet)| (sheet, target.clone())));
+        groups.into_iter().map(|(sheet, targets)| Self { sheet: sheet.to_owned(), targets }).collect()
+    }
+}
+
+impl Provenance {
+    pub fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}
+
+impl Scenario {
+    /// A run from the level's own start point. The sheets are the level's own where a version loads those, and
+    /// otherwise an installed game's.
+    pub fn new(level: Level) -> Self {
+        let (start, rounding) = Default::default();
+        Self { level: Arc::new(level), start, rounding, ignore_events: false, sprites: None, sheets: Arc::default() }
+    }
+
+    /// Uses a PNG, a folder or a `data.zip` for every target.
+    pub fn with_sprites(self, path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { sprites: Some(Graphics::at(path.as_ref())?), ..self })
+    }
+
+    /// Starts somewhere else.
+    pub fn with_start(self, start: Start) -> Self {
+        Self { start, ..self }
+    }
+
+    /// Loads sheets as another build of SDL does.
+    pub fn with_rounding(self, rounding: Rounding) -> Self {
+        Self { rounding, ..self }
+    }
+
+    fn cached(
+        &self,
+        place: &Graphics,
+        file: &'static str,
+        load: impl FnOnce() -> Result<Option<Sheet>>,
+    ) -> Result<Option<Arc<Sheet>>> {
+        let mut cache = self.sheets.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, sheet)) = cache.iter().find(|((known, name), _)| (known, *name) == (place, file)) {
+            return Ok(sheet.clone());
+        }
+        let sheet = load()?.map(Arc::new);
+        cache.push(((place.clone(), file), sheet.clone()));
+        Ok(sheet)
+    }
+
+    /// The place that the user or the level chose for every version.
+    fn chosen_graphics(&self) -> Option<&Graphics> {
+        match (&self.sprites, &self.level.graphics) {
+            (Some(place), _) | (None, LevelGraphics::Shared(place)) => Some(place),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn has_chosen_graphics(&self) -> bool {
+        self.chosen_graphics().is_some()
+    }
+
+    /// The image that a target loads under this file name, if there is one to be had.
+    pub(crate) fn find_image(&self, target: &Target, file: &'static str) -> Result<Option<Arc<Sheet>>> {
+        if let Some(place) = self.chosen_graphics() {
+            return self.cached(place, file, || place.load(file));
+        }
+        if let (LevelGraphics::PerLevel(place), true) = (&self.level.graphics, target.loads_level_graphics())
+            && let Some(sheet) = self.cached(place, file, || place.load(file))?
+        {
+            return Ok(Some(sheet));
+        }
+        Graphics::installed()?.map_or(Ok(None), |place| self.cached(&place, file, || place.load(file)))
+    }
+
+    pub(crate) fn sheet(&self, target: &Target, flip_mode: bool) -> Result<Arc<Sheet>> {
+        let file = if flip_mode { FLIP_SPRITES } else { SPRITES };
+        match (self.find_image(target, file)?, self.chosen_graphics()) {
+            (Some(sheet), _) => Ok(sheet),
+            (None, Some(place)) => place.require(file).map(Arc::new),
+            (None, None) => Err(Graphics::none_found(&format!("{file}, for {target},"))),
+        }
+    }
+
+    pub(crate) fn collider(&self, target: &Target, flip_mode: bool) -> Result<Collider> {
+        Collider::new(target.rule.clone(), self.sheet(target, flip_mode)?, target.cut(), self.rounding)
+    }
+
+    pub(crate) fn rules(&self, target: &Target) -> Result<Rules> {
+        Ok(Rules::new(self.level.clone(), target.physics(), Arc::new(self.collider(target, self.start.flip_mode)?)))
+    }
+
+    pub(crate) fn begin(&self, rules: &Rules) -> Result<State> {
+        rules.begin(&self.start).in_file(&self.level.path)
+    }
+
+    /// The facts to print with any result for these targets.
+    pub(crate) fn provenance(&self, targets: &[Target]) -> Result<Provenance> {
+        let level = &self.level;
+        let mut provenance = Provenance {
+            level: level.path.display().to_string(),
+            title: level.title.clone(),
+            source: level.source.clone(),
+            warnings: level.warnings.clone(),
+            ..Provenance::default()
+        };
+        let sheets: Vec<Arc<Sheet>> =
+            targets.iter().map(|target| self.sheet(target, self.start.flip_mode)).collect::<Result<_>>()?;
+        sheets.iter().filter_map(|sheet| sheet.cut_warning()).for_each(|warning| provenance.warn(warning));
+        provenance.sheets = SheetUse::of(targets.iter().zip(sheets.iter().map(|sheet| sheet.name.as_str())));
+        if targets.iter().any(Target::has_assumed_physics) {
+            provenance
+                .notes
+                .push("The physics of 2.0 and 2.1 is assumed to be 2.2's; only their pixel rule is known.".into());
+            if self.start.flip_mode {
+                provenance.notes.push("Nobody has confirmed what that rule predicts for Flip Mode.".into());
+            }
+        }
+        if level.modes.time_trial && !self.start.sad {
+            provenance.notes.push(
+                "Past the par time the player turns sad and collides by other cells; --sad starts that way.".into(),
+            );
+        }
+        Ok(provenance)
+    }
+}
