@@ -4,15 +4,17 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::base::error::Result;
+use crate::base::limits;
+use crate::formats::files;
 use crate::formats::strat::Strat;
 use crate::game::Rules;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
+use crate::reports;
 use crate::reports::picture::room::Backdrops;
 use crate::tools::diff::Diff;
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
-use crate::{files, limits, report};
 
 /// Frames between the states that are kept for rewinding.
 const BOOKMARK_EVERY: usize = 64;
