@@ -20,25 +20,33 @@
 //! [`Replay`] plays one frame at a time, and [`pixel`] holds the three pixel rules by themselves.
 //! Results also implement `serde::Serialize`, as the JSON that the commands print.
 
+// The command line asks more questions than the library's API does.
+#![cfg_attr(not(feature = "cli"), allow(dead_code))]
+
 mod base;
+#[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(not(target_family = "wasm"))]
+mod disk;
 mod formats;
 mod game;
 pub mod pixel;
 mod reports;
 mod search;
 mod tools;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod unstable;
 #[cfg(feature = "sdl")]
 mod viewer;
 
 pub use base::error::{Error, Result};
+pub use base::files::Files;
 pub use base::geometry::{Point, RoomPos};
-pub use formats::strat::Outcome;
 pub use game::keys::{Inputs, Keys};
 pub use game::level::Level;
 pub use game::level::start::{Facing, Start, Velocity};
+pub use game::outcome::Outcome;
 pub use game::target::Target;
 pub use pixel::sheet::Mask;
 pub use tools::diff::{Diff, diff};

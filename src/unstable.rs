@@ -1,10 +1,9 @@
 //! Doors into the crate for its own benchmarks and fuzzer. Nothing here is part of the API, or kept between releases.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::geometry::Rect;
-use crate::formats::files::kind::Kind;
+use crate::base::kind::Kind;
 use crate::formats::libtas::{self, Clip};
 use crate::formats::strat::Strat;
 use crate::formats::{campaign, custom, painted, room_file, save};
@@ -19,12 +18,12 @@ use crate::search::problem::{Goal, Problem};
 use crate::search::{self, plain};
 use crate::tools::audit::Audit;
 use crate::tools::models::Model;
-use crate::tools::snapshot::Snapshot;
-use crate::{Inputs, Keys, Level, Point, Result, RoomPos, Scenario, Start, Target};
+use crate::tools::sheet::snapshot::Snapshot;
+use crate::{Files, Inputs, Keys, Level, Point, Result, RoomPos, Scenario, Start, Target};
 
 /// Gives `bytes` to the reader for its kind, and plays any level that comes of it.
 pub fn read_anything(bytes: &[u8]) -> Result<()> {
-    let (text, path) = (crate::formats::files::text::decode_bytes(bytes), Path::new("example:rooms/unnamed"));
+    let (text, path) = (crate::base::text::decode_bytes(bytes), &Files::default().at("example:rooms/unnamed"));
     match Kind::of(bytes) {
         Kind::Level | Kind::OtherXml => play(custom::read(&text)?),
         Kind::Room => play(room_file::read(&text, path)?),
@@ -63,8 +62,11 @@ pub type HitTest = Box<dyn Fn(u16, u16, Point) -> bool>;
 
 /// Each standard model's name and test, on one sheet.
 pub fn models(sheet: &str) -> Result<Vec<(String, HitTest)>> {
-    let models =
-        Model::standard(&Arc::new(Sheet::open(Path::new(sheet))?), Rounding::default(), Rect::new(0, 0, 16, 16))?;
+    let models = Model::standard(
+        &Arc::new(Sheet::open(&Files::on_disk().at(sheet))?),
+        Rounding::default(),
+        Rect::new(0, 0, 16, 16),
+    )?;
     Ok(models
         .into_iter()
         .map(|model| (model.name.clone(), Box::new(move |a, b, offset| model.hits(a, b, offset)) as HitTest))

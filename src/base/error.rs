@@ -1,6 +1,7 @@
 //! The one error type: which file, where in it, and why.
 
 use std::fmt::{self, Display};
+use std::io;
 use std::path::Path;
 
 /// The result of anything in this crate that can fail.
@@ -32,9 +33,15 @@ impl Error {
     }
 
     /// Names the file, unless the error came from another file that this one led to.
-    pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {
-        self.file.get_or_insert_with(|| path.as_ref().display().to_string());
+    pub(crate) fn in_file(mut self, file: impl FileName) -> Self {
+        self.file.get_or_insert_with(|| file.name());
         self
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        if error.kind() == io::ErrorKind::NotFound { Self::new("no such file or folder") } else { Self::new(error) }
     }
 }
 
@@ -55,13 +62,24 @@ macro_rules! bail {
 }
 pub(crate) use bail;
 
+/// What a message can call a file.
+pub(crate) trait FileName {
+    fn name(self) -> String;
+}
+
+impl<P: AsRef<Path>> FileName for P {
+    fn name(self) -> String {
+        self.as_ref().display().to_string()
+    }
+}
+
 pub(crate) trait InFile<T> {
-    fn in_file(self, path: impl AsRef<Path>) -> Result<T>;
+    fn in_file(self, file: impl FileName) -> Result<T>;
 }
 
 impl<T> InFile<T> for Result<T> {
-    fn in_file(self, path: impl AsRef<Path>) -> Result<T> {
-        self.map_err(|error| error.in_file(path))
+    fn in_file(self, file: impl FileName) -> Result<T> {
+        self.map_err(|error| error.in_file(file))
     }
 }
 

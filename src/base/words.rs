@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::base::error::{Error, Result, quoted, suggestion};
 use crate::base::geometry::Point;
 
 pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
@@ -44,4 +45,23 @@ pub(crate) fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) 
         }
     }
     groups
+}
+
+/// Looks `word` up in any letter case.
+pub(crate) fn choose<T: Copy>(word: &str, what: &str, choices: &[(&str, T)]) -> Result<T> {
+    match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim())) {
+        Some((_, value)) => Ok(*value),
+        None => Err(unknown(what, word, &choices.iter().map(|(name, _)| *name).collect::<Vec<_>>())),
+    }
+}
+
+/// The word for `value` in a table that [`choose`] reads.
+pub(crate) fn name_of<T: PartialEq>(value: &T, choices: &[(&'static str, T)]) -> &'static str {
+    choices.iter().find(|(_, choice)| choice == value).expect("the table names every value").0
+}
+
+pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> Error {
+    let hint = suggestion(word, known.iter().copied());
+    let hint = if hint.is_empty() { format!("; use one of: {}", known.join(", ")) } else { hint };
+    Error::new(format_args!("{} is not {what}{hint}", quoted(word)))
 }

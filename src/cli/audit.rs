@@ -5,6 +5,7 @@ use clap::Args;
 use super::options::{FormatOption, LevelOptions, TargetOptions};
 use super::{Status, console};
 use crate::base::error::{InFile, Result};
+use crate::disk::Disk;
 use crate::game::target::Target;
 use crate::reports;
 use crate::tools::audit::Audit as Findings;
@@ -38,8 +39,8 @@ pub(super) struct Audit {
 }
 
 impl Audit {
-    pub fn execute(self) -> Result<Status> {
-        let mut strat = self.level.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let mut strat = self.level.open(disk)?;
         // Both sheets are judged, whatever a strat plays in.
         strat.start.flip_mode = false;
         let (scenario, targets) = (strat.scenario()?, self.targets.or(Target::all()));
@@ -48,7 +49,7 @@ impl Audit {
         console::warn_of(&audit.provenance);
         console::show(self.format.format, &audit, reports::audit::text)?;
         if let Some(file) = &self.html {
-            console::write(file, reports::page::audit(&scenario, &audit, &targets)?.as_bytes())?;
+            console::write(disk, file, reports::page::audit(&scenario, &audit, &targets)?.as_bytes())?;
         }
         Ok(Status::failed_if(self.exit_code && audit.enemies.iter().any(|enemy| enemy.judgement.differs)))
     }

@@ -6,6 +6,7 @@ use super::cells::{Cells, SheetOptions};
 use super::{Status, console};
 use crate::base::error::Result;
 use crate::base::limits;
+use crate::disk::Disk;
 use crate::pixel::collide::boxes::{BoxSet, Sprite};
 use crate::reports::picture;
 
@@ -68,26 +69,26 @@ pub(super) enum Boxes {
 }
 
 impl Boxes {
-    pub fn execute(self) -> Result<Status> {
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
         match self {
             Self::Fit { sheet, count, cells, output } => {
-                let sheet = sheet.open()?;
+                let sheet = sheet.open(disk)?;
                 let masks = cells.on(&sheet)?.into_iter().map(|cell| (cell, sheet.drawn(sheet.natural_cut(), cell)));
                 let text = BoxSet::fitted(masks, count.into()).to_string();
-                output.map_or_else(|| console::print(&text), |file| console::write(&file, text.as_bytes()))?;
+                output.map_or_else(|| console::print(&text), |file| console::write(disk, &file, text.as_bytes()))?;
             }
             Self::Draw { file, sheet, cells, picture } => {
-                let (boxes, sheet) = (BoxSet::open(&file)?, sheet.open()?);
+                let (boxes, sheet) = (BoxSet::open(&disk.at(file))?, sheet.open(disk)?);
                 let cells: Vec<u16> = cells
                     .unwrap_or(Cells::ALL)
                     .on(&sheet)?
                     .into_iter()
                     .filter(|&cell| !boxes.of(cell).is_empty())
                     .collect();
-                console::write_png(&picture, &picture::cells::named_boxes(&sheet, &boxes, &cells))?;
+                console::write_png(disk, &picture, &picture::cells::named_boxes(&sheet, &boxes, &cells))?;
             }
             Self::Touch { file, first, n, second, m } => {
-                console::print(if BoxSet::open(&file)?.touches((first, n), (second, m)) {
+                console::print(if BoxSet::open(&disk.at(file))?.touches((first, n), (second, m)) {
                     "hit\n"
                 } else {
                     "no hit\n"

@@ -1,15 +1,18 @@
 //! The flags that name a sheet and some of its cells.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
 
 use crate::base::error::{Error, Result, bail, quoted};
+use crate::base::files::Place;
 use crate::base::geometry::{Rect, numbers};
-use crate::formats::graphics::{FLIP_SPRITES, Graphics, SPRITES};
+use crate::disk::Disk;
+use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
 use crate::pixel::sheet::Sheet;
+use crate::pixel::sheet::source::Graphics;
 
 /// `36-39,78`, or `all`.
 #[derive(Debug, Clone)]
@@ -64,13 +67,13 @@ pub(super) struct SheetOptions {
 }
 
 impl SheetOptions {
-    pub fn open(&self) -> Result<Sheet> {
-        open_sheet(&self.sheet, self.flip_mode)
+    pub fn open(&self, disk: &Disk) -> Result<Sheet> {
+        open_sheet(&disk.at(&self.sheet), self.flip_mode)
     }
 }
 
-pub(super) fn open_sheet(path: &Path, flip_mode: bool) -> Result<Sheet> {
-    Graphics::at(path)?.require(if flip_mode { FLIP_SPRITES } else { SPRITES })
+pub(super) fn open_sheet(place: &Place, flip_mode: bool) -> Result<Sheet> {
+    Graphics::at(place)?.require(if flip_mode { FLIP_SPRITES } else { SPRITES })
 }
 
 /// `WxH`, as a rectangle at the origin.

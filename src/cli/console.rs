@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::options::{Format, TableFormat};
 use crate::base::error::{Error, Result};
-use crate::formats::files::text::printable;
+use crate::base::text::printable;
+use crate::disk::Disk;
 use crate::pixel::image::Image;
 use crate::reports::terminal::{BAD, Terminal, UNSURE};
 use crate::tools::scenario::Provenance;
@@ -84,12 +85,12 @@ pub(super) fn provenance_aside(provenance: &Provenance) {
     aside(text);
 }
 
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    crate::formats::files::write(path, bytes).map(|()| wrote(path))
+pub(super) fn write(disk: &Disk, path: &Path, bytes: &[u8]) -> Result<()> {
+    disk.write(path, bytes).map(|()| wrote(path))
 }
 
-pub(super) fn write_png(path: &Path, image: &Image) -> Result<()> {
-    write(path, &image.encode()?)
+pub(super) fn write_png(disk: &Disk, path: &Path, image: &Image) -> Result<()> {
+    write(disk, path, &image.encode()?)
 }
 
 pub(super) fn wrote(path: &Path) {

@@ -5,7 +5,8 @@ use clap::{Args, ValueEnum};
 use super::options::ClipOptions;
 use super::{Status, console};
 use crate::base::error::{Result, bail};
-use crate::formats::files::has_extension;
+use crate::base::files::has_extension;
+use crate::disk::Disk;
 use crate::formats::libtas;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -42,8 +43,8 @@ pub(super) struct Convert {
 }
 
 impl Convert {
-    pub fn execute(self) -> Result<Status> {
-        let inputs = self.clip.read(&self.from)?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let inputs = self.clip.read(&disk.at(&self.from))?;
         let lines_per_frame = self.clip.lines_per_frame.map_or(1, usize::from);
         let form = self.to.unwrap_or(match &self.output {
             Some(file) if has_extension(file, "ltm") => Form::Ltm,
@@ -64,7 +65,7 @@ impl Convert {
             Form::Ltm => libtas::write_movie(&inputs, lines_per_frame)?,
         };
         match &self.output {
-            Some(file) => console::write(file, &bytes)?,
+            Some(file) => console::write(disk, file, &bytes)?,
             None => console::stream(|out| out.write_all(&bytes))?,
         }
         Ok(Status::Answered)

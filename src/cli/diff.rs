@@ -5,17 +5,19 @@ use clap::Args;
 use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
 use super::{Status, console};
 use crate::base::error::{Result, bail};
+use crate::base::files::Place;
+use crate::disk::Disk;
 use crate::formats::campaign;
-use crate::formats::files;
-use crate::formats::strat::{Outcome, Strat};
+use crate::formats::strat::Strat;
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::reports::picture::{self, room::Backdrops};
 use crate::reports::terminal::Terminal;
 use crate::reports::{self};
 use crate::tools::diff::Diff as Comparison;
+use crate::tools::diff::suite::Suite;
 use crate::tools::film::Film;
 use crate::tools::scenario::Scenario;
-use crate::tools::suite::Suite;
 
 /// Play inputs on every target, and show where they part and why
 #[derive(Debug, Args)]
@@ -66,19 +68,17 @@ pub(super) struct Diff {
 const PICTURES: &str = "Pictures";
 
 impl Diff {
-    pub fn execute(self) -> Result<Status> {
-        if files::is_folder(&self.run.level.path)
-            && !campaign::is_checkout(&self.run.level.path)
-            && !self.run.has_inputs()
-        {
-            return self.execute_folder();
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let place = disk.at(&self.run.level.path);
+        if place.is_folder() && campaign::Checkout::find(&place).is_none() && !self.run.has_inputs() {
+            return self.execute_folder(&place);
         }
-        let strat = self.run.open()?;
+        let strat = self.run.open(disk)?;
         let (scenario, inputs) = (strat.scenario()?, needed_inputs(&strat)?);
         let targets = self.targets.or(strat.default_targets());
         let mut diff = Comparison::new(&scenario, inputs, &targets, self.tunnelling)?;
         diff.hold_to(&strat.expectations);
-        self.outputs().try_for_each(|path| files::check_writable(path))?;
+        self.outputs().try_for_each(|path| disk.check_writable(path))?;
         console::warn_of(&diff.provenance);
         console::show(self.format.format, &diff, reports::diff::text)?;
 
@@ -88,10 +88,10 @@ impl Diff {
                 expectations: diff.as_expectations(),
                 ..strat.clone()
             }
-            .save(file)?;
+            .save(disk, file)?;
             console::wrote(file);
         }
-        self.draw(&scenario, &diff, &targets)?;
+        self.draw(disk, &scenario, &diff, &targets)?;
         Ok(self.status([(&diff, !strat.expectations.is_empty())].into_iter()))
     }
 
@@ -99,9 +99,9 @@ impl Diff {
         [&self.save, &self.picture, &self.still, &self.animation, &self.html].into_iter().flatten()
     }
 
-    fn draw(&self, scenario: &Scenario, diff: &Comparison, targets: &[Target]) -> Result<()> {
+    fn draw(&self, disk: &Disk, scenario: &Scenario, diff: &Comparison, targets: &[Target]) -> Result<()> {
         match (&self.still, self.still.as_ref().and_then(|_| picture::run::still(diff))) {
-            (Some(file), Some(image)) => console::write_png(file, &image)?,
+            (Some(file), Some(image)) => console::write_png(disk, file, &image)?,
             (Some(file), None) => {
                 console::warn(format_args!("no enemy kills on any target, so {} was not written", file.display()))
             }
@@ -112,23 +112,21 @@ impl Diff {
         }
         let (films, mut backdrops) = (Film::of_diff(scenario, diff)?, Backdrops::new(scenario, targets));
         if let Some(file) = &self.picture {
-            console::write_png(file, &picture::run::paths(scenario, diff, &films, &mut backdrops)?)?;
+            console::write_png(disk, file, &picture::run::paths(scenario, diff, &films, &mut backdrops)?)?;
         }
         if let Some(file) = &self.animation {
-            console::write(file, &picture::run::animation(scenario, diff, &films, &mut backdrops)?)?;
+            console::write(disk, file, &picture::run::animation(scenario, diff, &films, &mut backdrops)?)?;
         }
         self.html
             .iter()
-            .try_for_each(|file| console::write(file, reports::page::diff(scenario, diff, &films)?.as_bytes()))
+            .try_for_each(|file| console::write(disk, file, reports::page::diff(scenario, diff, &films)?.as_bytes()))
     }
 
-    fn execute_folder(&self) -> Result<Status> {
+    fn execute_folder(&self, folder: &Place) -> Result<Status> {
         if self.outputs().next().is_some() {
             bail!("--save, --html and the pictures need one strat, not a folder");
         }
-        let suite = Suite::run(&self.run.level.path, &self.targets.or(Vec::new()), self.tunnelling, |strat| {
-            self.run.apply(strat)
-        })?;
+        let suite = Suite::run(folder, &self.targets.or(Vec::new()), self.tunnelling, |strat| self.run.apply(strat))?;
         suite.diffs().for_each(|diff| console::warn_of(&diff.provenance));
         console::show(self.format.format, &suite, |suite| {
             let mut out = Terminal::default();

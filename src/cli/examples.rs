@@ -1,10 +1,11 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::{Status, console};
 use crate::base::error::{Error, Result};
-use crate::formats::files::{self, examples};
+use crate::base::files::{Place, examples};
+use crate::disk::Disk;
 use crate::formats::strat::{self, Strat};
 use crate::reports::terminal::{Terminal, plain};
 
@@ -20,25 +21,25 @@ pub(super) struct Examples {
 }
 
 impl Examples {
-    pub fn execute(self) -> Result<Status> {
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
         if let Some(folder) = &self.copy_to {
             let copies: Vec<_> = examples::all().into_iter().map(|(path, bytes)| (folder.join(path), bytes)).collect();
             if let Some((taken, _)) = copies.iter().find(|(path, _)| path.exists()) {
                 return Err(Error::new("this file exists, so nothing was copied; choose another folder").in_file(taken));
             }
             for (path, bytes) in copies {
-                path.parent().map_or(Ok(()), files::create_folder)?;
-                files::write(&path, bytes)?;
+                path.parent().map_or(Ok(()), |folder| disk.create_folder(folder))?;
+                disk.write(&path, bytes)?;
             }
             console::wrote(folder);
             return Ok(Status::Answered);
         }
-        let row = |file: &PathBuf| {
-            let name = format!("example:{}", file.file_stem().unwrap_or_default().display());
+        let row = |file: &Place| {
+            let name = format!("example:{}", file.path.file_stem().unwrap_or_default().display());
             Ok(vec![plain(name), plain(Strat::open_or_wrap(file)?.title)])
         };
         let mut out = Terminal::default();
-        out.table(&[], strat::find_all(Path::new("example:rooms"))?.iter().map(row).collect::<Result<Vec<_>>>()?);
+        out.table(&[], strat::find_all(&disk.at("example:rooms"))?.iter().map(row).collect::<Result<Vec<_>>>()?);
         out.gap();
         out.say(0, "Try `v6hit diff example:hidden-halo`, or `v6hit diff example:rooms` for all of them.");
         console::print(&out.into_string()).map(|()| Status::Answered)

@@ -24,6 +24,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::base::error::Result;
+use crate::disk::Disk;
 
 /// How a command ended, from best to worst.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -101,21 +102,21 @@ enum Command {
 }
 
 impl Command {
-    fn execute(self) -> Result<Status> {
+    fn execute(self, disk: &Disk) -> Result<Status> {
         match self {
-            Self::Diff(command) => command.execute(),
-            Self::Run(command) => command.execute(),
-            Self::Solve(command) => command.execute(),
-            Self::Window(command) => command.execute(),
-            Self::Survey(command) => command.execute(),
-            Self::View(command) => command.execute(),
-            Self::Audit(command) => command.execute(),
-            Self::Sheet(command) => command.execute(),
-            Self::Models(command) => command.execute(),
-            Self::Boxes(command) => command.execute(),
-            Self::Rooms(command) => command.execute(),
-            Self::Convert(command) => command.execute(),
-            Self::Examples(command) => command.execute(),
+            Self::Diff(command) => command.execute(disk),
+            Self::Run(command) => command.execute(disk),
+            Self::Solve(command) => command.execute(disk),
+            Self::Window(command) => command.execute(disk),
+            Self::Survey(command) => command.execute(disk),
+            Self::View(command) => command.execute(disk),
+            Self::Audit(command) => command.execute(disk),
+            Self::Sheet(command) => command.execute(disk),
+            Self::Models(command) => command.execute(disk),
+            Self::Boxes(command) => command.execute(disk),
+            Self::Rooms(command) => command.execute(disk),
+            Self::Convert(command) => command.execute(disk),
+            Self::Examples(command) => command.execute(disk),
             Self::Completions { shell } => {
                 // The generator panics on a failed write, so it gets memory to write to.
                 let mut script = Vec::new();
@@ -128,7 +129,7 @@ impl Command {
 
 /// Runs the `v6hit` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let status = Cli::parse().command.execute().inspect_err(console::fail).unwrap_or(Status::BadInput);
+    let status = Cli::parse().command.execute(&Disk::default()).inspect_err(console::fail).unwrap_or(Status::BadInput);
     ExitCode::from(match status {
         Status::Answered => 0,
         Status::Failed => 1,

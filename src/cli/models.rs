@@ -8,6 +8,7 @@ use super::options::{RoundingOption, TableFormatOption};
 use super::{Status, console};
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
+use crate::disk::Disk;
 use crate::pixel::PixelRule;
 use crate::pixel::collide::Rule;
 use crate::pixel::sheet::{PLAYER_CELLS, SAD_OFFSET};
@@ -47,9 +48,9 @@ pub(super) struct Models {
 }
 
 impl Models {
-    pub fn execute(self) -> Result<Status> {
-        let (sheet, rounding) = (Arc::new(self.sheet.open()?), self.rounding.get());
-        let model = |rule: &Rule| Model::new(rule.clone(), &sheet, rounding, self.enemy_box);
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let (sheet, rounding) = (Arc::new(self.sheet.open(disk)?), self.rounding.get());
+        let model = |rule: &Rule| Model::new(rule.clone(), &disk.files(), &sheet, rounding, self.enemy_box);
         let models = if self.rules.is_empty() {
             Model::standard(&sheet, rounding, self.enemy_box)?
         } else {
@@ -65,6 +66,7 @@ impl Models {
         console::show_table(self.format.format, &comparison, reports::sheet::models, reports::sheet::models_csv)?;
         if let Some(file) = &self.picture {
             console::write_png(
+                disk,
                 file,
                 &picture::cells::models(&model(&Rule::Pixels(PixelRule::Amask))?, &models, &comparison),
             )?;

@@ -1,13 +1,15 @@
 //! The groups of flags that several commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::console;
 use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::files::{Place, has_extension};
 use crate::base::geometry::{Point, Rect, numbers};
-use crate::formats::files::lines::choose;
+use crate::base::words::choose;
+use crate::disk::Disk;
 use crate::formats::libtas::{Clip, FrameRange};
 use crate::formats::save;
 use crate::formats::strat::{ROUNDINGS, Strat};
@@ -135,8 +137,8 @@ pub(super) struct LevelOptions {
 const STORY: &str = "Main game (the default is a fresh game)";
 
 impl LevelOptions {
-    pub fn open(&self) -> Result<Strat> {
-        let mut strat = Strat::open_or_wrap(&self.path)?;
+    pub fn open(&self, disk: &Disk) -> Result<Strat> {
+        let mut strat = Strat::open_or_wrap(&disk.at(&self.path))?;
         self.apply(&mut strat);
         Ok(strat)
     }
@@ -208,10 +210,10 @@ const START: &str = "Start";
 impl StartOptions {
     pub fn apply(&self, strat: &mut Strat) -> Result<()> {
         if let Some(path) = &self.from_save {
-            let (start, story) = save::open(path)?;
+            let (start, story) = save::open(&strat.files.at(path))?;
             strat.start = Start { flip_mode: strat.start.flip_mode, ..start };
             // A custom level's save has flags too, but they belong to its scripts.
-            if crate::formats::files::is_folder(&strat.level) {
+            if strat.files.at(&strat.level).is_folder() {
                 strat.story.flags.extend(story.flags);
                 strat.story.rescued.extend(story.rescued);
                 strat.story.collected.extend(story.collected);
@@ -264,14 +266,14 @@ impl ClipOptions {
     }
 
     /// Reads a file of any kind that holds inputs, or the inputs themselves if no file has that name.
-    pub fn read(&self, source: &Path) -> Result<Inputs> {
+    pub fn read(&self, source: &Place) -> Result<Inputs> {
         let is_inputs = |text: &&str| {
             text.starts_with(|c: char| c.is_ascii_digit()) && !text.contains(['.', '/', '\\']) && !source.exists()
         };
-        if let Some(text) = source.to_str().filter(is_inputs) {
+        if let Some(text) = source.path.to_str().filter(is_inputs) {
             return self.cut(&text.parse().map_err(|error: Error| error.in_file("the inputs on the command line"))?);
         }
-        if crate::formats::files::has_extension(source, "strat") {
+        if has_extension(&source.path, "strat") {
             return self.cut(&Strat::open_or_wrap(source)?.inputs.unwrap_or_default());
         }
         let (inputs, warnings) = Inputs::open(source, &self.clip())?;
@@ -300,8 +302,8 @@ pub(super) struct RunOptions {
 
 impl RunOptions {
     /// The strat that the level argument and the flags add up to.
-    pub fn open(&self) -> Result<Strat> {
-        let mut strat = Strat::open_or_wrap(&self.level.path)?;
+    pub fn open(&self, disk: &Disk) -> Result<Strat> {
+        let mut strat = Strat::open_or_wrap(&disk.at(&self.level.path))?;
         self.apply(&mut strat).map(|()| strat)
     }
 
@@ -314,7 +316,7 @@ impl RunOptions {
         let before = (strat.start.clone(), strat.inputs.clone());
         self.start.apply(strat)?;
         strat.inputs = match (&self.inputs, &strat.inputs) {
-            (Some(source), _) => Some(self.clip.read(source)?),
+            (Some(source), _) => Some(self.clip.read(&strat.files.at(source))?),
             (None, own) => own.as_ref().map(|own| self.clip.cut(own)).transpose()?,
         };
         // What a strat expects holds for its own start and inputs.

@@ -5,6 +5,7 @@ use clap::Args;
 use super::options::{LevelOptions, TableFormat, TableFormatOption};
 use super::{Status, console};
 use crate::base::error::{Result, bail};
+use crate::disk::Disk;
 use crate::formats::room_file;
 use crate::reports;
 use crate::tools::rooms::{RoomFilter, RoomList};
@@ -51,8 +52,8 @@ pub(super) struct Rooms {
 }
 
 impl Rooms {
-    pub fn execute(self) -> Result<Status> {
-        let mut strat = self.level.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let mut strat = self.level.open(disk)?;
         strat.start.flip_mode |= self.flip_mode;
         let scenario = strat.scenario()?;
         // An export needs its blank rooms, because the player can fall through them.
@@ -70,7 +71,11 @@ impl Rooms {
             if rooms.is_empty() {
                 bail!("no room passes the filters, so there is nothing to export");
             }
-            console::write(file, room_file::write(&scenario.level, &rooms, strat.sprites.as_deref(), file).as_bytes())?;
+            console::write(
+                disk,
+                file,
+                room_file::write(&scenario.level, &rooms, strat.sprites.as_deref(), &disk.at(file)).as_bytes(),
+            )?;
         }
         console::show_table(self.format.format, &list, reports::rooms::text, reports::rooms::csv)?;
         if self.format.format == TableFormat::Csv {

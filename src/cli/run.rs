@@ -3,7 +3,8 @@ use clap::Args;
 use super::options::{RunOptions, TableFormat, TableFormatOption, needed_inputs};
 use super::{Status, console};
 use crate::base::error::Result;
-use crate::formats::strat::Outcome;
+use crate::disk::Disk;
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::reports::trace::{self, TraceFormat};
 use crate::tools::replay::Replay;
@@ -30,8 +31,8 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub fn execute(self) -> Result<Status> {
-        let strat = self.run.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let strat = self.run.open(disk)?;
         let (scenario, inputs) = (strat.scenario()?, needed_inputs(&strat)?);
         let mut provenance = scenario.provenance(std::slice::from_ref(&self.on))?;
         let mut replay = Replay::new(&scenario, &self.on)?;

@@ -9,7 +9,7 @@ use super::options::{FormatOption, GoalOptions, RunOptions, TargetOptions};
 use super::{Status, console, progress};
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits;
-use crate::formats::files;
+use crate::disk::Disk;
 use crate::formats::strat::Strat;
 use crate::game::target::Target;
 use crate::reports;
@@ -126,8 +126,8 @@ fn seconds(text: &str) -> Result<Duration> {
 }
 
 impl Solve {
-    pub fn execute(self) -> Result<Status> {
-        let strat = self.run.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let strat = self.run.open(disk)?;
         let scenario = strat.scenario()?;
         let targets = self.targets.or(if strat.targets.is_empty() { Target::all() } else { strat.targets.clone() });
         let Some(goal) = self.goal.goal(&scenario, &targets[0])? else {
@@ -147,7 +147,7 @@ impl Solve {
             bail!("--after {kept} is more than the {} frames of the inputs", inputs.len())
         };
         scenario.provenance(&targets)?;
-        self.save.iter().try_for_each(|file| files::check_writable(file))?;
+        self.save.iter().try_for_each(|file| disk.check_writable(file))?;
 
         let (budget, progress) = (
             Budget { time: self.time_limit, bytes: self.machine.start()?, ..Budget::default() },
@@ -179,11 +179,18 @@ impl Solve {
         }
         console::warn_of(&solutions.provenance);
         console::show(self.format.format, &solutions, reports::solve::text)?;
-        self.save(&strat, &scenario, &solutions, targets)?;
+        self.save(disk, &strat, &scenario, &solutions, targets)?;
         Ok(Status::unanswered_if(solutions.results.iter().any(|result| result.verdict == Verdict::Undecided)))
     }
 
-    fn save(&self, strat: &Strat, scenario: &Scenario, solutions: &Solutions, targets: Vec<Target>) -> Result<()> {
+    fn save(
+        &self,
+        disk: &Disk,
+        strat: &Strat,
+        scenario: &Scenario,
+        solutions: &Solutions,
+        targets: Vec<Target>,
+    ) -> Result<()> {
         let Some(file) = &self.save else { return Ok(()) };
         let routes = solutions
             .results
@@ -195,7 +202,7 @@ impl Solve {
         };
         let expectations = Diff::new(scenario, inputs, &targets, false)?.as_expectations();
         let title = format!("To {}, solved on {target}", solutions.goal);
-        Strat { title, inputs: Some(inputs.clone()), targets, expectations, ..strat.clone() }.save(file)?;
+        Strat { title, inputs: Some(inputs.clone()), targets, expectations, ..strat.clone() }.save(disk, file)?;
         console::wrote(file);
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::options::{FormatOption, LevelOptions};
 use super::solve::{BOUNDS, BUDGET, HandOptions, MachineOptions};
 use super::{Status, console, progress};
 use crate::base::error::{InFile, Result, bail};
-use crate::formats::files;
+use crate::disk::Disk;
 use crate::formats::strat::Strat;
 use crate::game::target::Target;
 use crate::reports;
@@ -77,16 +77,16 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn execute(self) -> Result<Status> {
-        let mut strat = self.level.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let mut strat = self.level.open(disk)?;
         strat.start.flip_mode |= self.flip_mode;
         strat.ignore_events |= self.ignore_events;
         let scenario = strat.scenario()?;
         if self.on.len() < 2 {
             bail!("a survey compares targets, so --on needs two or more");
         }
-        self.html.iter().try_for_each(|file| files::check_writable(file))?;
-        self.save.iter().try_for_each(|folder| files::create_folder(folder))?;
+        self.html.iter().try_for_each(|file| disk.check_writable(file))?;
+        self.save.iter().try_for_each(|folder| disk.create_folder(folder))?;
         let (progress, tally) = (progress::interruptible(), [AtomicUsize::new(0), AtomicUsize::new(0)]);
         let surveyor = Surveyor {
             scenario: &scenario,
@@ -109,18 +109,18 @@ impl Survey {
         )?;
 
         // A survey can take long, so it is printed even if a file cannot be written.
-        let saved = self.save.iter().try_for_each(|folder| save(&mut survey, &strat, &scenario, folder));
+        let saved = self.save.iter().try_for_each(|folder| save(disk, &mut survey, &strat, &scenario, folder));
         console::warn_of(&survey.provenance);
         console::show(self.format.format, &survey, |survey| reports::survey::text(survey, self.top))?;
         saved?;
         if let Some(file) = &self.html {
-            console::write(file, reports::page::survey(&scenario, &survey)?.as_bytes())?;
+            console::write(disk, file, reports::page::survey(&scenario, &survey)?.as_bytes())?;
         }
         Ok(Status::unanswered_if(!survey.undecided.is_empty()))
     }
 }
 
-fn save(survey: &mut Findings, strat: &Strat, scenario: &Scenario, folder: &Path) -> Result<()> {
+fn save(disk: &Disk, survey: &mut Findings, strat: &Strat, scenario: &Scenario, folder: &Path) -> Result<()> {
     for (rank, finding) in (1..).zip(&mut survey.findings) {
         let Some(inputs) = finding.fastest().cloned() else { continue };
         let (from, to) = (finding.from.name(), finding.to.side.name());
@@ -137,7 +137,7 @@ fn save(survey: &mut Findings, strat: &Strat, scenario: &Scenario, folder: &Path
             expectations,
             ..strat.clone()
         }
-        .save(&file)?;
+        .save(disk, &file)?;
         finding.strat = Some(file.display().to_string());
     }
     console::tell(format_args!(

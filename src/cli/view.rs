@@ -5,6 +5,7 @@ use clap::Args;
 use super::Status;
 use super::options::{RunOptions, TargetOptions};
 use crate::base::error::Result;
+use crate::disk::Disk;
 
 /// Play, step and rewind a room or a strat in a window, with every target at once (needs the `sdl` feature)
 #[derive(Debug, Args)]
@@ -27,15 +28,15 @@ pub(super) struct View {
 
 impl View {
     #[cfg(feature = "sdl")]
-    pub fn execute(self) -> Result<Status> {
-        let open = || self.run.open().map(|strat| (self.targets.or(strat.default_targets()), strat));
-        let session = crate::viewer::Session::new(&open, self.save.clone())?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let open = || self.run.open(disk).map(|strat| (self.targets.or(strat.default_targets()), strat));
+        let session = crate::viewer::Session::new(disk, &open, self.save.clone())?;
         session.warnings().iter().for_each(super::console::warn);
         crate::viewer::show(session, super::console::tell).map(|()| Status::Answered)
     }
 
     #[cfg(not(feature = "sdl"))]
-    pub fn execute(self) -> Result<Status> {
+    pub fn execute(self, _: &Disk) -> Result<Status> {
         crate::base::error::bail!(
             "this v6hit was built without its viewer. Install SDL2 (libsdl2-dev on Debian and Ubuntu, `brew install sdl2` on macOS; \
              docs/viewer.md has Windows), and then in v6hit's folder run `cargo install --path . --features sdl`"

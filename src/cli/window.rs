@@ -3,6 +3,7 @@ use clap::Args;
 use super::options::{FormatOption, GoalOptions, RunOptions, TargetOptions, needed_inputs};
 use super::{Status, console};
 use crate::base::error::Result;
+use crate::disk::Disk;
 use crate::reports;
 use crate::tools::window::{WindowOptions, Windows};
 
@@ -36,8 +37,8 @@ pub(super) struct Window {
 }
 
 impl Window {
-    pub fn execute(self) -> Result<Status> {
-        let strat = self.run.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let strat = self.run.open(disk)?;
         let (scenario, targets) = (strat.scenario()?, self.targets.or(strat.default_targets()));
         let options =
             WindowOptions { goal: self.goal.goal(&scenario, &targets[0])?, reach: self.reach, grace: self.grace };

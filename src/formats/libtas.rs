@@ -4,7 +4,8 @@ use std::io::Read;
 use std::str::FromStr;
 
 use crate::base::error::{Error, Result, bail, quoted};
-use crate::formats::files::{self, text};
+use crate::base::files;
+use crate::base::text;
 use crate::game::keys::{Inputs, Keys};
 
 pub(crate) const FRAME_MILLISECONDS: u64 = 34;

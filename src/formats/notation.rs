@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use crate::base::error::{Error, Result, bail, quoted};
-use crate::formats::files::text::numbered_lines;
+use crate::base::text::numbered_lines;
 use crate::game::keys::{Inputs, Keys};
 
 impl Inputs {

@@ -1,11 +1,10 @@
 //! Rooms painted as a PNG, whose colours mean wall, spike and start.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::files::Place;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
-use crate::formats::files;
 use crate::game::level::Level;
 use crate::game::level::room::{Art, COLUMNS, ROWS, Room, Tile};
 use crate::game::level::start::Spawn;
@@ -111,21 +110,20 @@ impl Palette {
     }
 }
 
-pub(super) fn open_art(path: &Path) -> Result<Art> {
-    let image = Image::open(path)?;
+pub(super) fn open_art(file: &Place) -> Result<Art> {
+    let image = Image::open(file)?;
     if (image.width, image.height) != (ROOM_WIDTH, ROOM_HEIGHT) {
         return Err(Error::new(format_args!("a room's art is 320x240, and this is {}x{}", image.width, image.height)))
-            .in_file(path);
+            .in_file(file);
     }
     Ok(Art::Picture(Arc::new(image)))
 }
 
 /// A level of one painted room. `NAME.art.png` beside it is drawn over it.
-pub(crate) fn read_level(image: &Image, path: &Path) -> Result<Level> {
+pub(crate) fn read_level(image: &Image, file: &Place) -> Result<Level> {
     let (tiles, start) = Palette::default().read(image)?;
-    let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let art =
-        files::examples::expand(path).parent().and_then(|folder| files::find(folder, &[&format!("{title}.art.png")]));
+    let title = file.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let art = file.parent().find(&[&format!("{title}.art.png")]);
     let art = art.map_or(Ok(Art::None), |art| open_art(&art))?;
     let mut level = Level { title, start: start.map(|at| Spawn::new(RoomPos::default(), at)), ..Level::default() };
     level.insert(Room { tiles, art, ..Room::default() });

@@ -1,28 +1,29 @@
 //! The game's `qsave.vvv` and `tsave.vvv`, and a custom level's save.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
 use crate::base::error::{InFile, Result, bail, quoted};
+use crate::base::files::Place;
 use crate::base::geometry::{Point, RoomPos};
+use crate::base::kind::Kind;
 use crate::base::limits;
-use crate::formats::files::kind::Kind;
-use crate::formats::files::{self, text, xml};
+use crate::base::text;
+use crate::formats::xml;
 use crate::game::level::start::{Facing, Start};
 use crate::game::level::story::Story;
 
 /// The game adds this to room numbers everywhere but in the Final Level.
 pub(super) const ROOM_ORIGIN: i32 = 100;
 
-pub(crate) fn open(path: &Path) -> Result<(Start, Story)> {
-    let bytes = files::read(path)?;
+pub(crate) fn open(file: &Place) -> Result<(Start, Story)> {
+    let bytes = file.read()?;
     match Kind::of(&bytes) {
         Kind::Save => parse(&text::decode_bytes(&bytes)),
         other => Err(other.instead_of("a VVVVVV save file")),
     }
-    .in_file(path)
+    .in_file(file)
 }
 
 pub(crate) fn parse(text: &str) -> Result<(Start, Story)> {

@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::base::error::{InFile, Result, bail};
+use crate::base::files::{Files, Place, has_extension};
 use crate::base::geometry::RoomPos;
+use crate::base::kind::Kind;
 use crate::base::limits;
-use crate::formats::files::lines::{Document, Line, in_quotes, name_of, unknown};
-use crate::formats::files::{self, kind::Kind, text};
+use crate::base::text;
+use crate::base::words::{name_of, unknown};
+use crate::formats::archive;
+use crate::formats::lines::{Document, Line, in_quotes};
 use crate::game::keys::Inputs;
-use crate::game::level::Level;
 use crate::game::level::start::{Facing, Start};
 use crate::game::level::story::{CREW, Story, TIME_TRIALS};
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::Rounding;
-use crate::tools::scenario::Scenario;
 
 const VERSION: u32 = 1;
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
@@ -26,30 +29,6 @@ const KEYWORDS: [&str; 25] = [
     "held", "room-age", "sad", "lit-checkpoint", "time-trial", "no-death-mode", "flag", "rescued", "collected", "alt-state",
     "final-stretch", "inputs", "expect", "on",
 ];
-
-/// How a run ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The inputs ran out with no death.
-    Survived,
-    /// The player died.
-    Died,
-    /// The run met something that is not modelled.
-    Unmodelled,
-}
-
-impl Outcome {
-    const NAMES: [(&str, Self); 3] =
-        [("survived", Self::Survived), ("died", Self::Died), ("unmodelled", Self::Unmodelled)];
-}
-
-impl fmt::Display for Outcome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(name_of(self, &Self::NAMES))
-    }
-}
 
 /// What a strat says should happen on one target.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -69,8 +48,10 @@ impl fmt::Display for Expectation {
 }
 
 /// Everything that one run needs. A command line fills in the same record.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Strat {
+    /// What its paths lead into.
+    pub files: Files,
     pub title: String,
     pub level: PathBuf,
     pub sprites: Option<PathBuf>,
@@ -86,23 +67,23 @@ pub(crate) struct Strat {
 
 impl Strat {
     /// Reads `path` if it is a strat file. Anything else is taken for a level, with nothing else set.
-    pub fn open_or_wrap(path: &Path) -> Result<Self> {
-        let is_other = files::is_folder(path) || files::archive::is_zip(path) || files::has_extension(path, "vvvvvv");
-        let bytes = if is_other { Vec::new() } else { files::read(path)? };
+    pub fn open_or_wrap(file: &Place) -> Result<Self> {
+        let is_other = file.is_folder() || archive::is_zip(file) || has_extension(&file.path, "vvvvvv");
+        let bytes = if is_other { Vec::new() } else { file.read()? };
         match Kind::of(&bytes) {
-            Kind::Strat => Self::parse(&text::decode_bytes(&bytes), path).in_file(path),
-            other if files::has_extension(path, "strat") => {
-                Err(other.instead_of("a strat file, which starts with `v6hit strat 1`").in_file(path))
+            Kind::Strat => Self::parse(&text::decode_bytes(&bytes), file).in_file(file),
+            other if has_extension(&file.path, "strat") => {
+                Err(other.instead_of("a strat file, which starts with `v6hit strat 1`").in_file(file))
             }
-            _ => Ok(Self { level: path.to_path_buf(), ..Self::default() }),
+            _ => Ok(Self { files: file.files.clone(), level: file.path.clone(), ..Self::default() }),
         }
     }
 
-    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+    pub fn parse(text: &str, file: &Place) -> Result<Self> {
         let mut document = Document::open(text, "strat", VERSION)?;
-        let mut strat = Self { inputs: Some(Inputs::default()), ..Self::default() };
+        let mut strat = Self { files: file.files.clone(), inputs: Some(Inputs::default()), ..Self::default() };
         while let Some(mut line) = document.next_line() {
-            line.parse(|line| strat.read_line(line, path))?;
+            line.parse(|line| strat.read_line(line, file))?;
         }
         if strat.level.as_os_str().is_empty() {
             bail!("the strat has no `level` line");
@@ -110,12 +91,12 @@ impl Strat {
         Ok(strat)
     }
 
-    fn read_line(&mut self, line: &mut Line, path: &Path) -> Result<()> {
+    fn read_line(&mut self, line: &mut Line, file: &Place) -> Result<()> {
         let (start, story) = (&mut self.start, &mut self.story);
         match line.keyword()?.as_str() {
             "title" => self.title = line.text("a title")?,
-            "level" => self.level = files::beside(path, &line.text("a path")?),
-            "sprites" => self.sprites = Some(files::beside(path, &line.text("a path")?)),
+            "level" => self.level = file.beside(&line.text("a path")?).path,
+            "sprites" => self.sprites = Some(file.beside(&line.text("a path")?).path),
             "sdl-rounding" => self.rounding = line.choice("a build of SDL", &ROUNDINGS)?,
             "ignore-events" => self.ignore_events = true,
             "room" => start.room = Some(line.text("X,Y or a name")?),
@@ -136,15 +117,15 @@ impl Strat {
             "alt-state" => story.alt_state = line.number("a state", 0..=2)?,
             "final-stretch" => story.final_stretch = true,
             "inputs" => self.inputs.get_or_insert_default().append_line(&line.text("inputs")?)?,
-            "on" => self.targets = targets(line, path)?,
-            "expect" => self.read_expectation(line, path)?,
+            "on" => self.targets = targets(line, file)?,
+            "expect" => self.read_expectation(line, file)?,
             other => return Err(unknown("a keyword of a strat file", other, &KEYWORDS)),
         }
         Ok(())
     }
 
-    fn read_expectation(&mut self, line: &mut Line, path: &Path) -> Result<()> {
-        let (targets, outcome) = (targets(line, path)?, line.choice("an outcome", &Outcome::NAMES)?);
+    fn read_expectation(&mut self, line: &mut Line, file: &Place) -> Result<()> {
+        let (targets, outcome) = (targets(line, file)?, line.choice("an outcome", &Outcome::NAMES)?);
         let (mut frame, mut room) = (None, None);
         while !line.is_done() {
             match line.choice("a part of an expectation", &[("frame", true), ("room", false)])? {
@@ -170,21 +151,10 @@ impl Strat {
         targets
     }
 
-    pub fn scenario(&self) -> Result<Scenario> {
-        let level = Level::open_with(&self.level, &self.story)?;
-        let mut scenario = Scenario::new(level).with_start(self.start.clone()).with_rounding(self.rounding);
-        scenario.ignore_events = self.ignore_events;
-        self.sprites.iter().try_fold(scenario, Scenario::with_sprites)
-    }
-
-    pub fn save(&self, file: &Path) -> Result<()> {
-        files::write(file, self.to_text(file).as_bytes())
-    }
-
     /// The text of this strat when it is stored as `file`.
-    pub fn to_text(&self, file: &Path) -> String {
+    pub fn to_text(&self, file: &Place) -> String {
         let Self { start, story, .. } = self;
-        let path = |path: &Path| in_quotes(&files::reference_from(file, path));
+        let path = |path: &Path| in_quotes(&file.reference_to(path));
         let flag = |is_on: bool| is_on.then(String::new);
         let settings = [
             ("title", Some(in_quotes(&self.title)).filter(|_| !self.title.is_empty())),
@@ -237,26 +207,26 @@ impl Strat {
 const MOST_TARGETS: usize = 64;
 
 /// A list of targets. The path of a box file in one is relative to the strat, like its other paths.
-fn targets(line: &mut Line, file: &Path) -> Result<Vec<Target>> {
+fn targets(line: &mut Line, file: &Place) -> Result<Vec<Target>> {
     let list =
         if line.is_at_quote() { line.text("targets")? } else { line.word("targets, such as 2.0,2.1")?.to_owned() };
     if list.matches(',').count() >= MOST_TARGETS {
         bail!("the list has more than the limit of {MOST_TARGETS} targets");
     }
-    let read = |name: &str| Ok(name.parse::<Target>()?.with_file(|path| files::beside(file, &path.to_string_lossy())));
+    let read = |name: &str| Ok(name.parse::<Target>()?.with_file(|path| file.beside(&path.to_string_lossy()).path));
     list.split(',').map(read).collect()
 }
 
-fn spell_targets(targets: &[Target], file: &Path) -> String {
+fn spell_targets(targets: &[Target], file: &Place) -> String {
     let names: Vec<String> = targets
         .iter()
-        .map(|target| target.clone().with_file(|path| files::reference_from(file, path).into()).to_string())
+        .map(|target| target.clone().with_file(|path| file.reference_to(path).into()).to_string())
         .collect();
     let list = names.join(",");
     if list.contains(char::is_whitespace) { in_quotes(&list) } else { list }
 }
 
 /// The strat files in a folder and the folders below it, sorted.
-pub(crate) fn find_all(folder: &Path) -> Result<Vec<PathBuf>> {
-    Ok(files::walk(folder)?.into_iter().filter(|file| files::has_extension(file, "strat")).collect())
+pub(crate) fn find_all(folder: &Place) -> Result<Vec<Place>> {
+    Ok(folder.walk()?.into_iter().filter(|file| has_extension(&file.path, "strat")).collect())
 }

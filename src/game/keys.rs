@@ -2,13 +2,9 @@
 
 use std::fmt::{self, Display};
 use std::ops::BitOr;
-use std::path::Path;
 
-use crate::base::error::{InFile, Result, bail};
+use crate::base::error::{Result, bail};
 use crate::base::limits;
-use crate::formats::files::kind::Kind;
-use crate::formats::files::{self, text};
-use crate::formats::libtas;
 
 /// The keys held on one frame. Combine them with `|`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -90,20 +86,6 @@ impl Inputs {
     /// Each stretch of frames with the same keys, and its length.
     pub(crate) fn runs(&self) -> impl Iterator<Item = (Keys, usize)> + '_ {
         self.frames.chunk_by(|a, b| a == b).map(|run| (run[0], run.len()))
-    }
-
-    /// Reads a file in our notation, a libTAS movie or its `inputs` file. Also returns any warnings.
-    pub(crate) fn open(path: &Path, clip: &libtas::Clip) -> Result<(Self, Vec<String>)> {
-        let bytes = files::read(path)?;
-        match Kind::of(&bytes) {
-            Kind::Movie => libtas::read_movie(&bytes, clip),
-            Kind::MovieInputs => libtas::read_inputs(&text::decode_bytes(&bytes), None, clip),
-            Kind::Text | Kind::Empty => text::decode_bytes(&bytes)
-                .parse()
-                .and_then(|inputs: Self| Ok((clip.cut(inputs.frames())?.iter().copied().collect(), Vec::new()))),
-            other => Err(other.instead_of("a file of inputs")),
-        }
-        .in_file(path)
     }
 }
 

@@ -10,6 +10,7 @@ pub(crate) mod frame;
 pub(crate) mod keys;
 pub(crate) mod level;
 pub(crate) mod movers;
+pub(crate) mod outcome;
 pub(crate) mod physics;
 mod platforms;
 pub(crate) mod player;

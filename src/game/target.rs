@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use crate::base::error::{Error, Result, bail, quoted};
+use crate::base::words::{choose, name_of};
 use crate::game::physics::{Engine, Glitchrunner, Physics};
 use crate::pixel::PixelRule;
 use crate::pixel::collide::Rule;
@@ -103,8 +104,7 @@ impl FromStr for Target {
         };
         let mut target = Self::plain(known);
         if let Some(mode) = mode {
-            target.glitchrunner =
-                Some(crate::formats::files::lines::choose(mode, "a glitchrunner mode", &GLITCHRUNNER)?);
+            target.glitchrunner = Some(choose(mode, "a glitchrunner mode", &GLITCHRUNNER)?);
             if target.engine == Engine::V2_2 {
                 bail!("glitchrunner modes exist from 2.3 on, as in `2.4-{mode}`");
             }
@@ -118,8 +118,7 @@ impl FromStr for Target {
 
 impl Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mode =
-            self.glitchrunner.map(|mode| format!("-{}", crate::formats::files::lines::name_of(&mode, &GLITCHRUNNER)));
+        let mode = self.glitchrunner.map(|mode| format!("-{}", name_of(&mode, &GLITCHRUNNER)));
         let rule = self.names_rule.then(|| format!(":{}", self.rule));
         f.pad(&format!("{}{}{}", self.version, mode.unwrap_or_default(), rule.unwrap_or_default()))
     }

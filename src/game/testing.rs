@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
+use crate::base::files::Files;
 use crate::base::geometry::{Point, Rect};
 use crate::formats::room_file;
 use crate::game::keys::Keys;
@@ -35,10 +36,10 @@ pub(crate) fn repository(path: &str) -> PathBuf {
 
 /// The recordings' sheet, on which the three rules differ.
 pub(crate) static SHEET: LazyLock<Arc<Sheet>> =
-    LazyLock::new(|| Arc::new(Sheet::open(&repository("tests/conformance/sprites.png")).unwrap()));
+    LazyLock::new(|| Arc::new(Sheet::open(&Files::on_disk().at(repository("tests/conformance/sprites.png"))).unwrap()));
 
 pub(crate) fn level(text: &str) -> Level {
-    room_file::read(text, Path::new("test.room")).unwrap_or_else(|error| panic!("{error}\n{text}"))
+    room_file::read(text, &Files::default().at("test.room")).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 pub(crate) fn course_on(sheet: &Arc<Sheet>, level: Level, target: &str) -> Rules {

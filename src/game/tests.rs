@@ -1,15 +1,14 @@
 //! What the recordings do not reach. These expectations come from reading the game's source, not from running it.
 
-use std::path::Path;
-
 use proptest::prelude::*;
 
 use super::*;
+use crate::base::files::Files;
 use crate::base::geometry::Rect;
 use crate::formats::room_file;
-use crate::formats::strat::Outcome;
 use crate::game::keys::Inputs;
 use crate::game::level::start::{Start, Velocity};
+use crate::game::outcome::Outcome;
 use crate::game::testing::{SHEET, any_arena, any_keys, cases, course_on, level, repository, room_text};
 use crate::tools::replay::Run;
 
@@ -103,7 +102,7 @@ fn a_run_can_be_joined_midway() {
 }
 
 fn exported(level: &Level) -> Level {
-    self::level(&room_file::write(level, &level.rooms().collect::<Vec<_>>(), None, Path::new("test.room")))
+    self::level(&room_file::write(level, &level.rooms().collect::<Vec<_>>(), None, &Files::default().at("test.room")))
 }
 
 #[test]

@@ -1,15 +1,15 @@
 //! RGBA images and their PNG files.
 
 use std::io::{self, Read};
-use std::path::Path;
 
 use byteorder::{BigEndian, ByteOrder};
 
 use super::Rgba;
 use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect};
+use crate::base::kind::Kind;
 use crate::base::limits;
-use crate::formats::files::{self, kind::Kind};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Image {
@@ -23,8 +23,8 @@ impl Image {
         Self { width, height, pixels: vec![colour; (width * height) as usize] }
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::decode(&files::read(path)?).in_file(path)
+    pub fn open(file: &Place) -> Result<Self> {
+        Self::decode(&file.read()?).in_file(file)
     }
 
     /// Decodes to 8-bit RGBA as the game does, which keeps the colour of transparent pixels.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::terminal::{BAD, FAINT, GOOD, PLAIN, Terminal, UNSURE, plain, styled};
 use crate::base::words::{count, grouped, list, ranges};
+use crate::tools::audit::lethality::{Danger, Lethality};
 use crate::tools::audit::{Audit, AuditedEnemy, Judgement, OnTarget};
-use crate::tools::lethality::{Danger, Lethality};
 
 fn verdict(lethality: &Lethality, box_only: bool) -> String {
     let Lethality {

@@ -5,11 +5,11 @@ use anstyle::{Ansi256Color, Style};
 use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
 use crate::base::geometry::{Point, Rect};
 use crate::base::words::{count, grouped, list, shift};
-use crate::formats::strat::Outcome;
+use crate::game::outcome::Outcome;
 use crate::pixel::collide::Collider;
+use crate::tools::diff::hit::{Hit, Ink};
+use crate::tools::diff::suite::Suite;
 use crate::tools::diff::{Cause, Diff, Parting, Verdict};
-use crate::tools::hit::{Hit, Ink};
-use crate::tools::suite::Suite;
 
 pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
     let style = match outcome {

@@ -13,7 +13,7 @@ pub(crate) mod solve;
 pub(crate) mod terminal;
 pub(crate) mod trace;
 
-use crate::formats::files::text::printable;
+use crate::base::text::printable;
 
 /// Users' text for a CSV field. A leading apostrophe stops a spreadsheet from running it as a formula.
 fn csv_text(text: &str) -> String {

@@ -5,12 +5,12 @@ use std::fmt::Write;
 use quick_xml::escape::escape;
 
 use super::terminal::{BAD, FAINT, GOOD, STRONG, Terminal, plain, styled};
+use crate::base::text::printable;
 use crate::base::words::{count, list, ranges};
-use crate::formats::files::text::printable;
-use crate::tools::check::{Case, Check};
-use crate::tools::classes::{Counts, Inspection};
 use crate::tools::models::{Comparison, Score};
-use crate::tools::snapshot::SheetDiff;
+use crate::tools::sheet::check::{Case, Check};
+use crate::tools::sheet::classes::{Counts, Inspection};
+use crate::tools::sheet::snapshot::SheetDiff;
 
 pub(crate) fn inspection(inspection: &Inspection) -> Terminal {
     let mut out = Terminal::default();

@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
 
+use crate::base::text::printable;
 use crate::base::words::list;
-use crate::formats::files::text::printable;
 use crate::tools::scenario::Provenance;
 
 pub(crate) const PLAIN: Style = Style::new();

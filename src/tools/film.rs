@@ -4,8 +4,6 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::diff::Diff;
-use super::replay::Run;
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::level::start::Start;
@@ -14,6 +12,8 @@ use crate::game::target::Target;
 use crate::game::world::{EntityState, World};
 use crate::game::{Rules, State};
 use crate::pixel::collide::Collider;
+use crate::tools::diff::Diff;
+use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::base::error::{Result, bail};
+use crate::base::files::Files;
 use crate::base::geometry::{CELL, PLAYER_BOX, Point, Rect};
+use crate::base::parallel;
 use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::sheet::{PLAYER_CELLS, Sheet};
@@ -21,10 +22,11 @@ pub(crate) struct Model {
 }
 
 impl Model {
-    pub fn new(rule: Rule, sheet: &Arc<Sheet>, rounding: Rounding, enemy_box: Rect) -> Result<Self> {
+    pub fn new(rule: Rule, files: &Files, sheet: &Arc<Sheet>, rounding: Rounding, enemy_box: Rect) -> Result<Self> {
+        let boxes = BoxSet::of_rule(&rule, files)?;
         Ok(Self {
             name: rule.to_string(),
-            collider: Collider::new(rule, sheet.clone(), sheet.natural_cut(), rounding)?,
+            collider: Collider::with_boxes(rule, sheet.clone(), sheet.natural_cut(), rounding, boxes)?,
             enemy_box,
         })
     }
@@ -40,7 +42,7 @@ impl Model {
 
     /// The game's three rules, and one or two settings of each other model.
     pub fn standard(sheet: &Arc<Sheet>, rounding: Rounding, enemy_box: Rect) -> Result<Vec<Self>> {
-        let named = |name: &str| Self::new(name.parse()?, sheet, rounding, enemy_box);
+        let named = |name: &str| Self::new(name.parse()?, &Files::default(), sheet, rounding, enemy_box);
         let models = ["amask", "red", "any-rgb", "box"].map(named).into_iter().chain([Self::fitted(sheet, 3)]);
         models.chain(["grid4", "grid8", "probe", "probe=12x12/2"].map(named)).collect()
     }
@@ -88,7 +90,8 @@ pub(crate) struct Comparison {
 impl Comparison {
     /// Pairs each of the player's cells with each of `cells`. Blank ones are left out.
     pub fn new(sheet: &Arc<Sheet>, models: &[Model], cells: &[u16]) -> Result<Self> {
-        let exact = Model::new(Rule::Pixels(PixelRule::Amask), sheet, Rounding::default(), Rect::default())?;
+        let exact =
+            Model::new(Rule::Pixels(PixelRule::Amask), &Files::default(), sheet, Rounding::default(), Rect::default())?;
         let is_drawn = |cell: &u16| !exact.collider.solid(*cell).is_empty();
         let (player_cells, enemy_cells): (Vec<u16>, Vec<u16>) =
             (PLAYER_CELLS.filter(is_drawn).collect(), cells.iter().copied().filter(is_drawn).collect());
@@ -110,10 +113,8 @@ impl Comparison {
                 }
                 counts
             };
-            enemy_cells
-                .par_iter()
-                .map(for_enemy)
-                .reduce(|| [0; 4], |a, b| std::array::from_fn(|index| a[index] + b[index]))
+            let counts = parallel::map(&enemy_cells, for_enemy).into_iter();
+            counts.fold([0; 4], |a, b| std::array::from_fn(|index| a[index] + b[index]))
         };
         let score = |model: &Model| {
             let [_, misses, false_hits, _] = tally(model);

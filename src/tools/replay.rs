@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
-use crate::formats::strat::Outcome;
 use crate::game::frame::Hooks;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::Velocity;
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::game::world::EntityState;
 use crate::game::{Death, Event, Rules, State, Step};

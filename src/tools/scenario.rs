@@ -7,14 +7,17 @@ use serde::Serialize;
 
 use crate::base::error::{InFile, Result};
 use crate::base::words::grouped;
-use crate::formats::graphics::{FLIP_SPRITES, Graphics, SPRITES};
+use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
+use crate::formats::strat::Strat;
+use crate::game::level::Level;
 use crate::game::level::start::Start;
-use crate::game::level::{Level, LevelGraphics};
 use crate::game::target::Target;
 use crate::game::{Rules, State};
 use crate::pixel::Rounding;
 use crate::pixel::collide::Collider;
+use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::sheet::Sheet;
+use crate::pixel::sheet::source::{Graphics, LevelGraphics};
 
 type SheetCache = Vec<((Graphics, &'static str), Option<Arc<Sheet>>)>;
 
@@ -64,6 +67,15 @@ impl Provenance {
     }
 }
 
+impl Strat {
+    pub(crate) fn scenario(&self) -> Result<Scenario> {
+        let level = Level::read(&self.files.at(&self.level), &self.story)?;
+        let mut scenario = Scenario::new(level).with_start(self.start.clone()).with_rounding(self.rounding);
+        scenario.ignore_events = self.ignore_events;
+        self.sprites.iter().try_fold(scenario, Scenario::with_sprites)
+    }
+}
+
 impl Scenario {
     /// A run from the level's own start point. The sheets are the level's own where a version loads those, and
     /// otherwise an installed game's.
@@ -74,7 +86,7 @@ impl Scenario {
 
     /// Uses a PNG, a folder or a `data.zip` for every target.
     pub fn with_sprites(self, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { sprites: Some(Graphics::at(path.as_ref())?), ..self })
+        Ok(Self { sprites: Some(Graphics::at(&self.level.files.at(path))?), ..self })
     }
 
     /// Starts somewhere else.
@@ -124,7 +136,7 @@ impl Scenario {
         {
             return Ok(Some(sheet));
         }
-        Graphics::installed()?.map_or(Ok(None), |place| self.cached(&place, file, || place.load(file)))
+        Graphics::installed(&self.level.files)?.map_or(Ok(None), |place| self.cached(&place, file, || place.load(file)))
     }
 
     pub(crate) fn sheet(&self, target: &Target, flip_mode: bool) -> Result<Arc<Sheet>> {
@@ -137,7 +149,8 @@ impl Scenario {
     }
 
     pub(crate) fn collider(&self, target: &Target, flip_mode: bool) -> Result<Collider> {
-        Collider::new(target.rule.clone(), self.sheet(target, flip_mode)?, target.cut(), self.rounding)
+        let boxes = BoxSet::of_rule(&target.rule, &self.level.files)?;
+        Collider::with_boxes(target.rule.clone(), self.sheet(target, flip_mode)?, target.cut(), self.rounding, boxes)
     }
 
     pub(crate) fn rules(&self, target: &Target) -> Result<Rules> {

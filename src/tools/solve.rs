@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::replay::Run;
 use crate::base::error::{Result, bail};
 use crate::base::geometry::RoomPos;
 use crate::game::Rules;
@@ -12,6 +11,7 @@ use crate::game::target::Target;
 use crate::search::budget::{Budget, Progress, Statistics, Stop};
 use crate::search::problem::{Hands, Prize, Problem};
 use crate::search::{self};
+use crate::tools::replay::Run;
 use crate::tools::scenario::{Provenance, Scenario};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

@@ -1,17 +1,17 @@
 //! How early or late each part of a strat can be, and still succeed.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::replay::Run;
 use crate::base::error::Result;
 use crate::base::geometry::Point;
-use crate::formats::strat::Outcome;
+use crate::base::parallel;
 use crate::game::Rules;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::Start;
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::search::problem::Goal;
+use crate::tools::replay::Run;
 use crate::tools::scenario::{Provenance, Scenario};
 
 /// Why a window ends where it does.
@@ -167,7 +167,7 @@ impl Judge<'_> {
             );
             (at, run.clone())
         });
-        let change = |(at, run): (usize, Run)| {
+        let change = |&(at, ref run): &(usize, Run)| {
             let attempt = |by: i32| {
                 self.finish(
                     run.clone(),
@@ -182,7 +182,7 @@ impl Judge<'_> {
                 window: self.window(attempt),
             }
         };
-        starts.collect::<Vec<_>>().into_par_iter().map(change).collect()
+        parallel::map(&starts.collect::<Vec<_>>(), change)
     }
 
     fn all(&self, scenario: &Scenario, target: &Target) -> Result<TargetWindows> {

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use crate::base::error::Result;
 use crate::base::limits;
-use crate::formats::files;
+use crate::disk::Disk;
 use crate::formats::strat::Strat;
 use crate::game::Rules;
 use crate::game::keys::{Inputs, Keys};
@@ -55,6 +55,7 @@ impl Loaded {
 }
 
 pub(crate) struct Session<'a> {
+    disk: &'a Disk,
     open: Open<'a>,
     save_to: Option<PathBuf>,
     stamps: Vec<(PathBuf, Option<(SystemTime, u64)>)>,
@@ -66,19 +67,19 @@ pub(crate) struct Session<'a> {
     pub(super) is_unsaved: bool,
 }
 
-fn stamps() -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
+fn stamps(disk: &Disk) -> Vec<(PathBuf, Option<(SystemTime, u64)>)> {
     let stamp =
         |file: &Path| std::fs::metadata(file).and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok();
-    files::read_so_far().into_iter().map(|file| (stamp(&file), file)).map(|(stamp, file)| (file, stamp)).collect()
+    disk.inputs().into_iter().map(|file| (stamp(&file), file)).map(|(stamp, file)| (file, stamp)).collect()
 }
 
 impl<'a> Session<'a> {
-    pub fn new(open: Open<'a>, save_to: Option<PathBuf>) -> Result<Self> {
+    pub fn new(disk: &'a Disk, open: Open<'a>, save_to: Option<PathBuf>) -> Result<Self> {
         let loaded = Loaded::new(open)?;
-        save_to.iter().try_for_each(|file| files::check_writable(file))?;
+        save_to.iter().try_for_each(|file| disk.check_writable(file))?;
         let (keys, runs) =
             (loaded.strat.inputs.clone().unwrap_or_default().frames().to_vec(), loaded.bookmarks[0].clone());
-        Ok(Self { open, save_to, stamps: stamps(), loaded, keys, frame: 0, runs, is_unsaved: false })
+        Ok(Self { disk, open, save_to, stamps: stamps(disk), loaded, keys, frame: 0, runs, is_unsaved: false })
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -135,14 +136,14 @@ impl<'a> Session<'a> {
         let file = self.save_to.clone().or_else(fresh).unwrap_or_default();
         let inputs: Inputs = self.keys.iter().copied().collect();
         Strat { inputs: Some(inputs), expectations: self.diff()?.as_expectations(), ..self.loaded.strat.clone() }
-            .save(&file)?;
+            .save(self.disk, &file)?;
         self.is_unsaved = false;
         Ok(format!("Saved {} frames to {}", self.keys.len(), file.display()))
     }
 
     /// Loads everything again if any file has changed. A file that no longer reads leaves the session as it was.
     pub(super) fn reload_if_changed(&mut self) -> Option<Result<String>> {
-        let (old, new) = (std::mem::take(&mut self.stamps), stamps());
+        let (old, new) = (std::mem::take(&mut self.stamps), stamps(self.disk));
         let has_changed = old.iter().any(|stamp| !new.contains(stamp));
         self.stamps = new;
         has_changed.then(|| {

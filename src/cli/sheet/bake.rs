@@ -7,9 +7,10 @@ use crate::base::words::count;
 use crate::cli::cells::{Cells, SheetOptions};
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
+use crate::disk::Disk;
 use crate::pixel::sheet::Sheet;
 use crate::reports::terminal::Terminal;
-use crate::tools::bake::Recipe;
+use crate::tools::sheet::bake::Recipe;
 
 /// Write a sheet that looks the same in the game, and collides as you paint it
 ///
@@ -53,8 +54,9 @@ pub(crate) struct Bake {
 }
 
 impl Bake {
-    pub fn execute(self) -> Result<Status> {
-        let (art, layer) = (self.art.open()?, self.layer.as_deref().map(Sheet::open).transpose()?);
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let (art, layer) =
+            (self.art.open(disk)?, self.layer.as_ref().map(|layer| Sheet::open(&disk.at(layer))).transpose()?);
         let cells = |cells: &Option<Cells>| cells.as_ref().map_or(Ok(Vec::new()), |cells| cells.on(&art));
         let recipe = Recipe {
             uniform: &cells(&self.uniform)?,
@@ -64,7 +66,7 @@ impl Bake {
         };
         let baked = recipe.bake(&art)?;
         art.cut_warning().iter().for_each(console::warn);
-        console::write(&self.output, &baked.png)?;
+        console::write(disk, &self.output, &baked.png)?;
         console::show(self.format.format, &baked, |baked| {
             let mut out = Terminal::default();
             out.fact("Sheet", &baked.sheet);

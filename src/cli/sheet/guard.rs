@@ -7,10 +7,10 @@ use clap::Args;
 use crate::base::error::{Error, Result, bail};
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
-use crate::formats::files;
+use crate::disk::Disk;
 use crate::pixel::sheet::Sheet;
 use crate::reports;
-use crate::tools::{check, snapshot};
+use crate::tools::sheet::{check, snapshot};
 
 /// Record every mask of a sheet in a readable file beside it
 #[derive(Debug, Args)]
@@ -28,16 +28,16 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    pub fn execute(self) -> Result<Status> {
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
         let mut sheets = Vec::new();
-        for path in &self.paths {
-            let found = if files::is_folder(path) {
-                files::walk(path)?.into_iter().filter(|file| check::is_sprite_sheet(file)).collect()
+        for path in self.paths.iter().map(|path| disk.at(path)) {
+            let found = if path.is_folder() {
+                path.walk()?.into_iter().filter(|file| check::is_sprite_sheet(&file.path)).collect()
             } else {
                 vec![path.clone()]
             };
             if found.is_empty() {
-                return Err(Error::new("this folder holds no sprites.png or flipsprites.png").in_file(path));
+                return Err(Error::new("this folder holds no sprites.png or flipsprites.png").in_file(&path));
             }
             sheets.extend(found);
         }
@@ -45,9 +45,9 @@ impl Snapshot {
             bail!("--output names one file, and there are {} sheets", sheets.len());
         }
         for path in &sheets {
-            let file = self.output.clone().unwrap_or_else(|| snapshot::Snapshot::path_for(path));
-            let snapshot = snapshot::Snapshot::of(&Sheet::open(path)?, files::reference_from(&file, path));
-            console::write(&file, snapshot.to_string().as_bytes())?;
+            let file = self.output.clone().unwrap_or_else(|| snapshot::Snapshot::path_for(&path.path));
+            let snapshot = snapshot::Snapshot::of(&Sheet::open(path)?, disk.at(&file).reference_to(&path.path));
+            console::write(disk, &file, snapshot.to_string().as_bytes())?;
         }
         Ok(Status::Answered)
     }
@@ -76,11 +76,12 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    pub fn execute(self) -> Result<Status> {
-        let check = check::Check::run(&self.paths, self.sprites.as_deref())?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let places: Vec<_> = self.paths.iter().map(|path| disk.at(path)).collect();
+        let check = check::Check::run(&places, self.sprites.as_deref())?;
         check.warnings.iter().for_each(console::warn);
         console::show(self.format.format, &check, reports::sheet::check)?;
-        self.junit.iter().try_for_each(|file| console::write(file, reports::sheet::junit(&check).as_bytes()))?;
+        self.junit.iter().try_for_each(|file| console::write(disk, file, reports::sheet::junit(&check).as_bytes()))?;
         if check.count(|case| !case.skipped) == 0 {
             bail!("nothing was checked, because no strat has an `expect` line");
         }

@@ -11,13 +11,14 @@ use crate::base::geometry::{Point, Rect};
 use crate::cli::cells::{Cells, SheetOptions, open_sheet, size};
 use crate::cli::options::{FormatOption, RoundingOption, TableFormat, TableFormatOption};
 use crate::cli::{Status, console};
+use crate::disk::Disk;
 use crate::pixel::collide::Rule;
 use crate::pixel::collide::probe::{self, ColourClass};
 use crate::reports::terminal::{Terminal, plain};
 use crate::reports::{self, picture};
-use crate::tools::classes::Inspection;
 use crate::tools::models::Model;
-use crate::tools::snapshot::SheetDiff;
+use crate::tools::sheet::classes::Inspection;
+use crate::tools::sheet::snapshot::SheetDiff;
 
 /// Count the solid pixels of each cell by rule, and the pixels on which the rules disagree
 #[derive(Debug, Args)]
@@ -48,8 +49,8 @@ pub(crate) struct Inspect {
 }
 
 impl Inspect {
-    pub fn execute(self) -> Result<Status> {
-        let (sheet, rounding) = (self.sheet.open()?, self.rounding.get());
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let (sheet, rounding) = (self.sheet.open(disk)?, self.rounding.get());
         let cells = self.cells.on(&sheet)?;
         let inspection = Inspection::new(&sheet, &cells, rounding);
         inspection.warnings.iter().for_each(console::warn);
@@ -61,7 +62,7 @@ impl Inspect {
         }
         self.picture
             .iter()
-            .try_for_each(|file| console::write_png(file, &picture::cells::by_rule(&sheet, &cells, rounding)))?;
+            .try_for_each(|file| console::write_png(disk, file, &picture::cells::by_rule(&sheet, &cells, rounding)))?;
         Ok(Status::Answered)
     }
 }
@@ -87,8 +88,8 @@ pub(crate) struct Diff {
 }
 
 impl Diff {
-    pub fn execute(self) -> Result<Status> {
-        let diff = SheetDiff::new([&self.old.open()?, &open_sheet(&self.new, self.old.flip_mode)?]);
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let diff = SheetDiff::new([&self.old.open(disk)?, &open_sheet(&disk.at(&self.new), self.old.flip_mode)?]);
         diff.warnings.iter().for_each(console::warn);
         console::show(self.format.format, &diff, reports::sheet::sheet_diff)?;
         Ok(Status::failed_if(self.exit_code && !diff.same_collision))
@@ -131,11 +132,11 @@ pub(crate) struct Offsets {
 }
 
 impl Offsets {
-    pub fn execute(self) -> Result<Status> {
-        let sheet = Arc::new(self.sheet.open()?);
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let sheet = Arc::new(self.sheet.open(disk)?);
         format!("{},{}", self.player, self.enemy).parse::<Cells>()?.on(&sheet)?;
         let [first, second] = &self.rules[..] else { bail!("--rules needs exactly two, as in any-rgb,red") };
-        let model = |rule: &Rule| Model::new(rule.clone(), &sheet, self.rounding.get(), self.enemy_box);
+        let model = |rule: &Rule| Model::new(rule.clone(), &disk.files(), &sheet, self.rounding.get(), self.enemy_box);
         let (image, [both, only_first, only_second]) =
             picture::cells::offsets([&model(first)?, &model(second)?], [self.player, self.enemy]);
         let result = json!({"sheet": sheet.name, "rules": [first.to_string(), second.to_string()], "both": both, "only": [only_first, only_second]});
@@ -146,7 +147,7 @@ impl Offsets {
             out.say(0, format!("Cells {} and {} collide at {both} offsets under both rules, {only_first} under {first} only, and {only_second} under {second} only.", self.player, self.enemy));
             out
         })?;
-        self.picture.iter().try_for_each(|file| console::write_png(file, &image))?;
+        self.picture.iter().try_for_each(|file| console::write_png(disk, file, &image))?;
         Ok(Status::Answered)
     }
 }
@@ -185,8 +186,8 @@ pub(crate) struct Probe {
 }
 
 impl Probe {
-    pub fn execute(self) -> Result<Status> {
-        let sheet = self.sheet.open()?;
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let sheet = self.sheet.open(disk)?;
         let probe =
             probe::Probe { width: self.window.w, height: self.window.h, step: self.step, threshold: self.threshold };
         if !sheet.image.area().overlaps(self.window.moved(self.at)) {

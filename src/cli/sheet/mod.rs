@@ -8,6 +8,7 @@ use clap::Subcommand;
 
 use super::Status;
 use crate::base::error::Result;
+use crate::disk::Disk;
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Sheet {
@@ -21,15 +22,15 @@ pub(super) enum Sheet {
 }
 
 impl Sheet {
-    pub fn execute(self) -> Result<Status> {
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
         match self {
-            Self::Inspect(command) => command.execute(),
-            Self::Diff(command) => command.execute(),
-            Self::Offsets(command) => command.execute(),
-            Self::Probe(command) => command.execute(),
-            Self::Bake(command) => command.execute(),
-            Self::Snapshot(command) => command.execute(),
-            Self::Check(command) => command.execute(),
+            Self::Inspect(command) => command.execute(disk),
+            Self::Diff(command) => command.execute(disk),
+            Self::Offsets(command) => command.execute(disk),
+            Self::Probe(command) => command.execute(disk),
+            Self::Bake(command) => command.execute(disk),
+            Self::Snapshot(command) => command.execute(disk),
+            Self::Check(command) => command.execute(disk),
         }
     }
 }

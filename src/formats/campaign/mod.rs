@@ -6,21 +6,19 @@ mod machine;
 mod script_facts;
 mod syntax;
 
-use std::path::{Path, PathBuf};
-
 use self::builder::{Builder, EnemyCode};
 use self::lexer::Token;
 use self::machine::{Machine, Value};
 use self::syntax::Statement;
-use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::error::{Error, InFile, Result};
+use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::formats::files::{self, text};
-use crate::formats::graphics::Graphics;
+use crate::base::text;
 use crate::formats::save::ROOM_ORIGIN;
 use crate::game::level::room::{COLUMNS, ROWS, Room, TILES, Tileset};
 use crate::game::level::start::Spawn;
 use crate::game::level::story::Story;
-use crate::game::level::{Level, LevelGraphics, Modes};
+use crate::game::level::{Level, Modes};
 
 const MAP_SIDE: i32 = 20;
 /// The columns and rows in which the Final Level and the intermissions lie.
@@ -43,7 +41,7 @@ const AREA_FILES: [&str; 5] =
 
 /// A function, and the file to name when it fails.
 struct Function {
-    file: PathBuf,
+    file: Place,
     body: Statement,
 }
 
@@ -53,34 +51,48 @@ struct Source<'a> {
     story: &'a Story,
 }
 
-fn with_tokens<T>(file: &Path, read: impl FnOnce(&[(Token, usize)]) -> Result<T>) -> Result<T> {
-    let bytes = files::read(file)?;
+fn with_tokens<T>(file: &Place, read: impl FnOnce(&[(Token, usize)]) -> Result<T>) -> Result<T> {
+    let bytes = file.read()?;
     let text = text::decode_bytes(&bytes);
     lexer::tokens(&text).and_then(|tokens| read(&tokens)).in_file(file)
 }
 
-fn function(file: PathBuf, name: &str) -> Result<Function> {
+fn function(file: Place, name: &str) -> Result<Function> {
     Ok(Function { body: with_tokens(&file, |tokens| syntax::function(tokens, name))?, file })
 }
 
-/// The path of `Map.cpp`, and how far below the top of the checkout `folder` is.
-fn find_map_file(folder: &Path) -> Option<(usize, PathBuf)> {
-    let inner: [&[&str]; 3] = [&["desktop_version", "src", "Map.cpp"], &["src", "Map.cpp"], &["Map.cpp"]];
-    inner.iter().enumerate().find_map(|(depth, names)| Some((depth, files::find(folder, names)?)))
+/// A copy of the game's source, on disk or in a zip.
+pub(crate) struct Checkout {
+    /// The folder that holds `desktop_version`.
+    pub root: Place,
+    sources: Place,
 }
 
-pub(crate) fn is_checkout(folder: &Path) -> bool {
-    find_map_file(folder).is_some()
+impl Checkout {
+    /// The checkout that `folder` is, lies in, or holds as its only folder, as GitHub's "Download ZIP" does.
+    pub fn find(folder: &Place) -> Option<Self> {
+        let inner: [&[&str]; 3] = [&["desktop_version", "src"], &["src"], &[]];
+        let at = |folder: &Place| {
+            inner.iter().enumerate().find_map(|(depth, names)| {
+                let sources = folder.find(names).filter(|sources| sources.find(&["Map.cpp"]).is_some())?;
+                Some(Self { root: (0..depth).fold(folder.clone(), |folder, _| folder.join("..")), sources })
+            })
+        };
+        at(folder).or_else(|| {
+            let mut folders = folder.list().ok()?.into_iter().filter(|it| it.is_folder() && !it.is_named("__MACOSX"));
+            at(&folders.next().filter(|_| folders.next().is_none())?)
+        })
+    }
+
+    /// A file of `desktop_version/src`.
+    fn file(&self, name: &str) -> Place {
+        self.sources.find(&[name]).unwrap_or_else(|| self.sources.join(name))
+    }
 }
 
-pub(crate) fn read(folder: &Path, story: &Story) -> Result<Level> {
-    let Some((depth, map_file)) = find_map_file(folder) else {
-        bail!(
-            "this folder is not a level: it is not a checkout of the game's source, which has desktop_version/src/Map.cpp"
-        );
-    };
-    let root = (0..depth).fold(folder.to_path_buf(), |folder, _| folder.join(".."));
-    let file = |name: &str| map_file.with_file_name(name);
+pub(crate) fn read(checkout: &Checkout, story: &Story) -> Result<Level> {
+    let file = |name: &str| checkout.file(name);
+    let map_file = file("Map.cpp");
     let (area_map, names) = with_tokens(&map_file, |tokens| Ok((area_map(tokens)?, special_names(tokens))))?;
     let source = Source {
         areas: AREA_FILES.iter().map(|name| function(file(name), "loadlevel")).collect::<Result<_>>()?,
@@ -91,10 +103,9 @@ pub(crate) fn read(folder: &Path, story: &Story) -> Result<Level> {
         story,
     };
 
-    let has_sheets = files::find(&root, &["mobile_version", "data", "bitmapsprites.png"]).is_some();
     let mut level = Level {
         title: "VVVVVV".into(),
-        source: Some(describe_source(&root, &file("ReleaseVersion.h"))),
+        source: Some(describe_source(&checkout.root, &file("ReleaseVersion.h"))),
         map_size: Some((MAP_SIDE, MAP_SIDE)),
         start: Some(Spawn::new(NEW_GAME.0, NEW_GAME.1)),
         modes: Modes {
@@ -103,7 +114,6 @@ pub(crate) fn read(folder: &Path, story: &Story) -> Result<Level> {
             no_death: story.no_death_mode,
             final_stretch: story.final_stretch,
         },
-        graphics: if has_sheets { LevelGraphics::Shared(Graphics::Folder(root)) } else { LevelGraphics::None },
         ..Level::default()
     };
     for (at, number) in Rect::new(0, 0, MAP_SIDE, MAP_SIDE).points().zip(area_map) {
@@ -138,7 +148,7 @@ pub(crate) fn read(folder: &Path, story: &Story) -> Result<Level> {
 /// Reads one file that stands for all of the source, as one room of the overworld. For fuzzing.
 pub(crate) fn read_lone_file(text: &str) -> Result<Level> {
     let tokens = lexer::tokens(text)?;
-    let function = |name| Ok(Function { file: PathBuf::new(), body: syntax::function(&tokens, name)? });
+    let function = |name| syntax::function(&tokens, name).map(|body| Function { file: Place::default(), body });
     let enemies = EnemyCode { by_room: function("setenemyroom")?, emitters: function("setenemy")? };
     let source = Source { areas: vec![function("loadlevel")?], enemies, story: &Story::default() };
     let mut level = Level::default();
@@ -230,8 +240,8 @@ fn special_names(tokens: &[(Token, usize)]) -> Vec<(RoomPos, String)> {
 }
 
 /// The version that the source declares, and the commit if it is a clone.
-fn describe_source(root: &Path, header: &Path) -> String {
-    let read = |path: &Path| files::read(path).ok().map(|bytes| text::decode_bytes(&bytes).into_owned());
+fn describe_source(root: &Place, header: &Place) -> String {
+    let read = |path: &Place| path.read().ok().map(|bytes| text::decode_bytes(&bytes).into_owned());
     let header = read(header).unwrap_or_default();
     let defined = |name: &str| {
         header.lines().find_map(|line| {

@@ -6,7 +6,7 @@ use super::MAP_SIDE;
 use crate::base::error::{Result, bail, quoted};
 use crate::base::geometry::{Point, Rect, RoomPos, TILE};
 use crate::base::limits;
-use crate::formats::files::xml::{self, Element};
+use crate::formats::xml::{self, Element};
 use crate::game::level::Level;
 use crate::game::level::room::{COLUMNS, ROWS, TILES};
 use crate::game::level::thing::WHOLE_ROOM;

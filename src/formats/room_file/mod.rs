@@ -5,18 +5,18 @@ mod write;
 
 pub(crate) use write::write;
 
-use std::path::Path;
-
 use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::files::Place;
 use crate::base::geometry::RoomPos;
 use crate::base::limits;
-use crate::formats::files::lines::{Document, Line, unknown};
-use crate::formats::files::{self};
-use crate::formats::graphics::Graphics;
+use crate::base::words::unknown;
+use crate::formats::lines::{Document, Line};
+
+use crate::formats::graphics;
 use crate::formats::painted::{self, PAINTS, Palette};
+use crate::game::level::Level;
 use crate::game::level::room::{Blocks, COLUMNS, ROWS, Room, Tile, Tileset};
 use crate::game::level::start::Spawn;
-use crate::game::level::{Level, LevelGraphics};
 use crate::pixel::collide::probe::ColourClass;
 use crate::pixel::image::Image;
 
@@ -63,7 +63,7 @@ const KEYWORDS: [&str; 15] = [
 
 struct Reader<'a> {
     document: Document<'a>,
-    path: &'a Path,
+    file: &'a Place,
     level: Level,
     /// The room that lines now describe. A file of one room need not open it.
     room: Option<Room>,
@@ -71,10 +71,10 @@ struct Reader<'a> {
     things: usize,
 }
 
-pub(crate) fn read(text: &str, path: &Path) -> Result<Level> {
+pub(crate) fn read(text: &str, file: &Place) -> Result<Level> {
     let document = Document::open(text, "room", VERSION)?;
     let mut reader =
-        Reader { document, path, level: Level::default(), room: None, palette: Palette::default(), things: 0 };
+        Reader { document, file, level: Level::default(), room: None, palette: Palette::default(), things: 0 };
     while let Some(mut line) = reader.document.next_line() {
         line.parse(|line| reader.read_line(line))?;
     }
@@ -88,16 +88,16 @@ impl Reader<'_> {
         self.room.get_or_insert_with(|| Room::empty(RoomPos::default()))
     }
 
-    fn file(&self, line: &mut Line) -> Result<std::path::PathBuf> {
-        Ok(files::beside(self.path, &line.text("a path")?))
+    fn file(&self, line: &mut Line) -> Result<Place> {
+        Ok(self.file.beside(&line.text("a path")?))
     }
 
     fn read_line(&mut self, line: &mut Line) -> Result<()> {
         match line.keyword()?.as_str() {
             "title" => self.level.title = line.text("a title")?,
             "source" => self.level.source = Some(line.text("where the rooms came from")?),
-            "sprites" => self.level.graphics = LevelGraphics::Shared(Graphics::at(&self.file(line)?)?),
-            "level-sprites" => self.level.graphics = LevelGraphics::PerLevel(Graphics::at(&self.file(line)?)?),
+            "sprites" => self.level.graphics = graphics::for_every_version(&self.file(line)?)?,
+            "level-sprites" => self.level.graphics = graphics::of_the_level(&self.file(line)?)?,
             "map" => match line.numbers("WxH")? {
                 [columns @ 1..=20, rows @ 1..=20] => self.level.map_size = Some((columns, rows)),
                 _ => bail!("a map has 1 to 20 rooms a side"),

@@ -5,7 +5,8 @@ use std::fmt::{self, Write};
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, Rect};
 use crate::base::limits;
-use crate::formats::files::lines::{Line, in_quotes, name_of, unknown};
+use crate::base::words::{name_of, unknown};
+use crate::formats::lines::{Line, in_quotes};
 use crate::game::level::thing::{
     self, Animation, Axis, Destination, Direction, Effect, Emission, Enemy, ITEM_SIDE, Motion, Mount, PLATFORM_WIDTH,
     Path, Thing, WHOLE_ROOM,

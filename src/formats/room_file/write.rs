@@ -4,14 +4,16 @@ use std::fmt::{self, Write};
 use std::path::Path;
 
 use super::{ELEPHANT, MODES, TILE_CHARACTERS, TILESETS, VERSION, WRAPS, things};
-use crate::formats::files::lines::{in_quotes, name_of};
-use crate::formats::files::reference_from;
+use crate::base::files::Place;
+use crate::base::words::name_of;
+use crate::formats::graphics;
+use crate::formats::lines::in_quotes;
 use crate::game::level::room::{COLUMNS, Room};
 use crate::game::level::start::Facing;
-use crate::game::level::{Level, LevelGraphics, Modes};
+use crate::game::level::{Level, Modes};
 
 /// The text of a room file that will be saved as `file`. `sprites` replaces the level's own graphics.
-pub(crate) fn write(level: &Level, rooms: &[&Room], sprites: Option<&Path>, file: &Path) -> String {
+pub(crate) fn write(level: &Level, rooms: &[&Room], sprites: Option<&Path>, file: &Place) -> String {
     let mut out = String::new();
     write_heading(&mut out, level, sprites, file)
         .and_then(|()| rooms.iter().try_for_each(|room| write_room(&mut out, level, room)))
@@ -19,18 +21,13 @@ pub(crate) fn write(level: &Level, rooms: &[&Room], sprites: Option<&Path>, file
     out
 }
 
-fn write_heading(out: &mut String, level: &Level, sprites: Option<&Path>, file: &Path) -> fmt::Result {
+fn write_heading(out: &mut String, level: &Level, sprites: Option<&Path>, file: &Place) -> fmt::Result {
     writeln!(out, "v6hit room {VERSION}\ntitle {}", in_quotes(&level.title))?;
     if let Some(source) = &level.source {
         writeln!(out, "source {}", in_quotes(source))?;
     }
-    let graphics = match &level.graphics {
-        LevelGraphics::None => None,
-        LevelGraphics::Shared(graphics) => Some(("sprites", graphics.path())),
-        LevelGraphics::PerLevel(graphics) => Some(("level-sprites", graphics.path())),
-    };
-    if let Some((keyword, path)) = sprites.map(|path| ("sprites", path)).or(graphics) {
-        writeln!(out, "{keyword} {}", in_quotes(&reference_from(file, path)))?;
+    if let Some((keyword, path)) = sprites.map(|path| ("sprites", path)).or(graphics::room_file_line(&level.graphics)) {
+        writeln!(out, "{keyword} {}", in_quotes(&file.reference_to(path)))?;
     }
     if let Some((columns, rows)) = level.map_size {
         writeln!(out, "map {columns}x{rows}")?;

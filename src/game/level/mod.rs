@@ -13,13 +13,16 @@ use self::room::Room;
 use self::start::Spawn;
 use self::thing::Enemy;
 use crate::base::error::{Result, bail, quoted, suggestion};
+use crate::base::files::Files;
 use crate::base::geometry::RoomPos;
-use crate::formats::graphics::Graphics;
+use crate::pixel::sheet::source::LevelGraphics;
 
 /// A playable map: a custom level, the main game, or a room file.
 #[derive(Debug, Clone, Default)]
 pub struct Level {
     pub(crate) path: PathBuf,
+    /// What `path` and the level's sheets are read from.
+    pub(crate) files: Files,
     pub(crate) title: String,
     /// Which source the rooms came from, for the main game.
     pub(crate) source: Option<String>,
@@ -45,17 +48,6 @@ pub(crate) struct Modes {
     /// A death is final.
     pub no_death: bool,
     pub final_stretch: bool,
-}
-
-/// The graphics that come with a level.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub(crate) enum LevelGraphics {
-    #[default]
-    None,
-    /// A level's own, which 2.3 and later load in place of the stock files.
-    PerLevel(Graphics),
-    /// What every version uses: the sheets of a source checkout, or those that a room file names.
-    Shared(Graphics),
 }
 
 /// A `createentity` line in a level's scripts that makes, or may make, an enemy.

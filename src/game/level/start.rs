@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::geometry::{Point, RoomPos};
-use crate::formats::files::lines::choose;
+use crate::base::words::choose;
 use crate::game::keys::Inputs;
 
 /// The way that the player looks.

@@ -1,23 +1,15 @@
-//! Named boxes, as fighting games use: numbered rectangles for each cell. `docs/models.md` has the file format.
+//! Named boxes, as fighting games use: numbered rectangles for each cell.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
-use std::path::Path;
 use std::str::FromStr;
 
-use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::error::{Error, Result, bail};
 use crate::base::geometry::{CELL, Point, Rect};
-use crate::base::limits;
-use crate::formats::files::kind::Kind;
-use crate::formats::files::lines::{Document, Line, choose, unknown};
-use crate::formats::files::{self, text};
+use crate::base::words::choose;
 use crate::pixel::sheet::Mask;
 
-const VERSION: u32 = 1;
 /// Four coordinates of a byte each.
 pub(crate) const BYTES_PER_RECT: usize = 4;
-/// How far outside its cell a box may reach.
-const REACH: Rect = Mask::AREA.grown(CELL, CELL);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct NamedBox {
@@ -45,7 +37,7 @@ impl Pose {
     }
 
     /// This pose with one more of `mirror-x`, `mirror-y`, `turn-90`, `turn-180` and `turn-270`.
-    fn and(self, word: &str) -> Result<Self> {
+    pub fn and(self, word: &str) -> Result<Self> {
         let turn = |quarter_turns| Self { quarter_turns, ..self };
         let (mirror_x, mirror_y) = (Self { mirror_x: true, ..self }, Self { mirror_y: true, ..self });
         let poses = [
@@ -85,68 +77,12 @@ impl FromStr for Sprite {
 /// The boxes of a sheet's cells.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct BoxSet {
-    cells: BTreeMap<u16, Vec<NamedBox>>,
+    pub cells: BTreeMap<u16, Vec<NamedBox>>,
     /// The pairs of an enemy's number and the player's that kill. With none, every pair does.
-    lethal: Vec<(u8, u8)>,
+    pub lethal: Vec<(u8, u8)>,
 }
 
 impl BoxSet {
-    pub fn open(path: &Path) -> Result<Self> {
-        let bytes = files::read(path)?;
-        match Kind::of(&bytes) {
-            Kind::Boxes | Kind::Text => Self::parse(&text::decode_bytes(&bytes)),
-            other => Err(other.instead_of("a box file")),
-        }
-        .in_file(path)
-    }
-
-    pub fn parse(text: &str) -> Result<Self> {
-        let mut document = Document::open(text, "boxes", VERSION)?;
-        let mut set = Self::default();
-        let mut cell = None;
-        while let Some(mut line) = document.next_line() {
-            line.parse(|line| set.read_line(line, &mut cell))?;
-        }
-        Ok(set)
-    }
-
-    fn read_line(&mut self, line: &mut Line, cell: &mut Option<u16>) -> Result<()> {
-        let number = |line: &mut Line| line.number("a box number", 0..=u8::MAX);
-        let added = match line.keyword()?.as_str() {
-            "cell" => return line.number("a cell number", 0..=u16::MAX).map(|number| *cell = Some(number)),
-            "lethal" => {
-                let pair = (number(line)?, number(line)?);
-                self.lethal.extend(Some(pair).filter(|pair| !self.lethal.contains(pair)));
-                return Ok(());
-            }
-            "box" => {
-                let (number, [x, y], [w, h]) = (number(line)?, line.numbers("X,Y")?, line.numbers("WxH")?);
-                let rect = Rect::new(x, y, w, h);
-                if rect.is_empty() || REACH.intersection(rect) != rect {
-                    bail!("a box must be at least 1x1, and lie within 32 pixels of its cell");
-                }
-                vec![NamedBox { number, rect }]
-            }
-            "copy" => {
-                let source = line.number("a cell number", 0..=u16::MAX)?;
-                let Some(boxes) = self.cells.get(&source) else { bail!("cell {source} has no boxes above this line") };
-                let mut pose = Pose::default();
-                while !line.is_done() {
-                    pose = pose.and(&line.keyword()?)?;
-                }
-                boxes.iter().map(|named| NamedBox { rect: pose.apply(named.rect), ..*named }).collect()
-            }
-            other => return Err(unknown("a keyword of a box file", other, &["cell", "box", "copy", "lethal"])),
-        };
-        let Some(cell) = *cell else { bail!("a `cell` line must come first") };
-        let boxes = self.cells.entry(cell).or_default();
-        boxes.extend(added);
-        if boxes.len() > limits::BOXES_PER_CELL {
-            bail!("cell {cell} has more than the limit of {} boxes", limits::BOXES_PER_CELL);
-        }
-        Ok(())
-    }
-
     /// At most `count` boxes for each mask, which together hold all its pixels. They get the number 1.
     pub fn fitted(masks: impl IntoIterator<Item = (u16, Mask)>, count: usize) -> Self {
         let named = |mask: &Mask| fit(mask, count).into_iter().map(|rect| NamedBox { number: 1, rect }).collect();
@@ -188,22 +124,6 @@ impl BoxSet {
     pub fn covered(&self, cell: u16) -> Mask {
         let counts = |number| self.lethal.is_empty() || self.lethal.iter().any(|&(n, m)| number == n || number == m);
         Mask::from_fn(|at| self.of(cell).iter().any(|named| named.rect.contains(at) && counts(named.number)))
-    }
-}
-
-impl Display for BoxSet {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "v6hit boxes {VERSION}")?;
-        for (enemy, player) in &self.lethal {
-            writeln!(f, "lethal {enemy} {player}")?;
-        }
-        for (cell, boxes) in &self.cells {
-            writeln!(f, "\ncell {cell}")?;
-            for NamedBox { number, rect } in boxes {
-                writeln!(f, "  box {number} {} {}x{}", rect.corner(), rect.w, rect.h)?;
-            }
-        }
-        Ok(())
     }
 }
 

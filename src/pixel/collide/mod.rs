@@ -15,7 +15,7 @@ use self::grid::Grid;
 use self::probe::Probe;
 use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::geometry::Point;
-use crate::formats::files::lines::unknown;
+use crate::base::words::unknown;
 use crate::pixel::sheet::{Cut, Mask, Sheet};
 use crate::pixel::{PixelRule, Rounding};
 
@@ -81,12 +81,10 @@ pub(crate) struct Collider {
 }
 
 impl Collider {
+    /// For any rule but named boxes, which need [`Self::with_boxes`].
     pub fn new(rule: Rule, sheet: Arc<Sheet>, cut: Cut, rounding: Rounding) -> Result<Self> {
-        let boxes = match &rule {
-            Rule::Boxes(file) => BoxSet::open(file)?,
-            _ => BoxSet::default(),
-        };
-        Self::with_boxes(rule, sheet, cut, rounding, boxes)
+        debug_assert!(!matches!(rule, Rule::Boxes(_)));
+        Self::with_boxes(rule, sheet, cut, rounding, BoxSet::default())
     }
 
     /// As [`Self::new`], with the named boxes at hand.

@@ -10,7 +10,7 @@ use crate::base::geometry::Rect;
 use crate::game::testing::{any_colour, cases};
 use crate::pixel::image::Image;
 use crate::pixel::{PixelFormat, Rgba};
-use crate::tools::watch::swept;
+use crate::tools::diff::watch::swept;
 
 /// A few rectangles and stray pixels, so that near misses are as common as hits.
 fn any_shape() -> impl Strategy<Value = Mask> {

@@ -1,13 +1,14 @@
 //! Spritesheets: where they come from, how each version cuts them, and the masks of their cells.
 
 mod mask;
+pub(crate) mod source;
 
 pub use mask::Mask;
 
 use std::ops::Range;
-use std::path::Path;
 
-use crate::base::error::{Error, InFile, Result};
+use crate::base::error::{Error, Result};
+use crate::base::files::Place;
 use crate::base::geometry::{CELL, Point};
 use crate::pixel::image::Image;
 use crate::pixel::{PixelRule, Rgba, Rounding};
@@ -34,12 +35,8 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    pub fn open(path: &Path) -> Result<Self> {
-        Ok(Self { name: path.display().to_string(), image: Image::open(path)? })
-    }
-
-    pub fn decode(name: String, png: &[u8]) -> Result<Self> {
-        Ok(Self { image: Image::decode(png).in_file(&name)?, name })
+    pub fn open(file: &Place) -> Result<Self> {
+        Ok(Self { name: file.to_string(), image: Image::open(file)? })
     }
 
     /// Fails where the engine would refuse to load the sheet.

@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -16,6 +15,7 @@ use super::picture::VERMILION;
 use super::picture::room::{Backdrops, GHOST, PARTS};
 use crate::base::error::Result;
 use crate::base::geometry::RoomPos;
+use crate::base::parallel;
 use crate::base::words::list;
 use crate::game::keys::Keys;
 use crate::game::target::Target;
@@ -111,7 +111,7 @@ impl Page {
         let room = |(at, image): &(RoomPos, Arc<Image>)| {
             Ok(json!({"at": at, "label": level.describe_room(*at), "image": data_url(image)?}))
         };
-        let rooms: Vec<Value> = drawn.par_iter().map(room).collect::<Result<_>>()?;
+        let rooms: Vec<Value> = parallel::map(&drawn, room).into_iter().collect::<Result<_>>()?;
 
         let sheets = provenance.sheets.iter().map(|used| {
             format!("Sheet on {}: {}", list(&used.targets), super::picture::cells::short_name(&used.sheet))

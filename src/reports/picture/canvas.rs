@@ -9,11 +9,11 @@ use embedded_graphics::{Drawable, Pixel};
 
 use super::{BACKGROUND, GREY, RULE, WHITE};
 use crate::base::geometry::{Point, Rect};
-use crate::formats::files::text::printable;
+use crate::base::text::printable;
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
 use crate::pixel::sheet::Mask;
-use crate::tools::watch::swept;
+use crate::tools::diff::watch::swept;
 
 pub(crate) const SMALL: &MonoFont = &FONT_6X10;
 pub(crate) const BODY: &MonoFont = &FONT_8X13;

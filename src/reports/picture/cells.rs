@@ -10,8 +10,8 @@ use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::image::Image;
 use crate::pixel::sheet::{Mask, Sheet};
 use crate::pixel::{Rgba, Rounding};
-use crate::tools::classes::{Class, depends_on_sdl};
 use crate::tools::models::{Comparison, Model};
+use crate::tools::sheet::classes::{Class, depends_on_sdl};
 
 /// A path's last two parts.
 pub(crate) fn short_name(path: &str) -> &str {

@@ -11,9 +11,9 @@ use crate::base::words::{count, list};
 use crate::formats::libtas::FRAME_MILLISECONDS;
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
+use crate::tools::diff::hit::{Hit, Ink};
 use crate::tools::diff::{Cause, Diff};
 use crate::tools::film::{Film, Shape};
-use crate::tools::hit::{Hit, Ink};
 use crate::tools::scenario::{Provenance, Scenario};
 
 const MOST_ROOMS: usize = 24;
@@ -57,7 +57,7 @@ pub(crate) fn paths(scenario: &Scenario, diff: &Diff, films: &[Film], backdrops:
     let deaths = diff
         .results
         .iter()
-        .filter(|result| result.outcome == crate::formats::strat::Outcome::Died)
+        .filter(|result| result.outcome == crate::game::outcome::Outcome::Died)
         .map(|result| (&result.target, result.frame));
     let calls = diff.results.iter().filter_map(|result| Some((&result.target, result.closest_call.as_ref()?.frame)));
     let film_of = |target| films.iter().find(|film| film.targets.contains(target));

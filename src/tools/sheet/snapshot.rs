@@ -7,11 +7,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::files::Place;
 use crate::base::geometry::{CELL, Point};
+use crate::base::kind::Kind;
+use crate::base::text;
+use crate::base::words::unknown;
 use crate::base::words::{count, ranges};
-use crate::formats::files::kind::Kind;
-use crate::formats::files::lines::{Document, in_quotes, unknown};
-use crate::formats::files::{self, text};
+use crate::formats::lines::{Document, in_quotes};
 use crate::pixel::sheet::{Mask, Sheet};
 use crate::pixel::{PixelRule, Rgba, Rounding};
 
@@ -110,13 +112,13 @@ impl Snapshot {
         sheet.with_extension("snapshot")
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
-        let bytes = files::read(path)?;
+    pub fn open(file: &Place) -> Result<Self> {
+        let bytes = file.read()?;
         match Kind::of(&bytes) {
             Kind::Snapshot => Self::parse(&text::decode_bytes(&bytes)),
             other => Err(other.instead_of("a sheet snapshot")),
         }
-        .in_file(path)
+        .in_file(file)
     }
 
     pub fn parse(text: &str) -> Result<Self> {

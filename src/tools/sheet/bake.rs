@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::classes::depends_on_sdl;
 use crate::base::error::{Error, Result, bail};
 use crate::base::geometry::Point;
 use crate::pixel::image::Image;
 use crate::pixel::sheet::Sheet;
 use crate::pixel::{PixelRule, Rgba, Rounding};
+use crate::tools::sheet::classes::depends_on_sdl;
 
 /// The least alpha at which full red survives loading on every build of SDL.
 const LEAST_LETHAL_ALPHA: u8 = 2;
@@ -178,7 +178,7 @@ mod tests {
         fn any_baked_sheet_collides_as_painted_on_every_released_version(pixels in prop::collection::vec((any_colour(), 0..4usize), 1024)) {
             let (art, layer) = (cell_of(pixels.iter().map(|pixel| pixel.0)), cell_of(pixels.iter().map(|pixel| SWATCHES[pixel.1])));
             let baked = Recipe { layer: Some(&layer), allows_faint: true, ..Recipe::default() }.bake(&art).unwrap();
-            let baked = Arc::new(Sheet::decode("baked".into(), &baked.png).unwrap());
+            let baked = Arc::new(Sheet { name: "baked".into(), image: Image::decode(&baked.png).unwrap() });
             for (target, rounding) in Target::released().iter().flat_map(|target| [Rounding::Sdl2, Rounding::Sdl3].map(|rounding| (target, rounding))) {
                 let collider = Collider::new(target.rule.clone(), baked.clone(), target.cut(), rounding).unwrap();
                 for (at, &(old, paint)) in art.image.area().points().zip(&pixels) {
@@ -196,7 +196,7 @@ mod tests {
         fn a_uniform_cell_has_one_mask_under_all_rules(pixels in prop::collection::vec(any_colour(), 1024)) {
             let art = cell_of(pixels.into_iter());
             let baked = Recipe { uniform: &[0], allows_faint: true, ..Recipe::default() }.bake(&art).unwrap();
-            let (baked, cut) = (Sheet::decode("baked".into(), &baked.png).unwrap(), art.natural_cut());
+            let (baked, cut) = (Sheet { name: "baked".into(), image: Image::decode(&baked.png).unwrap() }, art.natural_cut());
             for rule in PixelRule::ALL {
                 prop_assert_eq!(baked.mask(cut, 0, rule, Rounding::Sdl2), art.drawn(cut, 0));
             }

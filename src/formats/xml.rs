@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 
-use super::text::line_at;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits;
+use crate::base::text::line_at;
 
 /// An element that has just been closed.
 pub(crate) struct Element<'a> {

@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use super::text::{numbered_lines, printable};
-use crate::base::error::{Error, Result, bail, quoted, suggestion};
+use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::geometry::numbers;
+use crate::base::text::{numbered_lines, printable};
+use crate::base::words::choose;
 
 /// The lines after the heading, trimmed and without the blank ones.
 pub(crate) struct Document<'a> {
@@ -139,25 +140,6 @@ impl<'a> Line<'a> {
         }
         Ok(text)
     }
-}
-
-/// Looks `word` up in any letter case.
-pub(crate) fn choose<T: Copy>(word: &str, what: &str, choices: &[(&str, T)]) -> Result<T> {
-    match choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(word.trim())) {
-        Some((_, value)) => Ok(*value),
-        None => Err(unknown(what, word, &choices.iter().map(|(name, _)| *name).collect::<Vec<_>>())),
-    }
-}
-
-/// The word for `value` in a table that [`choose`] reads.
-pub(crate) fn name_of<T: PartialEq>(value: &T, choices: &[(&'static str, T)]) -> &'static str {
-    choices.iter().find(|(_, choice)| choice == value).expect("the table names every value").0
-}
-
-pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> Error {
-    let hint = suggestion(word, known.iter().copied());
-    let hint = if hint.is_empty() { format!("; use one of: {}", known.join(", ")) } else { hint };
-    Error::new(format_args!("{} is not {what}{hint}", quoted(word)))
 }
 
 /// Spells `text` so that [`Line::text`] reads it back.

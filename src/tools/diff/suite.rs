@@ -1,15 +1,13 @@
 //! A folder of strats, each held to its expected outcomes.
 
-use std::path::{Path, PathBuf};
-
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::diff::Diff;
 use crate::base::error::{Error, Result};
-use crate::formats::files::examples;
+use crate::base::files::{Place, examples};
+use crate::base::parallel;
 use crate::formats::strat::{self, Strat};
 use crate::game::target::Target;
+use crate::tools::diff::Diff;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Suite {
@@ -30,7 +28,7 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn run(
-        file: &Path,
+        file: &Place,
         name: String,
         targets: &[Target],
         finds_tunnels: bool,
@@ -51,7 +49,7 @@ impl Entry {
     /// Each way in which the run is not what the strat expects.
     pub fn surprises(&self) -> Vec<String> {
         let results = self.diff.iter().flat_map(|diff| &diff.results);
-        let surprise = |result: &super::diff::Verdict| {
+        let surprise = |result: &super::Verdict| {
             let expected = result.expected_instead.as_ref()?;
             let cause = result.cause.as_ref().map_or(String::new(), |cause| format!(" ({cause})"));
             Some(format!(
@@ -66,7 +64,7 @@ impl Entry {
 impl Suite {
     /// Runs every strat. `adjust` applies the command line to each. With no `targets`, each strat uses its own.
     pub fn run(
-        folder: &Path,
+        folder: &Place,
         targets: &[Target],
         finds_tunnels: bool,
         adjust: impl Fn(&mut Strat) -> Result<()> + Sync,
@@ -76,12 +74,17 @@ impl Suite {
             return Err(Error::new("this folder holds no .strat files, and is not a checkout of the game's source")
                 .in_file(folder));
         }
-        let entry = |file: &PathBuf| {
-            let name =
-                file.strip_prefix(examples::expand(folder)).unwrap_or(file).display().to_string().replace('\\', "/");
+        let entry = |file: &Place| {
+            let name = file
+                .path
+                .strip_prefix(examples::expand(&folder.path))
+                .unwrap_or(&file.path)
+                .display()
+                .to_string()
+                .replace('\\', "/");
             Entry::run(file, name, targets, finds_tunnels, &adjust)
         };
-        Ok(Self { strats: files.par_iter().map(entry).collect() })
+        Ok(Self { strats: parallel::map(&files, entry) })
     }
 
     pub fn diffs(&self) -> impl Iterator<Item = &Diff> {

@@ -1,24 +1,26 @@
 //! Every enemy of a level, and whether it kills on each target.
 
+pub(crate) mod lethality;
+
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::classes::{Class, depends_on_sdl};
-use super::lethality::{Breed, Danger, Lethality, player_pixels};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{list, ranges};
 use crate::formats::graphics::FLIP_SPRITES;
-use crate::game::level::LevelGraphics;
 use crate::game::level::thing::Enemy;
 use crate::game::physics::Switch;
 use crate::game::target::Target;
 use crate::pixel::PixelRule;
 use crate::pixel::collide::{Collider, Rule};
+use crate::pixel::sheet::source::LevelGraphics;
 use crate::pixel::sheet::{Cut, PLAYER_CELLS};
+use crate::tools::audit::lethality::{Breed, Danger, Lethality, player_pixels};
 use crate::tools::scenario::{Provenance, Scenario, SheetUse};
+use crate::tools::sheet::classes::{Class, depends_on_sdl};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct OnTarget {

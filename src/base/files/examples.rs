@@ -1,9 +1,11 @@
 //! `rooms/` and `spritesheets/`, embedded and reached through paths that start with `example:`.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
+use super::{Entry, Storage, Stream, Tree, in_memory};
 use crate::base::error::{Result, bail, suggestion};
 
 const PREFIX: &str = "example:";
@@ -29,31 +31,31 @@ pub(crate) fn expand(path: &Path) -> PathBuf {
     })
 }
 
-/// The embedded folder that holds `path`, and the rest of the path.
-fn split(path: &Path) -> Option<(&'static Dir<'static>, String)> {
-    let full = expand(path);
-    let full = full.to_str()?.strip_prefix(PREFIX)?.trim_start_matches('/');
-    let (top, rest) = full.split_once('/').unwrap_or((full, ""));
-    FOLDERS.iter().find(|(name, _)| *name == top).map(|(_, folder)| (*folder, rest.to_owned()))
-}
+static TREE: LazyLock<Tree<&[u8]>> =
+    LazyLock::new(|| Tree::new(all().into_iter().map(|(path, bytes)| (Path::new(PREFIX).join(path), bytes))));
 
-pub(crate) fn read(path: &Path) -> Result<&'static [u8]> {
-    match split(path).and_then(|(folder, rest)| folder.get_file(rest)) {
-        Some(file) => Ok(file.contents()),
-        None => {
-            let name = path.to_string_lossy();
+pub(super) struct Examples;
+
+impl Storage for Examples {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        TREE.entry(&expand(path))
+    }
+
+    fn open(&self, file: &Path) -> Result<Box<dyn Stream>> {
+        TREE.get(&expand(file)).copied().map(in_memory).or_else(|_| {
+            let name = file.to_string_lossy();
             let strats = ROOMS.files().filter_map(|file| file.path().to_str()?.strip_suffix(".strat"));
             bail!("no such example (`v6hit examples` lists them){}", suggestion(&name[PREFIX.len()..], strats))
-        }
+        })
     }
-}
 
-/// The entries of an embedded folder, or `None` if `path` is not one.
-pub(crate) fn list(path: &Path) -> Option<Vec<PathBuf>> {
-    let (top, rest) = split(path)?;
-    let folder = if rest.is_empty() { top } else { top.get_dir(rest)? };
-    let names = folder.entries().iter().filter_map(|entry| entry.path().file_name()?.to_str());
-    Some(names.map(|name| format!("{}/{name}", expand(path).display()).into()).collect())
+    fn list(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        Ok(TREE.list(&expand(folder)))
+    }
+
+    fn walk(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        Ok(TREE.walk(&expand(folder)))
+    }
 }
 
 /// Every embedded file, with its path from the top of the repository.

@@ -1,20 +1,25 @@
 //! Runs the same inputs on several targets, and explains each place where they part.
 
+pub(crate) mod hit;
+pub(crate) mod suite;
+pub(crate) mod watch;
+
 use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::hit::{Blame, Hit};
-use super::replay::{Passed, Run};
-use super::watch::{ClosestCall, Tunnel, Watcher};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
-use crate::formats::strat::{Expectation, Outcome};
+use crate::formats::strat::Expectation;
 use crate::game::Rules;
 use crate::game::keys::{Inputs, Keys};
+use crate::game::outcome::Outcome;
 use crate::game::physics::{Physics, Switch};
 use crate::game::target::Target;
 use crate::pixel::collide::Collider;
+use crate::tools::diff::hit::{Blame, Hit};
+use crate::tools::diff::watch::{ClosestCall, Tunnel, Watcher};
+use crate::tools::replay::{Passed, Run};
 use crate::tools::scenario::{Provenance, Scenario};
 
 /// How one set of inputs fares on each target.

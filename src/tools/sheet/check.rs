@@ -1,15 +1,15 @@
 //! The guard for CI: sheets against their snapshots, and strats against their expected outcomes.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::snapshot::Snapshot;
-use super::suite::Entry;
 use crate::base::error::{Error, Result};
-use crate::formats::files::{self, has_extension};
+use crate::base::files::{Place, has_extension};
+use crate::base::parallel;
 use crate::pixel::sheet::Sheet;
+use crate::tools::diff::suite::Entry;
+use crate::tools::sheet::snapshot::Snapshot;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Case {
@@ -36,9 +36,9 @@ pub(crate) fn is_sprite_sheet(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().ends_with("sprites.png"))
 }
 
-fn check_snapshot(file: &Path) -> Case {
+fn check_snapshot(file: &Place) -> Case {
     let mut case = Case {
-        file: file.display().to_string(),
+        file: file.to_string(),
         kind: "sheet",
         sheets: Vec::new(),
         changes: Vec::new(),
@@ -47,7 +47,7 @@ fn check_snapshot(file: &Path) -> Case {
     };
     let compare = || -> Result<_> {
         let recorded = Snapshot::open(file)?;
-        let sheet = Sheet::open(&files::beside(file, &recorded.sheet))?;
+        let sheet = Sheet::open(&file.beside(&recorded.sheet))?;
         Ok((recorded.changes_to(&Snapshot::of(&sheet, String::new())).lines(), vec![sheet.name]))
     };
     match compare() {
@@ -59,33 +59,36 @@ fn check_snapshot(file: &Path) -> Case {
 
 impl Check {
     /// Each path is a snapshot, a sheet with one beside it, a strat, or a folder of any of those.
-    pub fn run(paths: &[PathBuf], sprites: Option<&Path>) -> Result<Self> {
+    pub fn run(paths: &[Place], sprites: Option<&Path>) -> Result<Self> {
         let (mut chosen, mut warnings) = (Vec::new(), Vec::new());
+        let snapshot_of = |sheet: &Place| sheet.files.at(Snapshot::path_for(&sheet.path));
         for path in paths {
-            if !files::is_folder(path) {
-                chosen.push(if has_extension(path, "png") { Snapshot::path_for(path) } else { path.clone() });
+            if !path.is_folder() {
+                chosen.push(if has_extension(&path.path, "png") { snapshot_of(path) } else { path.clone() });
                 continue;
             }
-            let found = files::walk(path)?;
+            let found = path.walk()?;
             let unguarded =
-                found.iter().filter(|file| is_sprite_sheet(file) && !found.contains(&Snapshot::path_for(file)));
-            warnings.extend(unguarded.map(|sheet| {
-                format!("{} has no snapshot beside it; `v6hit sheet snapshot` makes one", sheet.display())
-            }));
+                found.iter().filter(|file| is_sprite_sheet(&file.path) && !found.contains(&snapshot_of(file)));
+            warnings.extend(
+                unguarded.map(|sheet| format!("{sheet} has no snapshot beside it; `v6hit sheet snapshot` makes one")),
+            );
             let before = chosen.len();
             chosen.extend(
-                found.into_iter().filter(|file| has_extension(file, "snapshot") || has_extension(file, "strat")),
+                found
+                    .into_iter()
+                    .filter(|file| has_extension(&file.path, "snapshot") || has_extension(&file.path, "strat")),
             );
             if chosen.len() == before {
                 return Err(Error::new("this folder holds no snapshot and no strat, so there is nothing to check")
                     .in_file(path));
             }
         }
-        let check = |file: &PathBuf| {
-            if !has_extension(file, "strat") {
+        let check = |file: &Place| {
+            if !has_extension(&file.path, "strat") {
                 return check_snapshot(file);
             }
-            let entry = Entry::run(file, file.display().to_string(), &[], false, |strat| {
+            let entry = Entry::run(file, file.to_string(), &[], false, |strat| {
                 strat.sprites = sprites.map(Path::to_path_buf).or(strat.sprites.take());
                 Ok(())
             });
@@ -94,7 +97,7 @@ impl Check {
             let skipped = entry.expectations == 0 && entry.error.is_none();
             Case { changes: entry.surprises(), file: entry.strat, kind: "strat", sheets, error: entry.error, skipped }
         };
-        Ok(Self { cases: chosen.par_iter().map(check).collect(), warnings })
+        Ok(Self { cases: parallel::map(&chosen, check), warnings })
     }
 
     pub fn count(&self, test: impl Fn(&Case) -> bool) -> usize {

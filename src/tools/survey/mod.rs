@@ -1,12 +1,11 @@
 //! Solves every way through each room on each target, and ranks where the answer depends on the target.
 
+pub(crate) mod doors;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use serde::Serialize;
 
-use super::doors::{Door, Side, doors};
-use super::rooms::MaskComparer;
-use super::solve::{Solution, Solver, Verdict};
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::Rules;
@@ -18,7 +17,10 @@ use crate::game::target::Target;
 use crate::pixel::sheet::PLAYER_CELLS;
 use crate::search::budget::{Budget, Progress};
 use crate::search::problem::{Hands, Problem};
+use crate::tools::rooms::MaskComparer;
 use crate::tools::scenario::{Provenance, Scenario};
+use crate::tools::solve::{Solution, Solver, Verdict};
+use crate::tools::survey::doors::{Door, Side, doors};
 
 /// One way in and one way out, solved on every target.
 #[derive(Debug, Serialize)]
