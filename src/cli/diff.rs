@@ -34,6 +34,10 @@ pub(super) struct Diff {
     #[arg(long)]
     exit_code: bool,
 
+    /// Play on through deaths and respawns
+    #[arg(long)]
+    keep_going: bool,
+
     /// List the frames on which the player passed through solid pixels and touched none
     #[arg(long, alias = "tunneling")]
     tunnelling: bool,
@@ -73,7 +77,8 @@ impl Diff {
         if place.is_folder() && campaign::Checkout::find(&place).is_none() && !self.run.has_inputs() {
             return self.execute_folder(&place);
         }
-        let strat = self.run.open(disk)?;
+        let mut strat = self.run.open(disk)?;
+        self.play_through_deaths(&mut strat);
         let (scenario, inputs) = (strat.scenario()?, needed_inputs(&strat)?);
         let targets = self.targets.or(strat.default_targets());
         let mut diff = Comparison::new(&scenario, inputs, &targets, self.tunnelling)?;
@@ -93,6 +98,14 @@ impl Diff {
         }
         self.draw(disk, &scenario, &diff, &targets)?;
         Ok(self.status([(&diff, !strat.expectations.is_empty())].into_iter()))
+    }
+
+    /// What a strat expects of a run that stops at a death does not hold for one that goes on.
+    fn play_through_deaths(&self, strat: &mut Strat) {
+        if self.keep_going && !std::mem::replace(&mut strat.keep_going, true) {
+            strat.targets = strat.default_targets();
+            strat.expectations.clear();
+        }
     }
 
     fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
@@ -126,7 +139,10 @@ impl Diff {
         if self.outputs().next().is_some() {
             bail!("--save, --html and the pictures need one strat, not a folder");
         }
-        let suite = Suite::run(folder, &self.targets.or(Vec::new()), self.tunnelling, |strat| self.run.apply(strat))?;
+        let suite = Suite::run(folder, &self.targets.or(Vec::new()), self.tunnelling, |strat| {
+            self.play_through_deaths(strat);
+            self.run.apply(strat)
+        })?;
         suite.diffs().for_each(|diff| console::warn_of(&diff.provenance));
         console::show(self.format.format, &suite, |suite| {
             let mut out = Terminal::default();

@@ -36,7 +36,7 @@ impl Run {
         let (scenario, inputs) = (strat.scenario()?, needed_inputs(&strat)?);
         let mut provenance = scenario.provenance(std::slice::from_ref(&self.on))?;
         let mut replay = Replay::new(&scenario, &self.on)?;
-        replay.run.keep_going = self.keep_going;
+        replay.run.keep_going |= self.keep_going;
         let format: &dyn TraceFormat = match self.format.format {
             TableFormat::Text => &trace::Text,
             TableFormat::Csv => &trace::Csv,

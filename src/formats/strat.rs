@@ -24,10 +24,10 @@ use crate::pixel::Rounding;
 const VERSION: u32 = 1;
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
 #[rustfmt::skip]
-const KEYWORDS: [&str; 25] = [
+const KEYWORDS: [&str; 26] = [
     "title", "level", "sprites", "sdl-rounding", "ignore-events", "room", "at", "flipped", "flip-mode", "facing", "velocity",
     "held", "room-age", "sad", "lit-checkpoint", "time-trial", "no-death-mode", "flag", "rescued", "collected", "alt-state",
-    "final-stretch", "inputs", "expect", "on",
+    "final-stretch", "inputs", "expect", "on", "keep-going",
 ];
 
 /// What a strat says should happen on one target.
@@ -57,6 +57,7 @@ pub(crate) struct Strat {
     pub sprites: Option<PathBuf>,
     pub rounding: Rounding,
     pub ignore_events: bool,
+    pub keep_going: bool,
     pub start: Start,
     pub story: Story,
     pub inputs: Option<Inputs>,
@@ -99,6 +100,7 @@ impl Strat {
             "sprites" => self.sprites = Some(file.beside(&line.text("a path")?).path),
             "sdl-rounding" => self.rounding = line.choice("a build of SDL", &ROUNDINGS)?,
             "ignore-events" => self.ignore_events = true,
+            "keep-going" => self.keep_going = true,
             "room" => start.room = Some(line.text("X,Y or a name")?),
             "at" => start.at = Some(line.value("X,Y")?),
             "flipped" => start.flipped = true,
@@ -165,6 +167,7 @@ impl Strat {
                 (self.rounding != Rounding::default()).then(|| name_of(&self.rounding, &ROUNDINGS).into()),
             ),
             ("ignore-events", flag(self.ignore_events)),
+            ("keep-going", flag(self.keep_going)),
             (
                 "room",
                 start

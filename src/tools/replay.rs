@@ -37,7 +37,7 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn new(scenario: &Scenario, rules: &Rules) -> Result<Self> {
-        Ok(Self::from_state(scenario.begin(rules)?, scenario.ignore_events))
+        Ok(Self { keep_going: scenario.keep_going, ..Self::from_state(scenario.begin(rules)?, scenario.ignore_events) })
     }
 
     pub fn from_state(state: State, ignore_events: bool) -> Self {

@@ -29,6 +29,8 @@ pub struct Scenario {
     pub(crate) rounding: Rounding,
     /// Carries on past events, as if they were not there.
     pub(crate) ignore_events: bool,
+    /// Plays on through deaths and respawns.
+    pub(crate) keep_going: bool,
     sprites: Option<Graphics>,
     sheets: Arc<Mutex<SheetCache>>,
 }
@@ -71,7 +73,7 @@ impl Strat {
     pub(crate) fn scenario(&self) -> Result<Scenario> {
         let level = Level::read(&self.files.at(&self.level), &self.story)?;
         let mut scenario = Scenario::new(level).with_start(self.start.clone()).with_rounding(self.rounding);
-        scenario.ignore_events = self.ignore_events;
+        (scenario.ignore_events, scenario.keep_going) = (self.ignore_events, self.keep_going);
         self.sprites.iter().try_fold(scenario, Scenario::with_sprites)
     }
 }
@@ -81,7 +83,15 @@ impl Scenario {
     /// otherwise an installed game's.
     pub fn new(level: Level) -> Self {
         let (start, rounding) = Default::default();
-        Self { level: Arc::new(level), start, rounding, ignore_events: false, sprites: None, sheets: Arc::default() }
+        Self {
+            level: Arc::new(level),
+            start,
+            rounding,
+            ignore_events: false,
+            keep_going: false,
+            sprites: None,
+            sheets: Arc::default(),
+        }
     }
 
     /// Uses a PNG, a folder or a `data.zip` for every target.
