@@ -49,6 +49,7 @@ pub use game::level::start::{Facing, Start, Velocity};
 pub use game::outcome::Outcome;
 pub use game::target::Target;
 pub use pixel::sheet::Mask;
+pub use tools::audit::{Audit, AuditedEnemy, audit};
 pub use tools::diff::{Diff, diff};
 pub use tools::replay::{Frame, Replay};
 pub use tools::scenario::Scenario;

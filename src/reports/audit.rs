@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::terminal::{BAD, FAINT, GOOD, PLAIN, Terminal, UNSURE, plain, styled};
 use crate::base::words::{count, grouped, list, ranges};
+use crate::tools::audit::judgement::{Judgement, OnTarget};
 use crate::tools::audit::lethality::{Danger, Lethality};
-use crate::tools::audit::{Audit, AuditedEnemy, Judgement, OnTarget};
+use crate::tools::audit::{Audit, AuditedEnemy};
 
 fn verdict(lethality: &Lethality, box_only: bool) -> String {
     let Lethality {
@@ -85,46 +86,79 @@ pub(super) fn place(enemy: &AuditedEnemy) -> String {
 
 pub(super) fn summary(audit: &Audit) -> String {
     let tally = |test: fn(&Judgement) -> bool| audit.enemies.iter().filter(|enemy| test(&enemy.judgement)).count();
-    let (differ, only_flipped) =
-        (tally(|judgement| judgement.differs), tally(|judgement| judgement.differs_in_flip_mode && !judgement.differs));
-    let only_flipped = if only_flipped > 0 { format!(", and {only_flipped} more in Flip Mode") } else { String::new() };
-    let harmless = tally(|judgement| judgement.harmless_on.len() == judgement.verdicts.len());
-    format!(
-        "{}: {differ} with pixels that differ by version{only_flipped}; {harmless} harmless on every target.",
-        count(audit.enemies.len(), "enemy")
-    )
+    let split = tally(|judgement| judgement.is_split);
+    let parts = [
+        (split, "harmless on some versions and lethal on others"),
+        (tally(|judgement| judgement.differs) - split, "lethal on every version, by pixels that differ"),
+        (
+            tally(|judgement| !judgement.differs && judgement.harmless_on.is_empty()),
+            "lethal, the same on every version",
+        ),
+        (
+            tally(|judgement| !judgement.differs && !judgement.harmless_on.is_empty()),
+            "harmless, the same on every version",
+        ),
+    ];
+    let parts: Vec<String> =
+        parts.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")).collect();
+    let only_flipped = match tally(|judgement| judgement.differs_in_flip_mode && !judgement.differs) {
+        0 => String::new(),
+        number => format!(" In Flip Mode alone, {number} more differ."),
+    };
+    match audit.enemies.len() {
+        0 => "There are no enemies.".into(),
+        number => format!("{}: {}.{only_flipped}", count(number, "enemy"), parts.join("; ")),
+    }
 }
 
-pub(crate) fn text(audit: &Audit) -> Terminal {
+/// The rooms that are listed for an ordinary enemy, unless all are asked for.
+const FEW_ROOMS: usize = 3;
+
+fn describe_breed(out: &mut Terminal, enemies: &[&AuditedEnemy], is_brief: bool) {
+    let judgement = &enemies[0].judgement;
+    let standing = match (judgement.differs, judgement.differs_in_flip_mode) {
+        (true, _) if is_brief => "lethal on every version, by pixels that differ",
+        (true, _) => "differs by version",
+        (false, true) => "differs by version in Flip Mode",
+        (false, false) => "the same on every version",
+    };
+    out.heading(format!("{}: {standing}", breed(judgement)));
+    let style = |danger| match danger {
+        Some(Danger::Harmless) => GOOD,
+        Some(Danger::Lethal) => BAD,
+        Some(_) => UNSURE,
+        None => PLAIN,
+    };
+    let rows = findings(judgement).into_iter().filter(|(name, ..)| !is_brief && name != "Cause" && name != "Fix");
+    out.table(&[], rows.map(|(name, danger, text)| vec![plain(name), styled(style(danger), text)]));
+    judgement.cause.iter().for_each(|cause| out.say(2, format!("Cause: {cause}")));
+    // The one command at the end takes the place of each enemy's own.
+    judgement.fix.iter().filter(|fix| !fix.starts_with("v6hit ")).for_each(|fix| out.say(2, format!("Advice: {fix}")));
+
+    let rooms = grouped(enemies.iter().map(|enemy| (&enemy.room_label, *enemy)));
+    let shown = if is_brief && rooms.len() > FEW_ROOMS + 1 { FEW_ROOMS } else { rooms.len() };
+    for (room, enemies) in &rooms[..shown] {
+        let places: Vec<String> = enemies.iter().map(|enemy| place(enemy)).collect();
+        out.line([styled(FAINT, format!("    {room}: ")), plain(places.join("; "))]);
+    }
+    if shown < rooms.len() {
+        out.line([styled(FAINT, format!("    and {} more rooms", rooms.len() - shown))]);
+    }
+}
+
+/// Ordinary lethal enemies are only counted, unless `lists_all`.
+pub(crate) fn text(audit: &Audit, lists_all: bool) -> Terminal {
     let mut out = Terminal::default();
     out.provenance(&audit.provenance);
     audit.flip_mode_sheets.iter().for_each(|used| out.fact("Flip", &used.sheet));
+    out.gap();
+    out.say(0, summary(audit));
+    let mut is_cut_short = false;
     for (_, enemies) in grouped(audit.enemies.iter().map(|enemy| (Arc::as_ptr(&enemy.judgement), enemy))) {
-        let judgement = &enemies[0].judgement;
-        let standing = match (judgement.differs, judgement.differs_in_flip_mode) {
-            (true, _) => "differs by version",
-            (false, true) => "differs by version in Flip Mode",
-            (false, false) => "the same on every version",
-        };
-        out.heading(format!("{}: {standing}", breed(judgement)));
-        let (verdicts, advice): (Vec<_>, Vec<_>) =
-            findings(judgement).into_iter().partition(|(name, ..)| name != "Cause" && name != "Fix");
-        let style = |danger| match danger {
-            Some(Danger::Harmless) => GOOD,
-            Some(Danger::Lethal) => BAD,
-            Some(_) => UNSURE,
-            None => PLAIN,
-        };
-        out.table(&[], verdicts.into_iter().map(|(name, danger, text)| vec![plain(name), styled(style(danger), text)]));
-        advice.into_iter().for_each(|(name, _, text)| out.say(2, format!("{name}: {text}")));
-        for ((room, name), enemies) in grouped(enemies.iter().map(|enemy| ((enemy.room, &enemy.room_name), *enemy))) {
-            let room = room.map_or("no known room".into(), |room| {
-                format!("room {room}{}", if name.is_empty() { String::new() } else { format!(" \"{name}\"") })
-            });
-            out.line([
-                styled(FAINT, format!("    {room}: ")),
-                plain(enemies.into_iter().map(place).collect::<Vec<_>>().join("; ")),
-            ]);
+        let is_brief = !lists_all && enemies[0].judgement.is_ordinary();
+        is_cut_short |= is_brief;
+        if !is_brief || enemies[0].judgement.differs {
+            describe_breed(&mut out, &enemies, is_brief);
         }
     }
     if !audit.not_judged.is_empty() {
@@ -133,8 +167,18 @@ pub(crate) fn text(audit: &Audit) -> Terminal {
     audit.not_judged.iter().for_each(|line| {
         out.say(2, format!("script {}, line {}: {}", line.place.script, line.place.line, line.reason))
     });
-    out.gap();
-    out.say(0, summary(audit));
+    if let Some(command) = &audit.fix {
+        out.heading("Fix");
+        out.line([plain(format!("  {command}"))]);
+        out.say(2, FIX_EFFECT);
+    }
+    if is_cut_short {
+        out.gap();
+        out.line([styled(FAINT, "--all lists the ordinary lethal enemies too.")]);
+    }
     out.notes(&audit.provenance);
     out
 }
+
+const FIX_EFFECT: &str = "This writes sheets that look the same, and collide on every version as they do now on 2.4. \
+    Versions before 2.3 load no graphics from a level, so their players must put them in the game's own graphics folder.";

@@ -8,8 +8,9 @@ use crate::base::words::{count, grouped, list, shift};
 use crate::game::outcome::Outcome;
 use crate::pixel::collide::Collider;
 use crate::tools::diff::hit::{Hit, Ink};
+use crate::tools::diff::parting::{Cause, Parting};
 use crate::tools::diff::suite::Suite;
-use crate::tools::diff::{Cause, Diff, Parting, Verdict};
+use crate::tools::diff::{Diff, Ending};
 
 pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
     let style = match outcome {
@@ -20,8 +21,18 @@ pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
     styled(style, text)
 }
 
-/// What there is to say about a verdict, beyond its outcome and frame.
-pub(super) fn detail(result: &Verdict) -> String {
+/// What there is to say about an ending, beyond its outcome and frame.
+pub(super) fn detail(result: &Ending) -> String {
+    let (deaths, by) = (count(result.deaths.len(), "death"), result.cause.as_deref().unwrap_or_default());
+    match (result.outcome, result.death_loop_from, &result.deaths[..]) {
+        (_, Some(frame), _) => {
+            return format!("a death loop from frame {frame}: {deaths}, each soon after the respawn");
+        }
+        (Outcome::Died, _, &[first, ..]) if first != result.frame => {
+            return format!("{deaths}, the first on frame {first} by {by}");
+        }
+        _ => {}
+    }
     match (result.outcome, &result.cause, &result.hit, &result.closest_call) {
         (Outcome::Died, _, Some(hit), _) => {
             format!("by the {}; {}", hit.enemy, hit.way_out())
@@ -47,7 +58,7 @@ pub(crate) fn headline(parting: &Parting) -> String {
 pub(super) fn explanation(parting: &Parting) -> Vec<String> {
     let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
     match &parting.cause {
-        Cause::Pixels { hit, pixel, survivor } => {
+        Cause::Pixels { hit, pixel, judged_by, .. } => {
             let overlap = hit.pixels.map_or("their boxes overlap".into(), |pixels| {
                 format!("they overlap in {}", count(pixels, "solid pixel"))
             });
@@ -60,10 +71,7 @@ pub(super) fn explanation(parting: &Parting) -> Vec<String> {
                     "Pixel {} of the sheet ({} in the {}'s cell {}) is {}.",
                     pixel.in_sheet, pixel.in_cell, pixel.owner, pixel.cell, pixel.rgba
                 ));
-                // A reason holds for one rule, and a group may mix several.
-                let [first, second] = [(0, &hit.collider), (1, survivor)].map(|(group, collider)| {
-                    list(parting.groups[group].iter().filter(|target| target.rule == collider.rule))
-                });
+                let [first, second] = judged_by.each_ref().map(list);
                 lines.push(format!("Solid on {first}: {}.", pixel.solid_because));
                 lines.push(format!("Not solid on {second}: {}.", pixel.not_solid_because));
             } else {
@@ -80,7 +88,7 @@ pub(super) fn explanation(parting: &Parting) -> Vec<String> {
                 format!(
                     "Switch {} is on for {}: {} (upstream {}).",
                     switch.name,
-                    list(&parting.groups[switch.on_in_group]),
+                    list(&switch.on_for),
                     switch.effect,
                     switch.commit
                 )
@@ -94,7 +102,8 @@ pub(super) fn explanation(parting: &Parting) -> Vec<String> {
 pub(crate) fn summary(diff: &Diff) -> &'static str {
     match (diff.same, diff.same_outcome) {
         (true, _) => "Every target plays the same, frame for frame.",
-        (false, true) => "The outcome is the same on every target, but the runs are not.",
+        (false, true) if diff.causes.is_empty() => "The outcome is the same on every target, but the runs are not.",
+        (false, true) => "The outcome is the same on every target, but not where or how it comes.",
         (false, false) => "The outcome depends on the target.",
     }
 }
@@ -104,7 +113,7 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
     out.provenance(&diff.provenance);
     out.fact("Run", format!("{} from room {}", count(diff.inputs.len(), "frame"), diff.start));
     out.gap();
-    let row = |result: &Verdict| {
+    let row = |result: &Ending| {
         let ending = format!("frame {}, room {}", result.frame, result.room);
         vec![
             styled(STRONG, &result.target),
@@ -125,12 +134,19 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
         }
     }
 
-    for parting in &diff.partings {
+    for parting in &diff.causes {
         out.heading(headline(parting));
         explanation(parting).iter().for_each(|line| out.say(2, line));
-        if let Cause::Pixels { hit, pixel, survivor } = &parting.cause {
+        if let Cause::Pixels { hit, pixel, survivor, .. } = &parting.cause {
             draw(&mut out, hit, survivor, pixel.as_ref().map(|pixel| pixel.place), &list(&parting.groups[0]));
         }
+    }
+    if diff.drift().next().is_some() {
+        out.heading("Drift, which does not decide the outcome");
+    }
+    for parting in diff.drift() {
+        out.say(2, headline(parting));
+        explanation(parting).iter().for_each(|line| out.say(4, line));
     }
     by_target(&mut out, diff, "Passed, as if they were not there", |result| {
         Some(result.passed.iter().map(|passed| format!("frame {}: {}", passed.frame, passed.event)).collect())
@@ -158,7 +174,7 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
 }
 
 /// A section of lines for each target, with targets that have the same lines listed together.
-fn by_target(out: &mut Terminal, diff: &Diff, heading: &str, lines_of: impl Fn(&Verdict) -> Option<Vec<String>>) {
+fn by_target(out: &mut Terminal, diff: &Diff, heading: &str, lines_of: impl Fn(&Ending) -> Option<Vec<String>>) {
     let groups = grouped(diff.results.iter().filter_map(|result| Some((lines_of(result)?, &result.target))));
     if !groups.is_empty() {
         out.heading(heading);
@@ -209,7 +225,7 @@ pub(crate) fn suite_text(suite: &Suite, out: &mut Terminal) {
         targets.extend(Some(name).filter(|name| !targets.contains(name) && is_version(name)));
     }
     targets.sort();
-    let cell = |result: &Verdict, prefix: &str| {
+    let cell = |result: &Ending, prefix: &str| {
         let frame = if result.outcome == Outcome::Survived { String::new() } else { format!(" {}", result.frame) };
         outcome(
             result.outcome,

@@ -112,7 +112,7 @@ fn a_levels_own_graphics_apply_from_2_3_on() {
         };
         assert_eq!(run("diff --inputs 40R").column("outcome"), json!(["died", "survived"]));
         assert_eq!(run("diff --inputs 40R --sprites spritesheets").column("outcome"), json!(["died", "died"]));
-        let audit = run("audit").warns("versions before 2.3 do not load").json();
+        let audit = run("audit").json();
         // The level has no flipsprites.png, so Flip Mode still kills.
         assert_eq!(
             (&audit["enemies"][0]["harmless_on"], &audit["enemies"][0]["flip_mode"][1]["verdict"]),
@@ -176,4 +176,38 @@ fn completions_know_the_commands() {
 #[test]
 fn without_the_feature_view_says_how_to_get_it() {
     Desk::new().run("view example:hidden-halo").refuses("--features sdl");
+}
+
+#[test]
+fn the_cause_of_the_outcome_comes_before_the_drift() {
+    let desk = Desk::with_examples();
+    desk.run("sheet bake spritesheets --harmless 36-39 --output harmless.png").exits(0);
+    desk.write("a.vvvvvv", level(ENEMY, ""));
+    desk.write("a/graphics/sprites.png", desk.read("harmless.png"));
+    let run = |more: &str| {
+        finish(desk.command(&format!("diff a.vvvvvv --inputs 40R {more}")).env("V6HIT_DATA", "spritesheets"))
+    };
+    // The start point parts the engines on frame 1, but it is the sheet that kills.
+    let json = run("--on 2.2,2.3 --format json").json();
+    assert_eq!((&json["partings"][0]["cause"], &json["causes"][0]["cause"]), (&json!("physics"), &json!("pixels")));
+    assert_eq!(
+        (json["causes"].as_array().unwrap().len(), &json["causes"][0]["frame"]),
+        (1, &json["results"][0]["frame"])
+    );
+    let text = run("").says("the player dies on 2.0, 2.1, 2.2, amask and lives on 2.3, 2.4").says("Drift").out;
+    assert!(text.find("the player dies").unwrap() < text.find("flush-spawns").unwrap());
+}
+
+#[test]
+fn keeping_going_shows_a_death_loop_and_its_switch() {
+    let desk = Desk::new();
+    desk.write("a.vvvvvv", crate::support::conveyor_trap());
+    let run = |more: &str| desk.run(&format!("diff a.vvvvvv {OUR_SHEETS} --on 2.2,2.3,2.4 --keep-going {more}"));
+    let json = run("--inputs '16L 30 150R' --format json --save loop.strat").json();
+    let loops: Vec<bool> = (0..3).map(|index| json["results"][index]["death_loop_from"].is_u64()).collect();
+    assert_eq!((loops, &json["results"][1]["frame"]), (vec![false, true, false], &json!(196)));
+    run("--inputs '16L 30 150R'")
+        .says("a death loop from frame")
+        .says("Switch carry-waits-after-respawn is on for 2.4");
+    desk.run("diff loop.strat").exits(0).says("a death loop");
 }

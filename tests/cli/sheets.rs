@@ -115,6 +115,37 @@ fn the_fix_that_audit_gives_works() {
 }
 
 #[test]
+fn one_command_fixes_the_whole_level_and_changes_nothing_on_the_latest_version() {
+    let desk = Desk::new();
+    // On this sheet the rules disagree about the player and about many enemies, in both modes.
+    desk.copy("tests/conformance/enemies.vvvvvv", "my level.vvvvvv");
+    for file in ["sprites.png", "flipsprites.png"] {
+        desk.copy(&format!("tests/conformance/{file}"), &format!("art/{file}"));
+    }
+    let audit =
+        |sheets: &str| desk.run(&format!("audit 'my level.vvvvvv' --sprites {sheets} --format json --exit-code"));
+    let before = audit("art").exits(1).json();
+    desk.run(before["fix"].as_str().unwrap().trim_start_matches("v6hit")).exits(0).warns("every enemy is the same");
+    let after = audit("fixed").exits(0).json();
+    assert!(
+        after["fix"].is_null() && after["enemies"].as_array().unwrap().iter().all(|enemy| enemy["cause"].is_null())
+    );
+    let changes = desk.run("sheet diff art fixed --format json").json();
+    assert_eq!((&changes["rules"][1], &changes["same_look"]), (&json!({"rule": "red", "cells": []}), &json!(true)));
+}
+
+#[test]
+fn audit_leads_with_what_differs_and_only_counts_ordinary_enemies() {
+    let desk = Desk::new();
+    desk.write("a.vvvvvv", level(ENEMY, ""));
+    let run = |more: &str| desk.run(&format!("audit a.vvvvvv {OUR_SHEETS} {more}"));
+    assert!(!run("").says("1 enemy: 1 lethal, the same on every version").out.contains("Cells 36-39"));
+    run("--all").says("Cells 36-39");
+    let ghost = desk.run("audit example:friendly-ghost").says("harmless on some versions and lethal on others").out;
+    assert_eq!(ghost.matches("v6hit ").count(), 1);
+}
+
+#[test]
 fn audit_says_which_frames_and_which_part_kill() {
     let desk = Desk::with_examples();
     desk.png("layer.png", (384, 512), |x, y| {

@@ -177,3 +177,19 @@ pub fn level(entities: &str, script: &str) -> String {
 /// An enemy that walks left along the floor.
 pub const ENEMY: &str = "<edentity x=\"30\" y=\"23\" t=\"1\" p1=\"2\"></edentity>";
 pub const OUR_SHEETS: &str = "--sprites example:spritesheets";
+
+/// Sets one tile of a [`level`], by its column and row.
+pub fn with_tile(level: &str, (column, row): (usize, usize), tile: u16) -> String {
+    let (head, rest) = level.split_once("<contents>").unwrap();
+    let (tiles, tail) = rest.split_once("</contents>").unwrap();
+    let mut tiles: Vec<String> = tiles.split(',').map(str::to_owned).collect();
+    tiles[row * 80 + column] = tile.to_string();
+    format!("{head}<contents>{}</contents>{tail}", tiles.join(","))
+}
+
+/// A checkpoint on a conveyor that runs left into a spike. Only on 2.3 is there no time to walk away after a respawn.
+pub fn conveyor_trap() -> String {
+    let things = "<edentity x=\"12\" y=\"22\" t=\"10\" p1=\"1\"></edentity>\
+                  <edentity x=\"11\" y=\"24\" t=\"2\" p1=\"6\"></edentity>";
+    with_tile(&level(things, "").replace("x=\"2\" y=\"22\" t=\"16\"", "x=\"14\" y=\"21\" t=\"16\""), (9, 23), 8)
+}

@@ -19,7 +19,7 @@ use crate::tools::sheet::bake::Recipe;
 /// whatever is painted.
 #[derive(Debug, Args)]
 #[command(
-    group = clap::ArgGroup::new("paint").args(["layer", "harmless", "uniform"]).required(true).multiple(true),
+    group = clap::ArgGroup::new("paint").args(["layer", "harmless", "uniform", "as_latest"]).required(true).multiple(true),
     after_help = "Examples:
   v6hit sheet bake art.png --layer collision.png --output sprites.png
   v6hit sheet bake art.png --harmless 36-39 --output sprites.png
@@ -41,6 +41,10 @@ pub(crate) struct Bake {
     #[arg(long, value_name = "CELLS", num_args = 0..=1, default_missing_value = "all")]
     uniform: Option<Cells>,
 
+    /// Make these cells collide on every released version as they do now from 2.2 on
+    #[arg(long, value_name = "CELLS", num_args = 0..=1, default_missing_value = "all")]
+    as_latest: Option<Cells>,
+
     /// Let a lethal pixel that cannot be seen have its alpha raised to 2 of 255
     #[arg(long)]
     allow_faint: bool,
@@ -59,6 +63,7 @@ impl Bake {
             (self.art.open(disk)?, self.layer.as_ref().map(|layer| Sheet::open(&disk.at(layer))).transpose()?);
         let cells = |cells: &Option<Cells>| cells.as_ref().map_or(Ok(Vec::new()), |cells| cells.on(&art));
         let recipe = Recipe {
+            as_latest: &cells(&self.as_latest)?,
             uniform: &cells(&self.uniform)?,
             harmless: &cells(&self.harmless)?,
             layer: layer.as_ref(),

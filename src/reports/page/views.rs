@@ -6,7 +6,8 @@ use crate::base::words::{grouped, list};
 use crate::game::target::Target;
 use crate::reports::{self, picture};
 use crate::tools::audit::{Audit, AuditedEnemy};
-use crate::tools::diff::{Cause, Diff};
+use crate::tools::diff::Diff;
+use crate::tools::diff::parting::Cause;
 use crate::tools::film::Film;
 use crate::tools::scenario::Scenario;
 use crate::tools::survey::Survey;
@@ -26,7 +27,7 @@ pub(crate) fn diff(scenario: &Scenario, diff: &Diff, films: &[Film]) -> Result<S
     let reel = Some(page.add_reel(films, diff.inputs.frames()));
     let rows = || verdict_rows(diff).into_iter().chain([vec!["Inputs".into(), diff.inputs.to_string()]]);
     let mut still = picture::run::still(diff).as_ref().map(data_url).transpose()?;
-    for parting in &diff.partings {
+    for parting in diff.explained() {
         let film = films.iter().find(|film| film.targets.contains(&parting.groups[0][0])).unwrap_or(&films[0]);
         page.items.push(Item {
             title: reports::diff::headline(parting),

@@ -11,8 +11,9 @@ use crate::base::words::{count, list};
 use crate::formats::libtas::FRAME_MILLISECONDS;
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
+use crate::tools::diff::Diff;
 use crate::tools::diff::hit::{Hit, Ink};
-use crate::tools::diff::{Cause, Diff};
+use crate::tools::diff::parting::Cause;
 use crate::tools::film::{Film, Shape};
 use crate::tools::scenario::{Provenance, Scenario};
 
@@ -54,11 +55,7 @@ pub(crate) fn paths(scenario: &Scenario, diff: &Diff, films: &[Film], backdrops:
     let all_rooms = rooms_of(films);
     let rooms = &all_rooms[..all_rooms.len().min(MOST_ROOMS)];
     let scale = if rooms.len() == 1 { 3 } else { 2 };
-    let deaths = diff
-        .results
-        .iter()
-        .filter(|result| result.outcome == crate::game::outcome::Outcome::Died)
-        .map(|result| (&result.target, result.frame));
+    let deaths = diff.results.iter().filter_map(|result| Some((&result.target, *result.deaths.first()?)));
     let calls = diff.results.iter().filter_map(|result| Some((&result.target, result.closest_call.as_ref()?.frame)));
     let film_of = |target| films.iter().find(|film| film.targets.contains(target));
     let moments: Vec<(&Film, usize)> =
@@ -157,8 +154,8 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
         (ORANGE, "enemy".into()),
         (GHOST, "drawn, but not solid".into()),
     ];
-    let by_pixels = diff.partings.iter().find_map(|parting| match &parting.cause {
-        Cause::Pixels { hit, pixel, survivor } => Some((parting, hit, pixel, survivor)),
+    let by_pixels = diff.explained().find_map(|parting| match &parting.cause {
+        Cause::Pixels { hit, pixel, survivor, .. } => Some((parting, hit, pixel, survivor)),
         _ => None,
     });
     let hit = if let Some((parting, hit, pixel, survivor)) = by_pixels {
@@ -176,7 +173,7 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
         &**hit
     } else {
         let (result, hit) = diff.results.iter().find_map(|result| Some((result, result.hit.as_ref()?)))?;
-        figure.title = format!("Frame {}: killed by the {}", result.frame, hit.enemy);
+        figure.title = format!("Frame {}: killed by the {}", result.deaths[0], hit.enemy);
         figure.panels.push((format!("{}: dies", result.target), magnified(hit, hit.painter(None))));
         hit
     };

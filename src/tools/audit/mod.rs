@@ -1,5 +1,7 @@
 //! Every enemy of a level, and whether it kills on each target.
 
+pub(crate) mod fix;
+pub(crate) mod judgement;
 pub(crate) mod lethality;
 
 use std::sync::Arc;
@@ -7,48 +9,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use self::judgement::{Bench, Judgement, judge};
+use self::lethality::Breed;
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
-use crate::base::words::{list, ranges};
 use crate::formats::graphics::FLIP_SPRITES;
 use crate::game::level::thing::Enemy;
-use crate::game::physics::Switch;
 use crate::game::target::Target;
-use crate::pixel::PixelRule;
-use crate::pixel::collide::{Collider, Rule};
-use crate::pixel::sheet::source::LevelGraphics;
-use crate::pixel::sheet::{Cut, PLAYER_CELLS};
-use crate::tools::audit::lethality::{Breed, Danger, Lethality, player_pixels};
 use crate::tools::scenario::{Provenance, Scenario, SheetUse};
-use crate::tools::sheet::classes::{Class, depends_on_sdl};
-
-#[derive(Debug, Serialize)]
-pub(crate) struct OnTarget {
-    pub target: Target,
-    #[serde(flatten)]
-    pub lethality: Lethality,
-}
-
-/// What holds for every enemy of one breed.
-#[derive(Debug, Serialize)]
-pub(crate) struct Judgement {
-    pub cells: Vec<u16>,
-    #[serde(rename = "box")]
-    pub hitbox: [i32; 4],
-    pub box_only: bool,
-    pub harmless_on: Vec<Target>,
-    pub verdicts: Vec<OnTarget>,
-    /// Empty without a `flipsprites.png`.
-    pub flip_mode: Vec<OnTarget>,
-    /// Whether released versions disagree on which of its pixels kill.
-    pub differs: bool,
-    pub differs_in_flip_mode: bool,
-    pub cause: Option<String>,
-    pub fix: Option<String>,
-    /// Harmless on some versions and not on others: what a level maker most needs to see.
-    #[serde(skip)]
-    is_split: bool,
-}
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct ScriptLine {
@@ -56,17 +24,48 @@ pub(crate) struct ScriptLine {
     pub line: usize,
 }
 
+/// One enemy of a level, and how it fares on each target.
 #[derive(Debug, Serialize)]
-pub(crate) struct AuditedEnemy {
+pub struct AuditedEnemy {
     /// `None` for a script that nothing in the level is seen to start.
-    pub room: Option<RoomPos>,
-    pub room_name: String,
-    pub name: String,
-    pub at: Point,
-    pub emitted: bool,
-    pub created_by: Option<ScriptLine>,
+    pub(crate) room: Option<RoomPos>,
+    pub(crate) room_name: String,
+    /// The room as a report names it.
+    #[serde(skip)]
+    pub(crate) room_label: String,
+    pub(crate) name: String,
+    pub(crate) at: Point,
+    pub(crate) emitted: bool,
+    pub(crate) created_by: Option<ScriptLine>,
     #[serde(flatten, serialize_with = "shared")]
-    pub judgement: Arc<Judgement>,
+    pub(crate) judgement: Arc<Judgement>,
+}
+
+impl AuditedEnemy {
+    /// Its room, unless a script makes it and nothing says where.
+    pub fn room(&self) -> Option<RoomPos> {
+        self.room
+    }
+
+    /// The top left corner of its cell when it appears.
+    pub fn at(&self) -> Point {
+        self.at
+    }
+
+    /// The targets on which it cannot kill, outside Flip Mode.
+    pub fn harmless_on(&self) -> &[Target] {
+        &self.judgement.harmless_on
+    }
+
+    /// Whether released versions disagree on which of its pixels kill, outside Flip Mode.
+    pub fn differs(&self) -> bool {
+        self.judgement.differs
+    }
+
+    /// Why versions disagree, in either mode, in a sentence.
+    pub fn cause(&self) -> Option<&str> {
+        self.judgement.cause.as_deref()
+    }
 }
 
 fn shared<S: serde::Serializer>(judgement: &Arc<Judgement>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -80,147 +79,51 @@ pub(crate) struct NotJudged {
     pub reason: String,
 }
 
+/// Every enemy of a level, judged on each target.
 #[derive(Debug, Serialize)]
-pub(crate) struct Audit {
+pub struct Audit {
     /// Those that differ by version come first. Otherwise the order is the level's own.
-    pub enemies: Vec<AuditedEnemy>,
-    pub not_judged: Vec<NotJudged>,
-    pub flip_mode_sheets: Vec<SheetUse>,
+    pub(crate) enemies: Vec<AuditedEnemy>,
+    /// The one command that makes the versions agree. A front end that has commands fills it in.
+    pub(crate) fix: Option<String>,
+    pub(crate) not_judged: Vec<NotJudged>,
+    pub(crate) flip_mode_sheets: Vec<SheetUse>,
     #[serde(flatten)]
-    pub provenance: Provenance,
+    pub(crate) provenance: Provenance,
 }
 
-/// The colliders of all targets for one of the two sheets.
-struct Bench<'a>(Vec<(&'a Target, Collider)>);
-
-impl Bench<'_> {
-    fn judge(&self, breed: &Breed) -> Vec<OnTarget> {
-        let on_target = |(target, collider): &(&Target, Collider)| {
-            let spawns_blank = !target.physics().has(Switch::ProjectilesSpawnDrawn);
-            OnTarget { target: (*target).clone(), lethality: Lethality::of(breed, collider, spawns_blank) }
-        };
-        self.0.iter().map(on_target).collect()
-    }
-
-    /// Two released versions that disagree, the more lethal first. The correct rule is no version.
-    fn disagreement(&self, verdicts: &[OnTarget]) -> Option<[usize; 2]> {
-        let versions = || (0..verdicts.len()).filter(|&index| !verdicts[index].target.is_reference());
-        let lethal = |index: usize| &verdicts[index].lethality;
-        let has_more = |[a, b]: &[usize; 2]| {
-            let blank = crate::pixel::sheet::Mask::EMPTY;
-            let theirs = lethal(*b).masks.iter().chain(std::iter::repeat(&blank));
-            lethal(*a).masks.iter().zip(theirs).any(|(ours, theirs)| !ours.without(theirs).is_empty())
-        };
-        let pairs = versions().flat_map(|a| versions().map(move |b| [a, b]));
-        pairs.filter(has_more).min_by_key(|[_, b]| lethal(*b).verdict != Danger::Harmless)
-    }
-
-    /// Why the first target kills with pixels that the second does not, and what to do about it.
-    fn explain(&self, breed: &Breed, verdicts: &[OnTarget], [a, b]: [usize; 2]) -> (String, String) {
-        let ((lethal, ours), (mild, theirs)) = (&self.0[a], &self.0[b]);
-        let (cells, sheet) = (ranges(&breed.cells).replace(' ', ""), &ours.sheet.name);
-        if !Arc::ptr_eq(&ours.sheet, &theirs.sheet) {
-            let cause = format!(
-                "{lethal} loads {sheet}, and {mild} loads {}: only 2.3 and later load a level's own graphics",
-                theirs.sheet.name
-            );
-            return (
-                cause,
-                "say that the level needs 2.3 or later, or have players of older versions put your sheet in their game"
-                    .into(),
-            );
-        }
-        if breed.cells.iter().any(|&cell| ours.sheet.corner(ours.cut, cell) != theirs.sheet.corner(theirs.cut, cell)) {
-            return (format!("{lethal} and {mild} cut the sheet differently"), "make the sheet 384x512".into());
-        }
-        let extra = breed
-            .cells
-            .iter()
-            .zip(&verdicts[a].lethality.masks)
-            .map(|(&cell, mask)| (cell, mask.without(theirs.solid(cell))));
-        let Some((cell, at)) = extra.clone().find_map(|(cell, mask)| Some((cell, mask.points().next()?))) else {
-            if verdicts[a].lethality.masks.len() > verdicts[b].lethality.masks.len() {
-                return (
-                    format!("on {lethal} an emitted enemy collides as cell 0 on its first frame"),
-                    "none is needed unless the player can touch the emitter".into(),
-                );
-            }
-            let cause = format!("the player's own cells have solid pixels on {lethal} that they lack on {mild}");
-            return (cause, "v6hit sheet bake sprites.png --uniform 0-11 --output baked.png".into());
-        };
-        let colour = ours.sheet.pixel(ours.cut, cell, at);
-        let kind = match (&ours.rule, &theirs.rule, Class::of(colour, ours.rounding)) {
-            (Rule::Pixels(_), Rule::Pixels(_), Class::Hidden) => "transparent but coloured",
-            (Rule::Pixels(_), Rule::Pixels(_), Class::RedZero) => "coloured but with no red",
-            (Rule::Pixels(_), Rule::Pixels(_), Class::Faint) => "so faint that loading removes their red",
-            _ => "counted by one rule only",
-        };
-        let (count, place) = (
-            extra.map(|(_, mask)| mask.count()).sum::<u32>(),
-            ours.sheet.corner(ours.cut, cell).unwrap_or_default() + at,
-        );
-        let cause = format!(
-            "{count} pixels kill on {lethal} and not on {mild}, being {kind}; pixel {place} of the sheet, in cell {cell}, is {colour}"
-        );
-        let option = if verdicts[b].lethality.verdict == Danger::Harmless { "harmless" } else { "uniform" };
-        let file = if sheet.to_lowercase().contains(FLIP_SPRITES) { FLIP_SPRITES } else { "sprites.png" };
-        (cause, format!("v6hit sheet bake {file} --{option} {cells} --output baked.png"))
-    }
-
-    fn warnings(&self, breeds: &[&Breed], mode: &str) -> Vec<String> {
-        let mut warnings = Vec::new();
-        let on = |test: &dyn Fn(&Collider) -> bool| {
-            list(self.0.iter().filter(|(_, collider)| test(collider)).map(|(target, _)| target))
-        };
-        let gaps = |collider: &Collider| -> Vec<u16> {
-            PLAYER_CELLS.filter(|&cell| collider.solid_of_player(cell).is_empty()).collect()
-        };
-        if let Some((_, collider)) = self.0.iter().find(|(_, collider)| !gaps(collider).is_empty()) {
-            let effect = if player_pixels(collider).is_empty() {
-                "so no ordinary enemy can kill"
-            } else {
-                "so no ordinary enemy kills in those poses"
-            };
-            let targets = on(&|collider| !gaps(collider).is_empty());
-            warnings.push(format!(
-                "{mode}the player is intangible on {targets}: cells {} have no solid pixel, {effect}",
-                ranges(&gaps(collider))
-            ));
-        }
-        let mut cells: Vec<u16> = breeds
-            .iter()
-            .filter(|breed| !breed.box_only)
-            .flat_map(|breed| breed.cells.iter().copied())
-            .chain(PLAYER_CELLS)
-            .collect();
-        cells.sort_unstable();
-        cells.dedup();
-        for (_, Collider { sheet, cut, .. }) in
-            self.0.iter().filter(|(_, collider)| collider.rule == Rule::Pixels(PixelRule::Red))
-        {
-            let unsure: Vec<u16> =
-                cells.iter().copied().filter(|&cell| !sheet.select(*cut, cell, depends_on_sdl).is_empty()).collect();
-            if !unsure.is_empty() {
-                warnings.push(format!("cells {} of {} have pixels that are solid or not by the player's build of SDL; this audit takes one (--sdl-rounding)", ranges(&unsure), sheet.name));
-            }
-        }
-        for (_, collider) in &self.0 {
-            warnings.extend(collider.sheet.cut_warning());
-            let missing: Vec<u16> =
-                cells.iter().copied().filter(|&cell| collider.cut == Cut::Fixed && !collider.has_cell(cell)).collect();
-            warnings.extend((!missing.is_empty()).then(|| {
-                format!(
-                    "2.2 and earlier have no cells {}, and may crash on them; they are judged as blank",
-                    ranges(&missing)
-                )
-            }));
-        }
-        warnings
-    }
+/// Judges every enemy of a level on every target. Fails if a sheet is missing or bad.
+///
+/// ```
+/// use v6hit::{Level, Scenario, Target};
+///
+/// # fn main() -> v6hit::Result<()> {
+/// let scenario = Scenario::new(Level::open("example:friendly-ghost.room")?);
+/// let targets: [Target; 2] = ["2.0".parse()?, "2.4".parse()?];
+///
+/// let audit = v6hit::audit(&scenario, &targets)?;
+/// let ghost = &audit.enemies()[0];
+/// assert!(ghost.differs());
+/// assert_eq!(ghost.harmless_on(), &targets[1..]);
+/// # Ok(())
+/// # }
+/// ```
+pub fn audit(scenario: &Scenario, targets: &[Target]) -> Result<Audit> {
+    Audit::new(scenario, targets, None)
 }
 
 impl Audit {
-    pub fn new(scenario: &Scenario, targets: &[Target], only: Option<RoomPos>) -> Result<Self> {
+    /// The enemies, with those that differ by version first.
+    pub fn enemies(&self) -> &[AuditedEnemy] {
+        &self.enemies
+    }
+
+    /// Whether any enemy differs by version, in either mode.
+    pub(crate) fn needs_fix(&self) -> bool {
+        self.enemies.iter().any(|enemy| enemy.judgement.cause.is_some())
+    }
+
+    pub(crate) fn new(scenario: &Scenario, targets: &[Target], only: Option<RoomPos>) -> Result<Self> {
         let level = &*scenario.level;
         let mut provenance = scenario.provenance(targets)?;
         let (mut normal, mut flipped) = (Bench(Vec::new()), Bench(Vec::new()));
@@ -247,6 +150,7 @@ impl Audit {
             AuditedEnemy {
                 room,
                 room_name,
+                room_label: room.map_or("no known room".into(), |room| format!("room {}", level.describe_room(room))),
                 name: enemy.name.clone(),
                 at: enemy.at,
                 emitted: is_emitted,
@@ -282,100 +186,11 @@ impl Audit {
             .into_iter()
             .chain(flipped.warnings(&breeds, "in Flip Mode "))
             .for_each(|warning| provenance.warn(warning));
-        if matches!(level.graphics, LevelGraphics::PerLevel(_)) {
-            provenance.warn("the level has graphics of its own, which versions before 2.3 do not load".into());
-        }
         if flipped.0.len() < targets.len() {
             provenance.notes.push(format!("Flip Mode is judged only where there is a {FLIP_SPRITES}."));
         }
         let flip_mode_sheets =
             SheetUse::of(flipped.0.iter().map(|(target, collider)| (*target, collider.sheet.name.as_str())));
-        Ok(Self { enemies, not_judged, flip_mode_sheets, provenance })
-    }
-}
-
-fn judge(breed: &Breed, normal: &Bench, flipped: &Bench) -> Judgement {
-    let (verdicts, flip_mode) = (normal.judge(breed), flipped.judge(breed));
-    let (in_normal, in_flipped) = (normal.disagreement(&verdicts), flipped.disagreement(&flip_mode));
-    let in_flip_mode = |pair| {
-        let (cause, fix) = flipped.explain(breed, &flip_mode, pair);
-        (format!("in Flip Mode, {cause}"), fix)
-    };
-    let (cause, fix) =
-        in_normal.map(|pair| normal.explain(breed, &verdicts, pair)).or(in_flipped.map(in_flip_mode)).unzip();
-    let is_harmless = |on: &OnTarget| on.lethality.verdict == Danger::Harmless;
-    Judgement {
-        cells: breed.cells.clone(),
-        hitbox: breed.hitbox,
-        box_only: breed.box_only,
-        harmless_on: verdicts.iter().filter(|on| is_harmless(on)).map(|on| on.target.clone()).collect(),
-        is_split: in_normal.is_some_and(|[_, mild]| is_harmless(&verdicts[mild])),
-        differs: in_normal.is_some(),
-        differs_in_flip_mode: in_flipped.is_some(),
-        verdicts,
-        flip_mode,
-        cause,
-        fix,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-    use crate::base::geometry::{PLAYER_BOX, Rect};
-    use crate::game::frame::Hooks;
-    use crate::game::keys::Keys;
-    use crate::game::level::start::{Facing, Start};
-    use crate::game::testing::{any_colour, cases, course_on, level, room_text};
-    use crate::pixel::Rgba;
-    use crate::pixel::image::Image;
-    use crate::pixel::sheet::Sheet;
-
-    /// Makes the player collide as a chosen cell. Everything else is the simulator's own.
-    struct Posed(u16);
-
-    impl Hooks for Posed {
-        fn is_hit(&mut self, _: u16, kills: impl Fn(u16) -> bool) -> bool {
-            kills(self.0)
-        }
-    }
-
-    proptest! {
-        #![proptest_config(cases(48))]
-
-        /// A few pixels of awkward colours, in two of the player's cells and two of an enemy's.
-        #[test]
-        fn an_enemy_can_kill_in_the_simulator_exactly_when_it_is_not_called_harmless(
-            pixels in prop::collection::vec((prop::sample::select(&[1, 10, 24, 25][..]), 0..32, 0..32, any_colour()), 2..14),
-            (w, h, x, y) in (1..20, 1..20, 0..12, 0..12),
-            target in prop::sample::select(&["2.0", "2.2", "2.4", "amask", "2.2:grid4", "2.2:probe"][..]),
-        ) {
-            let mut image = Image::filled(384, 512, Rgba::default());
-            pixels.iter().for_each(|&(cell, x, y, colour)| image.set(Point::new(cell % 12 * 32 + x, cell / 12 * 32 + y), colour));
-            let sheet = Arc::new(Sheet { name: "random".into(), image });
-            let things = format!("enemy at 100,100 cell 24 frames 2 hold 1 box {w}x{h} offset {x},{y}");
-            let rules = course_on(&sheet, level(&room_text(&[], &things)), target);
-            let breed = Breed { cells: vec![24, 25], hitbox: [x, y, w, h], box_only: false, harmless: false, is_emitted: false };
-            let verdict = Lethality::of(&breed, &rules.collider, false);
-
-            let mut killers = Vec::new();
-            for room_age in 0..2 {
-                let start = rules.begin(&Start { at: Some(Point::default()), room_age, facing: Some(Facing::Right), ..Start::default() }).unwrap();
-                let places = Rect::new(100 + x, 100 + y, w, h).offsets_touching(PLAYER_BOX).grown(2, 2).points();
-                killers.extend(places.flat_map(|at| [1, 10].map(|cell| (at, cell))).find_map(|(at, cell)| {
-                    let mut state = start.clone();
-                    state.player.at = at;
-                    match rules.step_with(&mut state.world, &mut state.player, Keys::NONE, &mut Posed(cell)).death? {
-                        crate::game::Death::Enemy { cell, .. } => Some(cell),
-                        other => panic!("{other:?}"),
-                    }
-                }));
-            }
-            killers.sort_unstable();
-            prop_assert_eq!(verdict.verdict == Danger::Harmless, killers.is_empty());
-            prop_assert_eq!(verdict.lethal_cells, killers);
-        }
+        Ok(Self { enemies, fix: None, not_judged, flip_mode_sheets, provenance })
     }
 }

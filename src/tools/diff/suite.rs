@@ -49,7 +49,7 @@ impl Entry {
     /// Each way in which the run is not what the strat expects.
     pub fn surprises(&self) -> Vec<String> {
         let results = self.diff.iter().flat_map(|diff| &diff.results);
-        let surprise = |result: &super::Verdict| {
+        let surprise = |result: &super::Ending| {
             let expected = result.expected_instead.as_ref()?;
             let cause = result.cause.as_ref().map_or(String::new(), |cause| format!(" ({cause})"));
             Some(format!(

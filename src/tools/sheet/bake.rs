@@ -61,6 +61,8 @@ impl Paint {
 /// What to bake. Each entry overrides those before it.
 #[derive(Debug, Default)]
 pub(crate) struct Recipe<'a> {
+    /// Cells in which the pixels that kill from 2.2 on do so on every version, and no others.
+    pub as_latest: &'a [u16],
     /// Cells in which exactly the visible pixels are solid, under all rules.
     pub uniform: &'a [u16],
     /// Cells in which nothing is solid.
@@ -96,11 +98,13 @@ impl Recipe<'_> {
             });
             let is_in = |cells: &[u16]| art.cell_at(cut, at).is_some_and(|cell| cells.binary_search(&cell).is_ok());
             let visible = if art.image.get(at).a > 0 { Paint::Lethal } else { Paint::Harmless };
+            let kills_now = PixelRule::Red.is_solid(art.image.get(at), Rounding::Sdl2);
             Ok(painted
                 .transpose()?
                 .flatten()
                 .or(is_in(self.harmless).then_some(Paint::Harmless))
-                .or(is_in(self.uniform).then_some(visible)))
+                .or(is_in(self.uniform).then_some(visible))
+                .or(is_in(self.as_latest).then_some(if kills_now { Paint::Lethal } else { Paint::Harmless })))
         };
         art.image.area().points().map(paint).collect()
     }

@@ -1,0 +1,170 @@
+//! Finds why runs end differently, which is often not why they first part.
+//!
+//! A run that ends badly is played again with parts of the rules of one that ends well: its sheet, its switches, or
+//! both. The fewest parts that give the good ending are the cause.
+
+use std::sync::Arc;
+
+use super::parting::{Parting, Sides, difference, needed_switches};
+use crate::base::error::Result;
+use crate::base::geometry::RoomPos;
+use crate::game::Rules;
+use crate::game::keys::Keys;
+use crate::game::outcome::Outcome;
+use crate::game::physics::Physics;
+use crate::game::player::REVIVAL_FRAMES;
+use crate::pixel::collide::Collider;
+use crate::tools::replay::Run;
+
+/// A life of this many frames or fewer gave no time to act, and this many deaths with only such lives between are a loop.
+const SHORT_LIFE: u32 = 2 * REVIVAL_FRAMES as u32;
+const LOOP_DEATHS: usize = 3;
+
+/// The deaths of a run.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Deaths {
+    pub frames: Vec<u32>,
+    /// The cell that the player collided as at the first.
+    pub first_cell: u16,
+    /// Frames alive since the last death, and how many deaths in a row have come with only short lives between.
+    life: u32,
+    streak: usize,
+}
+
+impl Deaths {
+    pub fn note(&mut self, run: &Run) {
+        if run.step.death.is_some() {
+            let goes_on = self.life <= SHORT_LIFE && run.step.death != Some(crate::game::Death::Suicide);
+            (self.streak, self.life) = (if goes_on { self.streak + 1 } else { 1 }, 0);
+            if self.frames.is_empty() {
+                self.first_cell = run.step.cell;
+            }
+            self.frames.push(run.frame);
+        }
+        self.life += u32::from(!run.state.player.is_dead());
+    }
+
+    /// The frame of the first death of a loop that lasts to the end of the run.
+    pub fn loop_start(&self) -> Option<u32> {
+        (self.streak >= LOOP_DEATHS && self.life <= SHORT_LIFE).then(|| self.frames[self.frames.len() - self.streak])
+    }
+}
+
+/// What a player would say of how a run went. A pixel or a frame either way does not change it.
+#[derive(Debug, PartialEq)]
+pub(super) struct Fate {
+    outcome: Outcome,
+    cause: Option<String>,
+    room: RoomPos,
+    /// `None` for a loop.
+    deaths: Option<usize>,
+}
+
+impl Fate {
+    pub fn of(run: &Run, rules: &Rules, deaths: &Deaths) -> Self {
+        let deaths = deaths.loop_start().is_none().then_some(deaths.frames.len());
+        Self { outcome: run.outcome(), cause: run.cause(rules), room: run.state.world.scene.room, deaths }
+    }
+}
+
+/// One side's sheet with any physics.
+fn hybrid(sides: &Sides, physics: Physics, collider: &Arc<Collider>) -> Rules {
+    Rules::new(sides.scenario.level.clone(), physics, collider.clone())
+}
+
+fn fate_under(sides: &Sides, rules: &Rules) -> Result<Fate> {
+    let (mut run, mut deaths) = (Run::new(sides.scenario, rules)?, Deaths::default());
+    for &keys in sides.keys {
+        if !run.advance(rules, keys, &mut ()) {
+            break;
+        }
+        deaths.note(&run);
+    }
+    Ok(Fate::of(&run, rules, &deaths))
+}
+
+/// The run under the first rules, just after the first frame on which the second rules give another, and how.
+type Split = (Run, (&'static str, [String; 2]));
+
+fn first_split(sides: &Sides, rulesets: [&Rules; 2]) -> Result<Option<Split>> {
+    let [ours, theirs] = rulesets;
+    let (mut run, mut other) = (Run::new(sides.scenario, ours)?, Run::new(sides.scenario, theirs)?);
+    let step = |&keys: &Keys| {
+        run.advance(ours, keys, &mut ());
+        other.advance(theirs, keys, &mut ());
+        difference((&run, ours), (&other, theirs))
+    };
+    Ok(sides.keys.iter().find_map(step).map(|difference| (run, difference)))
+}
+
+/// What must change for side `a` to end as side `b` does.
+fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fate) -> Result<Vec<Parting>> {
+    let (ours, theirs) = (&sides.rulesets[a], &sides.rulesets[b]);
+    let ends_well = |physics, collider| Ok(fate_under(sides, &hybrid(sides, physics, collider))? == *wanted);
+    let sheet_is_enough: bool = ends_well(ours.physics, &theirs.collider)?;
+    let needs_sheet = sheet_is_enough || !ends_well(theirs.physics, &ours.collider)?;
+    let parting = |frame, groups: [&[usize]; 2], cause| Parting {
+        frame,
+        groups: groups.map(|group| sides.named(group, |_| true)),
+        cause,
+    };
+
+    let mut found = Vec::new();
+    if needs_sheet {
+        // The hit to show is one that really happens, on whichever side the player dies.
+        for (pair @ [one, other], groups) in [([a, b], groups), ([b, a], [groups[1], groups[0]])] {
+            let twin = hybrid(sides, sides.rulesets[one].physics, &sides.rulesets[other].collider);
+            if let Some((run, difference)) = first_split(sides, [&sides.rulesets[one], &twin])? {
+                let cause = sides.blame_sheet(&run, pair, groups, sides.describe(Some(difference), pair));
+                let is_hit = run.step.death.is_some();
+                if is_hit || found.is_empty() {
+                    found = vec![parting(run.frame, groups, cause)];
+                }
+                if is_hit {
+                    break;
+                }
+            }
+        }
+    }
+    if !sheet_is_enough {
+        let collider = if needs_sheet { &theirs.collider } else { &ours.collider };
+        let switches = needed_switches(ours.physics, theirs.physics, |physics| ends_well(physics, collider))?;
+        let mended = switches.iter().fold(ours.physics, |physics, &switch| physics.toggled(switch));
+        let [before, after] = [ours.physics, mended].map(|physics| hybrid(sides, physics, collider));
+        if let Some((run, difference)) = first_split(sides, [&before, &after])? {
+            let cause = sides.blame_switches(&switches, a, groups, sides.describe(Some(difference), [a, b]));
+            found.push(parting(run.frame, groups, cause));
+        }
+    }
+    Ok(found)
+}
+
+/// The causes of every ending that is not the best one. `fates` has one entry for each side.
+pub(super) fn explain(sides: &Sides, fates: &[Fate]) -> Result<Vec<Parting>> {
+    let merit = |&side: &usize| {
+        let Fate { outcome, deaths, .. } = &fates[side];
+        let has_ended_well = !matches!(outcome, Outcome::Died | Outcome::Unmodelled);
+        (has_ended_well, std::cmp::Reverse(deaths.unwrap_or(usize::MAX)), sides.runs[side].frame)
+    };
+    let Some(best) = (0..fates.len()).max_by_key(merit) else { return Ok(Vec::new()) };
+    let (good, bad): (Vec<usize>, Vec<usize>) = (0..fates.len()).partition(|&side| fates[side] == fates[best]);
+    let nearest = |side: usize| good.iter().copied().min_by_key(|&other| sides.unlikeness(side, other)).unwrap_or(best);
+
+    // Sides with one cause are told together.
+    let mut groups: Vec<(Parting, Vec<usize>)> = Vec::new();
+    for side in bad {
+        for parting in causes(sides, [side, nearest(side)], [&[side], &good], &fates[best])? {
+            match groups.iter_mut().find(|(known, _)| known.has_cause_of(&parting)) {
+                Some((_, members)) => members.push(side),
+                None => groups.push((parting, vec![side])),
+            }
+        }
+    }
+    let mut partings = Vec::new();
+    for (sample, members) in groups {
+        let first = members.iter().copied().min_by_key(|&side| sides.unlikeness(side, nearest(side))).unwrap_or(best);
+        let told = causes(sides, [first, nearest(first)], [&members, &good], &fates[best])?;
+        partings.extend(told.into_iter().find(|parting| parting.has_cause_of(&sample)));
+    }
+    Ok(partings)
+}
