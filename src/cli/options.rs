@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 
 use super::console;
 use crate::base::error::{Error, InFile, Result, bail};
-use crate::base::files::{Place, has_extension};
+use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect, numbers};
 use crate::base::words::choose;
 use crate::disk::Disk;
@@ -84,13 +84,13 @@ impl TargetOptions {
 
 #[derive(Debug, Args)]
 pub(super) struct LevelOptions {
-    /// A .vvvvvv file, a level zip, a room or strat file, a painted room, a checkout of the game's source, or
-    /// example:NAME
+    /// A .vvvvvv file, a level zip, a room or strat file, a painted room, the game's source as a folder or
+    /// a zip, or example:NAME
     #[arg(value_name = "LEVEL")]
     pub path: PathBuf,
 
-    /// The sheets for every target: a PNG, a data.zip, or a folder [default: the level's own where a version loads
-    /// those, and otherwise an installed game's]
+    /// The stock sheets: a data.zip, an installed game or the game's source. Or a PNG or a plain folder, which
+    /// replaces a level's own sheets too [default: an installed game's]
     #[arg(long, value_name = "PATH")]
     sprites: Option<PathBuf>,
 
@@ -272,9 +272,6 @@ impl ClipOptions {
         };
         if let Some(text) = source.path.to_str().filter(is_inputs) {
             return self.cut(&text.parse().map_err(|error: Error| error.in_file("the inputs on the command line"))?);
-        }
-        if has_extension(&source.path, "strat") {
-            return self.cut(&Strat::open_or_wrap(source)?.inputs.unwrap_or_default());
         }
         let (inputs, warnings) = Inputs::open(source, &self.clip())?;
         warnings.iter().for_each(console::warn);

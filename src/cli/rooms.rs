@@ -74,7 +74,7 @@ impl Rooms {
             console::write(
                 disk,
                 file,
-                room_file::write(&scenario.level, &rooms, strat.sprites.as_deref(), &disk.at(file)).as_bytes(),
+                room_file::write(&scenario.level, &rooms, scenario.sheets.chosen(), &disk.at(file)).as_bytes(),
             )?;
         }
         console::show_table(self.format.format, &list, reports::rooms::text, reports::rooms::csv)?;

@@ -3,7 +3,7 @@
 mod installed;
 mod output;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
@@ -21,8 +21,9 @@ pub(crate) struct Disk(Arc<Mutex<Used>>);
 
 #[derive(Debug, Default)]
 struct Used {
-    /// Each input by its real path.
-    inputs: std::collections::BTreeSet<PathBuf>,
+    /// The real path of each file that a reader has looked for and found, whether or not it then read it.
+    inputs: BTreeSet<PathBuf>,
+    outputs: BTreeSet<PathBuf>,
     /// What each pipe held, because it can be read only once.
     pipes: BTreeMap<PathBuf, Arc<[u8]>>,
 }
@@ -36,7 +37,6 @@ impl Disk {
         self.files().at(path)
     }
 
-    /// The files that were read.
     #[cfg(feature = "sdl")]
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.used().inputs.iter().cloned().collect()
@@ -54,14 +54,17 @@ fn or_here(path: &Path) -> &Path {
 
 impl Storage for Disk {
     fn entry(&self, path: &Path) -> Option<Entry> {
-        fs::metadata(or_here(path)).ok().map(|metadata| if metadata.is_dir() { Entry::Folder } else { Entry::File })
+        let metadata = fs::metadata(or_here(path)).ok()?;
+        if metadata.is_file() {
+            self.used().inputs.extend(self.resolve(path));
+        }
+        Some(if metadata.is_dir() { Entry::Folder } else { Entry::File })
     }
 
     /// `-` is standard input.
     fn open(&self, file: &Path) -> Result<Box<dyn Stream>> {
         let (mut used, is_stdin) = (self.used(), file == Path::new("-"));
         if !is_stdin && fs::metadata(file)?.is_file() {
-            used.inputs.insert(fs::canonicalize(file).unwrap_or_else(|_| file.to_path_buf()));
             return Ok(Box::new(fs::File::open(file)?));
         }
         if !used.pipes.contains_key(file) {
@@ -92,7 +95,8 @@ impl Storage for Disk {
     }
 
     fn resolve(&self, path: &Path) -> Option<PathBuf> {
-        fs::canonicalize(or_here(path)).ok()
+        // An output is not there yet, and a path may lead into a zip.
+        fs::canonicalize(or_here(path)).ok().or_else(|| Some(self.resolve(path.parent()?)?.join(path.file_name()?)))
     }
 
     fn is_link(&self, path: &Path) -> bool {
@@ -100,7 +104,11 @@ impl Storage for Disk {
     }
 
     fn installed_game(&self) -> Option<PathBuf> {
-        installed::graphics()
+        installed::data_zip()
+    }
+
+    fn user_folder(&self) -> Option<PathBuf> {
+        installed::user_folder()
     }
 }
 

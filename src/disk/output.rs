@@ -1,26 +1,37 @@
 //! Writing files: whole or not at all, and never over an input.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
-use super::Disk;
-use crate::base::error::{Error, Result};
+use super::{Disk, or_here};
+use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::files::Storage;
+use crate::base::kind::Kind;
 use crate::formats::strat::Strat;
 
 impl Disk {
-    /// Fails if writing to `path` would replace an input, or cannot work. Call it before long work.
+    /// Claims a path for one of the command's outputs, or fails if it cannot be written. Call it once, before long work.
     pub fn check_writable(&self, path: &Path) -> Result<()> {
-        let problem = if fs::canonicalize(path).is_ok_and(|real| self.used().inputs.contains(&real)) {
-            "this file is one of the inputs, so it will not be overwritten; choose another name"
+        self.check(path).in_file(path)?;
+        if !is_device(path) && self.resolve(path).is_some_and(|real| !self.used().outputs.insert(real)) {
+            return Err(Error::new("two outputs share this path; give each its own").in_file(path));
+        }
+        Ok(())
+    }
+
+    fn check(&self, path: &Path) -> Result<()> {
+        if self.resolve(path).is_some_and(|real| self.used().inputs.contains(&real)) {
+            bail!("this file is one of the inputs, so it will not be overwritten; choose another name");
         } else if path.is_dir() {
-            "this is a folder; give the name of a file"
-        } else if path.parent().is_some_and(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-            "the folder for this file does not exist"
-        } else {
-            return Ok(());
-        };
-        Err(Error::new(problem).in_file(path))
+            bail!("this is a folder; give the name of a file");
+        } else if path.parent().is_some_and(|folder| !or_here(folder).is_dir()) {
+            bail!("the folder for this file does not exist");
+        } else if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
+            bail!("this file is read-only, so it will not be overwritten");
+        }
+        // No command writes these, so one that is in the way is somebody's work.
+        refuse_kinds(path, |old| matches!(old, Kind::Level | Kind::Save | Kind::Zip))
     }
 
     pub fn create_folder(&self, folder: &Path) -> Result<()> {
@@ -29,14 +40,29 @@ impl Disk {
 
     /// Writes a whole file or leaves the old one as it was.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.check_writable(path)?;
+        self.check(path).in_file(path)?;
+        refuse_kinds(path, |old| matches!(old, Kind::Png | Kind::Room) && old != Kind::of(bytes)).in_file(path)?;
         replace(path, bytes).map_err(|error| Error::new(format_args!("cannot write: {error}")).in_file(path))
+    }
+}
+
+fn is_device(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
+}
+
+fn refuse_kinds(path: &Path, is_kept: impl Fn(Kind) -> bool) -> Result<()> {
+    let mut head = Vec::new();
+    let is_read =
+        path.is_file() && fs::File::open(path).and_then(|old| old.take(1 << 16).read_to_end(&mut head)).is_ok();
+    match Kind::of(&head) {
+        old if is_read && is_kept(old) => bail!("this is {old}, so it will not be overwritten; choose another name"),
+        _ => Ok(()),
     }
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a device or a pipe would replace it.
-    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+    if is_device(path) {
         return fs::write(path, bytes);
     }
     let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf());
@@ -44,6 +70,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut draft = tempfile::Builder::new()
         .prefix(".v6hit-")
         .make_in(path.parent().unwrap_or(Path::new("")), |draft| fs::File::create_new(draft))?;
+    if let Ok(old) = fs::metadata(&path) {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     draft.persist(&path).map(drop).map_err(|failure| failure.error)

@@ -28,6 +28,20 @@ pub(crate) fn open(file: &Place) -> Result<Place> {
     Ok(Files::new(Archive::new(file).in_file(file)?).at(""))
 }
 
+/// A folder itself, or a zip's top folder.
+pub(crate) fn as_folder(place: &Place) -> Result<Option<Place>> {
+    if is_zip(place) { open(place).map(Some) } else { Ok(place.is_folder().then(|| place.clone())) }
+}
+
+/// Follows a path that leads into a zip as if that were a folder, such as `data.zip/levels/seasons.vvvvvv`.
+pub(crate) fn reach(place: &Place) -> Result<Place> {
+    let nearest = place.path.ancestors().map(|path| place.files.at(path)).find(Place::exists);
+    match nearest.filter(|nearest| nearest != place && is_zip(nearest)) {
+        Some(zip) => Ok(open(&zip)?.join(place.path.iter().skip(zip.path.iter().count()).collect::<PathBuf>())),
+        None => Ok(place.clone()),
+    }
+}
+
 fn damaged(error: impl std::fmt::Display) -> Error {
     Error::new(format_args!("the zip is damaged or of a kind that the game cannot read: {error}"))
 }

@@ -6,8 +6,9 @@ use crate::base::error::{InFile, Result, bail};
 use crate::base::files::{Files, Place, has_extension};
 use crate::base::kind::Kind;
 use crate::base::text;
+use crate::base::words::list;
 use crate::formats::campaign::{self, Checkout};
-use crate::formats::graphics::{self, SPRITES};
+use crate::formats::graphics::SPRITES;
 use crate::formats::{archive, custom, painted, room_file};
 use crate::game::level::Level;
 use crate::game::level::story::Story;
@@ -15,13 +16,26 @@ use crate::pixel::image::Image;
 use crate::pixel::sheet::source::{Graphics, LevelGraphics};
 
 impl Level {
-    /// Reads whatever [`Level::open`] reads, from any files.
+    /// Reads the level at `path` among `files`: a `.vvvvvv` file, a level zip, a room file, a painted room or the
+    /// game's source. Its graphics, and any stock sheets given later, are looked for among the same files.
+    ///
+    /// ```
+    /// use v6hit::{Files, Level};
+    ///
+    /// # fn main() -> v6hit::Result<()> {
+    /// let room = format!("v6hit room 1\nstart 40,177\ntiles\n{}end\n", format!("{}\n", ".".repeat(40)).repeat(30));
+    /// let files = Files::in_memory([("void.room", room.into_bytes())]);
+    /// assert!(Level::load(&files, "void.room")?.warnings().is_empty());
+    /// assert_eq!(Level::load(&files, "other.room").unwrap_err().to_string(), "other.room: no such file or folder");
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn load(files: &Files, path: impl AsRef<Path>) -> Result<Self> {
         Self::read(&files.at(path), &Story::default())
     }
 
     pub(crate) fn read(place: &Place, story: &Story) -> Result<Self> {
-        let mut level = read_any(place, story).in_file(place)?;
+        let mut level = read_any(&archive::reach(place)?, story).in_file(place)?;
         (level.files, level.path) = (place.files.clone(), place.path.clone());
         if level.source.is_none() && *story != Story::default() {
             level.warn("story settings build the main game's rooms, so they change nothing in this level".into());
@@ -31,37 +45,26 @@ impl Level {
 }
 
 fn read_any(place: &Place, story: &Story) -> Result<Level> {
-    let is_zip = archive::is_zip(place);
-    if !is_zip && !place.is_folder() {
-        return from_file(place);
-    }
-    let folder = if is_zip { archive::open(place)? } else { place.clone() };
+    let Some(folder) = archive::as_folder(place)? else { return from_file(place) };
     match Checkout::find(&folder) {
         Some(checkout) => {
-            let sheets = graphics::in_folder(&checkout.root, SPRITES).map(|_| Graphics::Folder(checkout.root.clone()));
-            let graphics = sheets.map_or(LevelGraphics::None, LevelGraphics::Shared);
-            Ok(Level { graphics, ..campaign::read(&checkout, story)? })
+            let stock = Some(Graphics::of_checkout(&checkout)).filter(|stock| stock.image(SPRITES).is_some());
+            Ok(Level { graphics: LevelGraphics { stock, ..Default::default() }, ..campaign::read(&checkout, story)? })
         }
-        None if is_zip => from_zip(place, &folder),
+        None if folder != *place => from_file(&level_in(place, &folder)?),
         None => bail!(
             "this folder is not a level: it is not a checkout of the game's source, which has desktop_version/src/Map.cpp"
         ),
     }
 }
 
-fn own_graphics(assets: Option<Place>) -> LevelGraphics {
-    assets.map_or(LevelGraphics::None, |folder| LevelGraphics::PerLevel(Graphics::Folder(folder)))
-}
-
-fn assets_beside(level: &Place) -> Option<Place> {
-    level.parent().find(&[level.path.file_stem()?.to_str()?, "graphics"])
-}
-
 fn from_file(file: &Place) -> Result<Level> {
     let bytes = file.read()?;
+    let custom = |level| Ok(Level { graphics: LevelGraphics::of_level(file)?, ..level });
     match Kind::of(&bytes) {
-        Kind::Level => {
-            Ok(Level { graphics: own_graphics(assets_beside(file)), ..custom::read(&text::decode_bytes(&bytes))? })
+        Kind::Level => custom::read(&text::decode_bytes(&bytes)).and_then(custom),
+        other if file.container().is_some() && has_extension(&file.path, "vvvvvv") => {
+            Err(other.instead_of("a VVVVVV level"))
         }
         Kind::Room => room_file::read(&text::decode_bytes(&bytes), file),
         Kind::Png => painted::read_level(&Image::decode(&bytes)?, file),
@@ -70,9 +73,11 @@ fn from_file(file: &Place) -> Result<Level> {
                 .instead_of("a level (a .vvvvvv file, a level zip, a room file, a painted room or the game's source)"))
         }
     }
+    .in_file(file)
 }
 
-fn from_zip(zip: &Place, top: &Place) -> Result<Level> {
+/// The level that a zip stands for: its only one, or the one that it is named after.
+fn level_in(zip: &Place, top: &Place) -> Result<Place> {
     let mut levels: Vec<Place> = top.walk()?.into_iter().filter(|file| has_extension(&file.path, "vvvvvv")).collect();
     let shares_zip_name = |level: &Place| {
         level.path.file_stem().zip(zip.path.file_stem()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
@@ -80,32 +85,20 @@ fn from_zip(zip: &Place, top: &Place) -> Result<Level> {
     if levels.iter().any(shares_zip_name) {
         levels.retain(shares_zip_name);
     }
-    let file = match &levels[..] {
-        [file] => file,
+    match &levels[..] {
+        [level] => Ok(level.clone()),
         [] if top.find(&["graphics", SPRITES]).is_some() => {
             bail!(
                 "this zip holds graphics and no level. If it is the game's data.zip, give it as --sprites; the main game's rooms are in its source"
             )
         }
         [] => bail!("this zip holds no .vvvvvv file"),
-        [first, second, ..] => bail!(
-            "this zip holds {} levels, such as {} and {}; unpack it and name one",
+        [first, ..] => bail!(
+            "this zip holds {} levels; name one as if the zip were a folder, as in `{}`. It has {}{}",
             levels.len(),
-            first.path.display(),
-            second.path.display()
+            first.full_path().display(),
+            list(levels.iter().take(30).map(|level| level.path.display())),
+            if levels.len() > 30 { " and more" } else { "" }
         ),
-    };
-    let bytes = file.read()?;
-    let mut level = match Kind::of(&bytes) {
-        Kind::Level => custom::read(&text::decode_bytes(&bytes)),
-        other => Err(other.instead_of("a VVVVVV level")),
     }
-    .in_file(file)?;
-    // The second form is a level and its folder of assets, zipped together.
-    let assets = file.parent().find(&["graphics"]).or_else(|| assets_beside(file));
-    if assets.as_ref().is_some_and(|assets| assets.parent() != *top) {
-        level.warn("the level's graphics lie in a folder inside the zip; the game finds them only once it is unpacked or repacked".into());
-    }
-    level.graphics = own_graphics(assets);
-    Ok(level)
 }

@@ -69,11 +69,11 @@ pub(crate) struct Strat {
 impl Strat {
     /// Reads `path` if it is a strat file. Anything else is taken for a level, with nothing else set.
     pub fn open_or_wrap(file: &Place) -> Result<Self> {
-        let is_other = file.is_folder() || archive::is_zip(file) || has_extension(&file.path, "vvvvvv");
+        let is_other = archive::reach(file)? != *file || archive::is_zip(file) || file.is_folder();
         let bytes = if is_other { Vec::new() } else { file.read()? };
         match Kind::of(&bytes) {
             Kind::Strat => Self::parse(&text::decode_bytes(&bytes), file).in_file(file),
-            other if has_extension(&file.path, "strat") => {
+            other @ (Kind::Text | Kind::Empty) if !is_other && has_extension(&file.path, "strat") => {
                 Err(other.instead_of("a strat file, which starts with `v6hit strat 1`").in_file(file))
             }
             _ => Ok(Self { files: file.files.clone(), level: file.path.clone(), ..Self::default() }),
@@ -88,6 +88,10 @@ impl Strat {
         }
         if strat.level.as_os_str().is_empty() {
             bail!("the strat has no `level` line");
+        }
+        // Looking for a file marks it as an input, which no output may replace even if a flag overrides it.
+        for path in [&strat.level].into_iter().chain(&strat.sprites) {
+            strat.files.at(path).exists();
         }
         Ok(strat)
     }

@@ -64,6 +64,10 @@ impl Target {
         Physics::of(self.engine, self.glitchrunner)
     }
 
+    pub(crate) fn engine(&self) -> Engine {
+        self.engine
+    }
+
     pub(crate) fn cut(&self) -> Cut {
         if self.engine == Engine::V2_2 { Cut::Fixed } else { Cut::Whole }
     }

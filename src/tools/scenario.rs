@@ -1,12 +1,14 @@
 //! A level, its sheets and a start: everything but the keys and the target.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use serde::Serialize;
 
 use crate::base::error::{InFile, Result};
+use crate::base::files::Place;
 use crate::base::words::grouped;
+use crate::formats::graphics::choice::Sheets;
 use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
 use crate::formats::strat::Strat;
 use crate::game::level::Level;
@@ -17,9 +19,7 @@ use crate::pixel::Rounding;
 use crate::pixel::collide::Collider;
 use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::sheet::Sheet;
-use crate::pixel::sheet::source::{Graphics, LevelGraphics};
-
-type SheetCache = Vec<((Graphics, &'static str), Option<Arc<Sheet>>)>;
+use crate::pixel::sheet::source::Graphics;
 
 /// A level, the sheets to judge it by, and a start.
 #[derive(Debug, Clone)]
@@ -31,8 +31,7 @@ pub struct Scenario {
     pub(crate) ignore_events: bool,
     /// Plays on through deaths and respawns.
     pub(crate) keep_going: bool,
-    sprites: Option<Graphics>,
-    sheets: Arc<Mutex<SheetCache>>,
+    pub(crate) sheets: Arc<Sheets>,
 }
 
 /// What every report says about where its facts came from.
@@ -89,14 +88,14 @@ impl Scenario {
             rounding,
             ignore_events: false,
             keep_going: false,
-            sprites: None,
             sheets: Arc::default(),
         }
     }
 
-    /// Uses a PNG, a folder or a `data.zip` for every target.
+    /// Takes the stock sheets from a `data.zip`, an installed game or the game's source. A PNG or a plain folder
+    /// replaces the level's own sheets too. The path is among the files that the level was read from.
     pub fn with_sprites(self, path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { sprites: Some(Graphics::at(&self.level.files.at(path))?), ..self })
+        Ok(Self { sheets: Arc::new(Sheets::with(Graphics::at(&self.level.files.at(path))?)), ..self })
     }
 
     /// Starts somewhere else.
@@ -109,53 +108,27 @@ impl Scenario {
         Self { rounding, ..self }
     }
 
-    fn cached(
-        &self,
-        place: &Graphics,
-        file: &'static str,
-        load: impl FnOnce() -> Result<Option<Sheet>>,
-    ) -> Result<Option<Arc<Sheet>>> {
-        let mut cache = self.sheets.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, sheet)) = cache.iter().find(|((known, name), _)| (known, *name) == (place, file)) {
-            return Ok(sheet.clone());
-        }
-        let sheet = load()?.map(Arc::new);
-        cache.push(((place.clone(), file), sheet.clone()));
-        Ok(sheet)
-    }
-
-    /// The place that the user or the level chose for every version.
-    fn chosen_graphics(&self) -> Option<&Graphics> {
-        match (&self.sprites, &self.level.graphics) {
-            (Some(place), _) | (None, LevelGraphics::Shared(place)) => Some(place),
-            _ => None,
-        }
-    }
-
     pub(crate) fn has_chosen_graphics(&self) -> bool {
-        self.chosen_graphics().is_some()
+        self.sheets.chosen().is_some() || self.level.graphics.stock.is_some()
     }
 
     /// The image that a target loads under this file name, if there is one to be had.
     pub(crate) fn find_image(&self, target: &Target, file: &'static str) -> Result<Option<Arc<Sheet>>> {
-        if let Some(place) = self.chosen_graphics() {
-            return self.cached(place, file, || place.load(file));
-        }
-        if let (LevelGraphics::PerLevel(place), true) = (&self.level.graphics, target.loads_level_graphics())
-            && let Some(sheet) = self.cached(place, file, || place.load(file))?
-        {
-            return Ok(Some(sheet));
-        }
-        Graphics::installed(&self.level.files)?.map_or(Ok(None), |place| self.cached(&place, file, || place.load(file)))
+        self.image_place(target, file)?.map(|place| self.sheets.open(&place)).transpose()
+    }
+
+    /// The file that a target loads under this name, if there is one to be had.
+    pub(crate) fn image_place(&self, target: &Target, file: &str) -> Result<Option<Place>> {
+        self.sheets.find(&self.level, target, file)
+    }
+
+    /// Whether a file is one of the level's own images.
+    pub(crate) fn is_level_image(&self, file: &Place) -> bool {
+        self.level.graphics.own.iter().flatten().flat_map(|own| &own.images).any(|(_, own)| own == file)
     }
 
     pub(crate) fn sheet(&self, target: &Target, flip_mode: bool) -> Result<Arc<Sheet>> {
-        let file = if flip_mode { FLIP_SPRITES } else { SPRITES };
-        match (self.find_image(target, file)?, self.chosen_graphics()) {
-            (Some(sheet), _) => Ok(sheet),
-            (None, Some(place)) => place.require(file).map(Arc::new),
-            (None, None) => Err(Graphics::none_found(&format!("{file}, for {target},"))),
-        }
+        self.sheets.require(&self.level, target, if flip_mode { FLIP_SPRITES } else { SPRITES })
     }
 
     pub(crate) fn collider(&self, target: &Target, flip_mode: bool) -> Result<Collider> {
@@ -184,6 +157,7 @@ impl Scenario {
         let sheets: Vec<Arc<Sheet>> =
             targets.iter().map(|target| self.sheet(target, self.start.flip_mode)).collect::<Result<_>>()?;
         sheets.iter().filter_map(|sheet| sheet.cut_warning()).for_each(|warning| provenance.warn(warning));
+        self.sheets.warnings(level, targets).into_iter().for_each(|warning| provenance.warn(warning));
         provenance.sheets = SheetUse::of(targets.iter().zip(sheets.iter().map(|sheet| sheet.name.as_str())));
         if targets.iter().any(Target::has_assumed_physics) {
             provenance

@@ -52,6 +52,11 @@ pub(crate) trait Storage: Send + Sync {
     fn installed_game(&self) -> Option<PathBuf> {
         None
     }
+
+    /// The game's folder for saves, whose `graphics` replace those of `data.zip`.
+    fn user_folder(&self) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// The files that a level and its sheets are read from. Paths that start with `example:` reach the built-in examples.
@@ -74,6 +79,10 @@ impl Files {
 
     pub(crate) fn installed_game(&self) -> Option<Place> {
         self.0.installed_game().map(|path| self.at(path))
+    }
+
+    pub(crate) fn user_folder(&self) -> Option<Place> {
+        self.0.user_folder().map(|path| self.at(path))
     }
 }
 
@@ -125,9 +134,15 @@ impl Place {
         self.files.0.container()
     }
 
-    /// The path that a user can give for this: its own, or that of the zip around it.
-    pub fn outer_path(&self) -> &Path {
-        self.container().map_or(&self.path, Self::outer_path)
+    /// The path that a user can give for this, which leads into a zip as if that were a folder.
+    pub fn full_path(&self) -> PathBuf {
+        self.container()
+            .map_or(self.path.clone(), |zip| zip.full_path().components().chain(self.path.components()).collect())
+    }
+
+    /// This place with no `..` or link in its path.
+    pub fn resolved(&self) -> Option<Self> {
+        self.storage().resolve(&self.path).map(|path| self.files.at(path))
     }
 
     pub fn open(&self) -> Result<Box<dyn Stream>> {
@@ -162,9 +177,8 @@ impl Place {
     /// Follows `names` down from this folder in any letter case, as Windows would.
     pub fn find(&self, names: &[&str]) -> Option<Self> {
         names.iter().try_fold(self.clone(), |folder, name| {
-            Some(folder.join(name))
-                .filter(Self::exists)
-                .or_else(|| folder.list().ok()?.into_iter().find(|entry| entry.is_named(name)))
+            let loosely = || folder.list().ok()?.into_iter().find(|entry| entry.is_named(name) && entry.exists());
+            Some(folder.join(name)).filter(Self::exists).or_else(loosely)
         })
     }
 

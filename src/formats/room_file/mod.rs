@@ -12,13 +12,13 @@ use crate::base::limits;
 use crate::base::words::unknown;
 use crate::formats::lines::{Document, Line};
 
-use crate::formats::graphics;
 use crate::formats::painted::{self, PAINTS, Palette};
 use crate::game::level::Level;
 use crate::game::level::room::{Blocks, COLUMNS, ROWS, Room, Tile, Tileset};
 use crate::game::level::start::Spawn;
 use crate::pixel::collide::probe::ColourClass;
 use crate::pixel::image::Image;
+use crate::pixel::sheet::source::Graphics;
 
 const VERSION: u32 = 1;
 
@@ -96,8 +96,8 @@ impl Reader<'_> {
         match line.keyword()?.as_str() {
             "title" => self.level.title = line.text("a title")?,
             "source" => self.level.source = Some(line.text("where the rooms came from")?),
-            "sprites" => self.level.graphics = graphics::for_every_version(&self.file(line)?)?,
-            "level-sprites" => self.level.graphics = graphics::of_the_level(&self.file(line)?)?,
+            "sprites" => self.level.graphics.stock = Some(Graphics::at(&self.file(line)?)?),
+            "level-sprites" => self.level.graphics.set_own(&self.file(line)?)?,
             "map" => match line.numbers("WxH")? {
                 [columns @ 1..=20, rows @ 1..=20] => self.level.map_size = Some((columns, rows)),
                 _ => bail!("a map has 1 to 20 rooms a side"),

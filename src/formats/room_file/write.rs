@@ -1,19 +1,18 @@
 //! Writes rooms of any level as a room file that plays the same.
 
 use std::fmt::{self, Write};
-use std::path::Path;
 
 use super::{ELEPHANT, MODES, TILE_CHARACTERS, TILESETS, VERSION, WRAPS, things};
 use crate::base::files::Place;
 use crate::base::words::name_of;
-use crate::formats::graphics;
 use crate::formats::lines::in_quotes;
 use crate::game::level::room::{COLUMNS, Room};
 use crate::game::level::start::Facing;
 use crate::game::level::{Level, Modes};
+use crate::pixel::sheet::source::Graphics;
 
-/// The text of a room file that will be saved as `file`. `sprites` replaces the level's own graphics.
-pub(crate) fn write(level: &Level, rooms: &[&Room], sprites: Option<&Path>, file: &Place) -> String {
+/// The text of a room file that will be saved as `file`. `sprites` is what the user gave as `--sprites`.
+pub(crate) fn write(level: &Level, rooms: &[&Room], sprites: Option<&Graphics>, file: &Place) -> String {
     let mut out = String::new();
     write_heading(&mut out, level, sprites, file)
         .and_then(|()| rooms.iter().try_for_each(|room| write_room(&mut out, level, room)))
@@ -21,13 +20,13 @@ pub(crate) fn write(level: &Level, rooms: &[&Room], sprites: Option<&Path>, file
     out
 }
 
-fn write_heading(out: &mut String, level: &Level, sprites: Option<&Path>, file: &Place) -> fmt::Result {
+fn write_heading(out: &mut String, level: &Level, sprites: Option<&Graphics>, file: &Place) -> fmt::Result {
     writeln!(out, "v6hit room {VERSION}\ntitle {}", in_quotes(&level.title))?;
     if let Some(source) = &level.source {
         writeln!(out, "source {}", in_quotes(source))?;
     }
-    if let Some((keyword, path)) = sprites.map(|path| ("sprites", path)).or(graphics::room_file_line(&level.graphics)) {
-        writeln!(out, "{keyword} {}", in_quotes(&file.reference_to(path)))?;
+    for (keyword, path) in level.graphics.room_file_lines(sprites) {
+        writeln!(out, "{keyword} {}", in_quotes(&file.reference_to(&path)))?;
     }
     if let Some((columns, rows)) = level.map_size {
         writeln!(out, "map {columns}x{rows}")?;
