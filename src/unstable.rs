@@ -109,3 +109,9 @@ pub fn search(
         states: answer.statistics.states,
     })
 }
+
+/// The page that `diff --html` writes.
+pub fn diff_page(scenario: &Scenario, diff: &crate::Diff) -> Result<String> {
+    let strat = Strat { level: scenario.level.path.clone(), ..Strat::default() };
+    crate::reports::page::diff(&strat, scenario, diff)
+}

@@ -97,6 +97,9 @@ impl Diff {
             console::wrote(file);
         }
         self.draw(disk, &scenario, &diff, &targets)?;
+        if let Some(file) = &self.html {
+            console::write(disk, file, reports::page::diff(&strat, &scenario, &diff)?.as_bytes())?;
+        }
         Ok(self.status([(&diff, !strat.expectations.is_empty())].into_iter()))
     }
 
@@ -120,7 +123,7 @@ impl Diff {
             }
             (None, _) => {}
         }
-        if [&self.picture, &self.animation, &self.html].iter().all(|file| file.is_none()) {
+        if self.picture.is_none() && self.animation.is_none() {
             return Ok(());
         }
         let (films, mut backdrops) = (Film::of_diff(scenario, diff)?, Backdrops::new(scenario, targets));
@@ -130,9 +133,7 @@ impl Diff {
         if let Some(file) = &self.animation {
             console::write(disk, file, &picture::run::animation(scenario, diff, &films, &mut backdrops)?)?;
         }
-        self.html
-            .iter()
-            .try_for_each(|file| console::write(disk, file, reports::page::diff(scenario, diff, &films)?.as_bytes()))
+        Ok(())
     }
 
     fn execute_folder(&self, folder: &Place) -> Result<Status> {

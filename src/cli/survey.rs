@@ -114,7 +114,7 @@ impl Survey {
         console::show(self.format.format, &survey, |survey| reports::survey::text(survey, self.top))?;
         saved?;
         if let Some(file) = &self.html {
-            console::write(disk, file, reports::page::survey(&scenario, &survey)?.as_bytes())?;
+            console::write(disk, file, reports::page::survey(&strat, &scenario, &survey)?.as_bytes())?;
         }
         Ok(Status::unanswered_if(!survey.undecided.is_empty()))
     }

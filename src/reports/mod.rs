@@ -1,6 +1,7 @@
 //! Views of results: text, CSV, XML, pictures and pages. JSON is each result type's own `Serialize`.
 
 pub(crate) mod audit;
+pub(crate) mod command;
 pub(crate) mod diff;
 pub(crate) mod page;
 pub(crate) mod picture;

@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::game::level::start::Start;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::game::world::{EntityState, World};
@@ -155,25 +154,6 @@ impl Film {
             );
             let ending = format!("{}, frame {}", result.outcome, result.frame);
             Self { targets: vec![result.target.clone()], collider: rules.collider, shots, ending }.add_to(&mut films);
-        }
-        Ok(films)
-    }
-
-    /// A room running by itself, on each rules whose masks or motion differ.
-    pub fn of_room(rulesets: &[(Target, Rules)], room: RoomPos, frames: usize) -> Result<Vec<Self>> {
-        let mut films = Vec::new();
-        for (target, rules) in rulesets {
-            let mut world = rules
-                .begin(&Start { room: Some(room.to_string()), at: Some(Point::default()), ..Start::default() })?
-                .world;
-            let mut next = || {
-                let shot = Shot::of_world(rules, &world);
-                rules.idle(&mut world, Point::default(), &mut ());
-                shot
-            };
-            let shots = (0..=frames).map(|_| next()).collect();
-            Self { targets: vec![target.clone()], collider: rules.collider.clone(), shots, ending: String::new() }
-                .add_to(&mut films);
         }
         Ok(films)
     }

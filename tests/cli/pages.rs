@@ -1,10 +1,8 @@
-//! Pictures, and the page in a real browser.
-
-use std::process::Command;
+//! Pictures, and what pages hold. The studio's tests drive the pages in a browser.
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, ENEMY, OUR_SHEETS, finish, lacks, level};
+use crate::support::{Desk, ENEMY, OUR_SHEETS, finish, level};
 
 const HOSTILE: &str = "=</script><img src=x onerror=\"document.title='run'\">\x1b[2J@DATA@";
 
@@ -83,63 +81,35 @@ fn a_room_name_stays_text_in_a_terminal_and_in_csv() {
     assert!(csv::Reader::from_reader(csv.as_bytes()).records().next().unwrap().unwrap()[2].starts_with("'=</script>"));
 }
 
-/// Opens a page in Chromium, runs `script` once it has loaded, and returns what that returns.
-fn in_browser(desk: &Desk, page: &str, script: &str) -> Value {
-    let probe = format!(
-        "<script>const errors = []; addEventListener('error', (event) => errors.push(event.message));
-         addEventListener('load', () => setTimeout(() => {{
-           const $ = (selector) => document.querySelector(selector), result = (() => {{ {script} }})();
-           document.body.textContent = 'RESULT' + encodeURIComponent(JSON.stringify(errors.length ? errors : result)) + 'END';
-         }}, 200));</script></head>"
-    );
-    desk.write("probe.html", desk.text(page).replacen("</head>", &probe, 1));
-    let flags = "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                 --disable-component-update --disable-sync --virtual-time-budget=5000 --dump-dom";
-    let mut browser = Command::new("chromium");
-    browser
-        .args(flags.split_whitespace())
-        .arg(format!("--user-data-dir={}", desk.path("profile").display()))
-        .arg(desk.path("probe.html"));
-    let dom = finish(&mut browser).out;
-    let encoded =
-        dom.rsplit_once("RESULT").and_then(|(_, rest)| rest.split_once("END")).unwrap_or_else(|| panic!("{dom}")).0;
-    let mut parts = encoded.split('%');
-    let first = parts.next().unwrap().as_bytes().to_vec();
-    let bytes = parts.fold(first, |bytes, part| {
-        [&bytes[..], &[u8::from_str_radix(&part[..2], 16).unwrap()], &part.as_bytes()[2..]].concat()
-    });
-    serde_json::from_slice(&bytes).unwrap()
-}
-
 #[test]
-fn the_scrubber_moves_the_picture() {
-    if lacks("chromium") {
-        return;
-    }
-    let desk = Desk::new();
-    desk.run("diff example:hidden-halo --html a.html").exits(0);
-    assert!(!desk.text("a.html").contains("http:") && !desk.text("a.html").contains("https:"));
-    let script = "const opened = $('#frame').textContent, before = $('canvas').toDataURL();
-        $('#scrubber').value = 7; $('#scrubber').dispatchEvent(new Event('input'));
-        return [opened, $('#frame').textContent, before !== $('canvas').toDataURL(), document.querySelectorAll('canvas').length, $('#still').naturalWidth > 0];";
-    assert_eq!(in_browser(&desk, "a.html", script), json!(["Frame 39 of 52: R", "Frame 7 of 52: RF", true, 2, true]));
-}
-
-#[test]
-fn the_map_clicks_through_and_names_stay_text() {
-    if lacks("chromium") {
-        return;
-    }
+fn a_page_stands_alone_and_names_cannot_end_its_data() {
     let desk = hostile_desk();
     desk.run(&format!("audit a.vvvvvv {OUR_SHEETS} --html a.html")).exits(0);
-    let script = "const headings = [1, 0].map((room) => { document.querySelectorAll('.map button')[room].click(); return $('#heading').textContent; });
-        return [headings, document.title, document.querySelectorAll('img').length];";
-    assert_eq!(
-        in_browser(&desk, "a.html", script),
-        json!([
-            ["Room 1,0", format!("Room 0,0 \"{HOSTILE}\": 1 enemy")],
-            format!("v6hit audit: {}", HOSTILE.replace('\u{1b}', " ")),
-            1
-        ])
-    );
+    let page = desk.text("a.html");
+    assert!(!page.contains("http:") && !page.contains("https:") && !page.contains("<img"));
+    assert_eq!(data_of(&page)["report"]["items"][0]["title"], format!("Room 0,0 \"{HOSTILE}\": 1 enemy"));
+}
+
+fn data_of(page: &str) -> Value {
+    let data = page.split_once(r#"type="application/json">"#).unwrap().1;
+    serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
+}
+
+#[test]
+fn a_surveys_page_has_every_targets_route_and_each_command_replays_it() {
+    let desk = Desk::new();
+    desk.run("survey example:hidden-halo --on 2.0,2.2 --html a.html");
+    let report = &data_of(&desk.text("a.html"))["report"];
+    let reels = report["reels"].as_array().unwrap();
+    assert_eq!(report["items"][0]["reels"], json!([0, 1]));
+    for reel in reels {
+        let (command, inputs) = reel["rows"][1]["text"].as_str().unwrap().split_once(" --inputs ").unwrap();
+        desk.write("inputs.txt", inputs.trim_matches('"'));
+        let replayed = desk.run(&format!("{} --inputs inputs.txt --format json", &command["v6hit ".len()..]));
+        for film in reel["films"].as_array().unwrap() {
+            let on = usize::from(film["label"] == "2.2");
+            assert_eq!(replayed.column("outcome")[on], film["outcome"], "{command}");
+            assert_eq!(replayed.column("frame")[on], film["frames"], "{command}");
+        }
+    }
 }

@@ -1,148 +1,211 @@
 //! What each command puts on its page.
 
-use super::{Item, Page, data_url};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::reel::Reel;
+use super::report::{Item, Mark, Row, Sources};
 use crate::base::error::Result;
-use crate::base::words::{grouped, list};
+use crate::base::geometry::RoomPos;
+use crate::base::words::{count, grouped, list};
+use crate::formats::strat::Strat;
 use crate::game::target::Target;
-use crate::reports::{self, picture};
+use crate::reports::{self, command};
 use crate::tools::audit::{Audit, AuditedEnemy};
 use crate::tools::diff::Diff;
-use crate::tools::diff::parting::Cause;
-use crate::tools::film::Film;
 use crate::tools::scenario::Scenario;
-use crate::tools::survey::Survey;
+use crate::tools::survey::{Crossing, Survey};
 
-/// The frames for which an audited room runs by itself.
-const ROOM_FRAMES: usize = 64;
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Report {
+    pub command: &'static str,
+    /// The first line is the headline.
+    pub summary: Vec<String>,
+    pub rows: Vec<Row>,
+    pub marks: Vec<(Mark, &'static str)>,
+    pub items: Vec<Item>,
+    pub reels: Vec<Reel>,
+    /// What to say of a room that has no item: by room, and then for all others.
+    pub remarks: Vec<(RoomPos, String)>,
+    pub remark: &'static str,
+    #[serde(flatten)]
+    pub sources: Sources,
+}
 
-fn verdict_rows(diff: &Diff) -> Vec<Vec<String>> {
-    let verdicts = diff.results.iter().map(|result| {
+impl Report {
+    /// Returns the reel's place.
+    pub fn add(&mut self, reel: Reel) -> usize {
+        self.reels.push(reel);
+        self.reels.len() - 1
+    }
+}
+
+pub(crate) fn verdict_rows(diff: &Diff) -> Vec<Row> {
+    Row::by_target(diff.results.iter().map(|result| {
         (format!("{} on frame {}: {}", result.outcome, result.frame, reports::diff::detail(result)), &result.target)
+    }))
+}
+
+/// The inputs of a diff, and the command that plays them from the same start.
+pub(super) fn replay_rows(strat: &Strat, diff: &Diff) -> [Row; 2] {
+    let targets = diff.results.iter().map(|result| result.target.clone()).collect();
+    let strat = Strat { inputs: Some(diff.inputs.clone()), targets, ..strat.clone() };
+    [Row::code("Inputs", &diff.inputs), Row::code("Replay it", command::line("diff", &strat, &[]))]
+}
+
+pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Report> {
+    let mut reel = Reel::of_diff(scenario, diff)?;
+    reel.rows = verdict_rows(diff).into_iter().chain(replay_rows(strat, diff)).collect();
+    let partings = diff.explained().map(|parting| Item {
+        title: reports::diff::headline(parting),
+        room: reel.room_on(parting.frame),
+        mark: Mark::Alert,
+        rows: vec![Row::new("Why", reports::diff::explanation(parting).join(" "))],
+        reels: vec![0],
+        frame: Some(parting.frame),
     });
-    grouped(verdicts).into_iter().map(|(verdict, targets)| vec![list(targets), verdict]).collect()
-}
-
-pub(crate) fn diff(scenario: &Scenario, diff: &Diff, films: &[Film]) -> Result<String> {
-    let mut page = Page::default();
-    let reel = Some(page.add_reel(films, diff.inputs.frames()));
-    let rows = || verdict_rows(diff).into_iter().chain([vec!["Inputs".into(), diff.inputs.to_string()]]);
-    let mut still = picture::run::still(diff).as_ref().map(data_url).transpose()?;
-    for parting in diff.explained() {
-        let film = films.iter().find(|film| film.targets.contains(&parting.groups[0][0])).unwrap_or(&films[0]);
-        page.items.push(Item {
-            title: reports::diff::headline(parting),
-            room: Some(film.shot(parting.frame as usize).room),
-            urgent: true,
-            rows: [vec!["Why".into(), reports::diff::explanation(parting).join(" ")]]
-                .into_iter()
-                .chain(rows())
-                .collect(),
-            reel,
-            frame: parting.frame,
-            still: still.take_if(|_| matches!(parting.cause, Cause::Pixels { .. })),
-        });
-    }
-    let mut entries = Vec::new();
-    for film in films {
-        let changes = (0..)
-            .zip(&film.shots)
-            .filter(|(frame, shot)| *frame == 0 || film.shot(*frame as usize - 1).room != shot.room);
-        entries.extend(changes.map(|(frame, shot)| (frame, shot.room)));
-    }
-    entries.sort_unstable();
-    entries.dedup();
-    for (frame, room) in entries {
-        let title = format!(
-            "Frame {frame}: {} room {}",
-            if frame == 0 { "starts in" } else { "enters" },
-            scenario.level.describe_room(room)
-        );
-        page.items.push(Item {
-            title,
-            room: Some(room),
-            rows: rows().collect(),
-            reel,
-            frame,
-            still: still.take(),
-            ..Item::default()
-        });
-    }
+    let entries = reel.entries.iter().map(|&(frame, room)| {
+        let verb = if frame == 0 { "starts in" } else { "enters" };
+        let title = format!("Frame {frame}: {verb} room {}", scenario.level.describe_room(room));
+        Item { title, room: Some(room), reels: vec![0], frame: Some(frame), ..Item::default() }
+    });
     let targets: Vec<Target> = diff.results.iter().map(|result| result.target.clone()).collect();
-    page.finish("diff", vec![reports::diff::summary(diff).into()], scenario, &targets, &diff.provenance)
+    Ok(Report {
+        command: "diff",
+        summary: vec![reports::diff::summary(diff).into()],
+        marks: vec![(Mark::Alert, "versions part here"), (Mark::Plain, "the run passes through")],
+        items: partings.chain(entries).collect(),
+        reels: vec![reel],
+        remark: "The run does not enter this room.",
+        sources: Sources::new(&diff.provenance, &targets),
+        ..Report::default()
+    })
 }
 
-pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> Result<String> {
-    let mut page = Page::default();
-    let rulesets: Vec<_> =
-        targets.iter().map(|target| Ok((target.clone(), scenario.rules(target)?))).collect::<Result<_>>()?;
+pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> Result<Report> {
+    let rulesets = |flip_mode: bool| -> Result<Vec<_>> {
+        let mut scenario = scenario.clone();
+        scenario.start.flip_mode = flip_mode;
+        targets.iter().map(|target| Ok((target.clone(), scenario.rules(target)?))).collect()
+    };
+    let has_flip_mode = audit.enemies.iter().any(|enemy| enemy.judgement.differs_in_flip_mode);
+    let (upright, flipped) = (rulesets(false)?, if has_flip_mode { rulesets(true)? } else { Vec::new() });
+    let mut report = Report {
+        command: "audit",
+        summary: vec![reports::audit::summary(audit)],
+        marks: vec![
+            (Mark::Alert, "differs by version"),
+            (Mark::Flip, "differs only in Flip Mode"),
+            (Mark::Plain, "the same on every version"),
+        ],
+        rows: audit.fix.iter().map(|fix| Row::code("To fix them all", fix)).collect(),
+        remark: "This room has no enemy.",
+        sources: Sources::new(&audit.provenance, targets),
+        ..Report::default()
+    };
     for (room, enemies) in grouped(audit.enemies.iter().map(|enemy| (enemy.room, enemy))) {
-        let playable = room.filter(|&room| scenario.level.room(room).is_some());
-        let reel = playable
-            .map(|room| Film::of_room(&rulesets, room, ROOM_FRAMES))
-            .transpose()?
-            .map(|films| page.add_reel(&films, &[]));
-        let mut rows = Vec::new();
-        for (_, alike) in grouped(enemies.iter().map(|enemy| (std::sync::Arc::as_ptr(&enemy.judgement), *enemy))) {
-            let places: Vec<String> = alike.iter().map(|enemy| reports::audit::place(enemy)).collect();
-            rows.push(vec![reports::audit::breed(&alike[0].judgement), places.join("; ")]);
-            rows.extend(
-                reports::audit::findings(&alike[0].judgement).into_iter().map(|(name, _, text)| vec![name, text]),
-            );
+        let differs_in_flip_mode = enemies.iter().any(|enemy| enemy.judgement.differs_in_flip_mode);
+        let mark = match (enemies.iter().any(|enemy| enemy.judgement.differs), differs_in_flip_mode) {
+            (true, _) => Mark::Alert,
+            (false, true) => Mark::Flip,
+            (false, false) => Mark::Plain,
+        };
+        let mut modes = vec![("Normal play", &upright)];
+        if differs_in_flip_mode {
+            modes.insert(usize::from(mark != Mark::Flip), ("Flip Mode", &flipped));
         }
-        let differs = |enemy: &&AuditedEnemy| enemy.judgement.differs;
-        let name = room.map_or("Scripts that run in no known room".into(), |room| {
+        let mut reels = Vec::new();
+        if let Some(room) = room.filter(|&room| scenario.level.room(room).is_some()) {
+            for (name, rulesets) in modes {
+                let mut reel = Reel::of_room(rulesets, room)?;
+                reel.name = name.into();
+                reels.push(report.add(reel));
+            }
+        }
+        let place = room.map_or("Scripts that run in no known room".into(), |room| {
             format!("Room {}", scenario.level.describe_room(room))
         });
-        page.items.push(Item {
-            title: format!("{name}: {}", crate::base::words::count(enemies.len(), "enemy")),
-            room,
-            urgent: enemies.iter().any(differs),
-            rows,
-            reel,
-            ..Item::default()
-        });
+        let title = format!("{place}: {}", count(enemies.len(), "enemy"));
+        report.items.push(Item { title, room, mark, rows: enemy_rows(&enemies), reels, frame: None });
     }
+    report.items.sort_by_key(|item| item.mark);
     if !audit.not_judged.is_empty() {
         let rows = audit
             .not_judged
             .iter()
-            .map(|line| vec![format!("Script {}, line {}", line.place.script, line.place.line), line.reason.clone()]);
-        page.items.push(Item { title: "Not judged".into(), rows: rows.collect(), ..Item::default() });
+            .map(|line| Row::new(format!("Script {}, line {}", line.place.script, line.place.line), &line.reason));
+        report.items.push(Item { title: "Not judged".into(), rows: rows.collect(), ..Item::default() });
     }
-    page.finish("audit", vec![reports::audit::summary(audit)], scenario, targets, &audit.provenance)
+    let unjudged = scenario.level.rooms().filter(|room| room.enemies().next().is_some());
+    report.remarks = unjudged
+        .filter(|room| report.items.iter().all(|item| item.room != Some(room.position)))
+        .map(|room| (room.position, "This audit left this room out.".into()))
+        .collect();
+    Ok(report)
 }
 
-pub(crate) fn survey(scenario: &Scenario, survey: &Survey) -> Result<String> {
-    let mut page = Page::default();
-    for (crossing, is_finding) in
-        survey.findings.iter().map(|finding| (finding, true)).chain(survey.undecided.iter().map(|open| (open, false)))
-    {
-        let results = crossing.results.iter().map(|result| (reports::survey::result(result), &result.target));
-        let mut rows: Vec<Vec<String>> =
-            grouped(results).into_iter().map(|(result, targets)| vec![list(targets), result]).collect();
-        let mut item = Item { room: Some(crossing.room), urgent: is_finding, ..Item::default() };
-        rows.insert(0, vec!["Crossing".into(), reports::survey::way(crossing)]);
-        if let Some(inputs) = crossing.fastest().filter(|_| is_finding) {
-            let scenario = scenario.clone().with_start(crossing.start.clone());
-            let diff = Diff::new(&scenario, inputs, &survey.targets, false)?;
-            rows.push(vec!["Fastest route".into(), inputs.to_string()]);
-            rows.extend(
-                diff.partings.iter().map(|parting| {
-                    vec![reports::diff::headline(parting), reports::diff::explanation(parting).join(" ")]
-                }),
-            );
-            (item.reel, item.frame) = (
-                Some(page.add_reel(&Film::of_diff(&scenario, &diff)?, inputs.frames())),
-                diff.first_parting().unwrap_or(0),
-            );
-        }
-        let title = format!(
-            "{} from the {}: {}",
-            scenario.level.describe_room(crossing.room),
-            crossing.from.name(),
-            reports::survey::cost(crossing)
-        );
-        page.items.push(Item { title, rows, ..item });
+fn enemy_rows(enemies: &[&AuditedEnemy]) -> Vec<Row> {
+    let breeds = grouped(enemies.iter().map(|enemy| (Arc::as_ptr(&enemy.judgement), *enemy)));
+    let rows = |(_, alike): (_, Vec<&AuditedEnemy>)| {
+        let places: Vec<String> = alike.iter().map(|enemy| reports::audit::place(enemy)).collect();
+        let findings = reports::audit::findings(&alike[0].judgement).into_iter();
+        [Row::new(reports::audit::breed(&alike[0].judgement), places.join("; "))]
+            .into_iter()
+            .chain(findings.map(|(name, _, text)| Row::new(name, text)))
+    };
+    breeds.into_iter().flat_map(rows).collect()
+}
+
+pub(super) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Result<Report> {
+    let remarks = [
+        (&survey.visited[0], "Not searched: nothing here is treated differently by these targets."),
+        (&survey.visited[1], "Every crossing that was tried here is proved alike."),
+        (&survey.rooms_without_crossing, "Not searched: this room may differ, but has fewer than two openings."),
+    ];
+    let mut report = Report {
+        command: "survey",
+        summary: reports::survey::summary(survey),
+        marks: vec![(Mark::Alert, "the best time depends on the version"), (Mark::Open, "undecided")],
+        remarks: remarks
+            .into_iter()
+            .flat_map(|(rooms, remark)| rooms.iter().map(move |&room| (room, remark.into())))
+            .collect(),
+        remark: "This room was not surveyed.",
+        sources: Sources::new(&survey.provenance, &survey.targets),
+        ..Report::default()
+    };
+    let findings = survey.findings.iter().map(|finding| (finding, Mark::Alert));
+    for (crossing, mark) in findings.chain(survey.undecided.iter().map(|open| (open, Mark::Open))) {
+        let room = scenario.level.describe_room(crossing.room);
+        let title = format!("{room} from the {}: {}", crossing.from.name(), reports::survey::cost(crossing));
+        let mut rows = vec![Row::new("Crossing", reports::survey::way(crossing))];
+        rows.extend(Row::by_target(
+            crossing.results.iter().map(|result| (reports::survey::result(result), &result.target)),
+        ));
+        let reels = routes(strat, scenario, crossing)?.into_iter().map(|reel| report.add(reel)).collect();
+        report.items.push(Item { title, room: Some(crossing.room), mark, rows, reels, frame: None });
     }
-    page.finish("survey", reports::survey::summary(survey), scenario, &survey.targets, &survey.provenance)
+    Ok(report)
+}
+
+/// Each target's best route, fastest first, played on every target.
+fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec<Reel>> {
+    let strat = Strat { start: crossing.start.clone(), ..strat.clone() };
+    let scenario = scenario.clone().with_start(crossing.start.clone());
+    let targets: Vec<Target> = crossing.results.iter().map(|result| result.target.clone()).collect();
+    let mut routes =
+        grouped(crossing.results.iter().filter_map(|result| Some((result.inputs.as_ref()?, &result.target))));
+    routes.sort_by_key(|(inputs, _)| inputs.len());
+    let record = |(inputs, solved_on): (_, Vec<&Target>)| {
+        let diff = Diff::new(&scenario, inputs, &targets, false)?;
+        let mut reel = Reel::of_any_length(&scenario, &diff)?;
+        reel.name = format!("The route for {}: {}", list(solved_on), count(diff.inputs.len(), "frame"));
+        let partings = diff
+            .explained()
+            .map(|parting| Row::new(reports::diff::headline(parting), reports::diff::explanation(parting).join(" ")));
+        reel.rows = replay_rows(&strat, &diff).into_iter().chain(partings).collect();
+        Ok(reel)
+    };
+    routes.into_iter().map(record).collect()
 }

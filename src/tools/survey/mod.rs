@@ -66,6 +66,9 @@ pub(crate) struct Survey {
     pub rooms_skipped: usize,
     /// Rooms that may differ, but have no two openings to cross between.
     pub rooms_without_crossing: Vec<RoomPos>,
+    /// The rooms that were skipped, and those that were searched.
+    #[serde(skip)]
+    pub visited: [Vec<RoomPos>; 2],
     pub max_frames: u32,
     #[serde(flatten)]
     pub hands: Hands,
@@ -125,6 +128,7 @@ impl Surveyor<'_> {
             rooms_searched: 0,
             rooms_skipped: 0,
             rooms_without_crossing: Vec::new(),
+            visited: Default::default(),
             max_frames: self.max_frames,
             hands: self.hands,
             provenance: self.scenario.provenance(self.targets)?,
@@ -138,6 +142,7 @@ impl Surveyor<'_> {
                 .collect();
             if twins.iter().all(|&twin| twin == 0) {
                 survey.rooms_skipped += 1;
+                survey.visited[0].push(room.position);
                 continue;
             }
             let doors = if room.unmodelled.is_some() { Vec::new() } else { doors(&rulesets[0], room.position) };
@@ -146,6 +151,7 @@ impl Surveyor<'_> {
                 continue;
             }
             survey.rooms_searched += 1;
+            survey.visited[1].push(room.position);
             for (entry, exit) in doors
                 .iter()
                 .flat_map(|entry| doors.iter().filter(move |exit| *exit != entry).map(move |exit| (entry, exit)))

@@ -1,0 +1,117 @@
+//! A level's rooms as a page holds them: tiles and their art, which the browser draws when a room is in view.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+
+use super::packed::Packer;
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, RoomPos, TILE};
+use crate::game::level::room::{Art, Blocks, Tile};
+use crate::game::target::Target;
+use crate::pixel::Rgba;
+use crate::pixel::image::Image;
+use crate::reports::picture::room::{GHOST, PARTS};
+use crate::reports::picture::{GREY, VERMILION, WALL, series};
+use crate::tools::film::Part;
+use crate::tools::scenario::Scenario;
+
+/// A page gives each tile as its place here.
+const TILE_KINDS: [Tile; 9] = [
+    Tile::Empty,
+    Tile::Wall,
+    Tile::FloorSpike,
+    Tile::CeilingSpike,
+    Tile::SideSpike,
+    Tile::OneWay(Blocks::Down),
+    Tile::OneWay(Blocks::Up),
+    Tile::OneWay(Blocks::Right),
+    Tile::OneWay(Blocks::Left),
+];
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Atlas {
+    look: serde_json::Value,
+    rooms: Vec<MappedRoom>,
+    art: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct MappedRoom {
+    at: RoomPos,
+    name: String,
+    label: String,
+    tiles: String,
+    art: Option<usize>,
+}
+
+impl Atlas {
+    /// The tile art is that of the target most likely to load the level's own.
+    pub fn new(scenario: &Scenario, targets: &[Target]) -> Result<Self> {
+        let target = targets.iter().find(|target| target.loads_level_graphics()).or(targets.first());
+        let (mut rooms, mut art, mut packer) = (Vec::new(), Vec::new(), Packer::new());
+        let mut known: Vec<*const Image> = Vec::new();
+        for room in scenario.level.rooms() {
+            let sheet = match (&room.art, target) {
+                (Art::Numbers(_), Some(target)) => scenario.find_image(target, room.tileset.file())?,
+                _ => None,
+            };
+            let image = match &room.art {
+                Art::Picture(picture) => Some(Arc::as_ref(picture)),
+                _ => sheet.as_ref().map(|sheet| &sheet.image).filter(|image| image.width >= TILE),
+            };
+            if let Some(image) = image.filter(|&image| !known.contains(&&raw const *image)) {
+                known.push(image);
+                art.push(BASE64_STANDARD.encode(image.encode()?));
+            }
+            let kind = |tile: &Tile| TILE_KINDS.iter().position(|kind| kind == tile).unwrap_or(0) as i16;
+            let place_in_art = |(index, tile): (usize, &Tile)| match (&room.art, tile) {
+                // A crumbling tile comes and goes, so it is drawn as a shape.
+                (Art::None, _) | (_, Tile::Crumbling) => -1,
+                (Art::Picture(_), _) => index as i16,
+                (Art::Numbers(numbers), _) => i16::try_from(numbers[index]).ok().filter(|&at| at > 0).unwrap_or(-1),
+            };
+            packer.add(room.tiles.iter().map(kind).chain(room.tiles.iter().enumerate().map(place_in_art)));
+            rooms.push(MappedRoom {
+                at: room.position,
+                name: room.name.trim().to_owned(),
+                label: scenario.level.describe_room(room.position),
+                tiles: packer.take(),
+                art: image.and_then(|image| known.iter().position(|&other| std::ptr::eq(other, image))),
+            });
+        }
+        Ok(Self { look: look(), rooms, art })
+    }
+}
+
+fn css(Rgba { r, g, b, .. }: Rgba) -> String {
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+pub(crate) fn look() -> serde_json::Value {
+    let parts = PARTS.map(|(part, colour, label)| {
+        let (is_player, is_filled) =
+            (matches!(part, Part::Player | Part::Dead), matches!(part, Part::Block | Part::Line));
+        serde_json::json!({"colour": css(colour), "label": label, "isPlayer": is_player, "isFilled": is_filled})
+    });
+    let tiles = TILE_KINDS.map(|tile| {
+        let mark = match tile {
+            Tile::OneWay(Blocks::Down) => Some((GREY, Rect::new(0, 0, TILE, 2))),
+            Tile::OneWay(Blocks::Up) => Some((GREY, Rect::new(0, TILE - 2, TILE, 2))),
+            Tile::OneWay(Blocks::Right) => Some((GREY, Rect::new(0, 0, 2, TILE))),
+            Tile::OneWay(Blocks::Left) => Some((GREY, Rect::new(TILE - 2, 0, 2, TILE))),
+            _ => tile.spike().map(|spike| (VERMILION, spike)),
+        };
+        let mark = mark.map(|(colour, Rect { x, y, w, h })| (css(colour), [x, y, w, h]));
+        serde_json::json!({"isWall": tile == Tile::Wall, "mark": mark})
+    });
+    serde_json::json!({
+        "parts": parts.as_slice(),
+        "tiles": tiles,
+        "wall": css(WALL),
+        "spike": css(VERMILION),
+        "notSolid": css(GHOST),
+        "series": ([0, 1, 2, 3, 4, 5].map(|index| css(series(index)))),
+    })
+}

@@ -1,0 +1,94 @@
+// A level's rooms, each drawn only when it is looked at.
+
+import { make, pen } from "./dom.js";
+import { bytesOf, unpack } from "./packed.js";
+
+export const WIDTH = 320;
+export const HEIGHT = 240;
+const TILE = 8;
+const COLUMNS = WIDTH / TILE;
+const MOST_BACKDROPS = 16;
+
+export class Scenery {
+  /** @type {Map<string, Promise<HTMLCanvasElement>>} */
+  #backdrops = new Map();
+  /** @type {Promise<ImageBitmap>[]} */
+  #art = [];
+  #atlas;
+  #rooms;
+
+  /** @param {import("./data").Atlas} atlas */
+  constructor(atlas) {
+    this.#atlas = atlas;
+    this.#rooms = new Map(atlas.rooms.map((room) => [String(room.at), room]));
+    this.look = atlas.look;
+    this.rooms = atlas.rooms;
+  }
+
+  /** @type {(at: import("./data").Point) => import("./data").Room | undefined} */
+  room = (at) => this.#rooms.get(String(at));
+
+  /**
+   * A room's tiles. With `showsHitboxes` its art is dimmed, and what kills is marked.
+   * @type {(room: import("./data").Room, showsHitboxes: boolean) => Promise<HTMLCanvasElement>}
+   */
+  backdrop = (room, showsHitboxes) => {
+    const key = `${room.at} ${showsHitboxes}`;
+    const backdrop = this.#backdrops.get(key) ?? this.#drawBackdrop(room, showsHitboxes);
+    if (this.#backdrops.size > MOST_BACKDROPS) this.#backdrops.clear();
+    this.#backdrops.set(key, backdrop);
+    return backdrop;
+  };
+
+  /** @type {(room: import("./data").Room, showsHitboxes: boolean) => Promise<HTMLCanvasElement>} */
+  #drawBackdrop = async (room, showsHitboxes) => {
+    const [tiles, art] = await Promise.all([unpack(room.tiles), room.art === null ? null : this.#sheet(room.art)]);
+    const count = tiles.length / 2;
+    const canvas = make("canvas", { width: WIDTH, height: Math.max(HEIGHT, (count / COLUMNS) * TILE) });
+    const context = pen(canvas);
+    const columns = Math.floor((art?.width ?? 0) / TILE);
+    for (let index = 0; index < count; index++) {
+      const [x, y] = [(index % COLUMNS) * TILE, Math.floor(index / COLUMNS) * TILE];
+      const [kind, place] = [this.look.tiles[tiles[index] ?? 0], tiles[count + index] ?? -1];
+      const hasArt = art !== null && place >= 0 && Math.floor(place / columns) * TILE < art.height;
+      if (kind?.isWall && !hasArt) {
+        context.fillStyle = this.look.wall;
+        context.fillRect(x, y, TILE, TILE);
+      }
+      if (hasArt) {
+        // Background tiles are dimmed further than walls, so that the two can be told apart.
+        context.globalAlpha = showsHitboxes ? (kind?.isWall ? 0.6 : 0.3) : 1;
+        context.drawImage(art, (place % columns) * TILE, Math.floor(place / columns) * TILE, TILE, TILE, x, y, TILE, TILE);
+        context.globalAlpha = 1;
+      }
+      if (kind?.mark && (showsHitboxes || !hasArt)) {
+        const [colour, [left, top, w, h]] = kind.mark;
+        context.fillStyle = colour;
+        context.fillRect(x + left, y + top, w, h);
+      }
+    }
+    return canvas;
+  };
+
+  /** @type {(index: number) => Promise<ImageBitmap>} */
+  #sheet = (index) => {
+    this.#art[index] ??= createImageBitmap(new Blob([bytesOf(this.#atlas.art[index] ?? "")]));
+    return this.#art[index];
+  };
+
+  /** A room at one pixel a tile. @type {(room: import("./data").Room) => Promise<ImageData>} */
+  thumbnail = async (room) => {
+    const tiles = await unpack(room.tiles);
+    const count = tiles.length / 2;
+    const image = new ImageData(COLUMNS, Math.max(1, count / COLUMNS));
+    const colours = this.look.tiles.map(({ isWall, mark }) => channels(mark?.[0] ?? (isWall ? "#566078" : "#000000")));
+    for (let index = 0; index < count; index++) image.data.set(colours[tiles[index] ?? 0] ?? [], index * 4);
+    return image;
+  };
+}
+
+/** @type {(colour: string, alpha?: number) => number[]} */
+export const channels = (colour, alpha = 255) => [
+  ...[1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16)),
+  alpha,
+];
