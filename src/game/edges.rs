@@ -12,7 +12,7 @@ pub(crate) const IN_ROOM: Rect = Rect::spanning(-14, -2, 308, 238);
 /// The positions at which no warp line is looked for.
 pub(crate) const CLEAR_OF_WARP_LINES: Rect = Rect::spanning(2, 14, 292, 210);
 /// How near a warp line must be.
-const WARP_LINE_REACH: i32 = 10;
+pub(super) const WARP_LINE_REACH: i32 = 10;
 /// A horizontal gravity line that reaches this far is taken to go on in the next room.
 const LINE_EDGES: (i32, i32) = (0, 312);
 

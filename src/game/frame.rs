@@ -37,6 +37,10 @@ pub(crate) trait Hooks {
     #[inline]
     fn carry_was_blocked(&mut self) {}
 
+    /// Everything else has moved, and the player's own move comes next.
+    #[inline]
+    fn before_move(&mut self, _world: &World, _player: &Player) {}
+
     /// Everything has moved, and touches are about to be tested.
     #[inline]
     fn before_contact(&mut self, _world: &World, _player: &Player, _cell: u16) {}
@@ -112,6 +116,7 @@ impl<'a, H: Hooks> Frame<'a, H> {
             }
             self.move_platforms();
             self.update_entities();
+            self.hooks.before_move(self.world, self.player);
             self.move_player(push);
             self.hooks.before_contact(self.world, self.player, self.step.cell);
             self.touch_entities();
@@ -250,7 +255,7 @@ impl<'a> Obstacles<'a> {
 }
 
 #[inline(always)]
-fn is_blocked(stage: &Stage, world: &World, rect: Rect, heading: Option<Heading>) -> bool {
+pub(crate) fn is_blocked(stage: &Stage, world: &World, rect: Rect, heading: Option<Heading>) -> bool {
     Obstacles::new(stage, &world.scene, Some(&world.blocks)).stop(rect, heading)
 }
 

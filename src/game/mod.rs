@@ -7,6 +7,7 @@ pub(crate) mod death;
 pub(crate) mod edges;
 mod entities;
 pub(crate) mod frame;
+pub(crate) mod influence;
 pub(crate) mod keys;
 pub(crate) mod level;
 pub(crate) mod movers;

@@ -1,0 +1,182 @@
+//! What each mechanic can do to the player, declared once for the solver's bounds.
+//!
+//! No match that declares an influence has a wildcard arm, and no pattern of a world leaves a field out. So a new mechanic does not compile
+//! until it is declared. [`Influence::Anything`] and [`Pending::Anything`] are always safe: the solver then assumes
+//! nothing, and plays the simulator.
+
+#![allow(dead_code, reason = "the solver is about to read these")]
+
+use super::Rules;
+use super::edges::WARP_LINE_REACH;
+use super::level::room::{Room, Tile};
+use super::level::thing::{Destination, Effect, Motion, Mount, Path, Thing};
+use super::movers::Phase;
+use super::physics::Switch;
+use super::world::{Elephant, Entity, EntityState, Scene, Tripwire, World};
+use crate::base::geometry::PLAYER_BOX;
+
+/// The most that a thing or a tile can do to a player who touches it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Influence {
+    Nothing,
+    /// Kills, and does nothing else.
+    Harm,
+    /// Is in the way, for good.
+    Wall,
+    /// Is in the way at times: it may give way, or stop one direction only.
+    Obstacle,
+    /// Is in the way, and pushes or carries the player.
+    Platform(Path),
+    /// Flips gravity.
+    Flip,
+    /// Decides whether the room wraps.
+    Wrap,
+    /// Sends the player there on the next frame in which they live.
+    Warp(Destination),
+    /// Becomes the place of the next respawn.
+    Checkpoint(Option<Mount>),
+    /// Changes the world or the player's look, or ends the run. It moves nobody, and changes no room.
+    Note,
+    /// May take control, move the player anywhere, change any room or finish the run.
+    Anything,
+}
+
+/// The most that the coming frame can do to a player who is near nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pending {
+    Nothing,
+    /// Reads the player, or changes their look or gravity, and leaves them their own move.
+    Glance,
+    /// A touched item acts. What it does is its [`Influence`].
+    Item,
+    /// As [`Influence::Anything`].
+    Anything,
+}
+
+impl Tile {
+    pub fn influence(self) -> Influence {
+        match self {
+            Self::Empty => Influence::Nothing,
+            Self::Wall => Influence::Wall,
+            Self::FloorSpike | Self::CeilingSpike | Self::SideSpike => Influence::Harm,
+            Self::Crumbling | Self::OneWay(_) => Influence::Obstacle,
+        }
+    }
+}
+
+impl Room {
+    /// Whether merely being in the room is [`Influence::Anything`], as where its edges or its deaths have own rules.
+    pub fn has_own_rules(&self) -> bool {
+        let Self {
+            position: _,
+            name: _,
+            aliases: _,
+            tileset: _,
+            tiles: _,
+            art: _,
+            wraps_x: _,
+            wraps_y: _,
+            near_elephant: _,
+            things: _,
+            unmodelled: _,
+        } = self;
+        false
+    }
+}
+
+impl Rules {
+    pub fn influence(&self, thing: &Thing) -> Influence {
+        let if_it_ends_the_run = if self.is_event(thing) { Influence::Note } else { Influence::Nothing };
+        match thing {
+            Thing::Enemy(_) | Thing::Hazard { .. } => Influence::Harm,
+            Thing::Platform { path, .. } => Influence::Platform(*path),
+            Thing::DisappearingPlatform { .. } | Thing::Barrier { .. } => Influence::Obstacle,
+            Thing::Checkpoint { mount, .. } => Influence::Checkpoint(*mount),
+            Thing::GravityLine(_) => Influence::Flip,
+            Thing::WarpLine(_) => Influence::Wrap,
+            Thing::WarpToken { to, .. } => Influence::Warp(*to),
+            Thing::Crewmate { .. } => Influence::Note,
+            Thing::Trinket { .. } | Thing::Teleporter { .. } => if_it_ends_the_run,
+            Thing::Trigger { effect, .. } => match effect {
+                Effect::Inert => Influence::Nothing,
+                Effect::Mood { .. } => Influence::Note,
+                Effect::Event(_) => if_it_ends_the_run,
+            },
+        }
+    }
+
+    /// What this world is about to do, wherever the player is.
+    pub fn pending(&self, world: &World) -> Pending {
+        let World { scene, entities, blocks: _ } = world;
+        let Scene {
+            room: _,
+            stage,
+            wraps_x: _,
+            wraps_y: _,
+            has_prize_tile: _,
+            respawn: _,
+            script,
+            turns_sad,
+            elephant,
+        } = *scene;
+        if self.room(stage).has_own_rules() {
+            return Pending::Anything;
+        }
+        let of_scene =
+            when(script.is_some() || turns_sad.is_some() || elephant != Elephant::default(), Pending::Glance);
+        entities.iter().map(|entity| self.pending_of(stage, entity)).fold(of_scene, Pending::max)
+    }
+
+    /// Undoes any touch of a checkpoint that has not acted yet.
+    pub fn leave_checkpoints_unlit(&self, world: &mut World) {
+        let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
+        for entity in world.entities.iter_mut().filter(|entity| entity.state == EntityState::Item { touched: true }) {
+            let thing = stage.role(entity).thing.map(|thing| &things[usize::from(thing)]);
+            if matches!(thing, Some(Thing::Checkpoint { .. })) {
+                entity.state = EntityState::Item { touched: false };
+            }
+        }
+    }
+
+    /// A number that is the same for any two x from which a move is seen alike by the upright lines. Only they look at
+    /// where the player came from. It counts the thresholds of `crosses_vertical` and `is_at_vertical_warp` passed.
+    pub fn side_of_lines(&self, world: &World, x: i32) -> u32 {
+        let (stage, left) = (self.stage(world.scene.stage), x + PLAYER_BOX.x + 1);
+        let right = left + PLAYER_BOX.w;
+        let passed = |entity: &Entity| {
+            let line = entity.at.x;
+            let crossing = u32::from(left >= line) + u32::from(right >= line);
+            match entity.state {
+                EntityState::VerticalLine(_) => crossing,
+                EntityState::WarpLine { .. } if stage.role(entity).hitbox.w == 1 => {
+                    crossing + u32::from(left >= line + WARP_LINE_REACH) + u32::from(right > line - WARP_LINE_REACH)
+                }
+                _ => 0,
+            }
+        };
+        world.entities.iter().map(passed).sum()
+    }
+
+    fn pending_of(&self, stage: u16, entity: &Entity) -> Pending {
+        match entity.state {
+            EntityState::Enemy(mover) => {
+                let is_ambusher = || self.stage(stage).role(entity).path.motion == Motion::Ambush;
+                when(mover.phase == Phase::Starting && is_ambusher(), Pending::Glance)
+            }
+            EntityState::Item { touched } | EntityState::Crewmate { touched, .. } => when(touched, Pending::Item),
+            EntityState::VerticalLine(wire) => when(wire == Tripwire::Tripped, Pending::Glance),
+            EntityState::WarpLine { active, .. } => {
+                when(active && self.physics.has(Switch::LegacyWarpLines), Pending::Glance)
+            }
+            EntityState::Gone
+            | EntityState::Platform(_)
+            | EntityState::DisappearingPlatform(_)
+            | EntityState::CrumblingTile(_)
+            | EntityState::HorizontalLine { .. } => Pending::Nothing,
+        }
+    }
+}
+
+fn when(holds: bool, pending: Pending) -> Pending {
+    if holds { pending } else { Pending::Nothing }
+}
