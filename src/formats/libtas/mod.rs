@@ -1,0 +1,202 @@
+//! libTAS movies: a gzipped tar that holds `inputs`, one line for each frame drawn, and `config.ini`.
+
+mod line;
+
+use std::io::Read;
+use std::str::FromStr;
+
+use self::line::{KEYSYMS, LineReader};
+use crate::base::error::{Error, Result, bail, quoted};
+use crate::base::files;
+use crate::base::{limits, text};
+use crate::game::keys::{Inputs, Keys};
+
+pub(crate) const FRAME_MILLISECONDS: u64 = 34;
+
+/// `FIRST..LAST`, both included and either optional.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct FrameRange {
+    first: Option<usize>,
+    last: Option<usize>,
+}
+
+impl FromStr for FrameRange {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let end = |part: &str| if part.is_empty() { Some(None) } else { part.parse().ok().map(Some) };
+        let ends = text.split_once("..").or_else(|| text.split_once('-')).and_then(|(a, b)| end(a).zip(end(b)));
+        let Some((first, last)) = ends else { bail!("expected FIRST..LAST, such as 120..300, found {}", quoted(text)) };
+        Ok(Self { first, last })
+    }
+}
+
+/// Which part of a file of inputs to read, and how its lines map to the game's frames.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Clip {
+    pub range: FrameRange,
+    pub lines_per_frame: Option<usize>,
+    /// The line of each group that the game reads, from 1.
+    pub read_line: Option<usize>,
+}
+
+impl Clip {
+    /// The chosen part of frames that are numbered from 1.
+    pub fn cut<'a, T>(&self, frames: &'a [T]) -> Result<&'a [T]> {
+        self.cut_from(1, frames)
+    }
+
+    fn cut_from<'a, T>(&self, origin: usize, frames: &'a [T]) -> Result<&'a [T]> {
+        if self.range == FrameRange::default() {
+            return Ok(frames);
+        }
+        let newest = (origin + frames.len()).saturating_sub(1);
+        let (first, last) = (self.range.first.unwrap_or(origin), self.range.last.unwrap_or(newest));
+        if frames.is_empty() || first < origin || first > last || last > newest {
+            bail!("the range {first}..{last} is not within the file's frames, {origin}..{newest}");
+        }
+        Ok(&frames[first - origin..=last - origin])
+    }
+}
+
+/// Frames a second, as a fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Rate(u32, u32);
+
+impl Rate {
+    fn lines_per_frame(self) -> Result<usize> {
+        let (lines, per) = (FRAME_MILLISECONDS * u64::from(self.0), 1000 * u64::from(self.1));
+        if lines == 0 || !lines.is_multiple_of(per) {
+            bail!(
+                "the movie runs at {}/{} frames a second, which does not map onto the game's 34 ms frames; record at \
+                 1000/34 or 1000/17, or give --lines-per-frame if you know how they map",
+                self.0,
+                self.1
+            );
+        }
+        Ok((lines / per) as usize)
+    }
+}
+
+pub(crate) fn read_movie(bytes: &[u8], clip: &Clip) -> Result<(Inputs, Vec<String>)> {
+    let damaged = |error| Error::new(format_args!("this is not a whole libTAS movie: {error}"));
+    // libTAS itself accepts old movies with stray bytes after the gzip stream, and so does this decoder.
+    let unpacked =
+        files::read_bounded(flate2::read::GzDecoder::new(bytes), 0).map_err(|error| damaged(error.to_string()))?;
+    let (mut inputs, mut config) = (None, None);
+    for entry in tar::Archive::new(&unpacked[..]).entries().map_err(|error| damaged(error.to_string()))? {
+        let mut entry = entry.map_err(|error| damaged(error.to_string()))?;
+        let slot = match entry.path_bytes().rsplit(|&byte| byte == b'/').next() {
+            Some(b"inputs") => &mut inputs,
+            Some(b"config.ini") => &mut config,
+            _ => continue,
+        };
+        // A sparse entry can claim any size.
+        let size = entry.size();
+        *slot = Some(files::read_bounded(entry.by_ref(), size)?);
+    }
+    let (Some(inputs), Some(config)) = (inputs, config) else {
+        return Err(damaged("it must hold `inputs` and `config.ini`".into()));
+    };
+    let config = text::decode_bytes(&config);
+    let setting = |name: &str| {
+        let mut pairs = config.lines().filter_map(|line| line.split_once('='));
+        pairs.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
+    };
+    let number = |name: &str| setting(name).and_then(|value| value.parse().ok());
+    let rate = number("framerate_num").zip(number("framerate_den")).or(number("framerate").zip(Some(1)));
+    let Some((frames, seconds)) = rate else { bail!("config.ini gives no frame rate") };
+    let (inputs, mut warnings) = read_inputs(&text::decode_bytes(&inputs), Some(Rate(frames, seconds)), clip)?;
+    if let Some(game) = setting("game_name").filter(|game| !game.is_empty() && !game.to_lowercase().contains("vvvvvv"))
+    {
+        warnings.push(format!("the movie was recorded for {}, which does not look like VVVVVV", quoted(game)));
+    }
+    Ok((inputs, warnings))
+}
+
+pub(crate) fn read_inputs(text: &str, rate: Option<Rate>, clip: &Clip) -> Result<(Inputs, Vec<String>)> {
+    let lines = text::numbered_lines(text).map(|(number, line)| (number, line.trim()));
+    // Only lines that start with a bar are frames, as in libTAS.
+    let lines: Vec<_> = lines.filter(|(_, line)| line.starts_with('|')).take(2 * limits::FRAMES as usize + 1).collect();
+    if lines.len() > 2 * limits::FRAMES as usize {
+        bail!("the movie has more than the limit of {} lines", 2 * limits::FRAMES);
+    }
+    let mut reader = LineReader::new(rate);
+    let group = match (clip.lines_per_frame, rate) {
+        (Some(lines), _) => lines.max(1),
+        (None, Some(rate)) => rate.lines_per_frame()?,
+        (None, None) => {
+            reader.warn(
+                "a bare inputs file has no frame rate, so each line is one game frame; --lines-per-frame changes that",
+            );
+            1
+        }
+    };
+    if clip.read_line.is_some_and(|line| !(1..=group).contains(&line)) {
+        bail!("--read-line must be from 1 to {group}, the number of lines to a game frame");
+    }
+    let mut inputs = Inputs::default();
+    let chosen = clip.cut_from(0, &lines)?;
+    lines[..clip.range.first.unwrap_or(0)].iter().for_each(|(_, line)| reader.pass(line));
+    for lines in chosen.chunks(group) {
+        let keys = lines.iter().map(|&(number, line)| reader.keys(line).map_err(|error| error.on_line(number)));
+        let keys: Vec<Keys> = keys.collect::<Result<_>>()?;
+        let Some(&chosen) = keys.get(clip.read_line.unwrap_or(1) - 1) else { break };
+        if clip.read_line.is_none() && keys.iter().any(|&other| other != chosen) {
+            let cause = format!(
+                "the {group} lines of this game frame hold different keys; start --range on a frame's first line, or \
+                 say with --read-line which of them the game reads"
+            );
+            return Err(Error::new(cause).on_line(lines[0].0));
+        }
+        inputs.hold(chosen, 1)?;
+    }
+    Ok((inputs, reader.warnings))
+}
+
+/// The lines of an `inputs` file, in the form that libTAS 1.4 writes.
+pub(crate) fn write_inputs(inputs: &Inputs, lines_per_frame: usize) -> String {
+    let line = |&keys: &Keys| {
+        let held = KEYSYMS.iter().filter(|(key, _)| keys.has(*key)).map(|(_, bound)| format!("{:x}", bound[0]));
+        let held = held.collect::<Vec<_>>().join(":");
+        if held.is_empty() { "|\n".to_owned() } else { format!("|K{held}|\n") }.repeat(lines_per_frame)
+    };
+    inputs.frames().iter().map(line).collect()
+}
+
+pub(crate) fn write_movie(inputs: &Inputs, lines_per_frame: usize) -> Result<Vec<u8>> {
+    let milliseconds = u64::from(inputs.len()) * FRAME_MILLISECONDS;
+    let lines = inputs.frames().len() * lines_per_frame;
+    let (frames, seconds) = match lines_per_frame {
+        2 => (1000, FRAME_MILLISECONDS / 2),
+        _ => (1000 * lines_per_frame, FRAME_MILLISECONDS),
+    };
+    let config = format!(
+        "[General]\nframe_count={lines}\nframerate_den={seconds}\nframerate_num={frames}\ngame_name=VVVVVV\n\
+         initial_monotonic_time_sec=1\ninitial_time_sec=1\nlength_nsec={}\nlength_sec={}\nlibtas_major_version=1\n\
+         libtas_minor_version=4\nlibtas_patch_version=7\nmouse_support=false\nnb_controllers=0\nrerecord_count=0\n\
+         savestate_frame_count={lines}\nvariable_framerate=false\n",
+        milliseconds % 1000 * 1_000_000,
+        milliseconds / 1000,
+    );
+    let pack = || {
+        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default()));
+        let entries = [
+            ("inputs", &*write_inputs(inputs, lines_per_frame)),
+            ("config.ini", &config),
+            ("editor.ini", ""),
+            ("annotations.txt", ""),
+        ];
+        for (name, contents) in entries {
+            let mut header = tar::Header::new_gnu();
+            header.set_size(contents.len() as u64);
+            header.set_mode(0o644);
+            tar.append_data(&mut header, name, contents.as_bytes())?;
+        }
+        tar.into_inner()?.finish()
+    };
+    pack().map_err(|error| Error::new(format_args!("cannot pack the movie: {error}")))
+}
+
+#[cfg(test)]
+mod tests;
