@@ -12,7 +12,7 @@ const EXCUSED: [(&str, &str); 0] = [];
 type Row = HashMap<String, String>;
 
 mod common;
-use common::{repository, skip};
+use common::repository;
 
 fn rows(file: impl Read) -> impl Iterator<Item = Row> {
     csv::Reader::from_reader(file).into_deserialize().map(Result::unwrap)
@@ -135,15 +135,17 @@ fn every_shortest_route_matches_the_game() {
 
 /// Reads other people's levels and the game's sheets, which are not ours to ship.
 #[test]
-fn every_case_on_real_levels_matches_the_game() {
-    let shared = repository("../shared");
-    if !shared.join("conformance/community").is_dir() {
-        return skip("the recordings of real levels are not in ../shared");
-    }
-    let stock = shared.join("samples/stock");
-    assert!(check(&shared.join("conformance/community"), &shared.join("samples/levels"), &stock) > 0);
-    match std::env::var_os("V6HIT_SOURCE") {
-        Some(source) => assert!(check(&shared.join("conformance/campaign"), Path::new(&source), &stock) > 0),
-        None => skip("the main game's recordings need V6HIT_SOURCE, a checkout of the game"),
-    }
+#[ignore = "needs ../shared"]
+fn every_case_on_real_levels_matches_the_game_with_shared_data() {
+    let [suite, levels, stock] =
+        ["conformance/community", "samples/levels", "samples/stock"].map(|path| repository("../shared").join(path));
+    assert!(check(&suite, &levels, &stock) > 0);
+}
+
+#[test]
+#[ignore = "needs ../shared, and V6HIT_SOURCE"]
+fn every_case_in_the_main_game_matches_it_with_the_source() {
+    let source = std::env::var_os("V6HIT_SOURCE").expect("V6HIT_SOURCE names a checkout of the game");
+    let [suite, stock] = ["conformance/campaign", "samples/stock"].map(|path| repository("../shared").join(path));
+    assert!(check(&suite, Path::new(&source), &stock) > 0);
 }

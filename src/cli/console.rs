@@ -4,15 +4,31 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use clap::ValueEnum;
 use serde::Serialize;
 
-use super::options::{Format, TableFormat};
 use crate::base::error::{Error, Result};
 use crate::base::text::printable;
 use crate::disk::Disk;
 use crate::pixel::image::Image;
 use crate::reports::terminal::{BAD, Terminal, UNSURE};
 use crate::tools::scenario::Provenance;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// For results that are one table.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum TableFormat {
+    #[default]
+    Text,
+    Csv,
+    Json,
+}
 
 /// Writes to standard output, which drops colour for a pipe or under `NO_COLOR`. A reader who has stopped
 /// reading is no error.

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::console;
+pub(super) use super::console::{Format, TableFormat};
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect, numbers};
@@ -20,22 +21,6 @@ use crate::game::target::Target;
 use crate::pixel::Rounding;
 use crate::search::problem::{Goal, Prize};
 use crate::tools::scenario::Scenario;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
-/// For results that are one table.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(super) enum TableFormat {
-    #[default]
-    Text,
-    Csv,
-    Json,
-}
 
 #[derive(Debug, Args)]
 pub(super) struct FormatOption {

@@ -1,8 +1,11 @@
 //! Builds text for a terminal. Every piece passes through here, so users' text cannot carry escapes.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::io::Write;
 
 use anstyle::{Ansi256Color, AnsiColor, Style};
+use tabwriter::TabWriter;
+use textwrap::{Options, WordSplitter};
 
 use crate::base::text::printable;
 use crate::base::words::list;
@@ -17,12 +20,19 @@ pub(crate) const BAD: Style = Ansi256Color(208).on_default().bold();
 pub(crate) const UNSURE: Style = AnsiColor::Magenta.on_default().bold();
 /// Paragraphs are folded to this many columns.
 const WIDTH: usize = 100;
+const IN_MEMORY: &str = "writing to memory cannot fail";
 
 pub(crate) struct Cell(Style, String);
 
 impl Cell {
     pub fn text(&self) -> &str {
         &self.1
+    }
+}
+
+impl Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}{:#}", self.0, self.1, self.0)
     }
 }
 
@@ -43,9 +53,7 @@ impl Terminal {
     }
 
     pub fn line(&mut self, cells: impl IntoIterator<Item = Cell>) {
-        for Cell(style, text) in cells {
-            self.0 += &format!("{style}{text}{style:#}");
-        }
+        self.0.extend(cells.into_iter().map(|cell| cell.to_string()));
         self.0.truncate(self.0.trim_end_matches(' ').len());
         self.0.push('\n');
     }
@@ -61,15 +69,11 @@ impl Terminal {
 
     /// A paragraph, folded between words.
     pub fn say(&mut self, indent: usize, text: impl Display) {
-        let mut line = String::new();
-        for word in text.to_string().split(' ') {
-            if !line.is_empty() && indent + line.len() + word.len() > WIDTH {
-                self.line([plain(format!("{:indent$}{}", "", std::mem::take(&mut line)))]);
-            }
-            line += word;
-            line.push(' ');
-        }
-        self.line([plain(format!("{:indent$}{line}", ""))]);
+        let margin = " ".repeat(indent);
+        let options = Options::new(WIDTH).initial_indent(&margin).subsequent_indent(&margin);
+        // A path or a flag must stay whole, to be copied.
+        let options = options.break_words(false).word_splitter(WordSplitter::NoHyphenation);
+        textwrap::wrap(&printable(&text.to_string()), options).iter().for_each(|line| self.line([plain(line)]));
     }
 
     /// Aligned columns. An empty heading list gives no heading row.
@@ -77,18 +81,14 @@ impl Terminal {
         let headings: Vec<Cell> = headings.iter().map(|heading| styled(FAINT, heading)).collect();
         let rows: Vec<Vec<Cell>> =
             Some(headings).filter(|headings| !headings.is_empty()).into_iter().chain(rows).collect();
-        let width = |cell: &Cell| cell.1.chars().count();
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
-        let widths: Vec<usize> = (0..columns)
-            .map(|column| rows.iter().filter_map(|row| row.get(column)).map(width).max().unwrap_or(0))
-            .collect();
+        let mut table = TabWriter::new(Vec::new()).minwidth(0).ansi(true);
         for row in rows {
-            let padded = row.into_iter().zip(&widths).flat_map(|(cell, widest)| {
-                let padding = plain(" ".repeat(widest - width(&cell)));
-                [plain("  "), cell, padding]
-            });
-            self.line(padded);
+            let cells: String = row.iter().map(|cell| format!("{cell}\t")).collect();
+            writeln!(table, "  {cells}{}", "\t".repeat(columns - row.len())).expect(IN_MEMORY);
         }
+        let table = table.into_inner().expect(IN_MEMORY);
+        self.0.extend(String::from_utf8_lossy(&table).lines().flat_map(|line| [line.trim_end(), "\n"]));
     }
 
     /// The lines that open every report on a level.

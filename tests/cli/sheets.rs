@@ -83,11 +83,9 @@ fn inspect_counts_each_class() {
 
 /// Reads the game's own sheet, which is not ours to ship.
 #[test]
-fn the_stock_sheet_has_the_published_figures() {
+#[ignore = "needs ../shared"]
+fn the_stock_sheet_has_the_published_figures_with_shared_data() {
     let stock = repository("../shared/samples/stock/sprites.png");
-    if !stock.exists() {
-        return crate::support::skip("the game's sheets are not in ../shared");
-    }
     let counts = Desk::new().run(&format!("sheet inspect '{}' --format json", stock.display())).json();
     let disputed = counts["cells"].as_array().unwrap().iter().filter(|cell| cell["hidden"] != 0).count();
     assert_eq!(

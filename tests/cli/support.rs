@@ -4,20 +4,10 @@ use std::process::Command;
 
 use serde_json::Value;
 
-pub use crate::common::{repository, skip};
+pub use crate::common::repository;
 
 pub fn text_of(path: &str) -> String {
     std::fs::read_to_string(repository(path)).unwrap()
-}
-
-/// Says so if it does. CI installs every tool.
-pub fn lacks(tool: &str) -> bool {
-    let is_missing = Command::new(tool).arg("--version").output().is_err();
-    assert!(!is_missing || std::env::var_os("V6HIT_NEEDS_TOOLS").is_none(), "{tool} is not installed");
-    if is_missing {
-        skip(&format!("a test that needs {tool}"));
-    }
-    is_missing
 }
 
 #[derive(Debug)]
@@ -145,7 +135,13 @@ impl Desk {
         for home in ["HOME", "USERPROFILE", "ProgramFiles", "ProgramFiles(x86)", "APPDATA"] {
             command.env(home, self.0.path());
         }
-        command.current_dir(self.0.path()).env_remove("V6HIT_DATA").env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+        command
+            .current_dir(self.0.path())
+            .env_remove("V6HIT_DATA")
+            .env_remove("XDG_DATA_HOME")
+            .env_remove("XDG_CONFIG_HOME")
+            .env_remove("CLICOLOR_FORCE")
+            .env_remove("NO_COLOR");
         command
     }
 

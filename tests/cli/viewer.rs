@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::support::{Desk, lacks};
+use crate::support::Desk;
 
 struct Process(Child);
 
@@ -68,10 +68,8 @@ impl Window {
 }
 
 #[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn a_strat_can_be_played_stepped_recorded_over_reloaded_and_saved() {
-    if lacks("Xvfb") || lacks("xdotool") {
-        return;
-    }
     let desk = Desk::with_examples();
     let mut window = Window::open(&desk, "view rooms/hidden-halo.strat --save played.strat");
     window.after("key p", "Paused | frame 52 of 52");
@@ -94,10 +92,8 @@ fn a_strat_can_be_played_stepped_recorded_over_reloaded_and_saved() {
 }
 
 #[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn a_room_records_from_the_first_key_and_is_not_lost_on_escape() {
-    if lacks("Xvfb") || lacks("xdotool") {
-        return;
-    }
     let desk = Desk::new();
     let window = Window::open(&desk, "view example:empty-hall.room");
     window.after("keydown d", "Recording");

@@ -5,6 +5,7 @@ mod memory;
 
 use std::fmt::{self, Debug, Display};
 use std::io::{Cursor, Read, Seek};
+use std::panic::RefUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,7 +24,7 @@ pub(crate) enum Entry {
 }
 
 /// A tree of files: the disk, a zip or memory. Its errors give the cause, and [`Place`] adds the name.
-pub(crate) trait Storage: Send + Sync {
+pub(crate) trait Storage: Send + Sync + RefUnwindSafe {
     fn entry(&self, path: &Path) -> Option<Entry>;
 
     fn open(&self, file: &Path) -> Result<Box<dyn Stream>>;

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{FLIP_SPRITES, SPRITES};
 use crate::base::error::{Error, Result};
 use crate::base::files::Place;
 use crate::game::level::Level;
@@ -85,10 +84,9 @@ impl Sheets {
 
     /// Each sheet that is there and that some target does not use, and why.
     pub fn warnings(&self, level: &Level, targets: &[Target]) -> Vec<String> {
-        let sheet_of = |graphics: &Graphics| graphics.image(SPRITES).or(graphics.image(FLIP_SPRITES)).cloned();
-        let own = level.graphics.own.iter().flatten().find_map(sheet_of);
+        let own = level.graphics.own.iter().flatten().find_map(Graphics::any_sheet);
         if let Some(chosen) = self.overriding() {
-            let is_replaced = |own: &Place| !chosen.images.iter().any(|(_, file)| file.resolved() == own.resolved());
+            let is_replaced = |own: &&Place| !chosen.images.iter().any(|(_, file)| file.resolved() == own.resolved());
             let warning = |own| format!("{} is used on every target, in place of the level's own {own}", chosen.place);
             return own.filter(is_replaced).map(warning).into_iter().collect();
         }
@@ -96,12 +94,10 @@ impl Sheets {
         if own.is_some() && targets.iter().any(|target| target.engine() == Engine::V2_2) {
             warnings.push("the level has graphics of its own, which versions before 2.3 do not load".into());
         }
-        let modded = level.graphics.modded.clone();
-        let is_used = modded.is_some() || self.given(level).is_none();
+        let is_used = level.graphics.modded.is_some() || self.given(level).is_none();
         let is_relevant = is_used || self.given(level).is_some_and(|given| given.is_stock);
-        if let Some(sheet) =
-            modded.or_else(|| users_graphics(level)).as_ref().and_then(sheet_of).filter(|_| is_relevant)
-        {
+        let modded = level.graphics.modded.clone().or_else(|| users_graphics(level)).filter(|_| is_relevant);
+        if let Some(sheet) = modded.as_ref().and_then(Graphics::any_sheet) {
             warnings.push(match is_used {
                 true => format!("{sheet} replaces the stock sheet in this copy of the game, and not for other players"),
                 false => format!("this machine's game loads {sheet} in place of the stock sheet, which is used here"),

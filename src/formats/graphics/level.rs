@@ -48,6 +48,11 @@ impl LevelGraphics {
         for candidate in candidates.iter().flatten() {
             graphics.explain_ignored(candidate, &mounts)?;
         }
+        // Unpacking a level's zip leaves its graphics where the game does not look.
+        let stray = Graphics::mounted(&folder).filter(|_| zip.is_none() && graphics.own[1].is_none());
+        graphics.warnings.extend(stray.as_ref().and_then(Graphics::any_sheet).map(|sheet| {
+            format!("the game ignores {sheet}: a level that is not zipped takes its files from {name}/graphics")
+        }));
 
         let game_folder = levels_folder.resolved().filter(|folder| folder.is_named("levels"));
         match (game_folder.map(|levels| levels.parent()), levels_folder.container()) {

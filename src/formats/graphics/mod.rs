@@ -79,6 +79,11 @@ impl Graphics {
         Ok(Self { is_stock, ..Self::in_folder(&folder) })
     }
 
+    /// One of the two sheets that the game collides by, to name in a message.
+    fn any_sheet(&self) -> Option<&Place> {
+        self.image(SPRITES).or(self.image(FLIP_SPRITES))
+    }
+
     /// The file to load under this name, for a place that the user chose and that must have it.
     pub fn required(&self, name: &str) -> Result<&Place> {
         let lone_png = self.image(SPRITES).filter(|png| **png == self.place);

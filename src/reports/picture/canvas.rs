@@ -121,18 +121,7 @@ pub(crate) struct Figure {
 
 fn folded(text: &str, font: &MonoFont, width: i32) -> Vec<String> {
     let most = (width / text_width(font, " ")).max(1) as usize;
-    let mut lines = vec![String::new()];
-    for word in text.split(' ') {
-        for piece in word.chars().collect::<Vec<_>>().chunks(most).map(String::from_iter) {
-            match lines.last_mut() {
-                Some(line) if line.is_empty() => *line = piece,
-                Some(line) if line.chars().count() + piece.chars().count() < most => *line += &format!(" {piece}"),
-                _ => lines.push(piece),
-            }
-        }
-    }
-    lines.truncate(4);
-    lines
+    textwrap::wrap(text, most).into_iter().take(4).map(String::from).collect()
 }
 
 impl Figure {
