@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::options::ClipOptions;
 use super::{Status, console};
-use crate::base::error::{Result, bail};
+use crate::base::error::{Error, Result, bail};
 use crate::base::files::has_extension;
 use crate::disk::Disk;
 use crate::formats::libtas;
@@ -45,6 +45,9 @@ pub(super) struct Convert {
 impl Convert {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
         let inputs = self.clip.read(&disk.at(&self.from))?;
+        if inputs.frames().is_empty() {
+            return Err(Error::new("there are no frames here to convert").in_file(&self.from));
+        }
         let lines_per_frame = self.clip.lines_per_frame.map_or(1, usize::from);
         let form = self.to.unwrap_or(match &self.output {
             Some(file) if has_extension(file, "ltm") => Form::Ltm,

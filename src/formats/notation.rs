@@ -7,10 +7,16 @@ use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::text::numbered_lines;
 use crate::game::keys::{Inputs, Keys};
 
+/// Each follows a `#`, and would pass for a comment.
+const SPREADSHEET_ERRORS: [&str; 7] = ["N/A", "VALUE!", "REF!", "DIV/0!", "NAME?", "NUM!", "ERROR!"];
+
 impl Inputs {
     /// Adds the runs on one line.
     pub(crate) fn append_line(&mut self, line: &str) -> Result<()> {
-        let line = line.split('#').next().unwrap_or_default();
+        let (line, comment) = line.split_once('#').unwrap_or((line, ""));
+        if let Some(error) = SPREADSHEET_ERRORS.iter().find(|error| comment.starts_with(**error)) {
+            bail!("`#{error}` is a spreadsheet's error, where a count or a key belongs");
+        }
         // Spreadsheets put semicolons or tabs for the commas, and may quote the fields.
         let is_gap = |c: char| c.is_whitespace() || matches!(c, ',' | ';' | '"');
         let mut run: Option<(u64, Keys)> = None;
@@ -86,6 +92,7 @@ mod tests {
     fn mistakes_name_their_line_and_word() {
         let mistakes = [
             ("1R\n3J", "line 2: `3J` is not a run"),
+            ("1,R\n#N/A,R", "line 2: `#N/A` is a spreadsheet's error"),
             ("R", "line 1: `R` needs a count"),
             ("5R L", "line 1: `L` needs a count of frames of its own"),
             ("-3R", "line 1: `-3R` needs a count"),

@@ -79,6 +79,8 @@ fn only_2_3_mounts_a_zip_beside_the_level_and_then_nothing_else() {
         desk.zip(zip, &[("sounds/jump.wav", b"")]);
         desk.write("a/graphics/sprites.png", harmless);
         walk(&desk, "a.vvvvvv --sprites data.zip", ["died", "died", "survived"]).warns(&format!("from {zip} alone"));
+        desk.write(zip, "cut short");
+        walk(&desk, "a.vvvvvv --sprites data.zip", FROM_2_3).warns("the zip is damaged");
     }
 }
 

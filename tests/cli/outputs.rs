@@ -85,6 +85,8 @@ fn contents_count_and_extensions_do_not() {
         assert_eq!(desk.run(&format!("convert {file}")).out, "6R 1RF 11R 1RF 33R\n", "{file}");
     }
     desk.run("diff rooms/route.vvvvvv").exits(0);
+    desk.write("empty.txt", "");
+    desk.run("convert empty.txt").refuses("no frames");
     desk.write("level.strat", level("", ""));
     desk.run("convert level.strat").refuses("this is a VVVVVV level");
 }

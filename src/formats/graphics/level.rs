@@ -1,7 +1,7 @@
 //! Which of a custom level's files each version of the game loads. `docs/collision.md` has the table.
 
 use super::{FLIP_SPRITES, SPRITES};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files::{Place, has_extension};
 use crate::base::words::{grouped, list};
 use crate::formats::archive;
@@ -33,20 +33,24 @@ impl LevelGraphics {
         let zip = level.container().filter(|_| folder.path.as_os_str().is_empty());
         let levels_folder = zip.map_or(folder.clone(), Place::parent);
         let beside = |suffix: &str| levels_folder.find(&[&format!("{name}{suffix}")]);
-        let [data_zip, plain_zip] = [".data.zip", ".zip"].map(|suffix| beside(suffix).map(|zip| archive::open(&zip)));
-        let (data_zip, assets) = (data_zip.transpose()?, beside("").filter(Place::is_folder));
+        let mut open = |suffix: &str| {
+            let note =
+                |error: &Error| graphics.warnings.push(format!("{error}; 2.3 is judged as if it were not there"));
+            archive::open(&beside(suffix)?).inspect_err(note).ok()
+        };
+        let (data_zip, assets) = (open(".data.zip"), beside("").filter(Place::is_folder));
 
         let (candidates, mounts): (_, [Mount; 2]) = if let Some(zip) = zip {
             let older = rejection_by_2_3(zip, level)?.map_or(Ok(data_zip.clone().or(Some(folder.clone()))), Err);
             ([data_zip, Some(folder.clone()), assets], [older, Ok(Some(folder.clone()))])
         } else {
-            let candidates = [data_zip, plain_zip.transpose()?, assets.clone()];
+            let candidates = [data_zip, open(".zip"), assets.clone()];
             (candidates.clone(), [Ok(candidates.into_iter().flatten().next()), Ok(assets)])
         };
         graphics.own = mounts.each_ref().map(|mount| Graphics::mounted(mount.as_ref().ok()?.as_ref()?));
         graphics.warnings.extend(mounts[0].clone().err());
         for candidate in candidates.iter().flatten() {
-            graphics.explain_ignored(candidate, &mounts)?;
+            graphics.explain_ignored(candidate, &mounts);
         }
         // Unpacking a level's zip leaves its graphics where the game does not look.
         let stray = Graphics::mounted(&folder).filter(|_| zip.is_none() && graphics.own[1].is_none());
@@ -71,12 +75,12 @@ impl LevelGraphics {
     }
 
     /// Warns of each sheet in `candidate` that some version does not load.
-    fn explain_ignored(&mut self, candidate: &Place, mounts: &[Mount; 2]) -> Result<()> {
+    fn explain_ignored(&mut self, candidate: &Place, mounts: &[Mount; 2]) {
         let is_sheet = |file: &Place| {
             let is_translation = file.path.iter().any(|part| part == "lang");
             (file.is_named(SPRITES) || file.is_named(FLIP_SPRITES)) && !is_translation && file.exists()
         };
-        for sheet in candidate.walk()?.into_iter().filter(is_sheet).take(8) {
+        for sheet in candidate.walk().into_iter().flatten().filter(is_sheet).take(8) {
             let name = if sheet.is_named(SPRITES) { SPRITES } else { FLIP_SPRITES };
             let is_exact = sheet.path == candidate.join("graphics").join(name).path;
             let loads = self.own.each_ref().map(|own| own.as_ref().and_then(|own| own.image(name)) == Some(&sheet));
@@ -100,7 +104,6 @@ impl LevelGraphics {
                 self.warnings.push(format!("on {} the game ignores {sheet}: {reason}", list(versions)));
             }
         }
-        Ok(())
     }
 }
 
