@@ -72,7 +72,7 @@ impl Audit {
 }
 
 fn fix_command(strat: &Strat) -> String {
-    let word = |path: &Path| shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned();
+    let word = |path: &Path| reports::command::for_a_shell(&path.to_string_lossy());
     let sprites = strat.sprites.as_deref().map(|path| format!(" --sprites {}", word(path)));
     format!("v6hit audit {}{} --fix fixed", word(&strat.level), sprites.unwrap_or_default())
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
-use super::{Status, console};
+use super::{Status, console, progress};
 use crate::base::error::{Result, bail};
 use crate::base::files::Place;
 use crate::disk::Disk;
@@ -131,7 +131,14 @@ impl Diff {
             console::write_png(disk, file, &picture::run::paths(scenario, diff, &films, &mut backdrops)?)?;
         }
         if let Some(file) = &self.animation {
-            console::write(disk, file, &picture::run::animation(scenario, diff, &films, &mut backdrops)?)?;
+            let bar = progress::counter("frames drawn");
+            let report = |done: usize, all: usize| {
+                bar.set_length(all as u64);
+                bar.set_position(done as u64);
+            };
+            let gif = picture::animation::gif(scenario, diff, &films, &mut backdrops, report);
+            bar.finish_and_clear();
+            console::write(disk, file, &gif?)?;
         }
         Ok(())
     }

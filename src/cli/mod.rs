@@ -14,6 +14,7 @@ mod convert;
 mod diff;
 mod examples;
 mod options;
+mod playtest;
 mod progress;
 mod rooms;
 mod run;
@@ -72,6 +73,7 @@ enum Command {
     Window(Box<window::Window>),
     Survey(Box<survey::Survey>),
     View(Box<view::View>),
+    Playtest(Box<playtest::Playtest>),
     Audit(Box<audit::Audit>),
     /// Inspect, compare, bake and guard spritesheets
     #[command(
@@ -110,6 +112,7 @@ impl Command {
             Self::Window(command) => command.execute(disk),
             Self::Survey(command) => command.execute(disk),
             Self::View(command) => command.execute(disk),
+            Self::Playtest(command) => command.execute(disk),
             Self::Audit(command) => command.execute(disk),
             Self::Sheet(command) => command.execute(disk),
             Self::Models(command) => command.execute(disk),

@@ -41,3 +41,10 @@ pub(super) fn watching<T>(status: impl Fn() -> String + Sync, work: impl FnOnce(
     bar.finish_and_clear();
     result
 }
+
+/// A bar for work that can be counted. Nothing is drawn unless standard error is a terminal.
+pub(super) fn counter(what: &'static str) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{bar:30} {pos} of {len} {msg}, {eta} left").expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_message(what)
+}

@@ -1,20 +1,24 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 
 use super::options::{LevelOptions, TableFormat, TableFormatOption};
-use super::{Status, console};
+use super::{Status, console, playtest};
 use crate::base::error::{Result, bail};
 use crate::disk::Disk;
 use crate::formats::room_file;
+use crate::game::target::Target;
 use crate::reports;
+use crate::tools::playtest::result::Playtest;
 use crate::tools::rooms::{RoomFilter, RoomList};
 
 /// List and filter a level's rooms, or export some to a room file
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit rooms VVVVVV --differing
-  v6hit rooms VVVVVV vertigo --export vertigo.room")]
+  v6hit rooms VVVVVV vertigo --export vertigo.room
+  v6hit rooms mylevel.zip --picture map.png")]
 pub(super) struct Rooms {
     #[command(flatten)]
     level: LevelOptions,
@@ -47,6 +51,14 @@ pub(super) struct Rooms {
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
 
+    /// Draw the listed rooms in their places on the map, with what a player can reach on 2.4
+    #[arg(long, value_name = "PNG")]
+    picture: Option<PathBuf>,
+
+    /// How long to explore for the picture. With 0 it shows the rooms alone
+    #[arg(long, value_name = "SECONDS", default_value = "20", requires = "picture", value_parser = playtest::seconds)]
+    time_limit: Duration,
+
     #[command(flatten)]
     format: TableFormatOption,
 }
@@ -56,8 +68,8 @@ impl Rooms {
         let mut strat = self.level.open(disk)?;
         strat.start.flip_mode |= self.flip_mode;
         let scenario = strat.scenario()?;
-        // An export needs its blank rooms, because the player can fall through them.
-        let with_blank = self.all || self.export.is_some();
+        // An export or a picture needs its blank rooms, because the player can fall through them.
+        let with_blank = self.all || self.export.is_some() || self.picture.is_some();
         let filter = RoomFilter {
             text: self.filter.or(self.room),
             with_enemies: self.enemies,
@@ -75,6 +87,25 @@ impl Rooms {
                 disk,
                 file,
                 room_file::write(&scenario.level, &rooms, scenario.sheets.chosen(), &disk.at(file)).as_bytes(),
+            )?;
+        }
+        if let Some(file) = &self.picture {
+            disk.check_writable(file)?;
+            let rooms: Vec<_> = list.rooms.iter().map(|entry| entry.room).collect();
+            if rooms.is_empty() {
+                bail!("no room passes the filters, so there is nothing to draw");
+            }
+            let latest = Target::latest();
+            let explores = !self.time_limit.is_zero() && scenario.begin(&scenario.rules(&latest)?).is_ok();
+            let explore = || {
+                playtest::Limits::of(self.time_limit).explore(&scenario, std::slice::from_ref(&latest), None)?.result()
+            };
+            let playtest =
+                explores.then(explore).transpose()?.map(|playtest| Playtest { findings: Vec::new(), ..playtest });
+            console::write_png(
+                disk,
+                file,
+                &reports::picture::map::map(&scenario, &rooms, playtest.as_ref(), &latest)?,
             )?;
         }
         console::show_table(self.format.format, &list, reports::rooms::text, reports::rooms::csv)?;

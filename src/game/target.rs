@@ -43,6 +43,10 @@ impl Target {
         VERSIONS[..5].iter().copied().map(Self::plain).collect()
     }
 
+    pub(crate) fn latest() -> Self {
+        Self::plain(VERSIONS[4])
+    }
+
     fn plain((version, engine, rule): (&'static str, Engine, PixelRule)) -> Self {
         Self { version, engine, glitchrunner: None, rule: Rule::Pixels(rule), names_rule: false }
     }

@@ -26,7 +26,7 @@ pub(super) fn detail(result: &Ending) -> String {
     let (deaths, by) = (count(result.deaths.len(), "death"), result.cause.as_deref().unwrap_or_default());
     match (result.outcome, result.death_loop_from, &result.deaths[..]) {
         (_, Some(frame), _) => {
-            return format!("a death loop from frame {frame}: {deaths}, each soon after the respawn");
+            return format!("a death loop from frame {frame}: {deaths}, and no input gets out of it");
         }
         (Outcome::Died, _, &[first, ..]) if first != result.frame => {
             return format!("{deaths}, the first on frame {first} by {by}");

@@ -5,6 +5,7 @@ pub(crate) mod command;
 pub(crate) mod diff;
 pub(crate) mod page;
 pub(crate) mod picture;
+pub(crate) mod playtest;
 pub(crate) mod sheet;
 pub(crate) mod survey;
 pub(crate) mod window;

@@ -4,6 +4,7 @@ pub(crate) mod budget;
 mod calm;
 mod distance;
 mod exact;
+pub(crate) mod explore;
 mod gait;
 mod layout;
 mod lively;

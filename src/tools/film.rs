@@ -6,6 +6,8 @@ use serde::Serialize;
 
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::game::keys::{Inputs, Keys};
+use crate::game::level::start::Start;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::game::world::{EntityState, World};
@@ -99,6 +101,19 @@ impl Shot {
         shot
     }
 
+    /// A room that has just loaded, with no player.
+    pub fn of_room(rules: &Rules, room: RoomPos) -> Result<Self> {
+        let start = Start { room: Some(room.to_string()), at: Some(Point::default()), ..Start::default() };
+        Ok(Self::of_world(rules, &rules.begin(&start)?.world))
+    }
+
+    /// The run as it stands, and after each of these keys for as long as it lasts.
+    fn of_each(rules: &Rules, run: &mut Run, keys: &[Keys]) -> Vec<Self> {
+        let first = Self::of(rules, run);
+        let rest = keys.iter().map_while(|&keys| run.advance(rules, keys, &mut ()).then(|| Self::of(rules, run)));
+        [first].into_iter().chain(rest).collect()
+    }
+
     pub fn player(&self) -> Option<&Shape> {
         self.shapes.last().filter(|shape| matches!(shape.part, Part::Player | Part::Dead))
     }
@@ -136,6 +151,16 @@ impl Film {
         }
     }
 
+    /// The last frames of a run that plays through deaths.
+    pub fn of_ending(scenario: &Scenario, target: &Target, inputs: &Inputs, frames: usize) -> Result<Self> {
+        let rules = scenario.rules(target)?;
+        let mut run = Run { keep_going: true, ..Run::new(scenario, &rules)? };
+        let (unseen, seen) = inputs.frames().split_at(inputs.frames().len().saturating_sub(frames));
+        run.finish(&rules, unseen);
+        let shots = Shot::of_each(&rules, &mut run, seen);
+        Ok(Self { targets: vec![target.clone()], collider: rules.collider, shots, ending: String::new() })
+    }
+
     /// One film for each way that the targets of a diff play.
     pub fn of_diff(scenario: &Scenario, diff: &Diff) -> Result<Vec<Self>> {
         if diff.results.iter().any(|result| result.frame as usize > LONGEST) {
@@ -144,14 +169,7 @@ impl Film {
         let mut films = Vec::new();
         for result in &diff.results {
             let rules = scenario.rules(&result.target)?;
-            let mut run = Run::new(scenario, &rules)?;
-            let mut shots = vec![Shot::of(&rules, &run)];
-            shots.extend(
-                diff.inputs
-                    .frames()
-                    .iter()
-                    .map_while(|&keys| run.advance(&rules, keys, &mut ()).then(|| Shot::of(&rules, &run))),
-            );
+            let shots = Shot::of_each(&rules, &mut Run::new(scenario, &rules)?, diff.inputs.frames());
             let ending = format!("{}, frame {}", result.outcome, result.frame);
             Self { targets: vec![result.target.clone()], collider: rules.collider, shots, ending }.add_to(&mut films);
         }

@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod diff;
 pub(crate) mod film;
 pub(crate) mod models;
+pub(crate) mod playtest;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod scenario;

@@ -123,7 +123,9 @@ fn one_command_fixes_the_whole_level_and_changes_nothing_on_the_latest_version()
     let audit =
         |sheets: &str| desk.run(&format!("audit 'my level.vvvvvv' --sprites {sheets} --format json --exit-code"));
     let before = audit("art").exits(1).json();
-    desk.run(before["fix"].as_str().unwrap().trim_start_matches("v6hit")).exits(0).warns("every enemy is the same");
+    desk.run(&before["fix"].as_str().unwrap().trim_start_matches("v6hit").replace('"', "'"))
+        .exits(0)
+        .warns("every enemy is the same");
     let after = audit("fixed").exits(0).json();
     assert!(
         after["fix"].is_null() && after["enemies"].as_array().unwrap().iter().all(|enemy| enemy["cause"].is_null())

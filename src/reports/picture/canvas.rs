@@ -17,8 +17,8 @@ use crate::tools::diff::watch::swept;
 
 pub(crate) const SMALL: &MonoFont = &FONT_6X10;
 pub(crate) const BODY: &MonoFont = &FONT_8X13;
-const TITLE: &MonoFont = &FONT_9X18_BOLD;
-const MARGIN: i32 = 12;
+pub(super) const TITLE: &MonoFont = &FONT_9X18_BOLD;
+pub(super) const MARGIN: i32 = 12;
 const LINE: i32 = 18;
 /// Narrower pictures would fold their legends into a column.
 const NARROWEST: i32 = 560;
@@ -96,8 +96,20 @@ impl Image {
         let Ok(_) = Text::with_baseline(&printable(text), at, style, Baseline::Top).draw(&mut Pen(self, colour));
     }
 
+    /// One row of an area that lies within the image.
+    pub fn row(&self, area: Rect, y: i32) -> &[Rgba] {
+        &self.pixels[(y * self.width + area.x) as usize..][..area.w as usize]
+    }
+
+    pub fn row_mut(&mut self, area: Rect, y: i32) -> &mut [Rgba] {
+        &mut self.pixels[(y * self.width + area.x) as usize..][..area.w as usize]
+    }
+
     pub fn paste(&mut self, image: &Self, corner: Point) {
-        image.area().points().for_each(|at| self.set(corner + at, image.get(at)));
+        let area = image.area().moved(corner).intersection(self.area());
+        for y in (area.y..area.bottom()).filter(|_| !area.is_empty()) {
+            self.row_mut(area, y).copy_from_slice(image.row(Rect { x: area.x - corner.x, ..area }, y - corner.y));
+        }
     }
 
     pub fn from_fn(width: i32, height: i32, colour: impl FnMut(Point) -> Rgba) -> Self {
@@ -105,7 +117,13 @@ impl Image {
     }
 
     pub fn scaled(&self, scale: i32) -> Self {
-        Self::from_fn(self.width * scale, self.height * scale, |at| self.get(Point::new(at.x / scale, at.y / scale)))
+        let mut pixels = Vec::with_capacity(self.pixels.len() * (scale * scale) as usize);
+        for row in self.pixels.chunks(self.width.max(1) as usize) {
+            let start = pixels.len();
+            pixels.extend(row.iter().flat_map(|&pixel| std::iter::repeat_n(pixel, scale as usize)));
+            (1..scale).for_each(|_| pixels.extend_from_within(start..start + row.len() * scale as usize));
+        }
+        Self { width: self.width * scale, height: self.height * scale, pixels }
     }
 }
 
@@ -126,6 +144,12 @@ fn folded(text: &str, font: &MonoFont, width: i32) -> Vec<String> {
 
 impl Figure {
     pub fn draw(&self) -> Image {
+        self.draw_with_corners().0
+    }
+
+    /// Also gives the corner of each panel.
+    pub fn draw_with_corners(&self) -> (Image, Vec<Point>) {
+        let mut corners = Vec::new();
         let columns = self.columns.clamp(1, self.panels.len().max(1)) as i32;
         let (w, h) = self.panels.iter().fold((0, 0), |(w, h), (_, panel)| (w.max(panel.width), h.max(panel.height)));
         let inner = (columns * (w + MARGIN) - MARGIN).max(NARROWEST);
@@ -164,6 +188,7 @@ impl Figure {
             let corner = corner + Point::new(0, caption_lines * LINE);
             image.outline(panel.area().moved(corner).grown(1, 1), RULE);
             image.paste(panel, corner);
+            corners.push(corner);
         }
         for (at, (colour, label)) in legend.into_iter().zip(&self.legend) {
             image.fill(Rect::sized(at, 12, 12), *colour);
@@ -172,6 +197,6 @@ impl Figure {
         (0..)
             .zip(&notes)
             .for_each(|(row, line)| image.text(Point::new(MARGIN, notes_top + row * LINE), BODY, GREY, line));
-        image
+        (image, corners)
     }
 }

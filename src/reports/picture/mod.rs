@@ -1,7 +1,9 @@
 //! Pictures. Colours are Okabe and Ito's set for the colour-blind, and every picture has a legend.
 
+pub(crate) mod animation;
 pub(crate) mod canvas;
 pub(crate) mod cells;
+pub(crate) mod map;
 pub(crate) mod room;
 pub(crate) mod run;
 

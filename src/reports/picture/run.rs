@@ -1,14 +1,11 @@
-//! Pictures of a `diff`: the paths, the fatal frame, and an animation.
-
-use rustc_hash::FxHashMap;
+//! Pictures of a `diff`: the paths, and the fatal frame.
 
 use super::canvas::Figure;
 use super::room::{Backdrops, GHOST, Layers, draw_shape, draw_shapes, legend};
-use super::{DIM_ORANGE, ORANGE, PANEL, RULE, SKY, WHITE, YELLOW, series};
-use crate::base::error::{Error, Result};
+use super::{DIM_ORANGE, ORANGE, PANEL, RULE, SKY, WHITE, series};
+use crate::base::error::Result;
 use crate::base::geometry::{CELL, PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::words::{count, list};
-use crate::formats::libtas::FRAME_MILLISECONDS;
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
 use crate::tools::diff::Diff;
@@ -21,12 +18,12 @@ const MOST_ROOMS: usize = 24;
 /// A longer step between two frames is a wrap, a warp or a respawn, and gets no line.
 const LONGEST_STEP: i64 = 60;
 
-fn heading(provenance: &Provenance) -> String {
+pub(super) fn heading(provenance: &Provenance) -> String {
     if provenance.title.is_empty() { provenance.level.clone() } else { provenance.title.clone() }
 }
 
 /// The sheet is named by its last parts only, because pictures get shared and folders are private.
-fn footnotes(provenance: &Provenance) -> Vec<String> {
+pub(super) fn footnotes(provenance: &Provenance) -> Vec<String> {
     let sheets = provenance.sheets.iter().map(|used| super::cells::short_name(&used.sheet));
     [format!("Sheet: {}", list(sheets))]
         .into_iter()
@@ -34,7 +31,7 @@ fn footnotes(provenance: &Provenance) -> Vec<String> {
         .collect()
 }
 
-fn has_spikes(scenario: &Scenario, rooms: &[RoomPos]) -> bool {
+pub(super) fn has_spikes(scenario: &Scenario, rooms: &[RoomPos]) -> bool {
     rooms
         .iter()
         .filter_map(|&room| scenario.level.room(room))
@@ -42,7 +39,7 @@ fn has_spikes(scenario: &Scenario, rooms: &[RoomPos]) -> bool {
 }
 
 /// The rooms in which the player spends more than the last frame.
-fn rooms_of(films: &[Film]) -> Vec<RoomPos> {
+pub(super) fn rooms_of(films: &[Film]) -> Vec<RoomPos> {
     let mut rooms = Vec::new();
     for shot in films.iter().flat_map(|film| &film.shots[..(film.shots.len() - 1).max(1)]) {
         rooms.extend(Some(shot.room).filter(|room| !rooms.contains(room)));
@@ -108,7 +105,7 @@ pub(crate) fn paths(scenario: &Scenario, diff: &Diff, films: &[Film], backdrops:
     Ok(figure.draw())
 }
 
-fn draw_path(image: &mut Image, film: &Film, room: RoomPos, scale: i32, thickness: i32, colour: Rgba) {
+pub(super) fn draw_path(image: &mut Image, film: &Film, room: RoomPos, scale: i32, thickness: i32, colour: Rgba) {
     let centre = |player: &Shape| {
         Point::new((2 * player.area.x + player.area.w) * scale / 2, (2 * player.area.y + player.area.h) * scale / 2)
     };
@@ -181,102 +178,4 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
     figure.notes.push(format!("{overlap}On this frame, {}. Outlines are the boxes.", hit.way_out()));
     figure.notes.extend(footnotes(&diff.provenance));
     Some(Figure { legend, ..figure }.draw())
-}
-
-/// A GIF of the films side by side, at the game's speed.
-pub(crate) fn animation(
-    scenario: &Scenario,
-    diff: &Diff,
-    films: &[Film],
-    backdrops: &mut Backdrops,
-) -> Result<Vec<u8>> {
-    const LAST_FRAME_HOLD: u16 = 150;
-    let scale = if films.len() <= 2 { 2 } else { 1 };
-    let shapes = films.iter().flat_map(|film| &film.shots).flat_map(|shot| &shot.shapes);
-    let mut figure = Figure {
-        columns: 3,
-        legend: legend(shapes, has_spikes(scenario, &rooms_of(films))),
-        notes: footnotes(&diff.provenance),
-        ..Figure::default()
-    };
-    let last = films.iter().map(|film| film.shots.len() - 1).max().unwrap_or(0);
-    let mut gif = Gif::default();
-    for frame in 0..=last {
-        figure.title = format!("Frame {frame:<5} {}", heading(&diff.provenance).chars().take(45).collect::<String>());
-        figure.panels.clear();
-        for film in films {
-            // A room that the level does not hold would be a blank last frame.
-            let shot = [film.shot(frame), film.shot(frame.min(film.shots.len() - 1).saturating_sub(1))]
-                .into_iter()
-                .find(|shot| scenario.level.room(shot.room).is_some());
-            let shot = shot.unwrap_or(film.shot(frame));
-            let mut image = backdrops.get(shot.room)?.scaled(scale);
-            draw_shapes(&mut image, &shot.shapes, &film.collider, scale, Layers::ALL);
-            if frame + 1 >= film.shots.len() {
-                image.fill(Rect::new(0, 0, image.width, 20), PANEL);
-                image.text(Point::new(6, 4), super::canvas::BODY, YELLOW, &film.ending);
-            }
-            figure.panels.push((list(&film.targets), image));
-        }
-        // GIF counts hundredths of a second, so the delays take turns to keep time.
-        let hundredths = |frame: usize| (frame as u64 * FRAME_MILLISECONDS / 10) as u16;
-        gif.add(
-            figure.draw(),
-            if frame == last { LAST_FRAME_HOLD } else { hundredths(frame + 1).wrapping_sub(hundredths(frame)) },
-        )
-        .map_err(Error::new)?;
-    }
-    gif.encoder.map_or(Ok(Vec::new()), gif::Encoder::into_inner).map_err(Error::new)
-}
-
-#[derive(Default)]
-struct Gif {
-    encoder: Option<gif::Encoder<Vec<u8>>>,
-    previous: Option<Image>,
-}
-
-impl Gif {
-    /// Stores only the rectangle that changed.
-    fn add(&mut self, image: Image, delay: u16) -> Result<(), gif::EncodingError> {
-        let changed = |previous: &Image| {
-            image
-                .area()
-                .points()
-                .filter(|&at| image.get(at) != previous.get(at))
-                .map(|at| Rect::sized(at, 1, 1))
-                .reduce(Rect::union)
-        };
-        let area =
-            self.previous.as_ref().map_or(image.area(), |previous| changed(previous).unwrap_or(Rect::new(0, 0, 1, 1)));
-        // Tile art can have more colours than a GIF, and then loses low bits until it fits.
-        let (palette, indices) =
-            (0..8).find_map(|dropped| indexed(&image, area, u8::MAX << dropped)).unwrap_or_default();
-        let mut frame = gif::Frame::from_palette_pixels(area.w as u16, area.h as u16, indices, palette, None);
-        (frame.left, frame.top, frame.delay) = (area.x as u16, area.y as u16, delay);
-        let encoder = match &mut self.encoder {
-            Some(encoder) => encoder,
-            empty => {
-                let encoder =
-                    empty.insert(gif::Encoder::new(Vec::new(), image.width as u16, image.height as u16, &[])?);
-                encoder.set_repeat(gif::Repeat::Infinite)?;
-                encoder
-            }
-        };
-        self.previous = Some(image);
-        encoder.write_frame(&frame)
-    }
-}
-
-/// A palette and each pixel's place in it, if 256 colours are enough once channels are cut to `kept_bits`.
-fn indexed(image: &Image, area: Rect, kept_bits: u8) -> Option<(Vec<u8>, Vec<u8>)> {
-    let (mut places, mut palette) = (FxHashMap::default(), Vec::new());
-    let place = |at: Point| {
-        let Rgba { r, g, b, .. } = image.get(at);
-        let next = places.len();
-        let place = *places.entry([r, g, b].map(|channel| channel & kept_bits)).or_insert(next);
-        palette.extend([r, g, b].into_iter().filter(|_| place == next));
-        u8::try_from(place).ok()
-    };
-    let indices = area.points().map(place).collect::<Option<_>>()?;
-    Some((palette, indices))
 }

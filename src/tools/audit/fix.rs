@@ -11,7 +11,7 @@ use crate::tools::sheet::bake::{Baked, Recipe};
 
 /// Each file's name, and what it should hold. They start from the sheets that the latest version loads.
 pub(crate) fn sheets(scenario: &Scenario) -> Result<Vec<(&'static str, Baked)>> {
-    let latest = Target::released().pop().expect("there are released versions");
+    let latest = Target::latest();
     let flipped = scenario.find_image(&latest, FLIP_SPRITES)?;
     let bake = |(file, sheet): (_, Arc<Sheet>)| {
         let cells: Vec<u16> = sheet.cells(sheet.natural_cut()).collect();

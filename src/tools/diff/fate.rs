@@ -8,17 +8,13 @@ use std::sync::Arc;
 use super::parting::{Parting, Sides, difference, needed_switches};
 use crate::base::error::Result;
 use crate::base::geometry::RoomPos;
-use crate::game::Rules;
 use crate::game::keys::Keys;
 use crate::game::outcome::Outcome;
 use crate::game::physics::Physics;
-use crate::game::player::REVIVAL_FRAMES;
+use crate::game::{Rules, State};
 use crate::pixel::collide::Collider;
+use crate::search::explore::death_loop;
 use crate::tools::replay::Run;
-
-/// A life of this many frames or fewer gave no time to act, and this many deaths with only such lives between are a loop.
-const SHORT_LIFE: u32 = 2 * REVIVAL_FRAMES as u32;
-const LOOP_DEATHS: usize = 3;
 
 /// The deaths of a run.
 #[derive(Debug, Clone, Default)]
@@ -26,27 +22,36 @@ pub(super) struct Deaths {
     pub frames: Vec<u32>,
     /// The cell that the player collided as at the first.
     pub first_cell: u16,
-    /// Frames alive since the last death, and how many deaths in a row have come with only short lives between.
+    was_dead: bool,
+    /// The state just after the latest respawn, and `short_since` as it was then.
+    latest_respawn: Option<(State, u32)>,
+    /// The first of the deaths since which every life was short.
+    short_since: u32,
     life: u32,
-    streak: usize,
 }
 
 impl Deaths {
     pub fn note(&mut self, run: &Run) {
-        if run.step.death.is_some() {
-            let goes_on = self.life <= SHORT_LIFE && run.step.death != Some(crate::game::Death::Suicide);
-            (self.streak, self.life) = (if goes_on { self.streak + 1 } else { 1 }, 0);
+        let is_dead = run.state.player.is_dead();
+        if is_dead && !self.was_dead {
             if self.frames.is_empty() {
                 self.first_cell = run.step.cell;
             }
+            if self.frames.is_empty() || self.life >= death_loop::CHANCE {
+                self.short_since = run.frame;
+            }
             self.frames.push(run.frame);
+        } else if self.was_dead && !is_dead {
+            (self.latest_respawn, self.life) = (Some((run.state.clone(), self.short_since)), 0);
         }
-        self.life += u32::from(!run.state.player.is_dead());
+        self.life += u32::from(!is_dead);
+        self.was_dead = is_dead;
     }
 
-    /// The frame of the first death of a loop that lasts to the end of the run.
-    pub fn loop_start(&self) -> Option<u32> {
-        (self.streak >= LOOP_DEATHS && self.life <= SHORT_LIFE).then(|| self.frames[self.frames.len() - self.streak])
+    /// The frame on which the deaths began, if the run ends in a loop that no input can get out of.
+    pub fn loop_start(&self, rules: &Rules) -> Option<u32> {
+        let (state, since) = self.latest_respawn.as_ref()?;
+        death_loop::killer(rules, state, &mut 0).map(|_| *since)
     }
 }
 
@@ -62,7 +67,7 @@ pub(super) struct Fate {
 
 impl Fate {
     pub fn of(run: &Run, rules: &Rules, deaths: &Deaths) -> Self {
-        let deaths = deaths.loop_start().is_none().then_some(deaths.frames.len());
+        let deaths = deaths.loop_start(rules).is_none().then_some(deaths.frames.len());
         Self { outcome: run.outcome(), cause: run.cause(rules), room: run.state.world.scene.room, deaths }
     }
 }

@@ -52,7 +52,7 @@ pub(crate) struct Ending {
     pub hit: Option<Hit>,
     /// The frame of each death.
     pub deaths: Vec<u32>,
-    /// The frame from which every respawn ends in a death at once.
+    /// The frame from which every respawn ends in a death, whatever is pressed.
     pub death_loop_from: Option<u32>,
     pub closest_call: Option<ClosestCall>,
     pub passed: Vec<Passed>,
@@ -122,7 +122,7 @@ impl Diff {
                 cause: run.cause(rules),
                 hit: run.death.and_then(|(_, death)| Hit::new(rules, death, deaths.first_cell)),
                 deaths: deaths.frames.clone(),
-                death_loop_from: deaths.loop_start(),
+                death_loop_from: deaths.loop_start(rules),
                 closest_call: watcher.closest.filter(|_| run.death.is_none()),
                 passed: run.passed_events(rules),
                 tunnels: finds_tunnels.then_some(watcher.tunnels),

@@ -1,0 +1,180 @@
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+
+use super::options::{FormatOption, LevelOptions, TargetOptions};
+use super::{Status, console, progress};
+use crate::base::error::{Result, bail};
+use crate::base::files::examples;
+use crate::base::words::grouped;
+use crate::disk::Disk;
+use crate::formats::intent::Intent;
+use crate::formats::strat::{Expectation, Strat};
+use crate::game::keys::Inputs;
+use crate::game::target::Target;
+use crate::reports::{self, picture};
+use crate::tools::diff::Diff;
+use crate::tools::playtest::Playtester;
+use crate::tools::playtest::result::Playtest as Report;
+use crate::tools::scenario::Scenario;
+
+/// Play a whole level on every version: can it be won, and where does it break?
+///
+/// It exits with 1 if it finds a problem, and with 3 if it finds no win and cannot prove that there is none.
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  v6hit playtest mylevel.vvvvvv
+  v6hit playtest mylevel.zip --save findings --picture map.png
+  v6hit playtest mylevel.zip --record     (later runs then fail on any change)")]
+pub(super) struct Playtest {
+    /// The targets, as for diff [default: 2.0 to 2.4]
+    #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
+    on: Vec<Target>,
+
+    #[command(flatten)]
+    limits: Limits,
+
+    /// List every note, and the findings that are on purpose
+    #[arg(long)]
+    all: bool,
+
+    #[command(flatten)]
+    format: FormatOption,
+
+    /// Write each win, and each finding's strat and picture, into this folder
+    #[arg(long, value_name = "FOLDER")]
+    save: Option<PathBuf>,
+
+    /// Draw the map, with what was reached and the findings
+    #[arg(long, value_name = "PNG")]
+    picture: Option<PathBuf>,
+
+    /// Take this result as what you intend, and keep it with its routes
+    #[arg(long, help_heading = RECORD)]
+    record: bool,
+
+    /// The file that holds what you intend [default: NAME.playtest beside the level, if there is one]
+    #[arg(long, help_heading = RECORD, value_name = "FILE")]
+    intent: Option<PathBuf>,
+
+    #[command(flatten)]
+    level: LevelOptions,
+}
+
+const MEMORY: u32 = 2000;
+const RECORD: &str = "In your own CI";
+
+#[derive(Debug, Args)]
+pub(super) struct Limits {
+    /// Stop exploring after this long
+    #[arg(long, value_name = "SECONDS", default_value = "280", value_parser = seconds)]
+    time_limit: Duration,
+
+    /// The most memory to use
+    #[arg(long, value_name = "MB", default_value_t = MEMORY, value_parser = clap::value_parser!(u32).range(64..))]
+    memory: u32,
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration> {
+    match text.trim().parse().map(Duration::try_from_secs_f64) {
+        Ok(Ok(duration)) => Ok(duration),
+        _ => bail!("expected a number of seconds, such as 60"),
+    }
+}
+
+impl Limits {
+    pub fn of(time_limit: Duration) -> Self {
+        Self { time_limit, memory: MEMORY }
+    }
+
+    /// Explores until the work is done, the time is up or Ctrl-C is pressed.
+    pub fn explore(&self, scenario: &Scenario, targets: &[Target], intent: Option<Intent>) -> Result<Playtester> {
+        let (began, interrupt) = (Instant::now(), progress::interruptible());
+        // The rest is for the level, the routes and the allocator.
+        let for_saves = (u64::from(self.memory) << 20) / 2;
+        let mut tester = Playtester::new(scenario, targets, intent, for_saves.try_into().unwrap_or(usize::MAX))?;
+        let line = Mutex::new(String::new());
+        progress::watching(
+            || line.lock().map(|line| line.clone()).unwrap_or_default(),
+            |_| {
+                while tester.work() && began.elapsed() < self.time_limit && !interrupt.is_cancelled.load(Relaxed) {
+                    line.lock().iter_mut().for_each(|line| **line = tester.progress());
+                }
+            },
+        );
+        Ok(tester)
+    }
+}
+
+impl Playtest {
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let strat = self.level.open(disk)?;
+        let (scenario, targets) = (strat.scenario()?, TargetOptions { on: self.on.clone() }.or(Target::released()));
+        let record_file = self.intent.clone().unwrap_or_else(|| strat.level.with_extension("playtest"));
+        // The record is read apart from the inputs, because --record is meant to replace it.
+        let record_place = if self.record { Disk::default().at(&record_file) } else { disk.at(&record_file) };
+        let has_record = record_place.exists() || (self.intent.is_some() && !self.record);
+        let mut intent = has_record.then(|| Intent::open(&record_place)).transpose()?;
+        if self.record {
+            if examples::is_example(&record_file) {
+                bail!("an example has no folder to keep a record in; give --intent FILE");
+            }
+            disk.check_writable(&record_file)?;
+            intent = intent.map(|old| Intent { routes: old.routes, ..Intent::default() });
+        }
+        self.picture.iter().try_for_each(|file| disk.check_writable(file))?;
+        self.save.iter().try_for_each(|folder| disk.create_folder(folder))?;
+
+        let tester = self.limits.explore(&scenario, &targets, intent)?;
+        let report = tester.result()?;
+        console::warn_of(&report.provenance);
+        console::show(self.format.format, &report, |report| {
+            reports::playtest::text(report, &scenario.level, self.all)
+        })?;
+        if let Some(folder) = &self.save {
+            save(disk, folder, &strat, &scenario, &report)?;
+        }
+        if let Some((file, target)) = self.picture.as_ref().zip(targets.last()) {
+            let rooms: Vec<_> = scenario.level.rooms().map(|room| room.position).collect();
+            console::write_png(disk, file, &picture::map::map(&scenario, &rooms, Some(&report), target)?)?;
+        }
+        if self.record {
+            console::write(disk, &record_file, tester.record(&report).to_string().as_bytes())?;
+            return Ok(Status::Answered);
+        }
+        Ok(Status::failed_if(report.has_problems()).max(Status::unanswered_if(report.is_undecided())))
+    }
+}
+
+fn save(disk: &Disk, folder: &Path, strat: &Strat, scenario: &Scenario, report: &Report) -> Result<()> {
+    let mut scenario = scenario.clone();
+    scenario.keep_going = true;
+    let write = |name: &str, title: String, inputs: &Inputs, targets: Vec<Target>| -> Result<()> {
+        let expectations: Vec<Expectation> = Diff::new(&scenario, inputs, &targets, false)?.as_expectations();
+        let (file, inputs) = (folder.join(format!("{name}.strat")), Some(inputs.clone()));
+        Strat { title, keep_going: true, inputs, targets, expectations, ..strat.clone() }.save(disk, &file)?;
+        console::wrote(&file);
+        Ok(())
+    };
+    let wins = report.results.iter().filter_map(|result| Some((result.inputs.as_ref()?, result.target.clone())));
+    for (inputs, targets) in grouped(wins) {
+        let name =
+            targets[targets.len() - 1].short_name().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
+        write(&format!("win-{name}"), "A win".into(), inputs, targets)?;
+    }
+    for (number, finding) in (1..).zip(&report.findings) {
+        let name = format!("{number}-{}", finding.kind);
+        if let Some(inputs) = finding.inputs.as_ref().filter(|inputs| inputs.len() > 0) {
+            let others = finding.shown_on.iter().filter(|target| !finding.targets.contains(target));
+            let targets = finding.targets.iter().chain(others).cloned().collect();
+            write(&name, reports::playtest::heading(finding, &scenario.level), inputs, targets)?;
+        }
+        if let Some(image) = picture::map::finding(&scenario, report, finding)? {
+            console::write_png(disk, &folder.join(format!("{name}.png")), &image)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,131 @@
+//! `playtest` as text.
+
+use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
+use crate::base::words::{count, grouped, list};
+use crate::formats::intent::Kind;
+use crate::game::level::Level;
+use crate::tools::playtest::result::{Answer, Attempt, Finding, Playtest, Prize};
+
+/// The notes of one kind that are listed, unless all are asked for.
+const FEW: usize = 3;
+
+pub(crate) fn title(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Changed => "Not as recorded",
+        Kind::Unwinnable => "Cannot be won",
+        Kind::VersionSplit => "Versions part",
+        Kind::DeathLoop => "Death loop",
+        Kind::BadStart => "Bad start",
+        Kind::DeadEnd => "Point of no return",
+        Kind::ScriptHang => "Endless script",
+        Kind::Overflow => "Too much for 2.2",
+        Kind::Unreachable => "Out of reach",
+        Kind::MissingScript => "Missing script",
+        Kind::UnknownCommand => "Unknown command",
+        Kind::FlagNeverSet => "Flag never set",
+        Kind::HarmlessEnemy => "Way through a harmless enemy",
+        Kind::UnusedScript => "Unused script",
+        Kind::Unmodelled => "Not tested",
+    }
+}
+
+/// The verdict by version, in a sentence or two.
+pub(crate) fn headline(playtest: &Playtest) -> String {
+    let sentences =
+        [(Answer::Yes, "Can be won on"), (Answer::No, "Cannot be won on"), (Answer::Undecided, "No win was found on")];
+    let sentence = |(answer, words)| {
+        let targets =
+            list(playtest.results.iter().filter(|result| result.winnable == answer).map(|result| &result.target));
+        (!targets.is_empty()).then(|| format!("{words} {targets}."))
+    };
+    let problems = match playtest.findings.iter().filter(|finding| finding.fails()).count() {
+        0 => "No problems found.".into(),
+        number => format!("{} found.", count(number, "problem")),
+    };
+    sentences.into_iter().filter_map(sentence).chain([problems]).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn heading(finding: &Finding, level: &Level) -> String {
+    let room = finding.room.map(|room| format!(" in room {}", level.describe_room(room)));
+    format!("{}{}, on {}", title(finding.kind), room.unwrap_or_default(), list(&finding.targets))
+}
+
+fn tally(prizes: &[Prize]) -> String {
+    if prizes.is_empty() { "-".into() } else { format!("{} of {}", Attempt::reached(prizes), prizes.len()) }
+}
+
+fn answer(answer: Answer) -> Cell {
+    match answer {
+        Answer::Yes => styled(GOOD, "yes"),
+        Answer::No => styled(BAD, "no"),
+        Answer::Undecided => styled(UNSURE, "undecided"),
+    }
+}
+
+/// What was not reached on a target, where no finding says so.
+fn gaps(result: &Attempt, level: &Level) -> Vec<String> {
+    let missed = result.trinkets.iter().filter(|prize| prize.reachable == Answer::Undecided);
+    let rooms: Vec<String> = missed.map(|prize| level.describe_room(prize.room)).collect();
+    match (result.winnable, &rooms[..]) {
+        (Answer::Undecided, _) => result.why.iter().cloned().collect(),
+        (_, []) => Vec::new(),
+        (_, [room]) => vec![format!("No way was found to the trinket in room {room}.")],
+        _ => vec![format!("No way was found to the trinkets in rooms {}.", rooms.join("; "))],
+    }
+}
+
+pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Terminal {
+    let mut out = Terminal::default();
+    out.provenance(&playtest.provenance);
+    out.heading(headline(playtest));
+    out.gap();
+    let row =
+        |result: &Attempt| (result.winnable, tally(&result.crewmates), tally(&result.trinkets), result.rooms_reached);
+    let rows = grouped(playtest.results.iter().map(|result| (row(result), &result.target)));
+    let rows = rows.into_iter().map(|((winnable, crew, trinkets, rooms), targets)| {
+        vec![styled(STRONG, list(targets)), answer(winnable), plain(crew), plain(trinkets), plain(rooms)]
+    });
+    out.table(&["", "winnable", "crew", "trinkets", "rooms"], rows);
+    let gaps =
+        playtest.results.iter().flat_map(|result| gaps(result, level).into_iter().map(|gap| (gap, &result.target)));
+    for (gap, targets) in grouped(gaps) {
+        out.gap();
+        out.say(0, format!("On {}: {gap} That does not prove that there is none.", list(targets)));
+    }
+
+    let mut left_out = 0;
+    let numbered = (1..).zip(&playtest.findings).filter(|(_, finding)| lists_all || !finding.is_intended);
+    for ((_, fails), findings) in grouped(numbered.map(|entry| ((entry.1.kind, entry.1.fails()), entry))) {
+        let shown = if fails || lists_all { findings.len() } else { findings.len().min(FEW) };
+        left_out += findings.len() - shown;
+        for (number, finding) in &findings[..shown] {
+            let label = match (fails, finding.is_intended) {
+                (true, _) => styled(BAD, format!("Problem {number}: ")),
+                (false, true) => styled(FAINT, format!("On purpose {number}: ")),
+                (false, false) => styled(UNSURE, format!("Note {number}: ")),
+            };
+            out.gap();
+            out.line([label, styled(STRONG, heading(finding, level))]);
+            out.say(2, &finding.cause);
+        }
+    }
+    let intended = playtest.findings.iter().filter(|finding| finding.is_intended && !lists_all).count();
+    let asides = [
+        (left_out > 0).then(|| format!("--all lists {} more.", count(left_out, "note"))),
+        (intended > 0).then(|| format!("The record accepts {}; --all lists them.", count(intended, "finding"))),
+        playtest
+            .findings
+            .iter()
+            .any(|finding| finding.kind == Kind::Changed)
+            .then(|| "If a change is on purpose, run again with --record.".into()),
+        playtest
+            .cut_short
+            .then(|| "The exploring was stopped before it was done. A longer --time-limit may find more.".into()),
+    ];
+    if asides.iter().any(Option::is_some) {
+        out.gap();
+    }
+    asides.into_iter().flatten().for_each(|aside: String| out.line([styled(FAINT, aside)]));
+    out.notes(&playtest.provenance);
+    out
+}

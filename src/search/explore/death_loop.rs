@@ -1,0 +1,40 @@
+//! Proves that a respawn can only end in another death, by trying every input from it.
+
+use rustc_hash::FxHashSet;
+
+use crate::game::keys::Keys;
+use crate::game::{Death, Rules, State};
+
+/// A player who lives this many frames after a respawn has had a chance.
+pub(crate) const CHANCE: u32 = 45;
+/// Past this many states there is no proof, and so no finding.
+const MOST_STATES: usize = 60_000;
+
+/// What kills, if from this state every life is short whatever is pressed, for ever, and reaches nothing.
+pub(crate) fn killer(rules: &Rules, start: &State, frames: &mut u64) -> Option<Death> {
+    let mut killer = None;
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![(start.clone(), 0)];
+    while let Some((state, lived)) = pending.pop() {
+        // Only the flip key is read while the player has no control.
+        let steering = if state.player.is_dead() { &Keys::STEERING[..1] } else { &Keys::STEERING[..] };
+        let suicide = (!state.player.is_dead()).then_some(Keys::KILL);
+        let choices = steering.iter().rev().flat_map(|&keys| [keys | Keys::FLIP, keys]);
+        for keys in suicide.into_iter().chain(choices) {
+            let mut next = state.clone();
+            let step = rules.step(&mut next, keys);
+            *frames += 1;
+            let (scene, first) = (&next.world.scene, &start.world.scene);
+            let lived = if next.player.is_dead() { 0 } else { lived + 1 };
+            let has_left = scene.room != first.room || scene.respawn.checkpoint != first.respawn.checkpoint;
+            if lived == CHANCE || has_left || step.event.is_some() || seen.len() == MOST_STATES {
+                return None;
+            }
+            killer = killer.or(step.death.filter(|&death| death != Death::Suicide));
+            if seen.insert((next.world.clone(), next.player.pack(), lived)) {
+                pending.push((next, lived));
+            }
+        }
+    }
+    killer
+}

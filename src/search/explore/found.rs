@@ -1,0 +1,45 @@
+//! What exploring has found, each with the keys that show it.
+
+use std::collections::BTreeMap;
+
+use super::trail::Trail;
+use crate::base::geometry::RoomPos;
+use crate::game::world::Respawn;
+use crate::game::{Death, Event, State};
+
+/// Something that a player can get to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Goal {
+    Finish,
+    Crewmate(u8),
+    Trinket(u8),
+    Room(RoomPos),
+}
+
+/// A respawn after which every life is short, whatever is pressed.
+#[derive(Debug, Clone)]
+pub(crate) struct DeathLoop {
+    pub respawn: Respawn,
+    pub killer: Death,
+    pub trail: Trail,
+}
+
+/// The player, just back at a checkpoint.
+#[derive(Debug, Clone)]
+pub(crate) struct Revival {
+    pub state: State,
+    pub crew: u128,
+    pub trail: Trail,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Discoveries {
+    pub goals: BTreeMap<Goal, Trail>,
+    pub death_loops: Vec<DeathLoop>,
+    /// For each checkpoint in the order found, the revivals that lack the most crew.
+    pub revivals: Vec<Revival>,
+    /// What ended play by leaving the model, and in which room.
+    pub events: BTreeMap<Event, (RoomPos, Trail)>,
+    /// The explorer's count of frames when it last reached a new goal.
+    pub latest: u64,
+}

@@ -1,0 +1,262 @@
+//! The exploring of a level for some targets that play alike, and what it and the proof say of each goal.
+
+use std::sync::Arc;
+
+use super::result::{Answer, Attempt, Finding, Prize, Stall};
+use super::scripts::Scripts;
+use crate::base::geometry::{Point, RoomPos};
+use crate::base::words::count;
+use crate::formats::intent::Kind;
+use crate::game::Rules;
+use crate::game::keys::Inputs;
+use crate::game::level::Level;
+use crate::game::level::thing::Thing;
+use crate::game::target::Target;
+use crate::search::explore::found::Goal;
+use crate::search::explore::proof::{Prover, Reach};
+use crate::search::explore::{Explorer, leads};
+
+/// The stalls that a sentence names.
+const NAMED_STALLS: usize = 3;
+
+/// A trinket or a crewmate as the level places it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Placed {
+    pub goal: Goal,
+    pub room: RoomPos,
+    /// Its place among the room's things.
+    pub index: usize,
+    pub at: Point,
+}
+
+impl Placed {
+    pub fn all(level: &Level) -> Vec<Self> {
+        let things = level.rooms().flat_map(|room| room.things.iter().enumerate().map(move |thing| (room, thing)));
+        let (mut crew, mut trinkets) = (0.., 0..);
+        let placed = things.filter_map(|(room, (index, thing))| {
+            let goal = match thing {
+                Thing::Crewmate { .. } => Goal::Crewmate(crew.next()?),
+                Thing::Trinket { .. } => Goal::Trinket(trinkets.next()?),
+                _ => return None,
+            };
+            Some(Self { goal, room: room.position, index, at: thing.area().corner() })
+        });
+        placed.collect()
+    }
+
+    pub fn is_crewmate(&self) -> bool {
+        matches!(self.goal, Goal::Crewmate(_))
+    }
+
+    pub fn name(&self) -> String {
+        format!("{} at {}", if self.is_crewmate() { "crewmate" } else { "trinket" }, self.at)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Lane {
+    /// Empty for the lane in which every drawn pixel kills, which is only compared with.
+    pub targets: Vec<Target>,
+    pub explorer: Explorer,
+    pub scripts: Scripts,
+    pub prizes: Vec<Placed>,
+    /// All that can be touched from the start, if that is proved.
+    reach: Option<Reach>,
+    /// What the maker's record expects: whether a win, and how many trinkets.
+    pub expected: Option<(bool, usize)>,
+    pub is_stuck: bool,
+}
+
+impl Lane {
+    pub fn new(targets: Vec<Target>, explorer: Explorer, scripts: Scripts) -> Self {
+        let reach = Prover::new(explorer.rules.clone()).reach(&explorer.start, |_, thing| scripts.is_tame(thing));
+        let prizes = Placed::all(&explorer.rules.level);
+        Self { targets, explorer, scripts, prizes, reach, expected: None, is_stuck: false }
+    }
+
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.explorer.rules
+    }
+
+    pub fn route(&self, goal: Goal) -> Option<Inputs> {
+        self.explorer.found.goals.get(&goal).map(|trail| trail.inputs())
+    }
+
+    pub fn has(&self, goal: Goal) -> bool {
+        self.explorer.found.goals.contains_key(&goal)
+    }
+
+    pub fn rooms_reached(&self) -> usize {
+        self.explorer.found.goals.keys().filter(|goal| matches!(goal, Goal::Room(_))).count()
+    }
+
+    fn is_cut_off(&self, prize: &Placed) -> bool {
+        self.reach.as_ref().is_some_and(|reach| !reach.touched.contains(&(prize.room, prize.index)))
+    }
+
+    pub fn answer(&self, prize: &Placed) -> Answer {
+        match (self.has(prize.goal), self.is_cut_off(prize)) {
+            (true, _) => Answer::Yes,
+            (false, true) => Answer::No,
+            (false, false) => Answer::Undecided,
+        }
+    }
+
+    /// Why a prize that is cut off cannot be reached.
+    fn cut(&self, prize: &Placed) -> String {
+        let level = &self.rules().level;
+        let (name, room) = (prize.name(), level.describe_room(prize.room));
+        let Some(reach) = self.reach.as_ref().filter(|reach| !reach.enters(prize.room)) else {
+            return format!(
+                "Room {room} can be entered, but no way leads on to the {name}, even with no enemies about"
+            );
+        };
+        let distance = |other: &RoomPos| (other.x - prize.room.x).abs() + (other.y - prize.room.y).abs();
+        let nearest = level.rooms().map(|room| room.position).filter(|&room| reach.enters(room)).min_by_key(distance);
+        let nearest =
+            nearest.map(|room| format!("; the nearest room that can be entered is {}", level.describe_room(room)));
+        format!("No way leads into room {room}, which holds the {name}{}", nearest.unwrap_or_default())
+    }
+
+    /// Why the level cannot be won, if that is proved, and the crewmate to blame.
+    pub fn proof_of_no_win(&self) -> Option<(String, Option<&Placed>)> {
+        if self.has(Goal::Finish) || self.scripts.may_end_level || self.rules().level.modes.main_game {
+            return None;
+        }
+        let crew = || self.prizes.iter().filter(|prize| prize.is_crewmate());
+        if crew().next().is_none() {
+            return Some(("The level has no crewmate to rescue and no script that ends it".into(), None));
+        }
+        crew().find(|prize| self.is_cut_off(prize)).map(|prize| (self.cut(prize), Some(prize)))
+    }
+
+    /// Whether to stop. `elsewhere` says whether another lane has reached a goal.
+    pub fn is_done(&self, elsewhere: impl Fn(Goal) -> bool) -> bool {
+        const MILLION: u64 = 1_000_000;
+        let missing = || self.prizes.iter().filter(|prize| self.answer(prize) == Answer::Undecided);
+        let lacks_win = !self.has(Goal::Finish) && self.proof_of_no_win().is_none();
+        let trinkets = self.prizes.iter().filter(|prize| !prize.is_crewmate() && self.has(prize.goal)).count();
+        let (lacks_win, lacks_prizes) = match self.expected {
+            Some((win, wanted)) => (lacks_win && win, trinkets < wanted),
+            // The lane that is only compared with need not find what no other can.
+            None if self.targets.is_empty() => (false, missing().any(|prize| elsewhere(prize.goal))),
+            None => (lacks_win, missing().next().is_some()),
+        };
+        // A larger level has more places at which to stall, and each gets its share.
+        let (rooms, latest) = (self.rooms_reached() as u64, self.explorer.found.latest);
+        let patience = match (lacks_win, lacks_prizes) {
+            (true, _) => 6 * MILLION + rooms * rooms * MILLION / 2 + latest,
+            (false, true) => 6 * MILLION + rooms * MILLION + latest,
+            (false, false) => MILLION / 4 + rooms * MILLION / 50,
+        };
+        self.is_stuck || self.explorer.frames - latest > patience
+    }
+
+    /// Puts a finding on this lane's targets, with a route that shows it, or else one to its room.
+    pub fn own(&self, finding: Finding) -> Finding {
+        let inputs = finding.inputs.or_else(|| self.route(Goal::Room(finding.room?)));
+        let shown_on = finding.shown_on.or(inputs.as_ref().and(self.targets.last()).cloned());
+        Finding { targets: self.targets.clone(), inputs, shown_on, ..finding }
+    }
+
+    /// What is proved to be out of reach.
+    pub fn cuts(&self) -> Vec<Finding> {
+        let about = |kind, cause: String, prize: Option<&Placed>| Finding {
+            at: prize.map(|prize| prize.at),
+            ..Finding::new(
+                kind,
+                Some(prize.map_or(self.explorer.start.world.scene.room, |prize| prize.room)),
+                prize.map_or("the end".into(), Placed::name),
+                cause + ".",
+            )
+        };
+        let no_win = self.proof_of_no_win();
+        let blamed = no_win.as_ref().and_then(|(_, prize)| Some(prize.as_ref()?.goal));
+        let others = self.prizes.iter().filter(|prize| self.answer(prize) == Answer::No && Some(prize.goal) != blamed);
+        let others = others.map(|prize| about(Kind::Unreachable, self.cut(prize), Some(prize)));
+        no_win.map(|(cause, prize)| about(Kind::Unwinnable, cause, prize)).into_iter().chain(others).collect()
+    }
+
+    fn stalls(&self) -> Vec<Stall> {
+        let level = &self.rules().level;
+        let mut stalls: Vec<Stall> = Vec::new();
+        for (room, lead) in self.explorer.stalls() {
+            let before = match lead {
+                leads::Kind::Exit { way, .. }
+                    if !self.has(Goal::Room(level.arrival(room, room.step(way.x, way.y)))) =>
+                {
+                    match (way.x, way.y) {
+                        (-1, _) => "the way out on the left",
+                        (1, _) => "the way out on the right",
+                        (_, -1) => "the way out at the top",
+                        _ => "the way out at the bottom",
+                    }
+                }
+                leads::Kind::WarpToken => "a warp token",
+                leads::Kind::Trinket => "a trinket",
+                leads::Kind::Crewmate => "a crewmate",
+                leads::Kind::Script => "a script box or a terminal",
+                leads::Kind::Exit { .. } | leads::Kind::Checkpoint => continue,
+            };
+            let stall = Stall { room, before: before.into() };
+            stalls.extend((!stalls.contains(&stall)).then_some(stall));
+        }
+        stalls.sort_by_key(|stall| std::cmp::Reverse(self.explorer.work_in(stall.room)));
+        stalls
+    }
+
+    fn why_undecided(&self, stalls: &[Stall]) -> String {
+        let level = &self.rules().level;
+        let lacking: Vec<&Placed> =
+            self.prizes.iter().filter(|prize| prize.is_crewmate() && !self.has(prize.goal)).collect();
+        let lack = match lacking[..] {
+            [] => "No route was found that comes to the end".into(),
+            [one] => format!("No way was found to the crewmate in room {}", level.describe_room(one.room)),
+            [first, ..] => format!(
+                "No way was found to {}, such as the one in room {}",
+                count(lacking.len(), "crewmate"),
+                level.describe_room(first.room)
+            ),
+        };
+        let named = stalls.iter().take(NAMED_STALLS);
+        let named: Vec<String> =
+            named.map(|stall| format!("before {} in room {}", stall.before, level.describe_room(stall.room))).collect();
+        match named.is_empty() {
+            true => format!("{lack}, and no room that was reached shows another way on."),
+            false => format!("{lack}. The exploring stalled {}.", named.join("; ")),
+        }
+    }
+
+    pub fn attempt(&self, target: &Target) -> Attempt {
+        let prizes = |of_crew: bool| {
+            let chosen = self.prizes.iter().filter(|prize| prize.is_crewmate() == of_crew);
+            let told = |prize: &Placed| Prize {
+                room: prize.room,
+                at: prize.at,
+                reachable: self.answer(prize),
+                inputs: self.route(prize.goal),
+            };
+            chosen.map(told).collect()
+        };
+        let stalls = self.stalls();
+        let (winnable, why) = match self.proof_of_no_win() {
+            _ if self.has(Goal::Finish) => (Answer::Yes, None),
+            Some((cause, _)) => (Answer::No, Some(cause + ".")),
+            None => (Answer::Undecided, Some(self.why_undecided(&stalls))),
+        };
+        let coverage = self.explorer.coverage().map(|(room, tiles)| (room, tiles.iter().copied().collect()));
+        Attempt {
+            target: target.clone(),
+            winnable,
+            inputs: self.route(Goal::Finish),
+            why,
+            rooms_reached: self.rooms_reached(),
+            crewmates: prizes(true),
+            trinkets: prizes(false),
+            stalls,
+            frames_played: self.explorer.frames,
+            is_excused: self.expected.is_some_and(|(win, _)| !win),
+            coverage: Arc::new(coverage.collect()),
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! Plays a whole level on each target: can it be won, where do versions part, and where does it go wrong?
+//!
+//! A [`Playtester`] reads no clock. Its caller asks for rounds of work until it is done or time is up, and can have
+//! the result so far after any round.
+
+mod lane;
+mod record;
+pub(crate) mod result;
+mod scripts;
+mod splits;
+mod traps;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use self::lane::Lane;
+use self::result::{Finding, Playtest};
+use self::scripts::Scripts;
+use crate::base::error::Result;
+use crate::base::parallel;
+use crate::base::words::{count, list};
+use crate::formats::intent::{Harmless, Intent};
+use crate::game::Rules;
+use crate::game::target::Target;
+use crate::pixel::PixelRule;
+use crate::pixel::collide::Rule;
+use crate::search::explore::Explorer;
+use crate::search::explore::found::Goal;
+use crate::tools::audit::Audit;
+use crate::tools::scenario::Scenario;
+
+/// The frames that a lane plays in one round: some hundredths of a second.
+const SLICE: u64 = 100_000;
+/// Every run explores alike, so that a finding can be had again.
+const SEED: u64 = 6;
+
+#[derive(Debug)]
+pub(crate) struct Playtester {
+    scenario: Scenario,
+    targets: Vec<Target>,
+    /// The last target's comes first.
+    lanes: Vec<Mutex<Lane>>,
+    harmless: Vec<Harmless>,
+    intent: Option<Intent>,
+    /// The lanes that have work left.
+    busy: Vec<usize>,
+}
+
+fn lock(lane: &Mutex<Lane>) -> MutexGuard<'_, Lane> {
+    lane.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Playtester {
+    /// `memory` is the bytes that all save states may take. The routes of `intent` are tried first.
+    pub fn new(scenario: &Scenario, targets: &[Target], intent: Option<Intent>, memory: usize) -> Result<Self> {
+        let mut scenario = scenario.clone();
+        scenario.keep_going = true;
+        let mut groups: Vec<(Rules, Vec<Target>)> = Vec::new();
+        for target in targets.iter().rev() {
+            let rules = scenario.rules(target)?;
+            match groups.iter_mut().find(|(known, _)| known.plays_as(&rules)) {
+                Some((_, alike)) => alike.insert(0, target.clone()),
+                None => groups.push((rules, vec![target.clone()])),
+            }
+        }
+        let harmless = record::harmless(&Audit::new(&scenario, targets, None)?);
+        // To learn which ways a harmless enemy opens, one more lane plays with every drawn pixel lethal.
+        if let Some(latest) = targets.last().filter(|latest| harmless.iter().any(|one| one.targets.contains(latest))) {
+            let mut strict = latest.clone();
+            strict.rule = Rule::Pixels(PixelRule::Amask);
+            groups.extend(
+                intent.is_none().then(|| scenario.rules(&strict)).transpose()?.map(|rules| (rules, Vec::new())),
+            );
+        }
+
+        let share = memory / groups.len().max(1);
+        let mut lanes = Vec::new();
+        for (rules, targets) in groups {
+            let (start, scripts) = (scenario.begin(&rules)?, Scripts::read(&rules));
+            let explorer = Explorer::new(Arc::new(rules), start, scripts.significant, share, SEED);
+            lanes.push(Mutex::new(Lane::new(targets, explorer, scripts)));
+        }
+        if let Some(intent) = &intent {
+            parallel::map(&lanes, |lane| expect(&mut lock(lane), intent));
+        }
+        Ok(Self { scenario, targets: targets.to_vec(), busy: (0..lanes.len()).collect(), lanes, harmless, intent })
+    }
+
+    /// Does one round of work, and returns whether there is more.
+    pub fn work(&mut self) -> bool {
+        // Most players have the latest version, so its lane gets as much as the others together.
+        let turn = |&index: &usize| {
+            let (mut lane, others) = (lock(&self.lanes[index]), self.busy.len() as u64 - 1);
+            let had_won = lane.has(Goal::Finish);
+            lane.is_stuck = !lane.explorer.work(if index == 0 { SLICE * others.max(1) } else { SLICE });
+            (!had_won).then(|| lane.route(Goal::Finish)).flatten()
+        };
+        let wins = parallel::map(&self.busy, turn);
+        let mut lanes: Vec<MutexGuard<Lane>> = self.lanes.iter().map(lock).collect();
+        for win in wins.iter().flatten() {
+            lanes.iter_mut().filter(|lane| !lane.has(Goal::Finish)).for_each(|lane| lane.explorer.follow(win));
+        }
+        let elsewhere = |goal| lanes.iter().any(|lane| lane.has(goal));
+        self.busy = (0..lanes.len()).filter(|&index| !lanes[index].is_done(elsewhere)).collect();
+        !self.busy.is_empty()
+    }
+
+    /// A line on how far it has got.
+    pub fn progress(&self) -> String {
+        let of_lane = |lane| {
+            let lane = lock(lane);
+            let crew = || lane.prizes.iter().filter(|prize| prize.is_crewmate());
+            let state = match lane.has(Goal::Finish) {
+                true => "won".into(),
+                false => format!("{}/{} crew", crew().filter(|prize| lane.has(prize.goal)).count(), crew().count()),
+            };
+            Some(format!("{} {state} ({})", lane.targets.last()?, count(lane.rooms_reached(), "room")))
+        };
+        list(self.lanes.iter().filter_map(of_lane))
+    }
+
+    pub fn result(&self) -> Result<Playtest> {
+        let own = parallel::map(&self.lanes, |lane| {
+            let lane = lock(lane);
+            let all = lane.cuts().into_iter().chain(traps::of(&lane)).chain(lane.scripts.findings.iter().cloned());
+            all.filter(|_| !lane.targets.is_empty()).map(|finding| lane.own(finding)).collect::<Vec<_>>()
+        });
+        let guards: Vec<MutexGuard<Lane>> = self.lanes.iter().map(lock).collect();
+        let lanes: Vec<&Lane> = guards.iter().map(|lane| &**lane).collect();
+        let attempt = |target| Some(lanes.iter().find(|lane| lane.targets.contains(target))?.attempt(target));
+        let mut playtest = Playtest {
+            results: self.targets.iter().filter_map(attempt).collect(),
+            findings: self.merged(own.into_iter().flatten().chain(splits::of(&self.scenario, &lanes)?)),
+            cut_short: !self.busy.is_empty(),
+            provenance: self.scenario.provenance(&self.targets)?,
+        };
+        if let Some(intent) = &self.intent {
+            record::hold_to(intent, &mut playtest, &self.harmless);
+            playtest.findings = self.merged(std::mem::take(&mut playtest.findings).into_iter());
+        }
+        playtest.findings.sort_by_key(|finding| (!finding.fails(), finding.is_intended, finding.kind));
+        Ok(playtest)
+    }
+
+    /// A result as the record that later runs are held to.
+    pub fn record(&self, playtest: &Playtest) -> Intent {
+        record::intent(playtest, self.harmless.clone())
+    }
+
+    /// Joins the findings that differ only in their targets.
+    fn merged(&self, findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
+        let mut merged: Vec<Finding> = Vec::new();
+        let mut places = BTreeMap::new();
+        for finding in findings {
+            let key = (finding.kind, finding.room, finding.subject.clone(), finding.cause.clone());
+            let place = *places.entry(key).or_insert(merged.len());
+            match merged.get_mut(place) {
+                Some(known) => {
+                    known.targets.extend(finding.targets);
+                    known.is_problem |= finding.is_problem;
+                }
+                None => merged.push(finding),
+            }
+        }
+        for finding in &mut merged {
+            finding.targets = self.targets.iter().filter(|target| finding.targets.contains(target)).cloned().collect();
+        }
+        merged
+    }
+}
+
+/// Tells a lane what the record says of its targets, and plays the record's routes in it.
+fn expect(lane: &mut Lane, intent: &Intent) {
+    let names = |targets: &[Target]| lane.targets.iter().any(|target| targets.contains(target));
+    let trinkets = intent.trinkets.iter().filter(|(targets, _)| names(targets)).map(|(_, number)| *number).max();
+    let is_recorded = names(&intent.winnable) || names(&intent.not_won);
+    let routes: Vec<_> = intent.routes.iter().filter(|(targets, _)| names(targets) || !is_recorded).collect();
+    lane.expected = is_recorded.then(|| (names(&intent.winnable), trinkets.unwrap_or(0)));
+    routes.into_iter().for_each(|(_, route)| lane.explorer.follow(route));
+}

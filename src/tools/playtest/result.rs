@@ -1,0 +1,132 @@
+//! What a playtest says of a level.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::base::geometry::{Point, RoomPos};
+use crate::formats::intent::Kind;
+use crate::game::keys::Inputs;
+use crate::game::target::Target;
+use crate::tools::scenario::Provenance;
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Playtest {
+    pub results: Vec<Attempt>,
+    /// Problems come first.
+    pub findings: Vec<Finding>,
+    /// Whether the exploring was stopped while it still had work to do.
+    pub cut_short: bool,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Answer {
+    /// A route was found.
+    Yes,
+    /// It is proved that there is none.
+    No,
+    Undecided,
+}
+
+/// The tiles that the middle of the player has been in, room by room.
+pub(crate) type Coverage = BTreeMap<RoomPos, Vec<Point>>;
+
+/// How the level fares on one target.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Attempt {
+    pub target: Target,
+    pub winnable: Answer,
+    /// A route to the level's end. It may die on the way, so it needs `--keep-going`.
+    pub inputs: Option<Inputs>,
+    /// Where the way is cut, or where the exploring stalled.
+    pub why: Option<String>,
+    pub rooms_reached: usize,
+    pub crewmates: Vec<Prize>,
+    pub trinkets: Vec<Prize>,
+    /// What looks within reach and was never reached, with the most tried first.
+    pub stalls: Vec<Stall>,
+    pub frames_played: u64,
+    /// The maker's record says that it is not won on this target.
+    #[serde(skip)]
+    pub is_excused: bool,
+    #[serde(skip)]
+    pub coverage: Arc<Coverage>,
+}
+
+/// A trinket or a crewmate.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Prize {
+    pub room: RoomPos,
+    pub at: Point,
+    pub reachable: Answer,
+    pub inputs: Option<Inputs>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Stall {
+    pub room: RoomPos,
+    /// Such as `the way out on the left`.
+    pub before: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Finding {
+    pub kind: Kind,
+    /// `None` for a script that is tied to no room.
+    pub room: Option<RoomPos>,
+    /// The place in the room to point at.
+    pub at: Option<Point>,
+    /// What it is about, such as a script's name. With the kind and the room, it tells one finding from another.
+    pub subject: String,
+    /// One sentence.
+    pub cause: String,
+    pub targets: Vec<Target>,
+    /// A route that shows it, or that leads to its room, and the target to play that on.
+    pub inputs: Option<Inputs>,
+    pub shown_on: Option<Target>,
+    /// A problem fails the playtest, and a note does not.
+    pub is_problem: bool,
+    /// The maker's record says that it is on purpose.
+    pub is_intended: bool,
+}
+
+impl Finding {
+    pub(super) fn new(kind: Kind, room: Option<RoomPos>, subject: impl Into<String>, cause: String) -> Self {
+        Self {
+            kind,
+            room,
+            at: None,
+            subject: subject.into(),
+            cause,
+            targets: Vec::new(),
+            inputs: None,
+            shown_on: None,
+            is_problem: !matches!(kind, Kind::UnusedScript | Kind::HarmlessEnemy | Kind::Unmodelled),
+            is_intended: false,
+        }
+    }
+
+    pub fn fails(&self) -> bool {
+        self.is_problem && !self.is_intended
+    }
+}
+
+impl Attempt {
+    pub fn reached(prizes: &[Prize]) -> usize {
+        prizes.iter().filter(|prize| prize.reachable == Answer::Yes).count()
+    }
+}
+
+impl Playtest {
+    pub fn has_problems(&self) -> bool {
+        self.findings.iter().any(Finding::fails)
+    }
+
+    pub fn is_undecided(&self) -> bool {
+        self.results.iter().any(|result| result.winnable == Answer::Undecided && !result.is_excused)
+    }
+}
