@@ -122,11 +122,6 @@ impl Scenario {
         self.sheets.find(&self.level, target, file)
     }
 
-    /// Whether a file is one of the level's own images.
-    pub(crate) fn is_level_image(&self, file: &Place) -> bool {
-        self.level.graphics.own.iter().flatten().flat_map(|own| &own.images).any(|(_, own)| own == file)
-    }
-
     pub(crate) fn sheet(&self, target: &Target, flip_mode: bool) -> Result<Arc<Sheet>> {
         self.sheets.require(&self.level, target, if flip_mode { FLIP_SPRITES } else { SPRITES })
     }
