@@ -33,6 +33,7 @@ mod game;
 pub mod pixel;
 mod reports;
 mod search;
+mod studio;
 mod tools;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -16,6 +16,7 @@ use crate::pixel::{Rgba, Rounding};
 use crate::search::budget::{Budget, Progress};
 use crate::search::problem::{Goal, Problem};
 use crate::search::{self, plain};
+pub use crate::studio::{Host, Studio};
 use crate::tools::audit::Audit;
 use crate::tools::models::Model;
 use crate::tools::sheet::snapshot::Snapshot;

@@ -10,12 +10,32 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::base::kind::Kind;
 use crate::base::limits;
 use crate::base::text;
+use crate::formats::archive;
+use crate::formats::campaign::Checkout;
+use crate::formats::strat::Strat;
 use crate::formats::xml;
 use crate::game::level::start::{Facing, Start};
 use crate::game::level::story::Story;
 
 /// The game adds this to room numbers everywhere but in the Final Level.
 pub(super) const ROOM_ORIGIN: i32 = 100;
+
+impl Strat {
+    /// Takes the start, and for the main game the story, from a save.
+    pub(crate) fn start_from_save(&mut self, file: &Place) -> Result<()> {
+        let (start, story) = open(file)?;
+        self.start = Start { flip_mode: self.start.flip_mode, ..start };
+        // A custom level's save has flags too, but they belong to its scripts.
+        let folder = archive::as_folder(&self.files.at(&self.level))?;
+        if folder.is_some_and(|folder| Checkout::find(&folder).is_some()) {
+            self.story.flags.extend(story.flags);
+            self.story.rescued.extend(story.rescued);
+            self.story.collected.extend(story.collected);
+            self.story.final_stretch |= story.final_stretch;
+        }
+        Ok(())
+    }
+}
 
 pub(crate) fn open(file: &Place) -> Result<(Start, Story)> {
     let bytes = file.read()?;

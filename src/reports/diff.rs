@@ -55,7 +55,7 @@ pub(crate) fn headline(parting: &Parting) -> String {
     }
 }
 
-pub(super) fn explanation(parting: &Parting) -> Vec<String> {
+pub(crate) fn explanation(parting: &Parting) -> Vec<String> {
     let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
     match &parting.cause {
         Cause::Pixels { hit, pixel, judged_by, .. } => {

@@ -2,9 +2,9 @@
 
 use super::terminal::{BAD, Cell, FAINT, PLAIN, Terminal, plain, styled};
 use crate::base::words::{count, grouped, list};
-use crate::tools::window::{Edge, TargetWindows, Window, Windows};
+use crate::tools::window::{Change, Edge, TargetWindows, Window, Windows};
 
-fn cell(window: Option<&Window>, perfect: &str) -> Cell {
+pub(crate) fn cell(window: Option<&Window>, perfect: &str) -> Cell {
     let Some(Window { before, after, edges, perfect: is_perfect }) = window else { return styled(FAINT, "-") };
     let [early, late] = edges.map(|edge| match edge {
         Edge::Fails => "",
@@ -14,6 +14,20 @@ fn cell(window: Option<&Window>, perfect: &str) -> Cell {
     });
     let text = format!("-{before}{early} +{after}{late}");
     if *is_perfect { styled(BAD, format!("{text} {perfect}")) } else { styled(PLAIN, text) }
+}
+
+pub(crate) fn change(change: &Change) -> String {
+    let [from, to] = [&change.from, &change.to].map(|keys| if keys.is_empty() { "none" } else { keys });
+    format!("{from} to {to}")
+}
+
+/// How to read a window.
+pub(crate) fn key(windows: &Windows) -> String {
+    format!(
+        "-2 +1 means up to 2 early or 1 late, with all else as it is. * no more than {} were tried; | there is no room \
+         to go further; ? further leaves the model.",
+        windows.reach
+    )
 }
 
 pub(crate) fn text(windows: &Windows) -> Terminal {
@@ -45,9 +59,8 @@ pub(crate) fn text(windows: &Windows) -> Terminal {
     let row = |lead: [String; 2], perfect: &str, window: &dyn Fn(&TargetWindows) -> Option<&Window>| -> Vec<Cell> {
         lead.into_iter().map(plain).chain(columns.iter().map(|(_, alike)| cell(window(alike[0]), perfect))).collect()
     };
-    let keys = |keys: &str| if keys.is_empty() { "none".to_owned() } else { keys.to_owned() };
     let changes = longest.changes.iter().enumerate().map(|(index, change)| {
-        let lead = [change.frame.to_string(), format!("{} to {}", keys(&change.from), keys(&change.to))];
+        let lead = [change.frame.to_string(), self::change(change)];
         row(lead, "frame-perfect", &|result| result.changes.get(index).map(|change| &change.window))
     });
     let start = [
@@ -65,7 +78,7 @@ pub(crate) fn text(windows: &Windows) -> Terminal {
         let perfect = alike[0].changes.iter().filter(|change| change.window.perfect).count();
         out.say(0, format!("On {name}: {}, {perfect} frame-perfect.", count(alike[0].changes.len(), "key change")));
     }
-    out.say(0, format!("-2 +1 means up to 2 early or 1 late, with all else as it is. * no more than {} were tried; | there is no room to go further; ? further leaves the model.", windows.reach));
+    out.say(0, key(windows));
     out.notes(&windows.provenance);
     out
 }

@@ -63,7 +63,13 @@ export function copyButton(label, text) {
 export function facts(rows) {
   const list = make("dl", { className: "facts" });
   for (const { name, text, isCode } of rows) {
-    const code = isCode && box("code", make("code", {}, text), copyButton("Copy", () => text));
+    const code =
+      isCode &&
+      box(
+        "code",
+        make("code", {}, text),
+        copyButton("Copy", () => text),
+      );
     list.append(make("dt", {}, name), make("dd", {}, code || text));
   }
   return list;
@@ -88,4 +94,5 @@ export function isTyping(event) {
 }
 
 /** @type {(...children: Child[]) => HTMLElement} */
-export const brand = (...children) => box("brand", make("i", { className: "logo" }), make("b", {}, "v6hit"), ...children);
+export const brand = (...children) =>
+  box("brand", make("i", { className: "logo" }), make("b", {}, "v6hit"), ...children);

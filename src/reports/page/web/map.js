@@ -122,7 +122,14 @@ function gridOf(rooms) {
   const [columns, rows] = [along(0), along(1)];
   const quarter = clamp(Math.floor(MAP_PIXELS / 4 / Math.max(columns.length, rows.length)), 0.25, 40);
   const size = { width: Math.ceil(columns.length * quarter * 4), height: Math.ceil(rows.length * quarter * 3) };
-  return { rooms, columns, rows, tiles: make("canvas", size), marks: make("canvas", size), cell: [quarter * 4, quarter * 3] };
+  return {
+    rooms,
+    columns,
+    rows,
+    tiles: make("canvas", size),
+    marks: make("canvas", size),
+    cell: [quarter * 4, quarter * 3],
+  };
 }
 
 /** @type {(grid: Grid, room: Room, margin: number) => import("./data").Rect} */
@@ -154,6 +161,9 @@ function neighbour(rooms, from, key) {
 function findRoom(rooms, typed) {
   const wanted = typed.trim().toLowerCase();
   if (!wanted) return undefined;
-  const names = (/** @type {Room} */ room) => [room.label, room.name, String(room.at)].map((name) => name.toLowerCase());
-  return rooms.find((room) => names(room).includes(wanted)) ?? rooms.find((room) => room.name.toLowerCase().includes(wanted));
+  const names = (/** @type {Room} */ room) =>
+    [room.label, room.name, String(room.at)].map((name) => name.toLowerCase());
+  return (
+    rooms.find((room) => names(room).includes(wanted)) ?? rooms.find((room) => room.name.toLowerCase().includes(wanted))
+  );
 }

@@ -11,7 +11,9 @@ const view = new ReportView();
 /** @type {() => string} */
 function address() {
   const { item, reel, room } = view.chosen;
-  const place = room ? `room=${room}` : `item=${item + 1}${reel > 0 ? `&route=${reel + 1}` : ""}&frame=${view.player.frame}`;
+  const place = room
+    ? `room=${room}`
+    : `item=${item + 1}${reel > 0 ? `&route=${reel + 1}` : ""}&frame=${view.player.frame}`;
   return `${location.href.split("#")[0]}#${place}${view.player.isZoomed ? "&zoom" : ""}`;
 }
 
@@ -28,7 +30,13 @@ function follow() {
 
 document.title = `v6hit ${report.command}: ${report.title}`;
 document.body.prepend(
-  make("header", {}, brand(report.command), make("h1", {}, report.title), copyButton("Copy a link to this view", address)),
+  make(
+    "header",
+    {},
+    brand(report.command),
+    make("h1", {}, report.title),
+    copyButton("Copy a link to this view", address),
+  ),
   make("main", {}, view.element),
 );
 view.open(report, new Scenery(atlas));

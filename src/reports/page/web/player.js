@@ -14,6 +14,10 @@ import { drawScreen, sceneOf } from "./screen.js";
 export const FRAME_MILLISECONDS = 34;
 /** How long playing rests on a frame that decides something, and on the last. */
 const REST_MILLISECONDS = 1800;
+const BLAME_LEGEND = [
+  { colour: "#ffffff", label: "overlap" },
+  { colour: "#f0e442", label: "the pixel to blame" },
+];
 
 export class Player {
   frame = 0;
@@ -36,6 +40,8 @@ export class Player {
   /** @type {Promise<void> | undefined} */
   #drawing;
   #isStale = false;
+  /** The legend only grows, so that the page does not jump as things come and go. @type {Set<number>} */
+  #partsSeen = new Set();
 
   #stage = box("screens");
   #legend = box("legend");
@@ -64,7 +70,8 @@ export class Player {
 
   /** @param {KeyboardEvent} event */
   #shortcut(event) {
-    const isOnControl = event.target instanceof Element && event.target.matches("button, input[type=checkbox], summary");
+    const isOnControl =
+      event.target instanceof Element && event.target.matches("button, input[type=checkbox], summary");
     if (isTyping(event) || !this.element.offsetParent || (event.key === " " && isOnControl)) return;
     /** @type {Record<string, () => void>} */
     const actions = {
@@ -89,7 +96,10 @@ export class Player {
   /** The last frame that can be chosen: inputs may go on after every run has ended. */
   get reach() {
     const keys = this.#showing?.footage.keys ?? [];
-    return Math.max(this.last, keys.reduce((sum, [frames]) => sum + frames, 0));
+    return Math.max(
+      this.last,
+      keys.reduce((sum, [frames]) => sum + frames, 0),
+    );
   }
 
   get isZoomed() {
@@ -102,6 +112,7 @@ export class Player {
 
   /** @type {(showing: Showing, frame: number) => Promise<void>} */
   show = (showing, frame) => {
+    if (showing.scenery !== this.#showing?.scenery) this.#partsSeen.clear();
     this.#showing = showing;
     this.frame = clamp(frame, 0, this.reach);
     return this.draw();
@@ -216,13 +227,16 @@ export class Player {
       screen.state.textContent = areGhosts ? "" : endingOf(film);
     });
 
-    const parts = new Set(scenes.flatMap((scene) => scene.shapes.map((shape) => shape.part)));
-    const legend = look.parts.filter(({ isPlayer }, part) => parts.has(part) && !(isPlayer && areGhosts));
+    for (const { part } of scenes.flatMap((scene) => scene.shapes)) this.#partsSeen.add(part);
+    const legend = look.parts.filter(({ isPlayer }, part) => this.#partsSeen.has(part) && !(isPlayer && (areGhosts || part > 0)));
     this.#drawLegend([
-      ...films.flatMap((film, index) => (areGhosts ? { colour: colourOf(index), label: `${film.label} ${endingOf(film)}` } : [])),
+      ...films.flatMap((film, index) =>
+        areGhosts ? { colour: colourOf(index), label: `${film.label} ${endingOf(film)}` } : [],
+      ),
       ...legend,
       { colour: look.spike, label: "spike" },
       ...(showsHitboxes ? [{ colour: look.notSolid, label: "drawn, but not solid" }] : []),
+      ...(blames.length > 0 ? BLAME_LEGEND : []),
     ]);
     this.#transport.hidden = this.reach === 0;
     this.#ghosts.element.hidden = films.length < 2;
@@ -247,7 +261,8 @@ export function swatch(colour, label) {
 }
 
 /** @type {(film: import("./data").Film) => string} */
-const endingOf = ({ outcome, frames }) => (outcome === "survived" || !outcome ? outcome : `${outcome} on frame ${frames}`);
+const endingOf = ({ outcome, frames }) =>
+  outcome === "survived" || !outcome ? outcome : `${outcome} on frame ${frames}`;
 
 /** @type {(runs: import("./data").Footage["keys"], frame: number) => string} */
 function keysOn(runs, frame) {

@@ -25,7 +25,12 @@ export class ReportView {
   constructor() {
     this.#list.onkeydown = (event) => {
       /** @type {Record<string, number>} */
-      const moves = { ArrowUp: this.chosen.item - 1, ArrowDown: this.chosen.item + 1, Home: 0, End: this.#list.children.length - 1 };
+      const moves = {
+        ArrowUp: this.chosen.item - 1,
+        ArrowDown: this.chosen.item + 1,
+        Home: 0,
+        End: this.#list.children.length - 1,
+      };
       const item = moves[event.key];
       if (item === undefined) return;
       event.preventDefault();
@@ -121,7 +126,12 @@ export class ReportView {
     });
     fill(this.#takes, ...(takes.length > 1 ? takes : []));
     if (hadFocus) takes[this.chosen.reel]?.focus();
-    fill(this.#details, remark && make("p", {}, remark), reel && this.actions(reel), facts([...item.rows, ...(reel?.rows ?? [])]));
+    fill(
+      this.#details,
+      remark && make("p", {}, remark),
+      reel && this.actions(reel),
+      facts([...item.rows, ...(reel?.rows ?? [])]),
+    );
 
     const { room } = item;
     this.player.element.hidden = !reel && !room;

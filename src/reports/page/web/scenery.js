@@ -7,6 +7,7 @@ export const WIDTH = 320;
 export const HEIGHT = 240;
 const TILE = 8;
 const COLUMNS = WIDTH / TILE;
+const WALL_EDGE = "#7c88a4";
 const MOST_BACKDROPS = 16;
 
 export class Scenery {
@@ -47,6 +48,8 @@ export class Scenery {
     const canvas = make("canvas", { width: WIDTH, height: Math.max(HEIGHT, (count / COLUMNS) * TILE) });
     const context = pen(canvas);
     const columns = Math.floor((art?.width ?? 0) / TILE);
+    /** @type {(index: number) => boolean} */
+    const isOpen = (index) => index >= 0 && index < count && !this.look.tiles[tiles[index] ?? 0]?.isWall;
     for (let index = 0; index < count; index++) {
       const [x, y] = [(index % COLUMNS) * TILE, Math.floor(index / COLUMNS) * TILE];
       const [kind, place] = [this.look.tiles[tiles[index] ?? 0], tiles[count + index] ?? -1];
@@ -54,11 +57,27 @@ export class Scenery {
       if (kind?.isWall && !hasArt) {
         context.fillStyle = this.look.wall;
         context.fillRect(x, y, TILE, TILE);
+        // A lit edge faces the open air, as the game's own walls have.
+        context.fillStyle = WALL_EDGE;
+        if (isOpen(index - COLUMNS)) context.fillRect(x, y, TILE, 1);
+        if (isOpen(index + COLUMNS)) context.fillRect(x, y + TILE - 1, TILE, 1);
+        if (x > 0 && isOpen(index - 1)) context.fillRect(x, y, 1, TILE);
+        if (x < WIDTH - TILE && isOpen(index + 1)) context.fillRect(x + TILE - 1, y, 1, TILE);
       }
       if (hasArt) {
         // Background tiles are dimmed further than walls, so that the two can be told apart.
         context.globalAlpha = showsHitboxes ? (kind?.isWall ? 0.6 : 0.3) : 1;
-        context.drawImage(art, (place % columns) * TILE, Math.floor(place / columns) * TILE, TILE, TILE, x, y, TILE, TILE);
+        context.drawImage(
+          art,
+          (place % columns) * TILE,
+          Math.floor(place / columns) * TILE,
+          TILE,
+          TILE,
+          x,
+          y,
+          TILE,
+          TILE,
+        );
         context.globalAlpha = 1;
       }
       if (kind?.mark && (showsHitboxes || !hasArt)) {

@@ -100,7 +100,8 @@ function drawView(context, picture, [left, top, width, height], place) {
   if (backdrop) context.drawImage(backdrop, 0, 0);
   for (const shape of scene.shapes) {
     // A dead player is white, and would hide the overlap.
-    const part = blame && look.parts[shape.part]?.isPlayer ? look.parts.find(({ isPlayer }) => isPlayer) : look.parts[shape.part];
+    const part =
+      blame && look.parts[shape.part]?.isPlayer ? look.parts.find(({ isPlayer }) => isPlayer) : look.parts[shape.part];
     drawShape(context, picture, shape, part?.colour ?? "#ffffff");
   }
   context.globalAlpha = 0.7;

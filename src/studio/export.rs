@@ -1,0 +1,55 @@
+//! The files that a strat can be downloaded as.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+
+use super::stage::Scene;
+use super::{Host, draft};
+use crate::base::error::{Result, bail};
+use crate::formats::libtas;
+use crate::formats::strat::Strat;
+use crate::reports::picture::room::Backdrops;
+use crate::reports::picture::run::animation;
+use crate::reports::trace::{Csv, TraceFormat};
+use crate::tools::diff::Diff;
+use crate::tools::film::Film;
+use crate::tools::replay::Replay;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Export {
+    Strat,
+    Movie,
+    Animation,
+    /// Every frame on the last of the strat's targets, as `run --format csv` prints it.
+    Table,
+}
+
+pub(super) fn base64(bytes: &[u8]) -> String {
+    BASE64_STANDARD.encode(bytes)
+}
+
+pub(super) fn file(scene: &Scene, kind: Export, _host: &Host) -> Result<Vec<u8>> {
+    let (Scene { strat, scenario, targets, .. }, inputs) = (scene, scene.inputs());
+    let (Some(target), 1..) = (targets.last(), inputs.len()) else { bail!("the inputs hold no frames") };
+    let diff = || Diff::new(scenario, &inputs, targets, false);
+    match kind {
+        Export::Strat => Ok(draft::text(&Strat { expectations: diff()?.as_expectations(), ..strat.clone() }).into()),
+        Export::Movie => libtas::write_movie(&inputs, 1),
+        Export::Animation => {
+            let diff = diff()?;
+            animation(scenario, &diff, &Film::of_diff(scenario, &diff)?, &mut Backdrops::new(scenario, targets))
+        }
+        Export::Table => {
+            let (mut replay, mut table) = (Replay::new(scenario, target)?, Vec::new());
+            Csv.begin(&mut table, &Default::default())?;
+            for &keys in inputs.frames() {
+                if !replay.step(keys) {
+                    break;
+                }
+                Csv.frame(&mut table, &replay.frame(), keys)?;
+            }
+            Ok(table)
+        }
+    }
+}

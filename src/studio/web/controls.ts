@@ -1,0 +1,38 @@
+// Controls that several parts of the studio use.
+
+import { type Child, fill, make } from "../../reports/page/web/dom.js";
+import { bytesOf } from "../../reports/page/web/packed.js";
+
+export const field = (label: string, control: HTMLElement) =>
+  make("label", { className: "field" }, make("span", {}, label), control);
+
+export const panel = (title: string, ...children: Child[]) =>
+  make("section", { className: "panel stack", ariaLabel: title }, make("h2", {}, title), ...children);
+
+export function check(label: string, onchange: (isOn: boolean) => void = () => {}) {
+  const input = make("input", { type: "checkbox", onchange: () => onchange(input.checked) });
+  return { input, element: make("label", { className: "check" }, input, label) };
+}
+
+export const option = (value: string, label: string) => make("option", { value }, label);
+
+/** Changes a field's text only if it differs, since that would move the caret. */
+export function setText(input: HTMLInputElement | HTMLTextAreaElement, text: string): void {
+  if (input.value !== text) input.value = text;
+}
+
+/** A line that says how a long job is going, or why it failed. */
+export class Status {
+  readonly element = make("p", { className: "status", role: "status" });
+
+  say(text: string, state: "busy" | "error" | "done" = "done"): void {
+    this.element.dataset.state = state;
+    fill(this.element, text);
+  }
+}
+
+export function download(name: string, base64: string): void {
+  const href = URL.createObjectURL(new Blob([bytesOf(base64)]));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,89 @@
+// Checks a whole level, and shows the report that `--html` would write.
+
+import type { Reel, Report } from "../../reports/page/web/data";
+import { box, button, hint, make } from "../../reports/page/web/dom.js";
+import { ReportView } from "../../reports/page/web/report.js";
+import { field, option, Status } from "./controls.ts";
+import { Cancelled, messageOf } from "./engine.ts";
+import type { Session } from "./session.ts";
+import { levelPicker } from "./start-panel.ts";
+
+export function levelTab(session: Session): HTMLElement {
+  const [engine, status, view] = [session.newEngine(), new Status(), new ReportView()];
+  const seconds = make(
+    "select",
+    {},
+    option("20", "20 seconds"),
+    option("300", "5 minutes"),
+    option("1800", "30 minutes"),
+  );
+  seconds.value = "300";
+  const cancel = button("Cancel", () => engine.stop());
+  let checked = session.scenery;
+
+  const run = async (check: () => Promise<Report>) => {
+    const { scenery, problem } = session;
+    if (!scenery) return status.say(problem?.message ?? "", "error");
+    const setBusy = (isBusy: boolean) => {
+      [playtest.disabled, audit.disabled, cancel.hidden] = [isBusy, isBusy, !isBusy];
+    };
+    checked = scenery;
+    setBusy(true);
+    status.say("Checking…", "busy");
+    try {
+      const report = await check();
+      [view.element.hidden, intro.hidden] = [false, true];
+      view.open(report, scenery);
+      status.say("");
+    } catch (error) {
+      status.say(
+        error instanceof Cancelled ? "Stopped." : messageOf(error),
+        error instanceof Cancelled ? "done" : "error",
+      );
+    }
+    setBusy(false);
+  };
+  const playtest = button(
+    "Playtest",
+    () => run(() => engine.job("playtest", { draft: session.draft, seconds: Number(seconds.value) })),
+    "primary",
+  );
+  const audit = button("Audit the enemies", () => run(() => engine.job("audit", { draft: session.draft })));
+  const intro = box(
+    "intro",
+    box(
+      "card stack",
+      make("h2", {}, "Playtest"),
+      make("p", {}, "Can it be won on every version, and where does it break?"),
+      hint("v6hit explores the level from its start. Each finding comes with a run that shows it."),
+    ),
+    box(
+      "card stack",
+      make("h2", {}, "Audit the enemies"),
+      make("p", {}, "Which enemies kill, on which versions?"),
+      hint("Every enemy is judged by its pixels, in Flip Mode too. It takes a moment."),
+    ),
+  );
+
+  const edit = async ({ strat }: Reel) => {
+    const draft = await session.engine.call("parse", { text: strat ?? "" });
+    await session.open(draft, view.player.frame);
+  };
+  view.actions = (reel) =>
+    reel.strat &&
+    box(
+      "chips",
+      button("Edit this strat", () => edit(reel).catch((error) => session.complain(error))),
+    );
+  view.element.hidden = cancel.hidden = true;
+  engine.onProgress = (progress) => status.say(progress.status, "busy");
+  // A report on other rooms or other art would mislead.
+  session.on("played", () => {
+    if (session.scenery === checked) return;
+    engine.stop();
+    view.player.play(false);
+    [view.element.hidden, intro.hidden] = [true, false];
+  });
+  const tools = box("toolbar", levelPicker(session), field("Playtest for up to", seconds), playtest, audit, cancel);
+  return box("stack", tools, status.element, intro, view.element);
+}

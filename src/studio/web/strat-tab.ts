@@ -1,0 +1,210 @@
+// The strat editor: the versions' screens over a timeline, beside the start, the inputs and the solver.
+
+import { box, button, chip, facts, fill, hint, make } from "../../reports/page/web/dom.js";
+import { Player } from "../../reports/page/web/player.js";
+import { inputsPanel } from "./inputs-panel.ts";
+import { framesOf, textOf } from "./keys.ts";
+import type { Take } from "./protocol.ts";
+import { record } from "./recorder.ts";
+import type { Session } from "./session.ts";
+import { SolvePanel } from "./solve-panel.ts";
+import { StartPanel } from "./start-panel.ts";
+import { Timeline } from "./timeline.ts";
+import { pressWindows } from "./windows.ts";
+
+const VERSIONS = ["2.0", "2.1", "2.2", "2.3", "2.4", "amask"];
+const AMASK = "No released version: exactly the visible pixels kill, as the game meant them to";
+const EDITING_HELP =
+  "Drag to paint keys. Or use ← →, then L R F K E to switch a key, and + or − to add or drop a frame.";
+const PLAYING_HELP = "Your first key starts the clock. ← → move, Space flips, R kills, and Esc stops.";
+
+export class StratTab {
+  readonly player = new Player();
+  readonly element: HTMLElement;
+  #session: Session;
+  #timeline = new Timeline();
+  #headline = make("h2", { "aria-live": "polite" });
+  #title = hint("");
+  #versions = make("div", { className: "chips", role: "group", "aria-label": "Versions" });
+  #problem = make("p", { className: "problem", role: "alert" });
+  #findings = box("stack");
+  #footer = make("footer");
+  #help = make("p", { id: "timeline-help", className: "hint" }, EDITING_HELP);
+  #record = button("Play it yourself", () => (this.#stopRecording ?? (() => this.#startRecording()))());
+  #undo = button("Undo", () => this.#travel("undo"));
+  #redo = button("Redo", () => this.#travel("redo"));
+  #keepsGoing = chip("Through deaths", "Respawn and play on after a death", (isOn) =>
+    this.#session.editSetup({ "keep-going": isOn }),
+  );
+  #stopRecording: (() => void) | undefined;
+  #solve: SolvePanel;
+
+  constructor(session: Session) {
+    this.#session = session;
+    const [player, timeline] = [this.player, this.#timeline];
+    const [start, windows] = [new StartPanel(session), pressWindows(session, timeline)];
+    this.#solve = new SolvePanel(session, player);
+    this.#connectClicks(start);
+    player.onDraw = () => timeline.follow(player.frame);
+    timeline.onSeek = (frame) => player.seek(frame);
+    timeline.onEdit = (cursor, gesture) => this.#writeTimeline(cursor, gesture);
+    session.on("played", () => this.#refresh());
+    session.on("opened", (frame) => {
+      player.seek(frame);
+      if (frame === 0 && player.last > 0) player.play(true);
+    });
+    addEventListener("keydown", (event) => this.#undoKey(event));
+
+    const tools = [this.#record, this.#undo, this.#redo, windows.toggle, this.#keepsGoing.element];
+    this.element = box(
+      "columns",
+      make(
+        "section",
+        { className: "main stack" },
+        box("spread", box("verdict", this.#headline, this.#title), this.#versions),
+        this.#problem,
+        player.element,
+        box("editor", box("chips", ...tools), timeline.element, this.#help),
+        windows.element,
+        this.#findings,
+        this.#footer,
+      ),
+      make("aside", { className: "side stack" }, inputsPanel(session, player), start.element, this.#solve.element),
+    );
+  }
+
+  /** A click on a screen or on the map places the player, or else the goal while one is being chosen. */
+  #connectClicks(start: StartPanel): void {
+    const [solve, player, moveStart] = [this.#solve, this.player, start.onRoom];
+    player.onPick = (room, at, event) => {
+      if (solve.isPicking) return solve.aimAt(room, at);
+      // On a phone a tap is how one watches.
+      if (event instanceof PointerEvent && event.pointerType === "touch") return player.play(!player.isPlaying);
+      start.place(room, at).then(() => player.seek(0));
+    };
+    start.onRoom = async (room) => {
+      const { scenery } = this.#session;
+      if (solve.isPicking && scenery) return player.showRoom(scenery, room.at);
+      await moveStart(room);
+      player.seek(0);
+    };
+    solve.onPicking = (isPicking) => {
+      player.element.classList.toggle("picking", isPicking);
+      player.play(false);
+      if (isPicking) player.element.scrollIntoView({ block: "nearest" });
+      else this.#showTake();
+    };
+  }
+
+  async #writeTimeline(cursor: number, gesture?: unknown): Promise<void> {
+    this.#timeline.follow(cursor);
+    await this.#session.edit({ inputs: textOf(this.#timeline.frames) }, gesture);
+    this.player.seek(cursor);
+  }
+
+  #startRecording(): void {
+    // A run that is playing or over is started afresh. One that is paused midway goes on from there.
+    const from = this.player.isPlaying || this.player.frame > this.player.last ? 0 : this.player.frame;
+    const frames = this.#timeline.frames.slice(0, from);
+    const onFrame = (keys: string) => {
+      frames.push(keys);
+      this.#timeline.frames = [...frames];
+      this.#writeTimeline(frames.length, frames).then(() => {
+        if (this.player.last < this.player.reach) this.#stopRecording?.();
+      });
+    };
+    const setRecording = (stop?: () => void) => {
+      this.#stopRecording = stop;
+      this.#record.ariaPressed = String(Boolean(stop));
+      this.#help.textContent = stop ? PLAYING_HELP : EDITING_HELP;
+    };
+    this.player.seek(from);
+    setRecording(record(onFrame, setRecording));
+    // The keys that flip would press the button again.
+    this.#timeline.element.focus({ preventScroll: true });
+  }
+
+  #travel(direction: "undo" | "redo"): void {
+    this.#stopRecording?.();
+    this.#session.history[direction]();
+    this.#session.replay();
+  }
+
+  #undoKey(event: KeyboardEvent): void {
+    const key = event.key.toLowerCase();
+    const hasOwnUndo =
+      event.target instanceof Element && event.target.matches("input[type=text], input[type=search], details textarea");
+    if (!(event.ctrlKey || event.metaKey) || !"zy".includes(key) || hasOwnUndo || !this.element.offsetParent) return;
+    event.preventDefault();
+    this.#travel(key === "y" || event.shiftKey ? "redo" : "undo");
+  }
+
+  #showTake(): void {
+    const { take, scenery, setting, engine } = this.#session;
+    const room = setting?.room ?? scenery?.rooms[0]?.at;
+    this.player.element.hidden = !scenery;
+    if (scenery && take) {
+      const shots = (frame: number) => engine.call("shots", { frame }).catch(() => []);
+      this.player.show({ scenery, footage: take.footage, shots }, this.player.frame);
+    } else if (scenery && room) {
+      this.player.play(false);
+      this.player.showRoom(scenery, room);
+    }
+  }
+
+  #refresh(): void {
+    const { take, setting, problem, history, draft, played } = this.#session;
+    this.#showTake();
+    this.#headline.textContent = take?.headline ?? "This cannot be played yet";
+    this.#title.textContent = setting?.title ?? "";
+    this.#problem.textContent = problem && !problem.isInInputs ? problem.message : "";
+    [this.#undo.disabled, this.#redo.disabled] = [!history.canUndo, !history.canRedo];
+    this.#keepsGoing.input.checked = setting?.keepsGoing ?? false;
+    this.#refreshVersions(setting?.targets ?? []);
+
+    const timeline = this.#timeline;
+    // A take of an older draft must not undo what has been painted since.
+    if (take && played === draft) timeline.frames = framesOf(take.footage.keys);
+    const deaths = take?.footage.films.filter(({ outcome }) => outcome === "died") ?? [];
+    timeline.flags = [
+      ...(take?.partings ?? []).map(({ frame }) => ({ frame, colour: "#f0e442" })),
+      ...deaths.map(({ frames }) => ({ frame: frames, colour: "#e69f00" })),
+    ];
+    timeline.end = this.player.last;
+    timeline.draw();
+
+    const warnings = take?.warnings.map((warning) => make("p", { className: "warning" }, `Warning: ${warning}`)) ?? [];
+    const partings = take?.partings.map((parting) => this.#parting(take, parting)) ?? [];
+    fill(this.#findings, ...warnings, ...partings, take && facts(take.verdicts));
+    fill(this.#footer, take && facts(take.terms), ...(take?.notes.map(hint) ?? []));
+  }
+
+  #refreshVersions(chosen: string[]): void {
+    const names = [...new Set([...VERSIONS, ...chosen])];
+    const inputs = () => [...this.#versions.querySelectorAll("input")];
+    if (this.#versions.textContent !== names.join("")) {
+      const toggle = (name: string) =>
+        chip(name, name === "amask" ? AMASK : `Play on ${name}`, () => {
+          const wanted = names.filter((_, index) => inputs()[index]?.checked);
+          this.#session.editSetup({ on: `"${(wanted.length > 0 ? wanted : [name]).join(",")}"` });
+        });
+      fill(this.#versions, ...names.map((name) => toggle(name).element));
+    }
+    for (const [index, input] of inputs().entries()) input.checked = chosen.includes(names[index] ?? "");
+  }
+
+  #parting({ footage }: Take, { frame, headline, why }: Take["partings"][number]): HTMLElement {
+    const jump = (isZoomed: boolean) => () => {
+      this.player.isZoomed = isZoomed;
+      this.player.seek(frame);
+      this.player.element.scrollIntoView({ block: "nearest" });
+    };
+    const hasPixel = footage.blames.some((blame) => blame.frame === frame);
+    const buttons = [button(`Go to frame ${frame}`, jump(false)), hasPixel && button("Zoom to the pixel", jump(true))];
+    return box(
+      "card stack parting",
+      box("spread", make("h3", {}, headline), box("chips", ...buttons)),
+      make("p", {}, why),
+    );
+  }
+}
