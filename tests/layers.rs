@@ -7,7 +7,7 @@ use syn::visit::{self, Visit};
 
 /// Each layer knows only those before it. From `disk` on they are front ends.
 const LAYERS: [&str; 12] =
-    ["base", "pixel", "game", "formats", "search", "tools", "reports", "disk", "unstable", "viewer", "studio", "cli"];
+    ["base", "pixel", "game", "formats", "search", "tools", "reports", "disk", "viewer", "studio", "unstable", "cli"];
 const FIRST_FRONT_END: usize = 7;
 /// What touches a file, a clock, a thread or a terminal.
 #[rustfmt::skip]

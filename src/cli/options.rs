@@ -12,10 +12,9 @@ use crate::base::geometry::{Point, Rect, numbers};
 use crate::base::words::choose;
 use crate::disk::Disk;
 use crate::formats::libtas::{Clip, FrameRange};
-use crate::formats::save;
 use crate::formats::strat::{ROUNDINGS, Strat};
 use crate::game::keys::Inputs;
-use crate::game::level::start::{Facing, Start, Velocity};
+use crate::game::level::start::{Facing, Velocity};
 use crate::game::level::story::{CREW, TIME_TRIALS};
 use crate::game::target::Target;
 use crate::pixel::Rounding;
@@ -195,15 +194,7 @@ const START: &str = "Start";
 impl StartOptions {
     pub fn apply(&self, strat: &mut Strat) -> Result<()> {
         if let Some(path) = &self.from_save {
-            let (start, story) = save::open(&strat.files.at(path))?;
-            strat.start = Start { flip_mode: strat.start.flip_mode, ..start };
-            // A custom level's save has flags too, but they belong to its scripts.
-            if strat.files.at(&strat.level).is_folder() {
-                strat.story.flags.extend(story.flags);
-                strat.story.rescued.extend(story.rescued);
-                strat.story.collected.extend(story.collected);
-                strat.story.final_stretch |= story.final_stretch;
-            }
+            strat.start_from_save(&strat.files.at(path))?;
         }
         let start = &mut strat.start;
         start.room = self.room.clone().or(start.room.take());

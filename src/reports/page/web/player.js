@@ -228,7 +228,9 @@ export class Player {
     });
 
     for (const { part } of scenes.flatMap((scene) => scene.shapes)) this.#partsSeen.add(part);
-    const legend = look.parts.filter(({ isPlayer }, part) => this.#partsSeen.has(part) && !(isPlayer && (areGhosts || part > 0)));
+    const legend = look.parts.filter(
+      ({ isPlayer }, part) => this.#partsSeen.has(part) && !(isPlayer && (areGhosts || part > 0)),
+    );
     this.#drawLegend([
       ...films.flatMap((film, index) =>
         areGhosts ? { colour: colourOf(index), label: `${film.label} ${endingOf(film)}` } : [],
