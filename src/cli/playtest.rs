@@ -27,7 +27,7 @@ use crate::tools::scenario::Scenario;
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit playtest mylevel.vvvvvv
-  v6hit playtest mylevel.zip --save findings --picture map.png
+  v6hit playtest mylevel.zip --save findings --html playtest.html
   v6hit playtest mylevel.zip --record     (later runs then fail on any change)")]
 pub(super) struct Playtest {
     /// The targets, as for diff [default: 2.0 to 2.4]
@@ -51,6 +51,10 @@ pub(super) struct Playtest {
     /// Draw the map, with what was reached and the findings
     #[arg(long, value_name = "PNG")]
     picture: Option<PathBuf>,
+
+    /// Write one self-contained page, with a map and each finding's run
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 
     /// Take this result as what you intend, and keep it with its routes
     #[arg(long, help_heading = RECORD)]
@@ -125,7 +129,7 @@ impl Playtest {
             disk.check_writable(&record_file)?;
             intent = intent.map(|old| Intent { routes: old.routes, ..Intent::default() });
         }
-        self.picture.iter().try_for_each(|file| disk.check_writable(file))?;
+        self.picture.iter().chain(&self.html).try_for_each(|file| disk.check_writable(file))?;
         self.save.iter().try_for_each(|folder| disk.create_folder(folder))?;
 
         let tester = self.limits.explore(&scenario, &targets, intent)?;
@@ -140,6 +144,9 @@ impl Playtest {
         if let Some((file, target)) = self.picture.as_ref().zip(targets.last()) {
             let rooms: Vec<_> = scenario.level.rooms().map(|room| room.position).collect();
             console::write_png(disk, file, &picture::map::map(&scenario, &rooms, Some(&report), target)?)?;
+        }
+        if let Some(file) = &self.html {
+            console::write(disk, file, reports::page::playtest(&strat, &scenario, &report)?.as_bytes())?;
         }
         if self.record {
             console::write(disk, &record_file, tester.record(&report).to_string().as_bytes())?;

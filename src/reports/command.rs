@@ -1,7 +1,8 @@
-//! A strat as a command line, which replays it from the same start.
+//! A strat as a command line or a file, which replays it from the same start.
 
 use std::path::{Path, PathBuf};
 
+use crate::base::files::Files;
 use crate::formats::lines::Document;
 use crate::formats::strat::Strat;
 
@@ -10,19 +11,24 @@ const REMARKS: [&str; 2] = ["title", "expect"];
 /// Flags that may stand without their value, and so need an `=` before one.
 const JOINED: [&str; 2] = ["time-trial", "intermission"];
 
-/// `v6hit COMMAND LEVEL`, a flag for each setting of the strat, and then `more`. A path from the root is cut to its
-/// last part, because commands get shared and folders are private.
-pub(crate) fn line(command: &str, strat: &Strat, more: &[String]) -> String {
+/// A strat file to pass on. A path from the root is cut to its last part, because folders are private.
+pub(crate) fn file(strat: &Strat) -> String {
     let shorten = |path: &Path| -> PathBuf {
         path.file_name().filter(|_| path.is_absolute()).map_or_else(|| path.into(), PathBuf::from)
     };
-    let strat = Strat {
+    let shortened = Strat {
         level: shorten(&strat.level),
         sprites: strat.sprites.as_deref().map(shorten),
         targets: strat.targets.iter().map(|target| target.clone().with_file(shorten)).collect(),
         ..strat.clone()
     };
-    let text = Strat { inputs: None, ..strat.clone() }.to_text(&strat.files.at("command"));
+    // With no files to look at, no link is followed to a path that the user never typed.
+    shortened.to_text(&Files::default().at("shared.strat"))
+}
+
+/// `v6hit COMMAND LEVEL`, a flag for each line of [`file()`], and then `more`.
+pub(crate) fn line(command: &str, strat: &Strat, more: &[String]) -> String {
+    let text = file(&Strat { inputs: None, ..strat.clone() });
     let mut document = Document::open(&text, "strat", u32::MAX).expect("a strat reads back");
     let mut words = vec!["v6hit".to_owned(), command.to_owned()];
     while let Some(mut line) = document.next_line() {
@@ -58,7 +64,6 @@ pub(crate) fn for_a_shell(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::files::Files;
 
     #[test]
     fn every_setting_becomes_its_flag_and_names_stay_text() {

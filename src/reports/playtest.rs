@@ -63,7 +63,7 @@ fn answer(answer: Answer) -> Cell {
 }
 
 /// What was not reached on a target, where no finding says so.
-fn gaps(result: &Attempt, level: &Level) -> Vec<String> {
+pub(super) fn gaps(result: &Attempt, level: &Level) -> Vec<String> {
     let missed = result.trinkets.iter().filter(|prize| prize.reachable == Answer::Undecided);
     let rooms: Vec<String> = missed.map(|prize| level.describe_room(prize.room)).collect();
     match (result.winnable, &rooms[..]) {

@@ -66,6 +66,12 @@ impl Draft {
         Self { setup: self.setup.clone(), inputs: String::new() }
     }
 
+    /// The level from its own start, with the sheet that was chosen.
+    pub fn of_level_alone(&self, shelf: &Shelf) -> Result<Self> {
+        let Strat { files, level, sprites, rounding, .. } = self.without_inputs().strat(shelf)?;
+        Ok(Self::of(&Strat { files, level, sprites, rounding, ..Strat::default() }))
+    }
+
     pub fn strat(&self, shelf: &Shelf) -> Result<Strat> {
         let strat = Strat::parse(&self.setup, &home(&shelf.files)).map_err(|error| error.in_file("the settings"))?;
         Ok(Strat { inputs: Some(self.inputs.parse()?), ..strat })

@@ -8,8 +8,8 @@ use super::{Host, draft};
 use crate::base::error::{Result, bail};
 use crate::formats::libtas;
 use crate::formats::strat::Strat;
+use crate::reports::picture::animation::gif;
 use crate::reports::picture::room::Backdrops;
-use crate::reports::picture::run::animation;
 use crate::reports::trace::{Csv, TraceFormat};
 use crate::tools::diff::Diff;
 use crate::tools::film::Film;
@@ -29,7 +29,7 @@ pub(super) fn base64(bytes: &[u8]) -> String {
     BASE64_STANDARD.encode(bytes)
 }
 
-pub(super) fn file(scene: &Scene, kind: Export, _host: &Host) -> Result<Vec<u8>> {
+pub(super) fn file(scene: &Scene, kind: Export, host: &Host) -> Result<Vec<u8>> {
     let (Scene { strat, scenario, targets, .. }, inputs) = (scene, scene.inputs());
     let (Some(target), 1..) = (targets.last(), inputs.len()) else { bail!("the inputs hold no frames") };
     let diff = || Diff::new(scenario, &inputs, targets, false);
@@ -38,7 +38,8 @@ pub(super) fn file(scene: &Scene, kind: Export, _host: &Host) -> Result<Vec<u8>>
         Export::Movie => libtas::write_movie(&inputs, 1),
         Export::Animation => {
             let diff = diff()?;
-            animation(scenario, &diff, &Film::of_diff(scenario, &diff)?, &mut Backdrops::new(scenario, targets))
+            let report = |done, all| host.tell(format!("Drawing frame {done} of {all}…"), ());
+            gif(scenario, &diff, &Film::of_diff(scenario, &diff)?, &mut Backdrops::new(scenario, targets), report)
         }
         Export::Table => {
             let (mut replay, mut table) = (Replay::new(scenario, target)?, Vec::new());

@@ -1,6 +1,7 @@
 //! The engine of the studio, the page that runs v6hit in a browser. It answers the page's requests, which are JSON,
 //! with the same tools and reports as the command line. `web` holds the page, and `docs/studio.md` its build.
 
+mod check;
 mod draft;
 mod export;
 mod footing;
@@ -20,6 +21,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::json;
 
+use self::check::Playtest;
 use self::draft::Draft;
 use self::request::Request;
 use self::shelf::Shelf;
@@ -30,7 +32,6 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::reports::page::atlas::Atlas;
-use crate::reports::page::views;
 
 /// What a long call needs from the page.
 #[derive(Debug, Clone, Copy)]
@@ -41,6 +42,12 @@ pub struct Host {
     pub progress: fn(&str),
 }
 
+impl Host {
+    fn tell(&self, status: String, solutions: impl Serialize) {
+        (self.progress)(&json!({"status": status, "solutions": solutions}).to_string());
+    }
+}
+
 /// The user's files, and the level and the run that were last asked about.
 #[derive(Debug)]
 pub struct Studio {
@@ -48,6 +55,7 @@ pub struct Studio {
     shelf: Shelf,
     stage: Stage,
     projector: Projector,
+    playtest: Option<Playtest>,
 }
 
 fn to_json(answer: impl Serialize) -> Result<String> {
@@ -57,7 +65,7 @@ fn to_json(answer: impl Serialize) -> Result<String> {
 impl Studio {
     /// A studio with no files but the examples.
     pub fn new(host: Host) -> Self {
-        Self { host, shelf: Shelf::default(), stage: Stage::default(), projector: Projector::default() }
+        Self { host, shelf: Shelf::default(), stage: Stage::default(), projector: Projector::default(), playtest: None }
     }
 
     /// Answers with `{"ok": ..}` or `{"error": ".."}`. `file` is the bytes that go with a request to add one.
@@ -69,7 +77,7 @@ impl Studio {
     }
 
     fn serve(&mut self, request: Request, file: &[u8]) -> Result<String> {
-        let Self { host, shelf, stage, projector } = self;
+        let Self { host, shelf, stage, projector, playtest } = self;
         if matches!(request, Request::Add { .. } | Request::Remove { .. }) {
             stage.forget();
         }
@@ -89,12 +97,13 @@ impl Studio {
                 near.map(|[x, y]| Point::new(x, y)),
             )?),
             Request::Windows { draft } => to_json(windows::measure(&set(&draft)?)?),
-            Request::Audit { draft } => {
-                let mut scene = set(&draft.without_inputs())?.playable()?;
-                scene.scenario.start.flip_mode = false;
-                let audit = crate::tools::audit::audit(&scene.scenario, &Target::all())?;
-                to_json(views::audit(&scene.scenario, &audit, &Target::all())?)
+            Request::Audit { draft } => to_json(check::audit(set(&draft.without_inputs())?)?),
+            Request::Playtest { draft } => {
+                *playtest = Some(Playtest::begin(set(&draft.of_level_alone(shelf)?)?)?);
+                to_json(())
             }
+            Request::Explore => to_json(playtest.as_mut().and_then(Playtest::explore)),
+            Request::Findings => to_json(playtest.as_ref().map(Playtest::findings).transpose()?),
             Request::Sheets { draft } => to_json(sheets::names(set(&draft.without_inputs()).ok().as_ref(), shelf)),
             Request::Sheet { draft, name, harmless } => {
                 let sheet = sheets::open(set(&draft.without_inputs()).ok().as_ref(), shelf, &name)?;

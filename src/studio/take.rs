@@ -137,7 +137,7 @@ impl Take {
         };
         *projector = Projector { inputs, screens };
         Ok(Self {
-            footage: Footage::of_diff(&diff, &casts),
+            footage: Footage::of_diff(&diff, &casts, 0),
             headline,
             verdicts: if diff.inputs.len() == 0 { Vec::new() } else { verdict_rows(&diff) },
             partings: partings.collect(),

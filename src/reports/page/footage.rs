@@ -22,6 +22,8 @@ pub(crate) type Sprites = BTreeMap<i16, String>;
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Footage {
     pub films: Vec<Film>,
+    /// The frames before this are left out, and their keys are blank.
+    first: u32,
     keys: Vec<(usize, String)>,
     pub blames: Vec<Blame>,
 }
@@ -44,7 +46,7 @@ pub(crate) struct Blame {
 
 impl Footage {
     /// Each of `casts` is some of the diff's targets, which share a film.
-    pub fn of_diff(diff: &Diff, casts: &[Vec<Target>]) -> Self {
+    pub fn of_diff(diff: &Diff, casts: &[Vec<Target>], first: u32) -> Self {
         let film = |cast: &Vec<Target>| {
             let result = diff.results.iter().find(|result| cast.contains(&result.target))?;
             let label = list(cast.iter().map(Target::short_name));
@@ -67,9 +69,12 @@ impl Footage {
             }
             _ => None,
         });
+        let left_out = (first > 0).then(|| (first as usize, String::new()));
+        let runs = diff.inputs.frames()[first as usize..].chunk_by(|a, b| a == b);
         Self {
             films: casts.iter().filter_map(film).collect(),
-            keys: diff.inputs.runs().map(|(keys, frames)| (frames, keys.to_string())).collect(),
+            first,
+            keys: left_out.into_iter().chain(runs.map(|run| (run.len(), run[0].to_string()))).collect(),
             blames: blames.collect(),
         }
     }

@@ -6,6 +6,7 @@
 pub(crate) mod atlas;
 pub(crate) mod footage;
 mod packed;
+pub(crate) mod playtest;
 pub(crate) mod reel;
 pub(crate) mod report;
 pub(crate) mod views;
@@ -19,6 +20,7 @@ use crate::formats::strat::Strat;
 use crate::game::target::Target;
 use crate::tools::audit::Audit;
 use crate::tools::diff::Diff;
+use crate::tools::playtest::result::Playtest;
 use crate::tools::scenario::Scenario;
 use crate::tools::survey::Survey;
 
@@ -45,6 +47,11 @@ pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> R
 
 pub(crate) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Result<String> {
     html(views::survey(strat, scenario, survey)?, Atlas::new(scenario, &survey.targets)?)
+}
+
+pub(crate) fn playtest(strat: &Strat, scenario: &Scenario, playtest: &Playtest) -> Result<String> {
+    let targets: Vec<Target> = playtest.results.iter().map(|result| result.target.clone()).collect();
+    html(playtest::report(strat, scenario, playtest)?, Atlas::new(scenario, &targets)?)
 }
 
 fn html(report: Report, atlas: Atlas) -> Result<String> {

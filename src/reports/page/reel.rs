@@ -75,11 +75,12 @@ impl Reel {
         if diff.results.iter().any(|result| result.frame as usize > LONGEST) {
             bail!("pictures and pages show at most {LONGEST} frames; choose fewer with --range");
         }
-        Self::of_any_length(scenario, diff)
+        Self::of_ending(scenario, diff, u32::MAX)
     }
 
-    /// As [`Self::of_diff`], for inputs that v6hit found itself, and that the user cannot cut short.
-    pub fn of_any_length(scenario: &Scenario, diff: &Diff) -> Result<Self> {
+    /// The last frames of a diff, however long it is.
+    pub fn of_ending(scenario: &Scenario, diff: &Diff, frames: u32) -> Result<Self> {
+        let first = diff.results.iter().map(|result| result.frame).max().unwrap_or(0).saturating_sub(frames);
         let (mut entries, mut packer) = (Vec::new(), Packer::new());
         let mut takes: Vec<((Tape, _), Vec<Target>)> = Vec::new();
         for result in &diff.results {
@@ -87,11 +88,14 @@ impl Reel {
             let mut run = Run::new(scenario, &rules)?;
             // The diff has already said on which frame the run ends.
             run.keep_going = true;
-            let first = Shot::of(&rules, &run);
-            let keys = diff.inputs.frames().iter().take(result.frame as usize);
-            let rest = keys.map_while(|&keys| run.advance(&rules, keys, &mut ()).then(|| Shot::of(&rules, &run)));
+            let (skipped, keys) =
+                diff.inputs.frames()[..result.frame as usize].split_at(first.min(result.frame) as usize);
+            run.finish(&rules, skipped);
+            let opening = Shot::of(&rules, &run);
+            let rest =
+                keys.iter().map_while(|&keys| run.advance(&rules, keys, &mut ()).then(|| Shot::of(&rules, &run)));
             let mut room = None;
-            let shots = (0..).zip([first].into_iter().chain(rest)).map(|(frame, shot)| {
+            let shots = (first..).zip([opening].into_iter().chain(rest)).map(|(frame, shot)| {
                 entries.extend((room.replace(shot.room) != Some(shot.room)).then_some((frame, shot.room)));
                 shot
             });
@@ -104,8 +108,8 @@ impl Reel {
         entries.sort_unstable();
         entries.dedup();
         let (tapes, casts): (Vec<_>, Vec<_>) = takes.into_iter().map(|((tape, _), cast)| (tape, cast)).unzip();
-        let footage = Footage::of_diff(diff, &casts);
-        let opens_at = diff.explained().next().map_or(0, |parting| parting.frame);
+        let footage = Footage::of_diff(diff, &casts, first);
+        let opens_at = diff.explained().next().map_or(0, |parting| parting.frame).max(first);
         Ok(Self { opens_at, entries, ..Self::new(footage, tapes) })
     }
 

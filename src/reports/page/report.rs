@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::geometry::RoomPos;
+use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{grouped, list};
 use crate::game::target::Target;
 use crate::pixel::PixelRule;
@@ -53,12 +53,16 @@ pub(crate) enum Mark {
 pub(crate) struct Item {
     pub title: String,
     pub room: Option<RoomPos>,
+    /// A place in the room to point at.
+    pub spot: Option<Point>,
     pub mark: Mark,
     pub rows: Vec<Row>,
     /// Places in the report's reels.
     pub reels: Vec<usize>,
     /// Where the scrubber starts, if not where the reel would.
     pub frame: Option<u32>,
+    /// Plays from its first frame when it is chosen.
+    pub plays: bool,
 }
 
 /// What stands above and below the items.

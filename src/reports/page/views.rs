@@ -29,6 +29,8 @@ pub(crate) struct Report {
     /// What to say of a room that has no item: by room, and then for all others.
     pub remarks: Vec<(RoomPos, String)>,
     pub remark: &'static str,
+    /// The map dims these.
+    pub unreached: Vec<RoomPos>,
     #[serde(flatten)]
     pub sources: Sources,
 }
@@ -64,6 +66,7 @@ pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Re
         rows: vec![Row::new("Why", reports::diff::explanation(parting).join(" "))],
         reels: vec![0],
         frame: Some(parting.frame),
+        ..Item::default()
     });
     let entries = reel.entries.iter().map(|&(frame, room)| {
         let verb = if frame == 0 { "starts in" } else { "enters" };
@@ -127,7 +130,7 @@ pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> R
             format!("Room {}", scenario.level.describe_room(room))
         });
         let title = format!("{place}: {}", count(enemies.len(), "enemy"));
-        report.items.push(Item { title, room, mark, rows: enemy_rows(&enemies), reels, frame: None });
+        report.items.push(Item { title, room, mark, rows: enemy_rows(&enemies), reels, ..Item::default() });
     }
     report.items.sort_by_key(|item| item.mark);
     if !audit.not_judged.is_empty() {
@@ -184,7 +187,7 @@ pub(super) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Res
             crossing.results.iter().map(|result| (reports::survey::result(result), &result.target)),
         ));
         let reels = routes(strat, scenario, crossing)?.into_iter().map(|reel| report.add(reel)).collect();
-        report.items.push(Item { title, room: Some(crossing.room), mark, rows, reels, frame: None });
+        report.items.push(Item { title, room: Some(crossing.room), mark, rows, reels, ..Item::default() });
     }
     Ok(report)
 }
@@ -199,7 +202,7 @@ fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec
     routes.sort_by_key(|(inputs, _)| inputs.len());
     let record = |(inputs, solved_on): (_, Vec<&Target>)| {
         let diff = Diff::new(&scenario, inputs, &targets, false)?;
-        let mut reel = Reel::of_any_length(&scenario, &diff)?;
+        let mut reel = Reel::of_ending(&scenario, &diff, u32::MAX)?;
         reel.name = format!("The route for {}: {}", list(solved_on), count(diff.inputs.len(), "frame"));
         let partings = diff
             .explained()

@@ -1,7 +1,6 @@
 // Controls that several parts of the studio use.
 
 import { type Child, fill, make } from "../../reports/page/web/dom.js";
-import { bytesOf } from "../../reports/page/web/packed.js";
 
 export const field = (label: string, control: HTMLElement) =>
   make("label", { className: "field" }, make("span", {}, label), control);
@@ -29,10 +28,4 @@ export class Status {
     this.element.dataset.state = state;
     fill(this.element, text);
   }
-}
-
-export function download(name: string, base64: string): void {
-  const href = URL.createObjectURL(new Blob([bytesOf(base64)]));
-  make("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

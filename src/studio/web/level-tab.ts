@@ -18,7 +18,13 @@ export function levelTab(session: Session): HTMLElement {
     option("1800", "30 minutes"),
   );
   seconds.value = "300";
-  const cancel = button("Cancel", () => engine.stop());
+  /** When a playtest that is exploring must stop, or 0. */
+  let deadline = 0;
+  // A playtest that is stopped shows what it has. A second press gives up on that too.
+  const cancel = button("Stop", () => {
+    if (deadline === 0) engine.stop();
+    deadline = 0;
+  });
   let checked = session.scenery;
 
   const run = async (check: () => Promise<Report>) => {
@@ -27,7 +33,7 @@ export function levelTab(session: Session): HTMLElement {
     const setBusy = (isBusy: boolean) => {
       [playtest.disabled, audit.disabled, cancel.hidden] = [isBusy, isBusy, !isBusy];
     };
-    checked = scenery;
+    [checked, deadline] = [scenery, 0];
     setBusy(true);
     status.say("Checking…", "busy");
     try {
@@ -43,11 +49,22 @@ export function levelTab(session: Session): HTMLElement {
     }
     setBusy(false);
   };
-  const playtest = button(
-    "Playtest",
-    () => run(() => engine.job("playtest", { draft: session.draft, seconds: Number(seconds.value) })),
-    "primary",
-  );
+  const explore = async () => {
+    deadline = performance.now() + Number(seconds.value) * 1000;
+    await engine.call("playtest", { draft: session.draft });
+    while (performance.now() < deadline) {
+      const progress = await engine.call("explore", {});
+      if (progress === null) break;
+      status.say(
+        `Exploring, for up to ${Math.max(0, Math.ceil((deadline - performance.now()) / 1000))} s more: ${progress}`,
+        "busy",
+      );
+    }
+    deadline = 0;
+    status.say("Replaying what was found…", "busy");
+    return engine.call("findings", {});
+  };
+  const playtest = button("Playtest", () => run(() => explore().finally(() => engine.stop())), "primary");
   const audit = button("Audit the enemies", () => run(() => engine.job("audit", { draft: session.draft })));
   const intro = box(
     "intro",
@@ -76,7 +93,6 @@ export function levelTab(session: Session): HTMLElement {
       button("Edit this strat", () => edit(reel).catch((error) => session.complain(error))),
     );
   view.element.hidden = cancel.hidden = true;
-  engine.onProgress = (progress) => status.say(progress.status, "busy");
   // A report on other rooms or other art would mislead.
   session.on("played", () => {
     if (session.scenery === checked) return;

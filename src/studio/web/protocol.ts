@@ -118,7 +118,11 @@ export interface Calls {
   windows: [{ draft: Draft }, Windows];
   solve: [{ draft: Draft; question: Question }, Solution[]];
   audit: [{ draft: Draft }, Report];
-  playtest: [{ draft: Draft; seconds: number }, Report];
+  /** Begins a playtest. */
+  playtest: [{ draft: Draft }, null];
+  /** Does a round of it, and says how far it has got unless it is done. */
+  explore: [object, string | null];
+  findings: [object, Report];
   sheets: [{ draft: Draft }, string[]];
   sheet: [{ draft: Draft; name: string; harmless: number[] }, SheetView];
   bake: [{ draft: Draft; name: string; harmless: number[] }, string];

@@ -1,8 +1,9 @@
 // The ways to take a strat elsewhere.
 
-import { box, button, copyButton, fill, hint, make } from "../../reports/page/web/dom.js";
+import { box, button, copyButton, download, fill, hint, make } from "../../reports/page/web/dom.js";
+import { bytesOf } from "../../reports/page/web/packed.js";
 import type { Player } from "../../reports/page/web/player.js";
-import { download, Status } from "./controls.ts";
+import { Status } from "./controls.ts";
 import { Cancelled, messageOf } from "./engine.ts";
 import { linkTo } from "./link.ts";
 import type { Export } from "./protocol.ts";
@@ -24,7 +25,7 @@ export function shareDialog(session: Session, player: Player): [HTMLElement, () 
     const job = engine.job("export", { draft: session.draft, kind });
     status.say("Making the file…", "busy");
     try {
-      download(`${stem}.${extension}`, await job);
+      download(`${stem}.${extension}`, bytesOf(await job));
       status.say("");
     } catch (error) {
       if (!(error instanceof Cancelled)) status.say(messageOf(error), "error");

@@ -1,9 +1,10 @@
 // A sheet's cells under each rule. Cells can be marked harmless, and the fixed sheet downloaded.
 
-import { box, button, clamp, fill, hint, make, pen } from "../../reports/page/web/dom.js";
+import { box, button, clamp, download, fill, hint, make, pen } from "../../reports/page/web/dom.js";
+import { bytesOf } from "../../reports/page/web/packed.js";
 import { swatch } from "../../reports/page/web/player.js";
 import { spriteImage } from "../../reports/page/web/screen.js";
-import { check, download, field, option, Status } from "./controls.ts";
+import { check, field, option, Status } from "./controls.ts";
 import { messageOf } from "./engine.ts";
 import type { SheetView } from "./protocol.ts";
 import type { Session } from "./session.ts";
@@ -104,7 +105,7 @@ export class SheetTab {
   async #bake(): Promise<void> {
     const name = /flipsprites/i.test(this.#name.value) ? "flipsprites.png" : "sprites.png";
     await this.#session.engine.call("bake", this.#request).then(
-      (png) => download(name, png),
+      (png) => download(name, bytesOf(png)),
       (error) => this.#status.say(messageOf(error), "error"),
     );
   }

@@ -71,6 +71,8 @@ export interface Row {
 
 export interface Footage {
   films: Film[];
+  /** The frames before this are left out. */
+  first: number;
   keys: [frames: number, keys: string][];
   blames: Blame[];
 }
@@ -92,10 +94,14 @@ export type Mark = "alert" | "flip" | "open" | "plain";
 export interface Item {
   title: string;
   room: Point | null;
+  /** A place in the room to point at. */
+  spot: Point | null;
   mark: Mark;
   rows: Row[];
   reels: number[];
   frame: number | null;
+  /** Plays from its first frame when it is chosen. */
+  plays: boolean;
 }
 
 export interface Report {
@@ -113,4 +119,6 @@ export interface Report {
   /** What to say of a room that has no item: by room, and then for all others. */
   remarks: [room: Point, text: string][];
   remark: string;
+  /** The map dims these. */
+  unreached: Point[];
 }

@@ -59,6 +59,13 @@ export function copyButton(label, text) {
   return element;
 }
 
+/** @type {(name: string, contents: BlobPart) => void} */
+export function download(name, contents) {
+  const href = URL.createObjectURL(new Blob([contents]));
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** @type {(rows: import("./data").Row[]) => HTMLElement} */
 export function facts(rows) {
   const list = make("dl", { className: "facts" });

@@ -17,6 +17,7 @@ export class RoomMap {
   /** @type {Room | undefined} */
   #chosen;
   #marks;
+  #dimmed;
   #grids;
   #search = make("input", { type: "search", placeholder: "Find a room by name or X,Y", "aria-label": "Room" });
 
@@ -24,8 +25,10 @@ export class RoomMap {
    * @param {import("./scenery.js").Scenery} scenery
    * @param {(room: Room) => void} onChoose
    * @param {Map<string, import("./data").Mark>} marks by the room's `X,Y`
+   * @param {import("./data").Point[]} dimmed
    */
-  constructor(scenery, onChoose, marks = new Map()) {
+  constructor(scenery, onChoose, marks = new Map(), dimmed = []) {
+    this.#dimmed = new Set(dimmed.map(String));
     this.#marks = marks;
     this.#grids = [false, true]
       .map((isFar) => scenery.rooms.filter((room) => Math.max(...room.at) >= FAR === isFar))
@@ -103,6 +106,8 @@ export class RoomMap {
       for (const room of grid.rooms) {
         const mark = this.#marks.get(String(room.at));
         const cell = cellOf(grid, room, context.lineWidth / 2);
+        context.fillStyle = "#181b23c8";
+        if (this.#dimmed.has(String(room.at))) context.fillRect(...cellOf(grid, room, 0));
         if (mark) {
           context.fillStyle = `${MARK_COLOURS[mark]}${mark === "plain" ? "40" : "70"}`;
           context.fillRect(...cell);

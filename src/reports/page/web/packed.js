@@ -30,13 +30,13 @@ async function unpackClip(clip) {
  * Gives each film's shot on a frame, unpacking only the clip that holds it.
  * @type {(reel: import("./data").Reel) => (frame: number) => Promise<import("./data").Shot[]>}
  */
-export function projector({ films, tapes, clipFrames }) {
+export function projector({ films, first, tapes, clipFrames }) {
   /** @type {{index: number, frames: Promise<Int16Array[]>}[]} */
   const open = [];
   return (wanted) =>
     Promise.all(
       tapes.map(async ({ sprites, clips }, film) => {
-        const frame = Math.min(wanted, films[film]?.frames ?? 0);
+        const frame = Math.max(0, Math.min(wanted, films[film]?.frames ?? 0) - first);
         const index = Math.floor(frame / clipFrames);
         const clip = open[film]?.index === index ? open[film] : { index, frames: unpackClip(clips[index] ?? "") };
         open[film] = clip;

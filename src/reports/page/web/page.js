@@ -1,12 +1,18 @@
 // Starts the page that `--html` writes, and keeps its address pointing at what is shown.
 
-import { brand, copyButton, make } from "./dom.js";
+import { box, brand, button, copyButton, download, make } from "./dom.js";
 import { ReportView } from "./report.js";
 import { Scenery } from "./scenery.js";
 
 /** @type {{report: import("./data").Report, atlas: import("./data").Atlas}} */
 const { report, atlas } = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const view = new ReportView();
+view.actions = ({ strat }) =>
+  strat &&
+  box(
+    "chips",
+    button("Download the whole strat", () => download(`${view.chosen.item + 1}.strat`, strat)),
+  );
 
 /** @type {() => string} */
 function address() {

@@ -88,6 +88,10 @@ export class Player {
     action();
   }
 
+  get first() {
+    return this.#showing?.footage.first ?? 0;
+  }
+
   /** The last frame on which anything moves. */
   get last() {
     return Math.max(0, ...(this.#showing?.footage.films ?? []).map((film) => film.frames));
@@ -114,19 +118,19 @@ export class Player {
   show = (showing, frame) => {
     if (showing.scenery !== this.#showing?.scenery) this.#partsSeen.clear();
     this.#showing = showing;
-    this.frame = clamp(frame, 0, this.reach);
+    this.frame = clamp(frame, this.first, this.reach);
     return this.draw();
   };
 
   /** Shows a room's tiles alone. @type {(scenery: import("./scenery.js").Scenery, room: import("./data").Point) => Promise<void>} */
   showRoom = (scenery, room) => {
-    const footage = { films: [{ label: "", outcome: "", frames: 0 }], keys: [], blames: [] };
+    const footage = { films: [{ label: "", outcome: "", frames: 0 }], first: 0, keys: [], blames: [] };
     return this.show({ scenery, footage, shots: async () => [{ numbers: [...room, 0], sprites: {} }] }, 0);
   };
 
   /** Stops on a frame. @type {(frame: number) => Promise<void>} */
   seek = (frame) => {
-    this.frame = clamp(frame, 0, this.reach);
+    this.frame = clamp(frame, this.first, this.reach);
     this.play(false);
     return this.draw();
   };
@@ -139,7 +143,7 @@ export class Player {
     if (!isPlaying) return this.onMove();
     let due = performance.now();
     const advance = () => {
-      this.frame = this.frame >= this.last ? 0 : this.frame + 1;
+      this.frame = this.frame >= this.last ? this.first : this.frame + 1;
       this.draw();
       const rests = this.frame === this.last || this.#showing?.footage.blames.some(({ frame }) => frame === this.frame);
       due = Math.max(due + (rests ? REST_MILLISECONDS : FRAME_MILLISECONDS), performance.now());
@@ -242,6 +246,7 @@ export class Player {
     ]);
     this.#transport.hidden = this.reach === 0;
     this.#ghosts.element.hidden = films.length < 2;
+    this.#scrubber.min = String(this.first);
     this.#scrubber.max = String(this.reach);
     this.#scrubber.valueAsNumber = frame;
     this.#counter.textContent = `Frame ${frame} of ${this.reach}${keysOn(keys, frame)}`;

@@ -46,8 +46,9 @@ export class ReportView {
     for (const mark of Object.keys(MARK_COLOURS).reverse()) {
       for (const item of report.items) if (item.mark === mark) marks.set(String(item.room), item.mark);
     }
-    const map = new RoomMap(scenery, (room) => this.showRoom(room.at), marks);
+    const map = new RoomMap(scenery, (room) => this.showRoom(room.at), marks, report.unreached);
     this.#open = { report, scenery, map };
+    this.chosen = { item: -1, reel: 0 };
     this.#list.replaceChildren();
     report.items.forEach(({ title, mark }, index) => {
       const entry = make("li", { id: `finding-${index}`, role: "option", onclick: () => this.showItem(index) }, title);
@@ -72,6 +73,7 @@ export class ReportView {
           { className: "side stack", "aria-label": "Rooms and findings" },
           map.element,
           box("legend", ...used.map(([mark, meaning]) => swatch(MARK_COLOURS[mark], meaning))),
+          report.unreached.length > 0 && hint("Dim rooms were never reached."),
           report.items.length > 0 && this.#list,
         ),
         make("section", { className: "main stack" }, this.#heading, this.#takes, this.player.element, this.#details),
@@ -93,7 +95,7 @@ export class ReportView {
     const remark = report.remarks.find(([at]) => String(at) === String(room))?.[1] ?? report.remark;
     this.chosen = { item: -1, reel: 0, room };
     const title = `Room ${scenery.room(room)?.label ?? room}`;
-    this.#show({ title, room, mark: "plain", rows: [], reels: [], frame: 0 }, remark);
+    this.#show({ title, room, spot: null, mark: "plain", rows: [], reels: [], frame: 0, plays: false }, remark);
   }
 
   /** @param {number} item @param {number} reel among the item's */
@@ -133,14 +135,18 @@ export class ReportView {
       facts([...item.rows, ...(reel?.rows ?? [])]),
     );
 
-    const { room } = item;
+    const { room, spot } = item;
+    this.player.goal = room && spot ? { room, area: [spot[0] - 4, spot[1] - 4, 32, 32] } : undefined;
     this.player.element.hidden = !reel && !room;
     if (reel) {
-      this.player.show({ scenery, footage: reel, shots: projector(reel) }, item.frame ?? reel.opensAt);
+      this.player.show(
+        { scenery, footage: reel, shots: projector(reel) },
+        item.plays ? 0 : (item.frame ?? reel.opensAt),
+      );
     } else if (room) {
       this.player.showRoom(scenery, room);
     }
-    this.player.play(false);
+    this.player.play(item.plays && Boolean(reel));
     this.onChoose();
   }
 }

@@ -1,0 +1,102 @@
+//! What `playtest` puts on its page.
+
+use super::reel::Reel;
+use super::report::{Item, Mark, Row, Sources};
+use super::views::Report;
+use crate::base::error::Result;
+use crate::base::words::{count, grouped, list};
+use crate::formats::strat::Strat;
+use crate::game::keys::Inputs;
+use crate::game::target::Target;
+use crate::reports::{command, playtest as words};
+use crate::tools::diff::Diff;
+use crate::tools::film::LONGEST;
+use crate::tools::playtest::result::{Answer, Attempt, Finding, Playtest};
+use crate::tools::scenario::Scenario;
+
+/// A route that explores can wander for an hour, and only its last ten seconds show a finding.
+const LEAD_UP: u32 = 300;
+
+pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) -> Result<Report> {
+    let targets: Vec<Target> = playtest.results.iter().map(|result| result.target.clone()).collect();
+    let mut scenario = scenario.clone();
+    scenario.keep_going = true;
+    let record = |inputs: &Inputs, targets: Vec<Target>, frames: u32| -> Result<Reel> {
+        let mut reel = Reel::of_ending(&scenario, &Diff::new(&scenario, inputs, &targets, false)?, frames)?;
+        reel.strat =
+            Some(command::file(&Strat { keep_going: true, inputs: Some(inputs.clone()), targets, ..strat.clone() }));
+        Ok(reel)
+    };
+    let is_reached = |room| playtest.results.iter().any(|result| result.coverage.contains_key(room));
+    let unreached = scenario.level.rooms().filter(|room| !is_reached(&room.position));
+    let cut_short =
+        playtest.cut_short.then(|| "The exploring was stopped before it was done. More time may find more.".into());
+    let gaps = playtest
+        .results
+        .iter()
+        .flat_map(|result| words::gaps(result, &scenario.level).into_iter().map(|gap| (gap, &result.target)));
+    let gaps = grouped(gaps)
+        .into_iter()
+        .map(|(gap, on)| format!("On {}: {gap} That does not prove that there is none.", list(on)));
+    let mut report = Report {
+        command: "playtest",
+        summary: [words::headline(playtest)].into_iter().chain(gaps).chain(cut_short).collect(),
+        rows: Row::by_target(playtest.results.iter().map(|result| (standing(result), &result.target))),
+        marks: vec![(Mark::Alert, "a problem"), (Mark::Open, "a note")],
+        remarks: unreached
+            .clone()
+            .map(|room| (room.position, "The playtest never reached this room.".into()))
+            .collect(),
+        unreached: unreached.map(|room| room.position).collect(),
+        remark: "The playtest reached this room, and found nothing wrong in it.",
+        sources: Sources::new(&playtest.provenance, &targets),
+        ..Report::default()
+    };
+
+    for finding in &playtest.findings {
+        let inputs = finding.inputs.as_ref().filter(|inputs| inputs.len() > 0);
+        let reel = inputs.map(|inputs| record(inputs, cast(finding), LEAD_UP)).transpose()?;
+        let (mark, label) = match (finding.fails(), finding.is_intended) {
+            (true, _) => (Mark::Alert, "Problem"),
+            (false, true) => (Mark::Plain, "On purpose"),
+            (false, false) => (Mark::Open, "Note"),
+        };
+        let item = Item {
+            title: words::heading(finding, &scenario.level),
+            room: finding.room,
+            spot: finding.at,
+            mark,
+            rows: vec![Row::new(label, &finding.cause)],
+            reels: reel.into_iter().map(|reel| report.add(reel)).collect(),
+            plays: true,
+            ..Item::default()
+        };
+        report.items.push(item);
+    }
+    let wins = playtest.results.iter().filter_map(|result| Some((result.inputs.as_ref()?, result.target.clone())));
+    for (inputs, targets) in grouped(wins) {
+        let title = format!("A win on {}, in {}", list(&targets), count(inputs.len(), "frame"));
+        let reels = vec![report.add(record(inputs, targets, LONGEST as u32)?)];
+        let rows = vec![Row::new("Note", "The playtest looks for any way through, so this one may wander and die.")];
+        report.items.push(Item { title, rows, reels, plays: true, ..Item::default() });
+    }
+    Ok(report)
+}
+
+/// The target that a finding's route was found on and, if the finding is about others, one of those beside it.
+fn cast(finding: &Finding) -> Vec<Target> {
+    let is_covered = finding.shown_on.as_ref().is_some_and(|target| finding.targets.contains(target));
+    finding.targets.last().filter(|_| !is_covered).into_iter().chain(&finding.shown_on).cloned().collect()
+}
+
+fn standing(result: &Attempt) -> String {
+    let verdict = match result.winnable {
+        Answer::Yes => "won",
+        Answer::No => "cannot be won",
+        Answer::Undecided => "undecided",
+    };
+    let prizes = [(&result.crewmates, "crewmate"), (&result.trinkets, "trinket")].into_iter();
+    let prizes = prizes.filter(|(all, _)| !all.is_empty());
+    let prizes = prizes.map(|(all, noun)| format!("{} of {}", Attempt::reached(all), count(all.len(), noun)));
+    format!("{verdict}; reached {}", list(prizes.chain([count(result.rooms_reached, "room")])))
+}
