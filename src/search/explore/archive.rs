@@ -26,6 +26,8 @@ const OUTDONE: f32 = 64.0;
 const MOST_HALVINGS: u32 = 4;
 /// The work that a new site starts with, so that its weight counts from the first.
 const FIRST_WORK: f32 = 4000.0;
+/// A site has stalled once this much work has not met its best lead.
+const STALLED: f32 = 100_000.0;
 /// Scripts that make things can give a room any number of forms. Those past this many share a site.
 const MOST_FORMS: usize = 24;
 const MOST_FEEDERS: usize = 16;
@@ -97,12 +99,12 @@ impl Archive {
     pub fn keep(&mut self, id: usize, vacancy: Vacancy, save: Save) {
         let site = &mut self.sites[id];
         let (is_first, before) = (site.cells.is_empty(), site.bytes);
-        self.rooms[site.room].tiles.extend((vacancy == Vacancy::NewCell).then(|| tile_of(&save.state.player)));
+        self.rooms[site.room].tiles.extend(vacancy.is_new().then(|| tile_of(&save.state.player)));
         let has_new_leads = site.keep(vacancy, save, &self.rooms[site.room].leads);
         self.bytes = self.bytes + site.bytes - before;
         if is_first || has_new_leads {
             (self.claims[id].work, self.claims[id].weight) = (FIRST_WORK, 1.0);
-        } else if vacancy == Vacancy::NewCell {
+        } else if vacancy == (Vacancy::NewCell { mark: 0 }) {
             self.claims[id].work = (self.claims[id].work * 0.98).max(FIRST_WORK);
         }
     }
@@ -193,6 +195,7 @@ impl Archive {
 
     pub fn charge(&mut self, id: usize, frames: u64) {
         self.claims[id].work += frames as f32;
+        self.sites[id].has_stalled |= self.claims[id].work > STALLED && self.claims[id].weight < SAME_OPENING;
         self.rooms[self.sites[id].room].work += frames;
     }
 

@@ -2,7 +2,7 @@
 //!
 //! It is a relaxation. On it the player falls only the way that gravity pulls, but steers freely and meets no enemy.
 
-use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, TILE};
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
 use crate::game::Rules;
 use crate::game::edges::{IN_ROOM, Wrap};
 use crate::game::level::thing::{Axis, Motion, Path};
@@ -34,10 +34,10 @@ pub(super) fn square_of(at: Point) -> Point {
     Point::new((at.x - ORIGIN.x).div_euclid(SQUARE), (at.y - ORIGIN.y).div_euclid(SQUARE))
 }
 
-/// The tile that the middle of the player is in.
+/// The tile that the middle of the player is in, to within two pixels. Each is two squares wide and high.
 pub(crate) fn tile_of(player: &Player) -> Point {
-    let body = player.area();
-    Point::new((body.x + body.w / 2).div_euclid(TILE), (body.y + body.h / 2).div_euclid(TILE))
+    let square = square_of(player.at);
+    Point::new(square.x.div_euclid(2) - 1, square.y.div_euclid(2))
 }
 
 /// The first position in a square.

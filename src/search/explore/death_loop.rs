@@ -1,17 +1,36 @@
 //! Proves that a respawn can only end in another death, by trying every input from it.
 
+use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
+use super::pilot::Pilot;
 use crate::game::keys::Keys;
 use crate::game::{Death, Rules, State};
 
 /// A player who lives this many frames after a respawn has had a chance.
 pub(crate) const CHANCE: u32 = 45;
 /// Past this many states there is no proof, and so no finding.
-const MOST_STATES: usize = 60_000;
+const MOST_STATES: usize = 30_000;
+
+/// Nearly every checkpoint is sound, and a little play shows that at a small part of the cost of the search.
+fn gets_away_by_chance(rules: &Rules, start: &State, frames: &mut u64) -> bool {
+    let mut rng = Rng::with_seed(0);
+    (0..200).any(|_| {
+        let (mut state, mut pilot) = (start.clone(), Pilot::new(&mut rng, &start.player));
+        (0..CHANCE).all(|_| {
+            let keys = pilot.keys(&mut rng, &state.player, None);
+            rules.step(&mut state, keys);
+            *frames += 1;
+            !state.player.is_dead()
+        })
+    })
+}
 
 /// What kills, if from this state every life is short whatever is pressed, for ever, and reaches nothing.
 pub(crate) fn killer(rules: &Rules, start: &State, frames: &mut u64) -> Option<Death> {
+    if gets_away_by_chance(rules, start, frames) {
+        return None;
+    }
     let mut killer = None;
     let mut seen = FxHashSet::default();
     let mut pending = vec![(start.clone(), 0)];

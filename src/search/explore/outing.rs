@@ -5,7 +5,7 @@ use super::found::{DeathLoop, Goal, Revival};
 use super::haul::Haul;
 use super::leads::{Kind, Lead, LeadSet};
 use super::pilot::{Bearing, Pilot};
-use super::site::{Save, Vacancy, cell_of};
+use super::site::{Save, cell_of};
 use super::trail::Trail;
 use super::{Explorer, death_loop};
 use crate::base::limits;
@@ -235,12 +235,12 @@ impl<'a> Outing<'a> {
 
     fn offer_save(&mut self) {
         let (frames, archive) = (self.frames(), &mut self.explorer.archive);
-        let Some(vacancy) = archive.sites[self.site].vacancy(self.node, frames) else { return };
+        let Some(vacancy) = archive.sites[self.site].vacancy(self.node, &self.state.world, frames) else { return };
         let (square, _) = Chart::place(self.node);
         archive.meet(self.site, !archive.sites[self.site].met, |lead| {
             matches!(lead.kind, Kind::Checkpoint | Kind::Script) && lead.squares.grown(-1, -1).holds(square)
         });
-        if vacancy == Vacancy::NewCell {
+        if vacancy.is_new() {
             self.stale = 0;
         }
         let save = Save { state: self.state.clone(), haul: self.haul, trail: self.trail(), node: self.node, tries: 0 };

@@ -1,13 +1,19 @@
 //! The save states kept for one room with one haul: a few for each tile that the player has been in, either way up.
+//!
+//! In a site that has stalled, a tile also counts as new with each [`Marks`] that it has not been seen with. That is
+//! how the explorer carries a broken platform or a lit checkpoint back through places that it knows.
 
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
 
 use super::chart::{COLUMNS, Chart, Node};
+use super::haul::Haul;
 use super::leads::{Lead, LeadSet, members};
 use super::trail::Trail;
 use crate::game::State;
+use crate::game::world::{Entity, EntityState, Footing, World};
 
 /// The most saves in one cell. They differ in speed, in the exact pixel, and in where the enemies are.
 const MOST_SAVES: usize = 6;
@@ -17,12 +23,11 @@ const WORN: u32 = 3;
 const SLACK: u32 = 900;
 /// A faster arrival replaces the fastest only if it gains this much, since each copy costs time.
 const WORTH_REPLACING: u32 = 12;
-const NO_CELL: u16 = u16::MAX;
 
 #[derive(Debug, Clone)]
 pub(super) struct Save {
     pub state: State,
-    pub haul: super::haul::Haul,
+    pub haul: Haul,
     pub trail: Trail,
     pub node: Node,
     pub tries: u32,
@@ -39,6 +44,7 @@ pub(super) struct Cell {
     /// The first is the fastest.
     pub saves: Vec<Save>,
     pub tries: u32,
+    mark: u8,
 }
 
 /// A room as it stands after some scripts have run.
@@ -51,8 +57,14 @@ pub(super) struct Layout {
 /// What a cell would do with a new arrival.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Vacancy {
-    NewCell,
+    NewCell { mark: u8 },
     Slot { cell: usize, slot: usize },
+}
+
+impl Vacancy {
+    pub fn is_new(self) -> bool {
+        matches!(self, Self::NewCell { .. })
+    }
 }
 
 #[derive(Debug)]
@@ -62,7 +74,9 @@ pub(super) struct Site {
     pub haul: usize,
     pub layout: Arc<Layout>,
     pub cells: Vec<Cell>,
-    index: Vec<u16>,
+    /// Each cell by its tile and its mark.
+    index: FxHashMap<(u16, u8), u32>,
+    pub has_stalled: bool,
     /// What the chart allows from the cells, and the leads that lie there.
     in_reach: FixedBitSet,
     pub live: LeadSet,
@@ -73,24 +87,45 @@ pub(super) struct Site {
 }
 
 /// A cell is two squares wide and high.
-pub(super) fn cell_of(node: Node) -> usize {
+pub(super) fn cell_of(node: Node) -> u16 {
     let (square, flipped) = Chart::place(node);
-    2 * (square.y / 2 * (COLUMNS / 2) + square.x / 2) as usize + usize::from(flipped)
+    2 * (square.y / 2 * (COLUMNS / 2) + square.x / 2) as u16 + u16::from(flipped)
+}
+
+/// What play has changed, a bit for each thing: which checkpoint is lit, and each platform that has given way.
+type Marks = u128;
+
+fn marks(world: &World) -> Marks {
+    const CHECKPOINTS: usize = 7;
+    const PLATFORMS: usize = 32;
+    let has_gone = |entity: &Entity| {
+        matches!(entity.state, EntityState::DisappearingPlatform(Footing::Fading(_) | Footing::Vanished))
+    };
+    let gone = world.entities.iter().enumerate().filter(|(_, entity)| has_gone(entity));
+    let lit = 1 << world.scene.respawn.checkpoint.rem_euclid(CHECKPOINTS as i32);
+    gone.fold(lit, |marks, (slot, _)| marks | 1 << (CHECKPOINTS + slot % PLATFORMS))
 }
 
 impl Site {
     pub fn new(room: usize, haul: usize, layout: Arc<Layout>) -> Self {
         let nodes = layout.chart.nodes();
-        let index = vec![NO_CELL; cell_of(nodes as Node - 1) + 1];
-        let bytes = size_of::<Self>() + size_of_val(&index[..]) + nodes / 8;
+        let (index, bytes) = (FxHashMap::default(), size_of::<Self>() + nodes / 8);
         let (cells, feeders, in_reach) = (Vec::new(), Vec::new(), FixedBitSet::with_capacity(nodes));
-        Self { room, haul, layout, cells, index, in_reach, live: 0, met: 0, feeders, bytes }
+        Self { room, haul, layout, cells, index, has_stalled: false, in_reach, live: 0, met: 0, feeders, bytes }
     }
 
     #[inline]
-    pub fn vacancy(&self, node: Node, frames: u32) -> Option<Vacancy> {
-        let cell = usize::from(self.index[cell_of(node)]);
-        let Some(Cell { saves, .. }) = self.cells.get(cell) else { return Some(Vacancy::NewCell) };
+    pub fn vacancy(&self, node: Node, world: &World, frames: u32) -> Option<Vacancy> {
+        let marks = if self.has_stalled { marks(world) } else { 0 };
+        let mut cell = 0;
+        for (seen, mark) in (1..).zip([0].into_iter().chain(members(marks).map(|mark| mark as u8 + 1))) {
+            let Some(&known) = self.index.get(&(cell_of(node), mark)) else { return Some(Vacancy::NewCell { mark }) };
+            // Any one of its cells may take it.
+            if frames.is_multiple_of(seen) {
+                cell = known as usize;
+            }
+        }
+        let saves = &self.cells[cell].saves;
         let fastest = saves[0].trail.frames();
         let slot = if frames + WORTH_REPLACING <= fastest {
             0
@@ -109,9 +144,9 @@ impl Site {
         let node = save.node;
         self.bytes += save.bytes();
         match vacancy {
-            Vacancy::NewCell => {
-                self.index[cell_of(node)] = self.cells.len() as u16;
-                self.cells.push(Cell { saves: vec![save], tries: 0 });
+            Vacancy::NewCell { mark } => {
+                self.index.insert((cell_of(node), mark), self.cells.len() as u32);
+                self.cells.push(Cell { saves: vec![save], tries: 0, mark });
             }
             Vacancy::Slot { cell, slot } => match &mut self.cells[cell].saves {
                 saves if slot == saves.len() => saves.push(save),
@@ -135,11 +170,11 @@ impl Site {
         let all_saves = |cells: &[Cell]| cells.iter().flat_map(|cell| &cell.saves).map(Save::bytes).sum::<usize>();
         self.bytes -= all_saves(&self.cells);
         self.cells = std::mem::take(&mut self.cells).into_iter().step_by(KEEP_ONE_IN).collect();
-        self.index.fill(NO_CELL);
+        self.index = FxHashMap::default();
         for (number, cell) in (0..).zip(&mut self.cells) {
             cell.saves.truncate(1);
             cell.saves.shrink_to_fit();
-            self.index[cell_of(cell.saves[0].node)] = number;
+            self.index.insert((cell_of(cell.saves[0].node), cell.mark), number);
         }
         self.bytes += all_saves(&self.cells);
     }
