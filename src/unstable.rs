@@ -13,9 +13,8 @@ use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::image::Image;
 use crate::pixel::sheet::{Cut, Sheet};
 use crate::pixel::{Rgba, Rounding};
-use crate::search::budget::{Budget, Progress};
-use crate::search::problem::{Goal, Problem};
-use crate::search::{self, plain};
+use crate::search::plain;
+use crate::search::problem::{Goal, Place, Problem};
 pub use crate::studio::{Host, Studio};
 use crate::tools::audit::Audit;
 use crate::tools::models::Model;
@@ -96,18 +95,17 @@ pub fn search(
     x_at_least: Option<i32>,
     is_plain: bool,
 ) -> Result<Searched> {
-    let mut rules = scenario.rules(target)?;
-    let (start, area) = (scenario.begin(&rules)?, x_at_least.map(|x| Rect::new(x, -100, 500, 500)));
-    let problem = Problem::new(Goal { room, area, touching: None });
-    rules.keeps_checkpoints = false;
+    let area = x_at_least.map(|x| Rect::new(x, -100, 500, 500));
+    let problem = Problem::new(Goal::At(Place { area, ..Place::room(room) }));
     if is_plain {
-        let (frames, states) = plain::shortest(&rules, &start, &problem);
+        let rules = scenario.rules(target)?;
+        let (frames, states) = plain::shortest(&rules, &scenario.begin(&rules)?, &problem);
         return Ok(Searched { frames, states });
     }
-    let answer = search::shortest(&rules, &start, &[], &problem, Budget::default(), &Progress::default());
+    let solution = crate::solve(scenario, target, &crate::Request::new(problem), u64::MAX)?;
     Ok(Searched {
-        frames: answer.route.filter(|_| answer.stop.is_none()).map(|route| route.len() as u32),
-        states: answer.statistics.states,
+        frames: solution.frames.filter(|_| solution.stopped_by.is_none()),
+        states: solution.statistics.states,
     })
 }
 

@@ -5,7 +5,7 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync +
     #[cfg(feature = "cli")]
     {
         use rayon::prelude::*;
-        items.par_iter().map(work).collect()
+        items.par_iter().with_max_len(1).map(work).collect()
     }
     #[cfg(not(feature = "cli"))]
     items.iter().map(work).collect()

@@ -13,8 +13,10 @@ mod window;
 mod convert;
 mod diff;
 mod examples;
+mod goal;
 mod options;
 mod playtest;
+mod port;
 mod progress;
 mod rooms;
 mod run;
@@ -71,6 +73,7 @@ enum Command {
     Run(Box<run::Run>),
     Solve(Box<solve::Solve>),
     Window(Box<window::Window>),
+    Port(Box<port::Port>),
     Survey(Box<survey::Survey>),
     View(Box<view::View>),
     Playtest(Box<playtest::Playtest>),
@@ -110,6 +113,7 @@ impl Command {
             Self::Run(command) => command.execute(disk),
             Self::Solve(command) => command.execute(disk),
             Self::Window(command) => command.execute(disk),
+            Self::Port(command) => command.execute(disk),
             Self::Survey(command) => command.execute(disk),
             Self::View(command) => command.execute(disk),
             Self::Playtest(command) => command.execute(disk),

@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::console;
 pub(super) use super::console::{Format, TableFormat};
-use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::error::{Error, Result, bail};
 use crate::base::files::Place;
-use crate::base::geometry::{Point, Rect, numbers};
+use crate::base::geometry::Point;
 use crate::base::words::choose;
 use crate::disk::Disk;
 use crate::formats::libtas::{Clip, FrameRange};
@@ -18,8 +18,6 @@ use crate::game::level::start::{Facing, Velocity};
 use crate::game::level::story::{CREW, TIME_TRIALS};
 use crate::game::target::Target;
 use crate::pixel::Rounding;
-use crate::search::problem::{Goal, Prize};
-use crate::tools::scenario::Scenario;
 
 #[derive(Debug, Args)]
 pub(super) struct FormatOption {
@@ -229,7 +227,7 @@ pub(super) struct ClipOptions {
 const MOVIES: &str = "libTAS movies";
 
 impl ClipOptions {
-    fn clip(&self) -> Clip {
+    pub fn clip(&self) -> Clip {
         Clip {
             range: self.range.unwrap_or_default(),
             lines_per_frame: self.lines_per_frame.map(usize::from),
@@ -308,48 +306,5 @@ pub(super) fn needed_inputs(strat: &Strat) -> Result<&Inputs> {
         None => {
             bail!("{} is a level, not a strat, so give --inputs FILE or --inputs \"12R 1RF 5\"", strat.level.display())
         }
-    }
-}
-
-#[derive(Debug, Args)]
-pub(super) struct GoalOptions {
-    /// Be alive in this room [default: the start's]
-    #[arg(long, help_heading = GOAL, value_name = "X,Y|NAME", allow_hyphen_values = true)]
-    to_room: Option<String>,
-
-    /// With the player's x and y in this rectangle, edges included
-    #[arg(long, help_heading = GOAL, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = inclusive_rect)]
-    to_rect: Option<Rect>,
-
-    /// Touching a trinket there
-    #[arg(long, help_heading = GOAL, conflicts_with = "to_checkpoint")]
-    to_trinket: bool,
-
-    /// Touching a checkpoint there
-    #[arg(long, help_heading = GOAL)]
-    to_checkpoint: bool,
-}
-
-const GOAL: &str = "Goal";
-
-fn inclusive_rect(text: &str) -> Result<Rect> {
-    match numbers(text, "X0,Y0,X1,Y1")? {
-        [left, top, right, bottom] if left <= right && top <= bottom => {
-            Ok(Rect::spanning(left, top, right + 1, bottom + 1))
-        }
-        _ => bail!("give the top left corner first, and then the bottom right"),
-    }
-}
-
-impl GoalOptions {
-    /// `None` if no goal is given.
-    pub fn goal(&self, scenario: &Scenario, target: &Target) -> Result<Option<Goal>> {
-        let touching = self.to_trinket.then_some(Prize::Trinket).or(self.to_checkpoint.then_some(Prize::Checkpoint));
-        let room = match &self.to_room {
-            Some(room) => scenario.level.locate_goal(room).in_file(&scenario.level.path)?,
-            None if touching.is_none() && self.to_rect.is_none() => return Ok(None),
-            None => scenario.begin(&scenario.rules(target)?)?.world.scene.room,
-        };
-        Ok(Some(Goal { room, area: self.to_rect, touching }))
     }
 }

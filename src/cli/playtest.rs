@@ -1,7 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::Args;
 
@@ -96,19 +94,15 @@ impl Limits {
 
     /// Explores until the work is done, the time is up or Ctrl-C is pressed.
     pub fn explore(&self, scenario: &Scenario, targets: &[Target], intent: Option<Intent>) -> Result<Playtester> {
-        let (began, interrupt) = (Instant::now(), progress::interruptible());
+        let deadline = progress::Deadline::after(self.time_limit);
         // The rest is for the level, the routes and the allocator.
         let for_saves = (u64::from(self.memory) << 20) / 2;
         let mut tester = Playtester::new(scenario, targets, intent, for_saves.try_into().unwrap_or(usize::MAX))?;
-        let line = Mutex::new(String::new());
-        progress::watching(
-            || line.lock().map(|line| line.clone()).unwrap_or_default(),
-            |_| {
-                while tester.work() && began.elapsed() < self.time_limit && !interrupt.is_cancelled.load(Relaxed) {
-                    line.lock().iter_mut().for_each(|line| **line = tester.progress());
-                }
-            },
-        );
+        let bar = progress::spinner();
+        while tester.work() && deadline.stop().is_none() {
+            bar.set_message(tester.progress());
+        }
+        bar.finish_and_clear();
         Ok(tester)
     }
 }

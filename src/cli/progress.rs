@@ -1,45 +1,54 @@
-//! Ctrl-C, and a line of progress on a terminal.
+//! Ctrl-C, time limits, and a line of progress on a terminal.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::search::budget::Progress;
+use crate::base::error::{Error, Result};
+use crate::search::meter::Stop;
 
-/// Progress that the first Ctrl-C cancels. A second one ends the process.
-pub(super) fn interruptible() -> Arc<Progress> {
-    let progress = Arc::new(Progress::default());
-    let shared = progress.clone();
-    // Without a handler Ctrl-C still ends the process, only with no answer.
-    let _ = ctrlc::set_handler(move || {
-        if shared.is_cancelled.swap(true, Relaxed) {
-            std::process::exit(130);
-        }
-    });
-    progress
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Says when work must end: at a time limit, or on the first Ctrl-C. A second one ends the process.
+pub(super) struct Deadline {
+    pub started: Instant,
+    limit: Duration,
 }
 
-/// Runs `work` while a spinner shows `status`. Nothing is drawn unless standard error is a terminal.
-pub(super) fn watching<T>(status: impl Fn() -> String + Sync, work: impl FnOnce(&ProgressBar) -> T) -> T {
-    let bar = ProgressBar::new_spinner().with_style(
-        ProgressStyle::with_template("{spinner} {elapsed} {prefix} {wide_msg}").expect("the template is valid"),
-    );
-    let (finished, finish) = mpsc::channel::<()>();
-    let result = std::thread::scope(|scope| {
-        let (bar, status) = (&bar, &status);
-        scope.spawn(move || {
-            while finish.recv_timeout(Duration::from_millis(150)) == Err(mpsc::RecvTimeoutError::Timeout) {
-                bar.set_message(status());
-                bar.tick();
+impl Deadline {
+    pub fn after(limit: Duration) -> Self {
+        // Without a handler Ctrl-C still ends the process, only with no answer.
+        let _ = ctrlc::set_handler(|| {
+            if IS_INTERRUPTED.swap(true, Relaxed) {
+                std::process::exit(130);
             }
         });
-        let _finished = finished;
-        work(bar)
-    });
-    bar.finish_and_clear();
-    result
+        Self { started: Instant::now(), limit }
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        IS_INTERRUPTED
+            .load(Relaxed)
+            .then_some(Stop::Interrupt)
+            .or((self.started.elapsed() >= self.limit).then_some(Stop::Time))
+    }
+}
+
+/// A spinner with a message. Nothing is drawn unless standard error is a terminal, and it is cleared when dropped.
+pub(super) fn spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}").expect("the template is valid");
+    let bar = ProgressBar::new_spinner().with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(150));
+    bar
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration> {
+    text.trim_end_matches('s')
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| Error::new("expected a number of seconds"))
 }
 
 /// A bar for work that can be counted. Nothing is drawn unless standard error is a terminal.

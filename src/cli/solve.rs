@@ -1,32 +1,45 @@
-use std::path::PathBuf;
-use std::sync::atomic::Ordering::Relaxed;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 
-use super::options::{FormatOption, GoalOptions, RunOptions, TargetOptions};
-use super::{Status, console, progress};
-use crate::base::error::{Error, Result, bail};
+use super::goal::{BOUNDS, BUDGET, GOAL, GoalOptions, HandOptions, MachineOptions, place};
+use super::options::{FormatOption, RunOptions, TargetOptions};
+use super::progress::{self, Deadline};
+use super::{Status, console};
+use crate::base::error::{InFile, Result, bail};
+use crate::base::kind::Kind;
 use crate::base::limits;
 use crate::disk::Disk;
+use crate::formats::libtas::{self, FrameRange, splice};
 use crate::formats::strat::Strat;
+use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::reports;
-use crate::search::budget::Budget;
-use crate::search::problem::{Hands, Problem};
+use crate::search::meter::Stop;
+use crate::search::problem::{Leg, Problem};
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
-use crate::tools::solve::{Solution, Solutions, Solver, Verdict};
+use crate::tools::solve::request::Request;
+use crate::tools::solve::solution::{Solution, Solutions, Verdict};
+use crate::tools::solve::{Solver, forgiving, improve, solve_all};
+
+const IMPROVE: &str = "Improving a route";
+const USUAL_TIME: Duration = Duration::from_secs(120);
 
 /// Find the fastest route on each target, or prove that there is none
 ///
-/// With --inputs, the route starts with those. A strat gives its level and start; --after keeps some of its inputs.
+/// It gives a good route at once, a better one the longer it runs, and a proof where one is in reach. Ctrl-C keeps the
+/// best so far. With --inputs, the route starts with those. A strat gives its level and start; --after keeps some of
+/// its inputs.
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit solve example:hidden-halo --to-room 1,0 --on 2.0,2.2
   v6hit solve VVVVVV --room Vertigo --at 300,40 --to-room 43,51 --save vertigo.strat
-  v6hit solve level.vvvvvv --to-trinket --min-hold 3 --no-left-right")]
+  v6hit solve VVVVVV --time-trial=station1 --to-finish --on 2.4
+  v6hit solve VVVVVV --time-trial=lab --improve lab.ltm --range 400.. --on 2.4 --save better.ltm
+  v6hit solve level.vvvvvv --to-trinket --forgiving 10")]
 pub(super) struct Solve {
     #[command(flatten)]
     targets: TargetOptions,
@@ -34,7 +47,8 @@ pub(super) struct Solve {
     #[command(flatten)]
     format: FormatOption,
 
-    /// Save the fastest route as a strat file, with how it fares on each target
+    /// Save the fastest route: as a libTAS movie if FILE ends in .ltm, as bare inputs if it ends in .txt, and
+    /// otherwise as a strat, with how it fares on each target
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
@@ -45,13 +59,35 @@ pub(super) struct Solve {
     #[command(flatten)]
     goal: GoalOptions,
 
-    /// Keep the route to these rooms and the goal's; repeat for each room
+    /// Pass this place first; repeat for each, in order. A place is ROOM, ROOM:X0,Y0,X1,Y1, ROOM:trinket or
+    /// ROOM:checkpoint, and a room is X,Y or a name
+    #[arg(long, value_name = "PLACE", help_heading = GOAL, allow_hyphen_values = true)]
+    via: Vec<String>,
+
+    /// Look for the route whose tightest press has the widest window, among those at most FRAMES slower than the best
+    #[arg(long, value_name = "FRAMES", help_heading = GOAL, conflicts_with = "between", value_parser = clap::value_parser!(u32).range(..=10_000))]
+    forgiving: Option<u32>,
+
+    /// The route to beat: a strat, a file of inputs, a libTAS movie or the inputs themselves. With no goal, the better
+    /// one ends where it does
+    #[arg(long, value_name = "INPUTS", help_heading = IMPROVE, conflicts_with_all = ["inputs", "after"])]
+    improve: Option<PathBuf>,
+
+    /// Change only these frames of that route, counted from 1. The rest stay as they are, and in sync
+    #[arg(long, value_name = "FIRST..LAST", help_heading = IMPROVE, requires = "improve")]
+    between: Option<FrameRange>,
+
+    /// Keep the route to these rooms, the start's and the goal's; repeat for each room
     #[arg(long, value_name = "X,Y|NAME", help_heading = BOUNDS, allow_hyphen_values = true)]
     within: Vec<String>,
 
-    /// The longest route that counts
-    #[arg(long, value_name = "N", help_heading = BOUNDS, default_value_t = Problem::DEFAULT_MAX_FRAMES, value_parser = clap::value_parser!(u32).range(..=i64::from(limits::FRAMES)))]
-    max_frames: u32,
+    /// Keep out of this place; repeat for each
+    #[arg(long, value_name = "PLACE", help_heading = BOUNDS, allow_hyphen_values = true)]
+    avoid: Vec<String>,
+
+    /// The longest route that counts [default: 900, or as many as a longer goal needs]
+    #[arg(long, value_name = "N", help_heading = BOUNDS, value_parser = clap::value_parser!(u32).range(..=i64::from(limits::FRAMES)))]
+    max_frames: Option<u32>,
 
     /// Let the route die and respawn, by the suicide key too
     #[arg(long, help_heading = BOUNDS)]
@@ -60,9 +96,9 @@ pub(super) struct Solve {
     #[command(flatten)]
     hands: HandOptions,
 
-    /// The time for each target's search
-    #[arg(long, value_name = "SECONDS", help_heading = BUDGET, default_value = "120", value_parser = seconds)]
-    time_limit: Duration,
+    /// The time for each target's search [default: 120, or up to an hour while a finish has no route yet]
+    #[arg(long, value_name = "SECONDS", help_heading = BUDGET, value_parser = progress::seconds)]
+    time_limit: Option<Duration>,
 
     #[command(flatten)]
     machine: MachineOptions,
@@ -71,127 +107,111 @@ pub(super) struct Solve {
     run: RunOptions,
 }
 
-pub(super) const BOUNDS: &str = "Bounds";
-pub(super) const BUDGET: &str = "Budget";
-
-#[derive(Debug, Args)]
-pub(super) struct HandOptions {
-    /// Hold every combination of keys for at least this long
-    #[arg(long, value_name = "FRAMES", help_heading = BOUNDS, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
-    min_hold: u8,
-
-    /// Change keys at most this often
-    #[arg(long, value_name = "N", help_heading = BOUNDS)]
-    max_changes: Option<u8>,
-
-    /// Never hold left and right together
-    #[arg(long, help_heading = BOUNDS)]
-    no_left_right: bool,
-}
-
-impl HandOptions {
-    pub fn get(&self) -> Hands {
-        Hands { min_hold: self.min_hold, max_changes: self.max_changes, no_left_right: self.no_left_right }
-    }
-}
-
-#[derive(Debug, Args)]
-pub(super) struct MachineOptions {
-    /// The memory for the search
-    #[arg(long, value_name = "MB", help_heading = BUDGET, default_value_t = 3000, value_parser = clap::value_parser!(u32).range(16..))]
-    memory_limit: u32,
-
-    /// Threads to search with [default: one for each core]
-    #[arg(long, value_name = "N", help_heading = BUDGET, value_parser = clap::value_parser!(u16).range(1..=512))]
-    threads: Option<u16>,
-}
-
-impl MachineOptions {
-    /// Starts the threads, and returns the memory budget in bytes.
-    pub fn start(&self) -> Result<usize> {
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(self.threads.map_or(0, usize::from))
-            .build_global()
-            .map_err(Error::new)?;
-        Ok((self.memory_limit as usize).saturating_mul(1_000_000))
-    }
-}
-
-fn seconds(text: &str) -> Result<Duration> {
-    text.trim_end_matches('s')
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
-        .ok_or_else(|| Error::new("expected a number of seconds"))
-}
-
 impl Solve {
-    pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let strat = self.run.open(disk)?;
-        let scenario = strat.scenario()?;
-        let targets = self.targets.or(if strat.targets.is_empty() { Target::all() } else { strat.targets.clone() });
-        let Some(goal) = self.goal.goal(&scenario, &targets[0])? else {
-            bail!("give a goal: --to-room, --to-rect, --to-trinket or --to-checkpoint");
+    /// Also returns the keys that a route to improve has left after its goal.
+    fn request(
+        &self,
+        disk: &Disk,
+        strat: &Strat,
+        scenario: &Scenario,
+        target: &Target,
+    ) -> Result<(Request, Vec<Keys>)> {
+        let old = self.improve.as_ref().map(|source| self.run.clip.read(&disk.at(source))).transpose()?;
+        let goal = match (self.goal.goal(scenario, target)?, &old) {
+            (Some(goal), _) => goal,
+            (None, Some(old)) => improve::goal_of(scenario, target, old)?,
+            (None, None) => bail!("give a goal: --to-room, --to-rect, --to-trinket, --to-checkpoint or --to-finish"),
         };
-        let within = self.within.iter().map(|room| scenario.level.locate_goal(room)).collect::<Result<_>>()?;
-        let problem = Problem {
-            within,
-            max_frames: self.max_frames,
+        if self.via.len() >= usize::from(Leg::MAX) - 1 {
+            bail!("--via is given more than the limit of {} times", Leg::MAX - 2);
+        }
+        let places =
+            |flag, texts: &[String]| texts.iter().map(|text| place(&scenario.level, flag, text)).collect::<Result<_>>();
+        let mut request = Request::new(Problem {
+            via: places("via", &self.via)?,
+            within: self.within.iter().map(|room| scenario.level.locate_goal(room)).collect::<Result<_>>()?,
+            avoid: places("avoid", &self.avoid)?,
             allows_deaths: self.allow_deaths,
             hands: self.hands.get(),
             ..Problem::new(goal)
-        };
+        });
+        if let Some(frames) = self.max_frames {
+            request = request.max_frames(frames);
+        }
+        if let Some(old) = old {
+            let free = self.between.unwrap_or_default().indices(1, old.frames().len()).in_file("--between")?;
+            return improve::ask(&mut request, scenario, target, &old, free).map(|rest| (request, rest));
+        }
         let inputs = strat.inputs.clone().unwrap_or_default();
         let kept = self.after.unwrap_or(if self.run.has_inputs() { inputs.frames().len() } else { 0 });
         let Some(opening) = inputs.frames().get(..kept) else {
             bail!("--after {kept} is more than the {} frames of the inputs", inputs.len())
         };
+        request.options.opening = opening.to_vec();
+        Ok((request, Vec::new()))
+    }
+
+    fn drive(&self, mut solver: Solver, is_long: bool) -> Result<Solution> {
+        let (bar, limit) = (progress::spinner(), self.time_limit.unwrap_or(USUAL_TIME));
+        // Making a route forgiving gets half of the time.
+        let deadline = Deadline::after(if self.forgiving.is_some() { limit / 2 } else { limit });
+        let (overtime, whole) = (Deadline::after(30 * USUAL_TIME), Deadline::after(limit));
+        let stop = loop {
+            let best = solver.best().map(|route| route.len());
+            let may_go_over = is_long && self.time_limit.is_none() && best.is_none();
+            if let Some(stop) = if may_go_over { overtime.stop() } else { deadline.stop() } {
+                break stop;
+            }
+            let best = best.map_or("no route yet".into(), |best| format!("best {best} frames"));
+            bar.set_message(format!("{}: {best}, and at least {} are needed", solver.target(), solver.lower_bound()));
+            if solver.advance(1) {
+                break Stop::Work;
+            }
+        };
+        let mut solution = solver.solution(stop)?;
+        if let Some(slack) = self.forgiving {
+            bar.set_message(format!("{}: looking for a more forgiving route", solver.target()));
+            forgiving::ease(&solver, &mut solution, slack, &|| whole.stop().is_none())?;
+        }
+        bar.finish_and_clear();
+        let (statistics, seconds) = (solution.statistics, deadline.started.elapsed().as_secs_f64());
+        if statistics.states > 0 {
+            let (states, memory) = (HumanCount(statistics.states), HumanBytes(statistics.peak_bytes as u64));
+            console::tell(format_args!("Searched {} in {seconds:.2} s: {states} states, {memory}", solution.target));
+        }
+        Ok(solution)
+    }
+
+    pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let strat = self.run.open(disk)?;
+        let scenario = strat.scenario()?;
+        let targets = self.targets.or(if strat.targets.is_empty() { Target::all() } else { strat.targets.clone() });
+        // A route to improve may work on only some targets.
+        let requests = targets.iter().map(|target| self.request(disk, &strat, &scenario, target));
+        let (request, rest) =
+            requests.reduce(|first, next| first.or_else(|error| next.or(Err(error)))).expect("there is a target")?;
         scenario.provenance(&targets)?;
         self.save.iter().try_for_each(|file| disk.check_writable(file))?;
 
-        let (budget, progress) = (
-            Budget { time: self.time_limit, bytes: self.machine.start()?, ..Budget::default() },
-            progress::interruptible(),
-        );
-        let solver = Solver { scenario: &scenario, problem: &problem, opening, budget, progress: &progress };
-        let status = || {
-            let best = Some(progress.best.load(Relaxed))
-                .filter(|&best| best > 0)
-                .map_or("no route yet".into(), |best| format!("best {best}"));
-            format!(
-                "at least {} frames, {best}, {} states",
-                progress.lower_bound.load(Relaxed),
-                HumanCount(progress.states.load(Relaxed))
-            )
-        };
-        let solutions = progress::watching(status, |bar| {
-            solver.solve_all(&targets, |target| {
-                bar.set_prefix(format!("{target}:"));
-                progress.best.store(0, Relaxed);
-            })
-        })?;
-
-        for Solution { target, statistics, .. } in
-            solutions.results.iter().filter(|result| result.statistics.states > 0)
-        {
-            let (states, memory) = (HumanCount(statistics.states), HumanBytes(statistics.peak_bytes as u64));
-            console::tell(format_args!("Searched {target} in {:.2} s: {states} states, {memory}", statistics.seconds));
-        }
+        let is_long = request.problem.goal == crate::search::problem::Goal::Finish;
+        let solve =
+            |bytes| solve_all(&scenario, &targets, &request.memory(bytes), |solver| self.drive(solver, is_long));
+        let solutions = self.machine.run(solve)?;
         console::warn_of(&solutions.provenance);
         console::show(self.format.format, &solutions, reports::solve::text)?;
-        self.save(disk, &strat, &scenario, &solutions, targets)?;
+        self.save.iter().try_for_each(|file| self.write(disk, file, (&strat, &scenario), &solutions, &rest))?;
         Ok(Status::unanswered_if(solutions.results.iter().any(|result| result.verdict == Verdict::Undecided)))
     }
 
-    fn save(
+    /// Saves the fastest route, followed by `rest`.
+    fn write(
         &self,
         disk: &Disk,
-        strat: &Strat,
-        scenario: &Scenario,
+        file: &Path,
+        run: (&Strat, &Scenario),
         solutions: &Solutions,
-        targets: Vec<Target>,
+        rest: &[Keys],
     ) -> Result<()> {
-        let Some(file) = &self.save else { return Ok(()) };
         let routes = solutions
             .results
             .iter()
@@ -200,10 +220,33 @@ impl Solve {
             console::warn(format_args!("there is no route to save, so {} was not written", file.display()));
             return Ok(());
         };
-        let expectations = Diff::new(scenario, inputs, &targets, false)?.as_expectations();
-        let title = format!("To {}, solved on {target}", solutions.goal);
-        Strat { title, inputs: Some(inputs.clone()), targets, expectations, ..strat.clone() }.save(disk, file)?;
-        console::wrote(file);
-        Ok(())
+        let inputs: Inputs = inputs.frames().iter().chain(rest).copied().collect();
+        let original = self.improve.as_ref().and_then(|source| disk.at(source).read().ok());
+        let (clip, has_extension) =
+            (self.run.clip.clip(), |wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted)));
+        let bytes = match original.map(|bytes| (Kind::of(&bytes), bytes)) {
+            Some((Kind::Movie, movie)) if has_extension("ltm") => splice::in_movie(&movie, &clip, &inputs)?,
+            _ if has_extension("ltm") => libtas::write_movie(&inputs, clip.lines_per_frame.unwrap_or(1))?,
+            Some((Kind::MovieInputs, lines)) if !has_extension("strat") => splice::in_inputs(&lines, &clip, &inputs)?,
+            _ if has_extension("txt") => format!("{inputs}\n").into_bytes(),
+            _ => {
+                let targets = solutions.results.iter().map(|result| result.target.clone()).collect();
+                let title = format!("To {}, solved on {target}", solutions.goal);
+                let keep_going =
+                    run.0.keep_going || (solutions.allows_deaths && solutions.results.iter().any(|result| result.dies));
+                return save_strat(disk, file, Strat { title, targets, keep_going, ..run.0.clone() }, run.1, inputs);
+            }
+        };
+        console::write(disk, file, &bytes)
     }
+}
+
+/// Saves a strat with these inputs, and with how they fare on each of its targets.
+pub(super) fn save_strat(disk: &Disk, file: &Path, strat: Strat, scenario: &Scenario, inputs: Inputs) -> Result<()> {
+    let mut scenario = scenario.clone();
+    scenario.keep_going = strat.keep_going;
+    let expectations = Diff::new(&scenario, &inputs, &strat.targets, false)?.as_expectations();
+    Strat { inputs: Some(inputs), expectations, ..strat }.save(disk, file)?;
+    console::wrote(file);
+    Ok(())
 }

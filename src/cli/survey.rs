@@ -1,21 +1,23 @@
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use clap::Args;
 
+use super::goal::{BOUNDS, BUDGET, HandOptions, MachineOptions};
 use super::options::{FormatOption, LevelOptions};
-use super::solve::{BOUNDS, BUDGET, HandOptions, MachineOptions};
-use super::{Status, console, progress};
-use crate::base::error::{InFile, Result, bail};
+use super::progress::{self, Deadline};
+use super::{Status, console};
+use crate::base::error::{Error, InFile, Result, bail};
 use crate::disk::Disk;
 use crate::formats::strat::Strat;
 use crate::game::target::Target;
 use crate::reports;
-use crate::search::budget::Budget;
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
-use crate::tools::survey::{Survey as Findings, Surveyor};
+use crate::tools::survey::{Survey as Findings, SurveyOptions, Surveyor, journal};
 
 /// Solve every way through a room or a whole game, and rank where the answer depends on the version
 #[derive(Debug, Args)]
@@ -50,7 +52,7 @@ pub(super) struct Survey {
     #[command(flatten)]
     format: FormatOption,
 
-    /// Write a strat file for each finding into this folder
+    /// Write a strat file for each finding into this folder, in place of those of an earlier survey
     #[arg(long, value_name = "FOLDER")]
     save: Option<PathBuf>,
 
@@ -68,6 +70,10 @@ pub(super) struct Survey {
     /// The work for each search, in millions of simulated frames. Unlike a time, it gives the same answer on every run
     #[arg(long, value_name = "N", help_heading = BUDGET, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     effort: u32,
+
+    /// Stop after this long, as Ctrl-C does. The same command then goes on from there
+    #[arg(long, value_name = "SECONDS", help_heading = BUDGET, value_parser = progress::seconds)]
+    time_limit: Option<Duration>,
 
     #[command(flatten)]
     machine: MachineOptions,
@@ -87,40 +93,68 @@ impl Survey {
         }
         self.html.iter().try_for_each(|file| disk.check_writable(file))?;
         self.save.iter().try_for_each(|folder| disk.create_folder(folder))?;
-        let (progress, tally) = (progress::interruptible(), [AtomicUsize::new(0), AtomicUsize::new(0)]);
-        let surveyor = Surveyor {
-            scenario: &scenario,
-            targets: &self.on,
-            room: self.room.as_deref().map(|room| scenario.level.locate(room).in_file(&strat.level)).transpose()?,
-            step: self.step.into(),
-            max_frames: self.max_frames,
-            hands: self.hands.get(),
-            budget: Budget {
-                time: Duration::MAX,
-                bytes: self.machine.start()?,
-                work: u64::from(self.effort) * 1_000_000,
-            },
-            progress: &progress,
-            tally: &tally,
-        };
-        let mut survey = progress::watching(
-            || format!("{} of {} crossings", tally[0].load(Relaxed), tally[1].load(Relaxed)),
-            |_| surveyor.survey(),
-        )?;
+        let room = self.room.as_deref().map(|room| scenario.level.locate(room).in_file(&strat.level)).transpose()?;
+        let mut survey = self.machine.run(|bytes| {
+            let (most_bytes, work) = (bytes / rayon::current_num_threads(), u64::from(self.effort) * 1_000_000);
+            let options = SurveyOptions {
+                room,
+                step: self.step.into(),
+                max_frames: self.max_frames,
+                hands: self.hands.get(),
+                work,
+                most_bytes,
+            };
+            self.resume(Surveyor::new(&scenario, &self.on, options)?)
+        })?;
 
         // A survey can take long, so it is printed even if a file cannot be written.
         let saved = self.save.iter().try_for_each(|folder| save(disk, &mut survey, &strat, &scenario, folder));
         console::warn_of(&survey.provenance);
-        console::show(self.format.format, &survey, |survey| reports::survey::text(survey, self.top))?;
+        console::show(self.format.format, &survey, |survey| reports::survey::text(survey, &strat, self.top))?;
         saved?;
         if let Some(file) = &self.html {
             console::write(disk, file, reports::page::survey(&strat, &scenario, &survey)?.as_bytes())?;
         }
-        Ok(Status::unanswered_if(!survey.undecided.is_empty()))
+        Ok(Status::unanswered_if(!survey.undecided.is_empty() || survey.not_tried > 0))
+    }
+
+    /// Goes on from the journal of an earlier survey of the same question, and leaves one if it is cut short.
+    fn resume(&self, surveyor: Surveyor) -> Result<Findings> {
+        let (question, all) = (surveyor.question(), surveyor.crossings());
+        let folder =
+            self.save.clone().or_else(|| Some(dirs::cache_dir()?.join("v6hit"))).unwrap_or_else(std::env::temp_dir);
+        let path = folder.join(format!("survey-{question:016x}.journal"));
+        let earlier = fs::read_to_string(&path).unwrap_or_default();
+        let open = || -> std::io::Result<_> {
+            fs::create_dir_all(&folder)?;
+            let mut file = fs::File::options().create(true).append(true).open(&path)?;
+            file.write_all(if earlier.is_empty() { journal::heading(question) } else { String::new() }.as_bytes())?;
+            Ok(file)
+        };
+        let file = open().inspect_err(|error| {
+            console::warn(format_args!("cannot keep {}, so the survey cannot resume: {error}", path.display()))
+        });
+        if !earlier.is_empty() {
+            console::tell(format_args!("Going on from {}", path.display()));
+        }
+        let (deadline, bar, done) =
+            (Deadline::after(self.time_limit.unwrap_or(Duration::MAX)), progress::spinner(), AtomicUsize::new(0));
+        let survey = surveyor.survey(&earlier, &|| deadline.stop().is_none(), &|line| {
+            bar.set_message(format!("{} of {all} crossings", done.fetch_add(1, Relaxed) + 1));
+            // A line that is lost is only a crossing to solve again.
+            let _ = file.as_ref().map(|mut file| file.write_all(line.as_bytes()));
+        })?;
+        bar.finish_and_clear();
+        drop(file);
+        if survey.not_tried == 0 {
+            let _ = fs::remove_file(&path);
+        }
+        Ok(survey)
     }
 }
 
 fn save(disk: &Disk, survey: &mut Findings, strat: &Strat, scenario: &Scenario, folder: &Path) -> Result<()> {
+    remove_earlier_findings(disk, folder)?;
     for (rank, finding) in (1..).zip(&mut survey.findings) {
         let Some(inputs) = finding.fastest().cloned() else { continue };
         let (from, to) = (finding.from.name(), finding.to.side.name());
@@ -146,4 +180,21 @@ fn save(disk: &Disk, survey: &mut Findings, strat: &Strat, scenario: &Scenario, 
         folder.display()
     ));
     Ok(())
+}
+
+/// Removes the strats that an earlier survey saved here. They are known by both their name and their title.
+fn remove_earlier_findings(disk: &Disk, folder: &Path) -> Result<()> {
+    let is_finding = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_ranked =
+            name.split_once("-room-").is_some_and(|(rank, _)| rank.len() >= 3 && rank.parse::<u32>().is_ok());
+        let has_title = |line: &str| {
+            line.trim_start_matches("title ").trim_start_matches('"').starts_with("Room ")
+                && line.contains(", from the ")
+        };
+        is_ranked && name.ends_with(".strat") && fs::read_to_string(path).is_ok_and(|text| text.lines().any(has_title))
+    };
+    let files = fs::read_dir(folder).map_err(Error::from).in_file(folder)?.flatten().map(|entry| entry.path());
+    let mut stale = files.filter(|path| is_finding(path) && disk.check_writable(path).is_ok());
+    stale.try_for_each(|path| fs::remove_file(&path).map_err(Error::from).in_file(&path))
 }

@@ -1,11 +1,16 @@
+use std::time::Duration;
+
 use clap::Args;
 
-use super::options::{FormatOption, GoalOptions, RunOptions, TargetOptions, needed_inputs};
+use super::goal::{BUDGET, GoalOptions};
+use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
+use super::progress::{self, Deadline};
 use super::{Status, console};
 use crate::base::error::Result;
 use crate::disk::Disk;
 use crate::reports;
-use crate::tools::window::{WindowOptions, Windows};
+use crate::tools::window::Windows;
+use crate::tools::window::judge::WindowOptions;
 
 /// Show how early or late each key change of a strat can be, and which are frame-perfect
 ///
@@ -32,6 +37,10 @@ pub(super) struct Window {
     #[command(flatten)]
     goal: GoalOptions,
 
+    /// The time for all the measuring. What is left then is marked as untried
+    #[arg(long, value_name = "SECONDS", help_heading = BUDGET, default_value = "120", value_parser = progress::seconds)]
+    time_limit: Duration,
+
     #[command(flatten)]
     run: RunOptions,
 }
@@ -42,9 +51,12 @@ impl Window {
         let (scenario, targets) = (strat.scenario()?, self.targets.or(strat.default_targets()));
         let options =
             WindowOptions { goal: self.goal.goal(&scenario, &targets[0])?, reach: self.reach, grace: self.grace };
-        let windows = Windows::new(&scenario, needed_inputs(&strat)?, &targets, options)?;
+        let (deadline, bar) = (Deadline::after(self.time_limit), progress::spinner());
+        let windows =
+            Windows::new(&scenario, needed_inputs(&strat)?, &targets, options, &|| deadline.stop().is_none())?;
+        bar.finish_and_clear();
         console::warn_of(&windows.provenance);
         console::show(self.format.format, &windows, reports::window::text)?;
-        Ok(Status::unanswered_if(windows.results.iter().any(|result| result.is_unmodelled)))
+        Ok(Status::unanswered_if(windows.cut_short || windows.results.iter().any(|result| result.is_unmodelled)))
     }
 }

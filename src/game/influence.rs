@@ -4,8 +4,6 @@
 //! until it is declared. [`Influence::Anything`] and [`Pending::Anything`] are always safe: the solver then assumes
 //! nothing, and plays the simulator.
 
-#![allow(dead_code, reason = "the solver is about to read these")]
-
 use super::Rules;
 use super::edges::WARP_LINE_REACH;
 use super::level::room::{Room, Tile};

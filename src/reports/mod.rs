@@ -10,6 +10,7 @@ pub(crate) mod sheet;
 pub(crate) mod survey;
 pub(crate) mod window;
 
+pub(crate) mod port;
 pub(crate) mod rooms;
 pub(crate) mod solve;
 pub(crate) mod terminal;

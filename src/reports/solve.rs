@@ -1,9 +1,13 @@
 //! `solve` as text.
 
-use super::terminal::{BAD, Cell, GOOD, STRONG, Terminal, UNSURE, plain, styled};
+use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
+use crate::base::limits;
 use crate::base::words::{count, grouped, list};
-use crate::search::budget::Stop;
-use crate::tools::solve::{Solution, Solutions, Verdict};
+use crate::search::meter::Stop;
+use crate::tools::solve::solution::{Solution, Solutions, Split, Verdict};
+
+/// A route through fewer rooms than this needs no table of them.
+const FEWEST_SPLITS: usize = 4;
 
 pub(super) fn verdict(verdict: Verdict) -> Cell {
     match verdict {
@@ -14,33 +18,91 @@ pub(super) fn verdict(verdict: Verdict) -> Cell {
     }
 }
 
-fn detail(result: &Solution, max_frames: u32) -> String {
-    let why = match result.stopped_by {
-        Some(Stop::Time) => "the time ran out",
-        Some(Stop::Memory) => "the memory ran out",
-        Some(Stop::Work) => "the effort ran out",
-        Some(Stop::Interrupt) => "interrupted",
-        None => "the run leaves the model before the search can start",
+pub(super) fn stop_reason(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Time => "the time ran out",
+        Stop::Memory => "the memory ran out",
+        Stop::Work => "the effort ran out",
+        Stop::Interrupt => "interrupted",
+    }
+}
+
+/// What the verdict rests on, besides the bounds that every target shares.
+fn conditions(result: &Solution, [opening, ending]: [u32; 2]) -> String {
+    let kept = match (result.opening_frames, result.frames) {
+        (0, _) => None,
+        (kept, Some(frames)) if kept == frames => {
+            Some(format!("as the opening inputs give it: they arrive after {kept} of their {opening} frames"))
+        }
+        (kept, _) if kept < opening => {
+            Some(format!("since the opening inputs end after {kept} of their {opening} frames"))
+        }
+        (kept, _) => Some(format!("after a fixed opening of {}", count(kept, "frame"))),
     };
-    let bound = format!("at least {} are needed; {why}", result.lower_bound);
-    match (result.verdict, result.frames) {
-        (Verdict::Found, Some(frames)) => format!("{}, not proved best: {bound}", count(frames, "frame")),
-        (_, Some(frames)) => count(frames, "frame"),
-        (Verdict::Impossible, _) => format!("no route of up to {} exists", count(max_frames, "frame")),
-        _ => format!("no route found, and none ruled out beyond this: {bound}"),
+    let avoided = match &result.assumes[..] {
+        [] => None,
+        [only] => Some(format!("among routes that avoid {only}, which is not modelled")),
+        all => Some(format!("among routes that avoid {} things that are not modelled", all.len())),
+    };
+    let ending = (ending > 0).then(|| format!("with the last {} kept", count(ending, "frame")));
+    [kept, ending, avoided].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
+}
+
+fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
+    let why = result.stopped_by.map(|stop| format!("; {}", stop_reason(stop)));
+    let (bound, conditions) = (format!("at least {} are needed", result.lower_bound), conditions(result, fixed_frames));
+    let Some(frames) = result.frames else {
+        let why = why.unwrap_or("; the run leaves the model before the search can start".into());
+        return match result.verdict {
+            Verdict::Impossible => {
+                format!("no route of up to {} exists{conditions}", count(result.max_frames, "frame"))
+            }
+            _ => format!("no route found, and none ruled out beyond this: {bound}{conditions}{why}"),
+        };
+    };
+    let gain = result.frames_before.map(|before| match before.checked_sub(frames) {
+        Some(0) => ", as many as the given route".into(),
+        Some(saved) => format!(", {saved} fewer than the given route"),
+        None => format!(", {} more than the given route", frames - before),
+    });
+    let ease = result.tightest_window.map(|[own, fastest]| {
+        format!("; its tightest press has a window of {}, and the fastest route's has {fastest}", count(own, "frame"))
+    });
+    let length = format!("{}{}", count(frames, "frame"), gain.unwrap_or_default());
+    let proof = if result.verdict == Verdict::Found { format!(", not proved best: {bound}") } else { String::new() };
+    format!("{length}{proof}{conditions}{}{}", why.unwrap_or_default(), ease.unwrap_or_default())
+}
+
+fn splits(out: &mut Terminal, splits: &[Split], targets: &str) {
+    let room = |split: &Split| plain(format!("{} {}", split.room, split.name));
+    if splits.iter().any(|split| split.frames_before.is_some()) {
+        out.heading(format!("Where the given route loses frames on {targets}"));
+        let row = |split: &Split| {
+            let before = split.frames_before.unwrap_or(0);
+            let lost = i64::from(before) - i64::from(split.frames);
+            vec![room(split), plain(before), plain(split.frames), styled(if lost > 0 { BAD } else { FAINT }, lost)]
+        };
+        out.table(&["room", "given", "now", "loses"], splits.iter().map(row));
+    } else if splits.len() >= FEWEST_SPLITS {
+        out.heading(format!("Room by room on {targets}"));
+        let totals = splits.iter().scan(0, |total, split| Some(*total + split.frames).inspect(|sum| *total = *sum));
+        let row = |(split, total): (&Split, u32)| vec![room(split), plain(split.frames), plain(total)];
+        out.table(&["room", "frames", "in all"], splits.iter().zip(totals).map(row));
     }
 }
 
 pub(crate) fn text(solutions: &Solutions) -> Terminal {
     let mut out = Terminal::default();
     out.provenance(&solutions.provenance);
-    out.fact("Route", format!("from room {} to {}", solutions.start, solutions.goal));
+    let via = solutions.via.iter().map(|place| format!(" by way of {place},")).collect::<String>();
+    out.fact("Route", format!("from room {}{via} to {}", solutions.start, solutions.goal));
     let hands = solutions.hands;
     let bounds = [
-        Some(format!("up to {}", count(solutions.max_frames, "frame"))),
+        (solutions.max_frames < limits::FRAMES).then(|| format!("up to {}", count(solutions.max_frames, "frame"))),
         (!solutions.within.is_empty()).then(|| {
             format!("within {}", solutions.within.iter().map(ToString::to_string).collect::<Vec<_>>().join(" and "))
         }),
+        (!solutions.avoid.is_empty()).then(|| format!("clear of {}", solutions.avoid.join(" and "))),
         Some(if solutions.allows_deaths { "deaths allowed" } else { "no deaths" }.to_owned()),
         (hands.min_hold > 1).then(|| format!("keys held for {} frames or more", hands.min_hold)),
         hands.max_changes.map(|changes| format!("at most {}", count(changes, "key change"))),
@@ -49,15 +111,15 @@ pub(crate) fn text(solutions: &Solutions) -> Terminal {
     out.fact("Bounds", list(bounds.into_iter().flatten()));
     out.gap();
     let row = |result: &Solution| {
-        vec![styled(STRONG, &result.target), verdict(result.verdict), plain(detail(result, solutions.max_frames))]
+        vec![styled(STRONG, &result.target), verdict(result.verdict), plain(detail(result, solutions.fixed_frames))]
     };
     out.table(&[], solutions.results.iter().map(row));
 
-    let routes = solutions
-        .results
-        .iter()
-        .filter_map(|result| Some((result.inputs.as_ref().filter(|inputs| inputs.len() > 0)?, &result.target)));
-    for (inputs, targets) in grouped(routes) {
+    let routes = solutions.results.iter().filter_map(|result| {
+        Some(((result.inputs.as_ref().filter(|inputs| inputs.len() > 0)?, &result.splits), &result.target))
+    });
+    for ((inputs, rooms), targets) in grouped(routes) {
+        splits(&mut out, rooms, &list(&targets));
         out.heading(format!("Inputs for {}", list(targets)));
         out.say(2, inputs);
     }

@@ -2,7 +2,8 @@
 
 use super::terminal::{BAD, Cell, FAINT, PLAIN, Terminal, plain, styled};
 use crate::base::words::{count, grouped, list};
-use crate::tools::window::{Change, Edge, TargetWindows, Window, Windows};
+use crate::tools::window::judge::{Change, Edge, Window};
+use crate::tools::window::{TargetWindows, Windows};
 
 pub(crate) fn cell(window: Option<&Window>, perfect: &str) -> Cell {
     let Some(Window { before, after, edges, perfect: is_perfect }) = window else { return styled(FAINT, "-") };
@@ -18,14 +19,15 @@ pub(crate) fn cell(window: Option<&Window>, perfect: &str) -> Cell {
 
 pub(crate) fn change(change: &Change) -> String {
     let [from, to] = [&change.from, &change.to].map(|keys| if keys.is_empty() { "none" } else { keys });
-    format!("{from} to {to}")
+    format!("{from} to {to}{}", if change.chord { ", as a chord" } else { "" })
 }
 
 /// How to read a window.
 pub(crate) fn key(windows: &Windows) -> String {
     format!(
-        "-2 +1 means up to 2 early or 1 late, with all else as it is. * no more than {} were tried; | there is no room \
-         to go further; ? further leaves the model.",
+        "-2 +1 means up to 2 early or 1 late, with all else as it is, except that changes on neighbouring frames \
+         may move together, as a chord. * no more than {} were tried; | there is no room to go further; ? further \
+         leaves the model.",
         windows.reach
     )
 }
@@ -79,6 +81,9 @@ pub(crate) fn text(windows: &Windows) -> Terminal {
         out.say(0, format!("On {name}: {}, {perfect} frame-perfect.", count(alike[0].changes.len(), "key change")));
     }
     out.say(0, key(windows));
+    if windows.cut_short {
+        out.say(0, "The measuring was cut short, so a window marked * may be wider. --time-limit gives it longer.");
+    }
     out.notes(&windows.provenance);
     out
 }

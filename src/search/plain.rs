@@ -4,34 +4,35 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::problem::{Fate, Grip, Problem};
+use super::hands::{HeldKeys, combinations};
+use super::problem::{Cursor, Fate, Problem};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
-use crate::game::{Rules, State, Step};
+use crate::game::{Rules, State};
 
 /// The length of a shortest route, and the number of states that were visited.
 pub(crate) fn shortest(rules: &Rules, start: &State, problem: &Problem) -> (Option<u32>, u64) {
-    if problem.goal.is_met(&start.world, &start.player, &Step::default()) {
+    let (Cursor { leg, .. }, fate) = Cursor::begin(rules, problem, start.clone());
+    if fate == Fate::Arrives {
         return (Some(0), 0);
     }
-    let combinations = if problem.allows_deaths { 16 } else { 8 };
-    let mut layer = FxHashSet::from_iter([(Arc::new(start.world.clone()), start.player.pack(), Grip::default(), 0)]);
-    let mut visited = 0;
-    let mut world = start.world.clone();
+    let all = Keys::LEFT | Keys::RIGHT | Keys::FLIP | if problem.allows_deaths { Keys::KILL } else { Keys::NONE };
+    let first = (Arc::new(start.world.clone()), start.player.pack(), leg, HeldKeys::default(), 0);
+    let (mut layer, mut visited, mut world) = (FxHashSet::from_iter([first]), 0, start.world.clone());
     for frame in 1..=problem.max_frames {
         let (mut next, mut worlds) = (FxHashSet::default(), FxHashSet::default());
-        for (from, packed, grip, changes) in &layer {
-            for keys in (0..combinations).map(Keys::from_bits) {
-                let Some((grip, changes)) = problem.hands.press(*grip, *changes, keys) else { continue };
-                let mut player = Player::unpack(*packed);
+        for (from, packed, leg, held, changes) in &layer {
+            for keys in combinations(all) {
+                let Some((held, changes)) = problem.hands.press(*held, *changes, keys) else { continue };
+                let (mut player, mut leg) = (Player::unpack(*packed), *leg);
                 world.clone_from(from);
                 let step = rules.step_with(&mut world, &mut player, keys, &mut ());
-                match problem.fate(rules, &world, &player, &step) {
+                match problem.judge(rules, &world, &player, &step, &mut leg) {
                     Fate::Arrives => return (Some(frame), visited),
                     Fate::GoesOn => {
                         let shared: Arc<_> = worlds.get(&world).cloned().unwrap_or_else(|| Arc::new(world.clone()));
                         worlds.insert(shared.clone());
-                        next.insert((shared, player.pack(), grip, changes));
+                        next.insert((shared, player.pack(), leg, held, changes));
                     }
                     Fate::Ends | Fate::Avoids(_) => {}
                 }

@@ -1,29 +1,35 @@
-//! What a search is asked: a goal, and what a route may do on the way.
+//! What a search is asked: where to go, and what a route may do on the way.
+//!
+//! [`Problem::judge`] is the one definition of a route. Every search calls it after every frame that it plays.
 
-use serde::Serialize;
+use std::fmt::{self, Display};
 
+use super::hands::{Hands, HeldKeys, keys_that_act};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::world::World;
-use crate::game::{Event, Rules, Step};
+use crate::game::{Event, Rules, State, Step};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Prize {
     Trinket,
     Checkpoint,
 }
 
-/// To be alive in a room, with the player's corner in an area, and perhaps touching something.
+/// To be alive in a room, perhaps with the player's corner in an area, and perhaps touching something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Goal {
+pub(crate) struct Place {
     pub room: RoomPos,
     pub area: Option<Rect>,
     pub touching: Option<Prize>,
 }
 
-impl Goal {
+impl Place {
+    pub fn room(room: RoomPos) -> Self {
+        Self { room, area: None, touching: None }
+    }
+
     #[inline]
     pub fn is_met(&self, world: &World, player: &Player, step: &Step) -> bool {
         let has_touched = match self.touching {
@@ -40,8 +46,8 @@ impl Goal {
     }
 }
 
-impl std::fmt::Display for Goal {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.touching {
             Some(Prize::Trinket) => write!(f, "a trinket in ")?,
             Some(Prize::Checkpoint) => write!(f, "a checkpoint in ")?,
@@ -54,67 +60,53 @@ impl std::fmt::Display for Goal {
     }
 }
 
-/// What a person can press.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-pub(crate) struct Hands {
-    /// Every combination of keys lasts at least this many frames. The last may be cut short by the goal.
-    pub min_hold: u8,
-    pub max_changes: Option<u8>,
-    pub no_left_right: bool,
+/// Where a route ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    At(Place),
+    /// The end of the time trial, the level or the game.
+    Finish,
 }
 
-/// What the hands have done so far, as far as their limits care.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Grip {
-    pub keys: Keys,
-    /// 0 before the first frame.
-    pub held_for: u8,
-}
-
-impl Hands {
-    pub(super) fn have_memory(&self) -> bool {
-        self.min_hold > 1 || self.max_changes.is_some()
-    }
-
-    /// The grip and the count of changes after pressing `keys`, if the limits allow it.
+impl Goal {
     #[inline]
-    pub(super) fn press(&self, grip: Grip, changes: u8, keys: Keys) -> Option<(Grip, u8)> {
-        if self.no_left_right && keys.has(Keys::LEFT | Keys::RIGHT) {
-            None
-        } else if !self.have_memory() {
-            Some((grip, changes))
-        } else if grip.held_for == 0 || keys == grip.keys {
-            Some((Grip { keys, held_for: grip.held_for.saturating_add(1).min(self.min_hold.max(1)) }, changes))
-        } else if grip.held_for < self.min_hold || self.max_changes == Some(changes) {
-            None
-        } else {
-            Some((Grip { keys, held_for: 1 }, changes + u8::from(self.max_changes.is_some())))
+    pub fn is_met(&self, world: &World, player: &Player, step: &Step) -> bool {
+        match self {
+            Self::At(place) => place.is_met(world, player, step),
+            Self::Finish => false,
         }
     }
+}
 
-    pub(super) fn grip_after(&self, opening: &[Keys]) -> Grip {
-        let last_run = opening.chunk_by(|a, b| a == b).next_back().filter(|_| self.have_memory());
-        last_run.map_or(Grip::default(), |run| Grip {
-            keys: run[0],
-            held_for: run.len().min(self.min_hold.max(1).into()) as u8,
-        })
+impl Display for Goal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::At(place) => place.fmt(f),
+            Self::Finish => f.write_str("the finish"),
+        }
     }
 }
+
+/// How many of the places on the way have been met.
+pub(crate) type Leg = u8;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Problem {
+    /// Places to meet first, in this order. There are fewer than [`Leg::MAX`].
+    pub via: Vec<Place>,
     pub goal: Goal,
-    /// The rooms that a route may use besides the goal's. Empty means all.
+    /// The rooms that a route may use, besides the start's and those of its places. Empty means all.
     pub within: Vec<RoomPos>,
+    pub avoid: Vec<Place>,
     /// The longest route that counts, opening inputs included.
     pub max_frames: u32,
     pub allows_deaths: bool,
     pub hands: Hands,
 }
 
-/// What becomes of a branch after a frame.
+/// What becomes of a route after a frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(crate) enum Fate {
     Arrives,
     GoesOn,
     Ends,
@@ -127,32 +119,145 @@ impl Problem {
 
     pub fn new(goal: Goal) -> Self {
         Self {
+            via: Vec::new(),
             goal,
             within: Vec::new(),
+            avoid: Vec::new(),
             max_frames: Self::DEFAULT_MAX_FRAMES,
             allows_deaths: false,
             hands: Hands::default(),
         }
     }
 
-    pub fn allows_room(&self, room: RoomPos) -> bool {
-        self.within.is_empty() || room == self.goal.room || self.within.contains(&room)
+    pub fn last_leg(&self) -> Leg {
+        self.via.len() as Leg
     }
 
+    /// The place at which a leg ends. The finish is no place.
+    pub fn end_of(&self, leg: Leg) -> Option<Place> {
+        match (self.via.get(usize::from(leg)), self.goal) {
+            (Some(&place), _) | (None, Goal::At(place)) => Some(place),
+            (None, Goal::Finish) => None,
+        }
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = Place> + '_ {
+        (0..=self.last_leg()).filter_map(|leg| self.end_of(leg))
+    }
+
+    /// Adds a room to a list of allowed ones, if there is such a list.
+    pub fn allow_room(&mut self, room: RoomPos) {
+        if !self.within.is_empty() && !self.within.contains(&room) {
+            self.within.push(room);
+        }
+    }
+
+    pub fn allows_room(&self, room: RoomPos) -> bool {
+        (self.within.is_empty() || self.within.contains(&room) || self.places().any(|place| place.room == room))
+            && !self.avoid.contains(&Place::room(room))
+    }
+
+    /// The keys that can make a difference on the coming frame.
     #[inline]
-    pub(super) fn fate(&self, rules: &Rules, world: &World, player: &Player, step: &Step) -> Fate {
-        if (player.is_dead() && !self.allows_deaths) || (step.entered_room && !self.allows_room(world.scene.room)) {
+    pub(super) fn keys_to_try(&self, _rules: &Rules, _world: &World, player: &Player) -> Keys {
+        let all = Keys::LEFT | Keys::RIGHT | Keys::FLIP | if self.allows_deaths { Keys::KILL } else { Keys::NONE };
+        // Limited hands may have to press a key early, or keep it down.
+        if self.hands.have_memory() { all } else { keys_that_act(player, self.allows_deaths) }
+    }
+
+    /// Judges the frame that has just been played, and counts the places that it met.
+    #[inline]
+    pub fn judge(&self, rules: &Rules, world: &World, player: &Player, step: &Step, leg: &mut Leg) -> Fate {
+        if (player.is_dead() && !self.allows_deaths)
+            || (step.entered_room && !self.allows_room(world.scene.room))
+            || self.avoid.iter().any(|place| place.is_met(world, player, step))
+        {
             return Fate::Ends;
+        }
+        while self.via.get(usize::from(*leg)).is_some_and(|place| place.is_met(world, player, step)) {
+            *leg += 1;
         }
         match step.event {
             // These leave the frame itself in doubt. Anything else is met only once the frame is over.
             Some(event @ (Event::MissingCell(_) | Event::WarpWhileLeaving | Event::TooManyEnemies)) => {
                 Fate::Avoids(event)
             }
-            _ if self.goal.is_met(world, player, step) => Fate::Arrives,
+            _ if *leg == self.last_leg() && self.goal.is_met(world, player, step) => Fate::Arrives,
             Some(event) => Fate::Avoids(event),
             None if step.entered_room => rules.dead_end(world).map_or(Fate::GoesOn, Fate::Avoids),
             None => Fate::GoesOn,
         }
+    }
+
+    /// Plays and judges a frame. Where nobody may die, checkpoints stay unlit, so that more states are equal.
+    #[inline]
+    pub(super) fn play(
+        &self,
+        rules: &Rules,
+        world: &mut World,
+        player: &mut Player,
+        keys: Keys,
+        leg: &mut Leg,
+    ) -> (Fate, Step) {
+        let step = rules.step_with(world, player, keys, &mut ());
+        if step.touched_checkpoint && !self.allows_deaths {
+            rules.leave_checkpoints_unlit(world);
+        }
+        (self.judge(rules, world, player, &step, leg), step)
+    }
+}
+
+/// A point on a route: the game's state, and how the route stands with its problem.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Cursor {
+    pub state: State,
+    pub leg: Leg,
+    pub held: HeldKeys,
+    pub changes: u8,
+}
+
+impl Cursor {
+    /// The start of a route, and whether it has arrived already.
+    pub fn begin(rules: &Rules, problem: &Problem, state: State) -> (Self, Fate) {
+        let (mut leg, step) = (0, Step { entered_room: true, ..Step::default() });
+        let fate = problem.judge(rules, &state.world, &state.player, &step, &mut leg);
+        (Self { state, leg, held: HeldKeys::default(), changes: 0 }, fate)
+    }
+
+    /// Plays opening inputs, on which the hands have no limits. Returns how many were played, and the last one's fate.
+    pub fn open(&mut self, rules: &Rules, problem: &Problem, opening: &[Keys]) -> (usize, Fate) {
+        let played = self.follow(rules, &Problem { hands: Hands::default(), ..problem.clone() }, opening);
+        self.held = problem.hands.held_after(opening);
+        played
+    }
+
+    #[inline]
+    pub fn play(&mut self, rules: &Rules, problem: &Problem, keys: Keys) -> Fate {
+        let Some(hands) = problem.hands.press(self.held, self.changes, keys) else { return Fate::Ends };
+        (self.held, self.changes) = hands;
+        problem.play(rules, &mut self.state.world, &mut self.state.player, keys, &mut self.leg).0
+    }
+
+    /// Plays keys for as long as the route goes on. Returns how many were played, and the last one's fate.
+    pub fn follow(&mut self, rules: &Rules, problem: &Problem, keys: &[Keys]) -> (usize, Fate) {
+        let mut fates = (1..).zip(keys).map(|(played, &keys)| (played, self.play(rules, problem, keys)));
+        fates.find(|(_, fate)| *fate != Fate::GoesOn).unwrap_or((keys.len(), Fate::GoesOn))
+    }
+
+    /// This point, and the one after each of `keys`.
+    pub fn along(&self, rules: &Rules, problem: &Problem, keys: &[Keys]) -> Vec<Self> {
+        let mut cursor = self.clone();
+        let later = keys.iter().map(|&keys| {
+            cursor.play(rules, problem, keys);
+            cursor.clone()
+        });
+        [self.clone()].into_iter().chain(later).collect()
+    }
+
+    /// As `clone_from`, and reuses the world's memory.
+    pub fn reset_to(&mut self, other: &Self) {
+        self.state.world.clone_from(&other.state.world);
+        (self.state.player, self.leg, self.held, self.changes) =
+            (other.state.player, other.leg, other.held, other.changes);
     }
 }

@@ -1,180 +1,208 @@
-//! Closes the gap between the best route and the lower bound, by turns of loosened and exact search.
+//! Raises the lower bound until it meets the best route, by turns of relaxed and exact search.
+//!
+//! Each search is more exact than the last, and is confined to what the last left open. The bound rises only when a
+//! search that loses no route has found none by its deadline.
 
-use std::sync::atomic::Ordering::Relaxed;
-
-use super::Search;
-use super::budget::Stop;
-use super::distance::Distance;
+use super::bound::distance::Distance;
+use super::context::Context;
 use super::exact::Exact;
-use super::gait::{Detail, LONGEST_ROUTE};
-use super::loose::{Corridor, Pass, Verdict};
-use crate::game::keys::Keys;
+use super::hands::combinations;
+use super::meter::Stop;
+use super::problem::{Cursor, Fate};
+use super::relaxation::pass::{Arrival, Corridor, Pass};
+use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
+use super::relaxation::worlds::Worlds;
 
 /// The width of a search that only looks for a route.
 const GLANCE: usize = 400;
+/// The longest route that is worth a glance. The planner is better at longer ones.
+const LONGEST_GLANCE: u32 = 400;
 /// How many deadlines past the earliest arrival one coarse corridor serves.
 const GRACE: u32 = 3;
+/// The frames for which the distance's rooms are first chosen.
+const FIRST_RADIUS: u32 = 120;
 
 pub(super) struct Prover<'a> {
-    search: &'a Search<'a>,
-    distance: Distance,
-    /// The frames left after the opening inputs.
-    max_frames: u32,
-    /// No route is shorter.
-    pub lower_bound: u32,
-    pub best: Option<Vec<Keys>>,
+    context: &'a Context,
+    distance: Distance<'a>,
+    worlds: Worlds<'a>,
+    /// The states after the first frame.
+    seeds: Vec<Cursor>,
+    /// No relaxed route arrives sooner.
+    soonest: u32,
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(search: &'a Search, max_frames: u32) -> Self {
-        Self { search, distance: Distance::new(search), max_frames, lower_bound: 1, best: None }
-    }
-
-    /// The longest route that would still be news.
-    fn ceiling(&self) -> u32 {
-        self.best.as_ref().map_or(self.max_frames, |route| route.len() as u32 - 1)
+    pub fn new(context: &'a Context) -> Self {
+        let (rules, problem, start) = (context.rules(), &context.problem, &context.start);
+        let mut seeds = Vec::new();
+        for keys in combinations(problem.keys_to_try(rules, &start.state.world, &start.state.player)) {
+            let mut seed = start.clone();
+            match seed.play(rules, problem, keys) {
+                Fate::Arrives => drop(context.offer(&[keys])),
+                Fate::GoesOn => seeds.push(seed),
+                Fate::Avoids(event) => context.avoid(event),
+                Fate::Ends => {}
+            }
+        }
+        context.raise_lower_bound(2);
+        let distance = Distance::new(context, FIRST_RADIUS.min(problem.max_frames));
+        Self { context, distance, worlds: Worlds::new(context), seeds, soonest: 0 }
     }
 
     fn is_settled(&self, deadline: u32) -> bool {
-        self.lower_bound > deadline.min(self.ceiling())
+        self.context.lower_bound() > deadline.min(self.context.ceiling())
     }
 
-    fn raise(&mut self, lower_bound: u32) {
-        self.lower_bound = self.lower_bound.max(lower_bound.min(self.ceiling() + 1));
-        self.search.meter.progress.lower_bound.store(self.search.opening + self.lower_bound, Relaxed);
+    async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
+        if horizon > self.distance.radius {
+            self.distance = Distance::new(
+                self.context,
+                horizon.max(3 * self.distance.radius).min(self.context.ceiling().max(horizon)),
+            );
+        }
+        self.distance.extend(horizon).await
     }
 
-    fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
-        let search = self.search;
-        self.distance.extend(search, horizon, search.worlds.get(0).world.scene.respawn)
-    }
-
-    pub fn run(&mut self) -> Result<(), Stop> {
-        let search = self.search;
-        // A route of one frame never becomes a seed.
-        self.look_ahead(0)?;
-        self.try_exact(1.min(self.max_frames), None, usize::MAX)?;
-        while !self.is_settled(self.max_frames) {
-            let seeds = search
-                .seeds
-                .iter()
-                .map(|(world, player)| self.distance.at_least(&search.worlds.get(*world).world, player));
-            let nearest = seeds.min().unwrap_or(self.max_frames);
-            self.raise(nearest + 1);
-            if nearest <= self.distance.horizon() {
+    /// Raises the bound as far as the distance alone can.
+    pub async fn bound_by_distance(&mut self) -> Result<(), Stop> {
+        let mut horizon = 0;
+        while !self.context.is_proved() {
+            self.look_ahead(horizon).await?;
+            let at_least = |seed: &Cursor| self.distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
+            let nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.ceiling());
+            self.context.raise_lower_bound(nearest + 1);
+            // The way out of the chosen rooms counts as a way to the goal, but it is longer than their radius.
+            if nearest <= horizon {
                 break;
             }
-            self.look_ahead(self.distance.horizon() + 8)?;
-        }
-        self.try_exact(self.max_frames.min(2 * self.lower_bound + 60), None, GLANCE)?;
-        if self.best.is_none() && self.max_frames > 2 * self.lower_bound + 60 {
-            self.try_exact(self.max_frames, None, GLANCE)?;
-        }
-
-        let mut slack = 8;
-        while !self.is_settled(self.max_frames) {
-            let deadline =
-                if self.best.is_some() { self.ceiling() } else { self.ceiling().min(self.lower_bound + slack) };
-            self.look_ahead(deadline)?;
-            match self.pass(Detail::Position, deadline, None).map(|pass| pass.scout()).transpose()? {
-                Some(Verdict::TooLate) => self.raise(deadline + 1),
-                Some(Verdict::Arrives(earliest, ())) => {
-                    self.raise(earliest);
-                    break;
-                }
-                Some(Verdict::Void) | None => break,
-            }
-            slack *= 2;
-        }
-
-        let mut grace = GRACE;
-        while !self.is_settled(self.max_frames) {
-            self.settle_up_to(self.ceiling().min(self.lower_bound + grace), grace > GRACE)?;
-            grace *= 2;
+            horizon =
+                if self.distance.horizon() > horizon { nearest.min(3 * self.distance.radius + 1) } else { horizon + 8 };
         }
         Ok(())
     }
 
-    /// A loosened search, where one is sound: it knows nothing of deaths.
+    pub async fn run(mut self) -> Result<(), Stop> {
+        let context = self.context;
+        self.bound_by_distance().await?;
+        if context.lower_bound() < LONGEST_GLANCE / 2 {
+            self.try_exact((2 * context.lower_bound() + 60).min(LONGEST_GLANCE), None, GLANCE).await?;
+        }
+        self.find_soonest().await?;
+        let mut grace = GRACE;
+        while !context.is_proved() {
+            self.settle_up_to(context.ceiling().min(context.lower_bound() + grace), grace > GRACE).await?;
+            grace = grace.saturating_mul(2).min(context.ceiling());
+            // Between rounds no state refers to any world.
+            if self.worlds.memory.bytes() > context.meter.spare_bytes() {
+                self.worlds = Worlds::new(context);
+            }
+        }
+        Ok(())
+    }
+
+    /// Raises the bound to the earliest relaxed arrival.
+    async fn find_soonest(&mut self) -> Result<(), Stop> {
+        let (context, mut slack) = (self.context, 8);
+        while !context.is_proved() {
+            // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
+            let near = context.lower_bound() + slack;
+            let wanted = if context.ceiling() <= near + 2 * slack { context.ceiling() } else { near };
+            self.look_ahead(wanted).await?;
+            let deadline = wanted.min(self.distance.with_a_death() - 1);
+            let Some(pass) = self.pass(Detail::Position, deadline, None).filter(|_| !self.is_settled(deadline)) else {
+                break;
+            };
+            match pass.earliest().await? {
+                Arrival::Never if !context.problem.allows_deaths => context.raise_lower_bound(u32::MAX),
+                Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
+                Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
+                    context.raise_lower_bound(frame);
+                    self.soonest = frame;
+                    break;
+                }
+            }
+            slack *= 3;
+        }
+        Ok(())
+    }
+
+    /// A relaxed search, where one is sound: it knows nothing of deaths, and its finer levels nothing of lost control.
     fn pass<'p>(&'p self, detail: Detail, deadline: u32, guide: Option<&'p Corridor>) -> Option<Pass<'p>> {
-        let is_sound = self.search.start.has_control()
-            && self.search.start.reviving == 0
+        let player = &self.context.start.state.player;
+        let is_sound = !player.is_dead()
             && deadline < self.distance.with_a_death()
-            && deadline <= LONGEST_ROUTE;
-        is_sound.then_some(Pass { search: self.search, distance: &self.distance, detail, deadline, guide })
+            && (detail == Detail::Position || (deadline <= LONGEST_ROUTE && player.has_control()));
+        is_sound.then_some(Pass {
+            worlds: &self.worlds,
+            distance: &self.distance,
+            seeds: &self.seeds,
+            detail,
+            deadline,
+            guide,
+        })
     }
 
     /// The corridor for a deadline. `None` if the pass has settled the deadline, or cannot be used.
-    fn corridor(
-        &mut self,
+    async fn corridor(
+        &self,
         detail: Detail,
         deadline: u32,
-        guide: Option<&Corridor>,
+        guide: Option<&Corridor<'a>>,
     ) -> Result<Option<Corridor<'a>>, Stop> {
-        let lease = self.search.meter.lease();
-        match self.pass(detail, deadline, guide).map(|pass| pass.corridor(lease)).transpose()? {
-            Some(Verdict::Arrives(earliest, corridor)) => {
-                self.raise(earliest);
-                return Ok(Some(corridor));
-            }
-            Some(Verdict::TooLate) => self.raise(deadline + 1),
-            Some(Verdict::Void) | None => {}
-        }
-        Ok(None)
+        let Some(pass) = self.pass(detail, deadline, guide) else { return Ok(None) };
+        let (bound, corridor) = match pass.corridor(self.soonest, self.context.meter.lease()).await? {
+            Arrival::On(earliest, corridor) => (earliest, Some(corridor)),
+            Arrival::TooLate | Arrival::Never => (deadline + 1, None),
+            Arrival::Unknown(frame) => (frame, None),
+        };
+        self.context.raise_lower_bound(bound);
+        Ok(corridor)
     }
 
     /// Decides every length up to `last`. Tight deadlines make narrow corridors, so they are taken one at a time,
-    /// unless the bound has already proved loose.
-    fn settle_up_to(&mut self, last: u32, takes_strides: bool) -> Result<(), Stop> {
-        self.look_ahead(last)?;
-        let wide = self.corridor(Detail::Position, last, None)?;
+    /// unless the bound has already proved weak.
+    async fn settle_up_to(&mut self, last: u32, takes_strides: bool) -> Result<(), Stop> {
+        let context = self.context;
+        self.look_ahead(last).await?;
+        let wide = self.corridor(Detail::Position, last, None).await?;
         if wide.is_some() {
-            self.try_exact(last, wide.as_ref(), GLANCE)?;
+            self.try_exact(last, wide.as_ref(), GLANCE).await?;
         }
         while !self.is_settled(last) {
-            let stride = if takes_strides { (last.min(self.ceiling()) - self.lower_bound).div_ceil(2) } else { 0 };
-            self.settle(self.lower_bound + stride, wide.as_ref())?;
+            let gap = last.min(context.ceiling()) - context.lower_bound();
+            self.settle(context.lower_bound() + if takes_strides { gap.div_ceil(2) } else { 0 }, wide.as_ref()).await?;
         }
         Ok(())
     }
 
     /// Finds a route by the deadline, or proves that there is none.
-    fn settle(&mut self, deadline: u32, wide: Option<&Corridor>) -> Result<(), Stop> {
-        let is_done = |prover: &Self| prover.lower_bound > deadline || prover.ceiling() < deadline;
+    async fn settle(&self, deadline: u32, wide: Option<&Corridor<'a>>) -> Result<(), Stop> {
+        let is_done = || self.context.lower_bound() > deadline || self.context.ceiling() < deadline;
         let mut narrow: Option<Corridor> = None;
         for detail in [Detail::Position, Detail::Speed, Detail::Taps] {
-            let Some(guide) = narrow.as_ref().or(wide) else { break };
+            let Some(guide) = narrow.as_ref().or(wide).filter(|_| !is_done()) else { break };
             if guide.detail == detail && guide.deadline == deadline {
                 continue;
             }
-            let Some(finer) = self.corridor(detail, deadline, Some(guide))? else { break };
-            self.try_exact(deadline, Some(&finer), GLANCE * if detail == Detail::Position { 1 } else { 4 })?;
+            let Some(finer) = self.corridor(detail, deadline, Some(guide)).await? else { break };
+            self.try_exact(deadline, Some(&finer), GLANCE * if detail == Detail::Position { 1 } else { 4 }).await?;
             narrow = Some(finer);
-            if is_done(self) {
-                break;
-            }
         }
         for width in [GLANCE << 5, GLANCE << 9, usize::MAX] {
-            if !is_done(self) {
-                self.try_exact(deadline, narrow.as_ref().or(wide), width)?;
+            if !is_done() {
+                self.try_exact(deadline, narrow.as_ref().or(wide), width).await?;
             }
         }
         Ok(())
     }
 
-    fn try_exact(&mut self, deadline: u32, guide: Option<&Corridor>, width: usize) -> Result<(), Stop> {
-        let deadline = deadline.min(self.ceiling());
-        if self.lower_bound > deadline {
+    async fn try_exact(&self, deadline: u32, corridor: Option<&Corridor<'a>>, width: usize) -> Result<(), Stop> {
+        let (context, deadline) = (self.context, deadline.min(self.context.ceiling()));
+        if self.is_settled(deadline) {
             return Ok(());
         }
-        let outcome = Exact { search: self.search, distance: &self.distance, deadline, guide, width }.run()?;
-        if let Some(route) = outcome.route {
-            self.search.meter.progress.best.store(self.search.opening + route.len() as u32, Relaxed);
-            self.best = Some(route);
-        }
-        if outcome.is_complete {
-            self.raise(deadline + 1);
-        }
-        Ok(())
+        let corridor = corridor.map(|corridor| (corridor, &self.worlds));
+        Exact { context, distance: &self.distance, deadline, corridor, width }.run().await
     }
 }

@@ -1,11 +1,41 @@
-//! A set of x positions as bits, so that one operation moves a whole row of players.
+//! A set of x positions as bits, so that one operation moves a whole row of players. It is exact: nothing is rounded.
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not, Range};
+
+use wide::i16x8;
+
+use crate::base::geometry::Rect;
 
 const WORDS: usize = 6;
 
 /// The positions that fit: a room's width and 32 pixels either side.
 pub(super) const XS: Range<i32> = -32..352;
+/// The heights that tables of rows cover: a room's and 32 pixels either side.
+pub(super) const YS: Range<i32> = -32..272;
+
+/// A set of positions in a room: one row for each height.
+pub(super) type Rows = [XSet; (YS.end - YS.start) as usize];
+pub(super) static NO_ROWS: Rows = [XSet::EMPTY; _];
+
+#[inline]
+pub(super) fn row_at(y: i32) -> usize {
+    (y - YS.start) as usize
+}
+
+pub(super) fn rows_of(areas: impl IntoIterator<Item = Rect>) -> Rows {
+    let mut rows = NO_ROWS;
+    for area in areas {
+        let span = XSet::span(area.x..area.right());
+        (area.y.max(YS.start)..area.bottom().min(YS.end)).for_each(|y| rows[row_at(y)] |= span);
+    }
+    rows
+}
+
+/// Whether any position of `area` is among `rows`.
+pub(super) fn meets(rows: &Rows, area: Rect) -> bool {
+    let span = XSet::span(area.x..area.right());
+    (area.y.max(YS.start)..area.bottom().min(YS.end)).any(|y| !(rows[row_at(y)] & span).is_empty())
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct XSet([u64; WORDS]);
@@ -52,6 +82,23 @@ impl XSet {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |all, word| all | word) == 0
+    }
+
+    /// The positions whose entry in `row`, which has one for each that fits, is no more than `most`.
+    #[inline]
+    pub fn where_at_most(&self, row: &[u16], most: u16) -> Self {
+        // The comparison is of signed numbers, so both sides are shifted.
+        let signed = |value: u16| (value ^ 0x8000) as i16;
+        let eight = |values: &[u16]| {
+            let values = i16x8::from_array(std::array::from_fn(|index| signed(values[index])));
+            u64::from(values.simd_gt(i16x8::splat(signed(most))).to_bitmask())
+        };
+        Self(std::array::from_fn(|word| match self.0[word] {
+            0 => 0,
+            bits => {
+                bits & !row[word * 64..][..64].chunks_exact(8).rev().fold(0, |far, values| far << 8 | eight(values))
+            }
+        }))
     }
 
     pub fn count(&self) -> u32 {

@@ -6,7 +6,8 @@ use super::stage::Scene;
 use crate::base::error::Result;
 use crate::base::words::{grouped, list};
 use crate::reports;
-use crate::tools::window::{Change, WindowOptions, Windows};
+use crate::tools::window::Windows;
+use crate::tools::window::judge::{Change, WindowOptions};
 
 /// As `v6hit window` with no flags.
 const OPTIONS: WindowOptions = WindowOptions { goal: None, reach: 10, grace: 15 };
@@ -37,7 +38,7 @@ struct Press {
 }
 
 pub(super) fn measure(scene: &Scene) -> Result<Measured> {
-    let windows = Windows::new(&scene.scenario, &scene.inputs(), &scene.targets, OPTIONS)?;
+    let windows = Windows::new(&scene.scenario, &scene.inputs(), &scene.targets, OPTIONS, &|| true)?;
     let press = |change @ Change { frame, window, .. }: &Change| Press {
         frame: *frame,
         change: reports::window::change(change),

@@ -5,6 +5,7 @@ pub(crate) mod diff;
 pub(crate) mod film;
 pub(crate) mod models;
 pub(crate) mod playtest;
+pub(crate) mod port;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod scenario;

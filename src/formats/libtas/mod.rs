@@ -1,6 +1,7 @@
 //! libTAS movies: a gzipped tar that holds `inputs`, one line for each frame drawn, and `config.ini`.
 
 mod line;
+pub(crate) mod splice;
 
 use std::io::Read;
 use std::str::FromStr;
@@ -18,6 +19,21 @@ pub(crate) const FRAME_MILLISECONDS: u64 = 34;
 pub(crate) struct FrameRange {
     first: Option<usize>,
     last: Option<usize>,
+}
+
+impl FrameRange {
+    /// Its place among `count` frames that are numbered from `origin`.
+    pub fn indices(self, origin: usize, count: usize) -> Result<std::ops::Range<usize>> {
+        if self == Self::default() {
+            return Ok(0..count);
+        }
+        let newest = (origin + count).saturating_sub(1);
+        let (first, last) = (self.first.unwrap_or(origin), self.last.unwrap_or(newest));
+        if count == 0 || first < origin || first > last || last > newest {
+            bail!("the range {first}..{last} is not within the file's frames, {origin}..{newest}");
+        }
+        Ok(first - origin..last + 1 - origin)
+    }
 }
 
 impl FromStr for FrameRange {
@@ -47,15 +63,7 @@ impl Clip {
     }
 
     fn cut_from<'a, T>(&self, origin: usize, frames: &'a [T]) -> Result<&'a [T]> {
-        if self.range == FrameRange::default() {
-            return Ok(frames);
-        }
-        let newest = (origin + frames.len()).saturating_sub(1);
-        let (first, last) = (self.range.first.unwrap_or(origin), self.range.last.unwrap_or(newest));
-        if frames.is_empty() || first < origin || first > last || last > newest {
-            bail!("the range {first}..{last} is not within the file's frames, {origin}..{newest}");
-        }
-        Ok(&frames[first - origin..=last - origin])
+        Ok(&frames[self.range.indices(origin, frames.len())?])
     }
 }
 

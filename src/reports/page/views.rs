@@ -179,7 +179,9 @@ pub(super) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Res
         ..Report::default()
     };
     let findings = survey.findings.iter().map(|finding| (finding, Mark::Alert));
-    for (crossing, mark) in findings.chain(survey.undecided.iter().map(|open| (open, Mark::Open))) {
+    for (crossing, mark) in
+        findings.chain(survey.undecided.iter().chain(&survey.alike_if_avoided).map(|open| (open, Mark::Open)))
+    {
         let room = scenario.level.describe_room(crossing.room);
         let title = format!("{room} from the {}: {}", crossing.from.name(), reports::survey::cost(crossing));
         let mut rows = vec![Row::new("Crossing", reports::survey::way(crossing))];

@@ -6,7 +6,7 @@ use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, Ro
 use crate::game::Rules;
 use crate::game::edges::IN_ROOM;
 use crate::game::level::start::{Facing, Start, Velocity};
-use crate::search::problem::Goal;
+use crate::search::problem::Place;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -109,8 +109,14 @@ impl Door {
         }
     }
 
+    /// Whether a player who has just come into the room at `at` came through it.
+    pub fn admits(&self, at: Point) -> bool {
+        let ends = self.span.map(|along| Rect::sized(self.side.threshold(along), 1, 1));
+        ends[0].union(ends[1]).grown(10, 10).contains(at)
+    }
+
     /// To have just gone out through it.
-    pub fn goal(&self) -> Goal {
+    pub fn goal(&self) -> Place {
         // A frame's last move is vertical, so a sideways exit can end a fall's length past the opening.
         const SLACK: i32 = 10;
         let ([first, last], far) = (self.span, IN_ROOM.grown(SLACK, SLACK));
@@ -120,6 +126,6 @@ impl Door {
             Side::Top => Rect::spanning(first, far.bottom() - 3 * SLACK, last + 1, far.bottom()),
             Side::Bottom => Rect::spanning(first, far.y, last + 1, far.y + 3 * SLACK),
         };
-        Goal { room: self.leads_to, area: Some(area), touching: None }
+        Place { room: self.leads_to, area: Some(area), touching: None }
     }
 }

@@ -1,26 +1,36 @@
 //! Solves every way through each room on each target, and ranks where the answer depends on the target.
 
 pub(crate) mod doors;
+mod entries;
+pub(crate) mod journal;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::base::error::{Error, Result};
+use self::doors::{Door, Side, doors};
+use self::entries::{RunUp, entries};
+use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
+use crate::base::parallel;
 use crate::game::Rules;
+use crate::game::influence::Influence;
 use crate::game::keys::Inputs;
 use crate::game::level::room::{Room, Tile};
 use crate::game::level::start::Start;
-use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::pixel::sheet::PLAYER_CELLS;
-use crate::search::budget::{Budget, Progress};
-use crate::search::problem::{Hands, Problem};
+use crate::search::Options;
+use crate::search::hands::Hands;
+use crate::search::meter::Stop;
+use crate::search::problem::{Goal, Problem};
+use crate::search::tables::Tables;
 use crate::tools::rooms::MaskComparer;
 use crate::tools::scenario::{Provenance, Scenario};
-use crate::tools::solve::{Solution, Solver, Verdict};
-use crate::tools::survey::doors::{Door, Side, doors};
+use crate::tools::solve::request::Request;
+use crate::tools::solve::solution::{Solution, Verdict};
+use crate::tools::solve::{Solver, tables};
 
 /// One way in and one way out, solved on every target.
 #[derive(Debug, Serialize)]
@@ -31,6 +41,10 @@ pub(crate) struct Crossing {
     pub at: Point,
     pub flipped: bool,
     pub velocity: [f32; 2],
+    /// The keys of the frames just before the entry.
+    pub held: Inputs,
+    pub facing: &'static str,
+    pub run_up: Option<RunUp>,
     pub to: Door,
     /// The frames that the slowest target is proved to lose. `None` where one is proved to have no route.
     pub frames_lost: Option<u32>,
@@ -50,9 +64,14 @@ impl Crossing {
     fn is_proved(&self) -> bool {
         self.results.iter().all(|result| matches!(result.verdict, Verdict::Optimal | Verdict::Impossible))
     }
+
+    /// Whether a route could have met something that is not modelled.
+    pub fn has_assumptions(&self) -> bool {
+        self.results.iter().any(|result| !result.assumes.is_empty())
+    }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub(crate) struct Survey {
     pub targets: Vec<Target>,
     /// Feasibility first, and then by frames lost.
@@ -61,12 +80,16 @@ pub(crate) struct Survey {
     pub undecided: Vec<Crossing>,
     /// Crossings that are proved the same on every target.
     pub alike: usize,
+    /// Crossings that are the same only as far as the routes that avoid something unmodelled go.
+    pub alike_if_avoided: Vec<Crossing>,
+    /// Crossings that an interruption left unsolved.
+    pub not_tried: usize,
     pub rooms_searched: usize,
     /// Rooms with nothing in them that these targets treat differently.
     pub rooms_skipped: usize,
-    /// Rooms that may differ, but have no two openings to cross between.
+    /// Rooms that may differ, but have no opening that a player was seen to come in by and another to leave by.
     pub rooms_without_crossing: Vec<RoomPos>,
-    /// The rooms that were skipped, and those that were searched.
+    /// The rooms that were skipped, and those whose crossings are all proved alike.
     #[serde(skip)]
     pub visited: [Vec<RoomPos>; 2],
     pub max_frames: u32,
@@ -76,33 +99,42 @@ pub(crate) struct Survey {
     pub provenance: Provenance,
 }
 
-pub(crate) struct Surveyor<'a> {
-    pub scenario: &'a Scenario,
-    pub targets: &'a [Target],
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SurveyOptions {
     /// One room, or all.
     pub room: Option<RoomPos>,
     pub step: usize,
     pub max_frames: u32,
     pub hands: Hands,
     /// For each search.
-    pub budget: Budget,
-    pub progress: &'a Progress,
-    /// The crossings that are finished, and all that there are.
-    pub tally: &'a [AtomicUsize; 2],
+    pub work: u64,
+    pub most_bytes: usize,
 }
 
-struct Task<'a> {
-    room: &'a Room,
+struct Task {
+    room: RoomPos,
     entry: Side,
     start: Start,
+    run_up: Option<RunUp>,
     exit: Door,
     /// For each target, the first that plays this room as it does.
     twins: Vec<usize>,
 }
 
-/// Whether the engines can differ here while the player lives. Their other switches need a death or a script.
-fn minds_the_engine(room: &Room) -> bool {
-    room.things.iter().any(|thing| matches!(thing, Thing::Platform { .. } | Thing::WarpLine(_)))
+/// The crossings of a survey, ready to be solved.
+pub(crate) struct Surveyor<'a> {
+    scenario: &'a Scenario,
+    options: SurveyOptions,
+    tables: Vec<Arc<Tables>>,
+    tasks: Vec<Task>,
+    survey: Survey,
+}
+
+/// Whether the engines can differ here while the player lives. Their other switches need a death.
+fn minds_the_engine(rules: &Rules, room: &Room) -> bool {
+    let differs = |influence| matches!(influence, Influence::Platform(_) | Influence::Wrap | Influence::Anything);
+    room.has_own_rules()
+        || room.things.iter().any(|thing| differs(rules.influence(thing)))
         || room.enemies().any(|enemy| enemy.emits.is_some())
         || room.tiles.iter().any(|tile| matches!(tile, Tile::OneWay(_)))
 }
@@ -113,130 +145,180 @@ fn plays_alike(room: &Room, a: &Rules, b: &Rules) -> bool {
     let same_hits = cells.peek().is_none()
         || ((a.collider.rule == b.collider.rule || (by_masks(a) && by_masks(b)))
             && cells.chain(PLAYER_CELLS).all(|cell| a.collider.solid(cell) == b.collider.solid(cell)));
-    same_hits && (a.physics == b.physics || !minds_the_engine(room))
+    same_hits && (a.physics == b.physics || !minds_the_engine(a, room))
 }
 
-impl Surveyor<'_> {
-    pub fn survey(&self) -> Result<Survey> {
-        let rulesets: Vec<Rules> =
-            self.targets.iter().map(|target| self.scenario.rules(target)).collect::<Result<_>>()?;
-        let mut survey = Survey {
-            targets: self.targets.to_vec(),
-            findings: Vec::new(),
-            undecided: Vec::new(),
-            alike: 0,
-            rooms_searched: 0,
-            rooms_skipped: 0,
-            rooms_without_crossing: Vec::new(),
-            visited: Default::default(),
-            max_frames: self.max_frames,
-            hands: self.hands,
-            provenance: self.scenario.provenance(self.targets)?,
+impl<'a> Surveyor<'a> {
+    pub fn new(scenario: &'a Scenario, targets: &[Target], options: SurveyOptions) -> Result<Self> {
+        let tables: Vec<_> = targets.iter().map(|target| tables(scenario, target)).collect::<Result<_>>()?;
+        let (SurveyOptions { max_frames, hands, step, .. }, provenance) = (options, scenario.provenance(targets)?);
+        let mut survey = Survey { targets: targets.to_vec(), max_frames, hands, provenance, ..Survey::default() };
+        let rooms: Vec<&Room> =
+            scenario.level.rooms().filter(|room| options.room.is_none_or(|only| only == room.position)).collect();
+        let tasks_of = |room: &&Room| {
+            let twin_of =
+                |index: usize| (0..index).find(|&other| plays_alike(room, &tables[other].rules, &tables[index].rules));
+            let twins: Vec<usize> = (0..tables.len()).map(|index| twin_of(index).unwrap_or(index)).collect();
+            twins.iter().any(|&twin| twin > 0).then_some(())?;
+            let (rules, room, mut tasks) = (&*tables[0].rules, room.position, Vec::new());
+            let doors = if rules.dead_end_at(room).is_some() { Vec::new() } else { doors(rules, room) };
+            for door in doors.iter().filter(|_| doors.len() > 1) {
+                for entry in entries(rules, room, door, step) {
+                    let start = Start { flip_mode: scenario.start.flip_mode, ..entry.start };
+                    tasks.extend(doors.iter().filter(|exit| *exit != door).map(|&exit| Task {
+                        room,
+                        entry: door.side,
+                        start: start.clone(),
+                        run_up: entry.run_up.clone(),
+                        exit,
+                        twins: twins.clone(),
+                    }));
+                }
+            }
+            Some(tasks)
         };
-        let mut tasks = Vec::new();
-        for room in self.scenario.level.rooms().filter(|room| self.room.is_none_or(|only| only == room.position)) {
-            let twins: Vec<usize> = (0..rulesets.len())
-                .map(|index| {
-                    (0..index).find(|&other| plays_alike(room, &rulesets[other], &rulesets[index])).unwrap_or(index)
-                })
-                .collect();
-            if twins.iter().all(|&twin| twin == 0) {
-                survey.rooms_skipped += 1;
-                survey.visited[0].push(room.position);
-                continue;
-            }
-            let doors = if room.unmodelled.is_some() { Vec::new() } else { doors(&rulesets[0], room.position) };
-            if doors.len() < 2 {
-                survey.rooms_without_crossing.push(room.position);
-                continue;
-            }
-            survey.rooms_searched += 1;
-            survey.visited[1].push(room.position);
-            for (entry, exit) in doors
-                .iter()
-                .flat_map(|entry| doors.iter().filter(move |exit| *exit != entry).map(move |exit| (entry, exit)))
-            {
-                for start in entry.ways_in(room.position, self.step) {
-                    let start = Start { flip_mode: self.scenario.start.flip_mode, ..start };
-                    tasks.push(Task { room, entry: entry.side, start, exit: *exit, twins: twins.clone() });
+        let mut all = Vec::new();
+        for (room, tasks) in rooms.iter().zip(parallel::map(&rooms, tasks_of)) {
+            match tasks {
+                None => survey.visited[0].push(room.position),
+                Some(tasks) if tasks.is_empty() => survey.rooms_without_crossing.push(room.position),
+                Some(mut tasks) => {
+                    survey.visited[1].push(room.position);
+                    all.append(&mut tasks);
                 }
             }
         }
+        [survey.rooms_skipped, survey.rooms_searched] = survey.visited.each_ref().map(Vec::len);
+        Ok(Self { scenario, options, tables, tasks: all, survey })
+    }
 
-        for crossing in self.cross_all(&tasks)? {
-            crossing
-                .results
-                .iter()
-                .flat_map(|result| &result.doubts)
-                .for_each(|doubt| survey.provenance.warn(doubt.clone()));
-            match (crossing.frames_lost, crossing.is_proved()) {
-                (None | Some(1..), _) => survey.findings.push(crossing),
-                (Some(0), true) => survey.alike += 1,
-                (Some(0), false) => survey.undecided.push(crossing),
+    pub fn crossings(&self) -> usize {
+        self.tasks.len()
+    }
+
+    /// A digest of all that the answers depend on.
+    pub fn question(&self) -> u64 {
+        let mut digest = DefaultHasher::new();
+        let Scenario { level, ignore_events, .. } = self.scenario;
+        let options = SurveyOptions { most_bytes: 0, ..self.options };
+        format!("{:?}", (env!("CARGO_PKG_VERSION"), options, &self.survey.targets, level.modes, ignore_events))
+            .hash(&mut digest);
+        for task in &self.tasks {
+            format!("{:?}", (&task.start, task.exit)).hash(&mut digest);
+        }
+        for room in self.tasks.chunk_by(|a, b| a.room == b.room).filter_map(|tasks| level.room(tasks[0].room)) {
+            format!("{:?}", (&room.tiles, &room.things, room.wraps_x, room.wraps_y)).hash(&mut digest);
+            for cell in room.enemies().flat_map(|enemy| enemy.cells()).chain(PLAYER_CELLS) {
+                self.tables
+                    .iter()
+                    .for_each(|tables| format!("{:?}", tables.rules.collider.solid(cell)).hash(&mut digest));
             }
         }
-        survey.findings.sort_by_key(|finding| std::cmp::Reverse(finding.frames_lost.unwrap_or(u32::MAX)));
-        Ok(survey)
+        digest.finish()
+    }
+
+    /// Solves the crossings that `journal` lacks, for as long as `goes_on` holds. `note` is told of each that is done,
+    /// with the line to add to the journal, if it is new.
+    pub fn survey(
+        mut self,
+        journal: &str,
+        goes_on: &(dyn Fn() -> bool + Sync),
+        note: &(dyn Fn(&str) + Sync),
+    ) -> Result<Survey> {
+        let known = journal::read(journal, self.question(), &self.survey.targets, self.options.max_frames);
+        let solve = |&index: &usize| -> Result<Option<Vec<Solution>>> {
+            if let Some(results) = known.get(&index) {
+                note("");
+                return Ok(Some(results.clone()));
+            }
+            Ok(self.solve(&self.tasks[index], goes_on)?.inspect(|results| note(&journal::line(index, results))))
+        };
+        let all_results = parallel::map(&(0..self.tasks.len()).collect::<Vec<_>>(), solve);
+        for (task, results) in std::mem::take(&mut self.tasks).into_iter().zip(all_results) {
+            let room = task.room;
+            let is_alike = match results? {
+                Some(results) => self.file(task, results),
+                None => {
+                    self.survey.not_tried += 1;
+                    false
+                }
+            };
+            self.survey.visited[1].retain(|&other| is_alike || other != room);
+        }
+        self.survey.findings.sort_by_key(|finding| std::cmp::Reverse(finding.frames_lost.unwrap_or(u32::MAX)));
+        Ok(self.survey)
     }
 
     /// Each thread takes whole crossings, which keeps every core busy with small searches.
-    fn cross_all(&self, tasks: &[Task]) -> Result<Vec<Crossing>> {
-        let (next, threads) = (AtomicUsize::new(0), rayon::current_num_threads());
-        let budget = Budget { bytes: self.budget.bytes / threads, ..self.budget };
-        self.tally[1].store(tasks.len(), Relaxed);
-        let work = || -> Result<Vec<(usize, Crossing)>> {
-            let alone = rayon::ThreadPoolBuilder::new().num_threads(1).build().map_err(Error::new)?;
-            let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
-                .map_while(|index| Some((index, tasks.get(index)?)));
-            taken.map(|(index, task)| Ok((index, alone.install(|| self.cross(task, budget))?))).collect()
-        };
-        let shares: Vec<_> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers
-                .into_iter()
-                .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
-        let mut crossings: Vec<_> = shares.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-        crossings.sort_by_key(|(index, _)| *index);
-        Ok(crossings.into_iter().map(|(_, crossing)| crossing).collect())
+    fn solve(&self, task: &Task, goes_on: &dyn Fn() -> bool) -> Result<Option<Vec<Solution>>> {
+        let scenario = self.scenario.clone().with_start(task.start.clone());
+        let SurveyOptions { max_frames, hands, work, most_bytes, .. } = self.options;
+        let problem =
+            Problem { within: vec![task.room], max_frames, hands, ..Problem::new(Goal::At(task.exit.goal())) };
+        let mut results: Vec<Solution> = Vec::new();
+        for ((target, tables), &twin) in self.survey.targets.iter().zip(&self.tables).zip(&task.twins) {
+            if let Some(twin) = results.get(twin) {
+                results.push(Solution { target: target.clone(), ..twin.clone() });
+                continue;
+            }
+            // A route for one target most often works on the next, and leaves only the proof to do.
+            let route_to_beat = results.iter().rev().find_map(|result| Some(result.inputs.as_ref()?.frames().to_vec()));
+            let options = Options { most_bytes, route_to_beat, ..Options::default() };
+            let request = Request { has_own_bound: true, options, ..Request::new(problem.clone()) };
+            let Some(mut solver) =
+                goes_on().then(|| Solver::with_tables(&scenario, target, request, tables.clone())).transpose()?
+            else {
+                return Ok(None);
+            };
+            while solver.statistics().work < work && !solver.advance(1) {
+                if !goes_on() {
+                    return Ok(None);
+                }
+            }
+            results.push(Solution { splits: Vec::new(), ..solver.solution(Stop::Work)? });
+        }
+        Ok(Some(results))
     }
 
-    fn cross(&self, task: &Task, budget: Budget) -> Result<Crossing> {
-        let scenario = self.scenario.clone().with_start(task.start.clone());
-        let problem = Problem {
-            within: vec![task.room.position],
-            max_frames: self.max_frames,
-            hands: self.hands,
-            ..Problem::new(task.exit.goal())
-        };
-        let solver = Solver { scenario: &scenario, problem: &problem, opening: &[], budget, progress: self.progress };
-        let mut results: Vec<Solution> = Vec::new();
-        for (target, &twin) in self.targets.iter().zip(&task.twins) {
-            let shared = results.get(twin).map(|twin| Ok(Solution { target: target.clone(), ..twin.clone() }));
-            results.push(shared.unwrap_or_else(|| solver.solve(target))?);
-        }
-        self.tally[0].fetch_add(1, Relaxed);
-
-        let fastest = results.iter().filter_map(|result| result.frames).min();
-        let frames_lost = match fastest {
+    /// Puts a crossing where it belongs, and says whether it is proved alike.
+    fn file(&mut self, task: Task, results: Vec<Solution>) -> bool {
+        let (survey, Task { room, start, .. }) = (&mut self.survey, &task);
+        results.iter().flat_map(|result| &result.doubts).for_each(|doubt| survey.provenance.warn(doubt.clone()));
+        let frames_lost = match results.iter().filter_map(|result| result.frames).min() {
             Some(_) if results.iter().any(|result| result.verdict == Verdict::Impossible) => None,
             Some(fastest) => results.iter().map(|result| result.lower_bound.saturating_sub(fastest)).max(),
             None => Some(0),
         };
-        let (start, velocity) = (task.start.clone(), task.start.velocity.unwrap_or_default());
-        Ok(Crossing {
-            room: task.room.position,
-            name: task.room.name.clone(),
+        let velocity = start.velocity.unwrap_or_default();
+        let crossing = Crossing {
+            room: *room,
+            name: self.scenario.level.room(*room).map(|room| room.name.clone()).unwrap_or_default(),
             from: task.entry,
             at: start.at.unwrap_or_default(),
             flipped: start.flipped,
             velocity: [velocity.x, velocity.y],
+            held: start.held.clone(),
+            facing: crate::base::words::name_of(
+                &start.facing.unwrap_or_default(),
+                &crate::game::level::start::Facing::NAMES,
+            ),
+            run_up: task.run_up,
             to: task.exit,
             frames_lost,
             results,
             strat: None,
-            start,
-        })
+            start: task.start,
+        };
+        let list = match (frames_lost, crossing.is_proved(), crossing.has_assumptions()) {
+            (None | Some(1..), ..) => &mut survey.findings,
+            (Some(0), false, _) => &mut survey.undecided,
+            (Some(0), true, true) => &mut survey.alike_if_avoided,
+            (Some(0), true, false) => {
+                survey.alike += 1;
+                return true;
+            }
+        };
+        list.push(crossing);
+        false
     }
 }

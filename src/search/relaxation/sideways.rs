@@ -1,7 +1,7 @@
 //! The player's sideways state (speed, tap counters and facing) as a small automaton, at three levels of detail.
 //!
-//! Each level groups the states of the finest, and a group can do whatever any of its members can. So every real
-//! run has a counterpart at every level, which is what makes a bound from a loosened search sound.
+//! Each level sorts the states of the finest into classes, and a class can do whatever any of its members can. So every
+//! real run has a counterpart at every level, which is what makes a bound from a relaxed search sound.
 
 use std::sync::{LazyLock, OnceLock};
 
@@ -12,15 +12,15 @@ use crate::game::keys::Keys;
 use crate::game::level::start::Facing;
 use crate::game::player::{LONG_HOLD, Player};
 
-const TOP: i32 = 6;
+pub(super) const TOP: i32 = 6;
 /// More than `f32` error can build up in a speed over the longest route, and less than half a tenth.
 const DRIFT: f32 = 0.04;
 /// The most frames for which `DRIFT` holds: a frame's three roundings add under a millionth.
-pub(super) const LONGEST_ROUTE: u32 = 40_000;
+pub(in crate::search) const LONGEST_ROUTE: u32 = 40_000;
 
-/// A class of speeds that move the player alike, whatever is in the way.
+/// A band of speeds that move the player alike, whatever is in the way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) enum Pace {
+pub(in crate::search) enum Band {
     /// Between this whole number and the next.
     Above(i8),
     /// Exactly -6, 0 or 6.
@@ -31,7 +31,7 @@ pub(super) enum Pace {
     Any,
 }
 
-impl Pace {
+impl Band {
     pub const COUNT: usize = 40;
 
     #[inline]
@@ -44,7 +44,7 @@ impl Pace {
         }
     }
 
-    /// Speeds that show all that this pace can do from `x`, each with its own class.
+    /// Speeds that show all that this band can do from `x`, each with its own band.
     pub fn speeds(self, x: i32) -> Vec<(Self, f32)> {
         match self {
             Self::Above(whole) => vec![(self, f32::from(whole) + 0.5)],
@@ -65,7 +65,7 @@ impl Pace {
                     .into_iter()
                     .chain(between)
                     .chain(around)
-                    .flat_map(|pace| pace.speeds(x))
+                    .flat_map(|band| band.speeds(x))
                     .collect()
             }
         }
@@ -74,7 +74,7 @@ impl Pace {
 
 /// How much speed a wall took: whole pixels, or all of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Loss(u8);
+pub(in crate::search) struct Loss(u8);
 
 impl Loss {
     pub const NONE: Self = Self(0);
@@ -87,7 +87,7 @@ impl Loss {
 
 /// The sideways state at its finest. Speeds are sums of 3 and 1.1, so each is a whole number of tenths plus drift.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-struct Fine {
+struct Sideways {
     tenths: i32,
     /// The speed was just cut to the top speed, so it has no drift.
     is_at_top: bool,
@@ -95,7 +95,7 @@ struct Fine {
     facing: Facing,
 }
 
-impl Fine {
+impl Sideways {
     fn of(player: &Player) -> Self {
         let (tenths, is_at_top) = ((player.vx * 10.0).round() as i32, player.vx.abs() == TOP as f32);
         Self { tenths, is_at_top, held: [player.held_left, player.held_right], facing: player.facing }
@@ -117,14 +117,14 @@ impl Fine {
         })
     }
 
-    fn paces(self) -> Vec<Pace> {
+    fn bands(self) -> Vec<Band> {
         let whole = self.tenths.div_euclid(10) as i8;
         match self.tenths {
-            _ if self.is_at_top || self.tenths == 0 => vec![Pace::Exactly(whole)],
-            60 => vec![Pace::Above(5), Pace::Exactly(6), Pace::Around(6)],
-            -60 => vec![Pace::Above(-6), Pace::Exactly(-6), Pace::Around(-6)],
-            tenths if tenths % 10 == 0 => vec![Pace::Above(whole - 1), Pace::Above(whole), Pace::Around(whole)],
-            _ => vec![Pace::Above(whole)],
+            _ if self.is_at_top || self.tenths == 0 => vec![Band::Exactly(whole)],
+            60 => vec![Band::Above(5), Band::Exactly(6), Band::Around(6)],
+            -60 => vec![Band::Above(-6), Band::Exactly(-6), Band::Around(-6)],
+            tenths if tenths % 10 == 0 => vec![Band::Above(whole - 1), Band::Above(whole), Band::Around(whole)],
+            _ => vec![Band::Above(whole)],
         }
     }
 
@@ -133,7 +133,7 @@ impl Fine {
         Self { tenths, is_at_top: self.is_at_top && loss == Loss::NONE, ..self }
     }
 
-    /// The group that stands for this state at a level of detail.
+    /// The class that stands for this state at a level of detail.
     fn grouped(self, detail: Detail) -> Self {
         match detail {
             Detail::Position => Self::default(),
@@ -150,7 +150,7 @@ impl Fine {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Detail {
+pub(in crate::search) enum Detail {
     /// Any speed on any frame.
     Position,
     /// Whole pixels of speed, the facing, and whether letting go stops dead.
@@ -159,26 +159,26 @@ pub(super) enum Detail {
     Taps,
 }
 
-/// A state after keys and friction, about to move at one pace.
+/// A state after keys and friction, about to move at a speed in one band.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Stride {
-    pub pace: Pace,
-    pub gait: u16,
+pub(in crate::search) struct Move {
+    pub band: Band,
+    pub class: u16,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Gait {
-    /// The indices of the strides that can follow.
-    pub strides: Vec<u16>,
-    /// The gaits that each loss of speed can leave.
+pub(in crate::search) struct Class {
+    /// The indices of the moves that can follow.
+    pub moves: Vec<u16>,
+    /// The classes that each loss of speed can leave.
     after: [Vec<u16>; Loss::ALL.0 as usize + 1],
     /// `None` where the level does not know.
     pub facing: Option<Facing>,
-    /// The gait that holds this one at the level before.
+    /// The class that holds this one at the level before.
     pub coarser: u16,
 }
 
-impl Gait {
+impl Class {
     #[inline]
     pub fn after(&self, loss: Loss) -> &[u16] {
         &self.after[usize::from(loss.0)]
@@ -186,11 +186,11 @@ impl Gait {
 }
 
 #[derive(Debug)]
-pub(super) struct Gaits {
+pub(in crate::search) struct Automaton {
     detail: Detail,
-    numbers: FxHashMap<Fine, u16>,
-    pub gaits: Vec<Gait>,
-    pub strides: Vec<Stride>,
+    numbers: FxHashMap<Sideways, u16>,
+    pub classes: Vec<Class>,
+    pub moves: Vec<Move>,
 }
 
 /// The number of `value`, which is the next free one if it is new.
@@ -200,69 +200,69 @@ fn number_of<T: Copy + Eq + std::hash::Hash>(numbers: &mut FxHashMap<T, u16>, va
 }
 
 /// Every state that play can reach from rest.
-fn reachable() -> (Vec<Fine>, FxHashSet<Fine>) {
-    let mut found = vec![Fine::default(), Fine { facing: Facing::Left, ..Fine::default() }];
-    let mut known: FxHashSet<Fine> = found.iter().copied().collect();
+fn reachable() -> (Vec<Sideways>, FxHashSet<Sideways>) {
+    let mut found = vec![Sideways::default(), Sideways { facing: Facing::Left, ..Sideways::default() }];
+    let mut known: FxHashSet<Sideways> = found.iter().copied().collect();
     let mut next = 0;
-    while let Some(&fine) = found.get(next) {
+    while let Some(&state) = found.get(next) {
         next += 1;
-        for fine in fine.steered().flat_map(|steered| (0..=Loss::ALL.0).map(move |loss| steered.slowed(Loss(loss)))) {
-            if known.insert(fine) {
-                found.push(fine);
+        for state in state.steered().flat_map(|steered| (0..=Loss::ALL.0).map(move |loss| steered.slowed(Loss(loss)))) {
+            if known.insert(state) {
+                found.push(state);
             }
         }
     }
     (found, known)
 }
 
-static MEMBERS: LazyLock<(Vec<Fine>, FxHashSet<Fine>)> = LazyLock::new(reachable);
+static MEMBERS: LazyLock<(Vec<Sideways>, FxHashSet<Sideways>)> = LazyLock::new(reachable);
 
-impl Gaits {
+impl Automaton {
     pub fn at(detail: Detail) -> &'static Self {
-        static LEVELS: [OnceLock<Gaits>; 3] = [const { OnceLock::new() }; 3];
+        static LEVELS: [OnceLock<Automaton>; 3] = [const { OnceLock::new() }; 3];
         LEVELS[detail as usize].get_or_init(|| Self::new(detail))
     }
 
     fn new(detail: Detail) -> Self {
         if detail == Detail::Position {
-            let gait = Gait { strides: vec![0], after: std::array::from_fn(|_| vec![0]), ..Gait::default() };
-            let numbers = FxHashMap::from_iter([(Fine::default(), 0)]);
-            return Self { detail, numbers, gaits: vec![gait], strides: vec![Stride { pace: Pace::Any, gait: 0 }] };
+            let class = Class { moves: vec![0], after: std::array::from_fn(|_| vec![0]), ..Class::default() };
+            let numbers = FxHashMap::from_iter([(Sideways::default(), 0)]);
+            return Self { detail, numbers, classes: vec![class], moves: vec![Move { band: Band::Any, class: 0 }] };
         }
         let coarser = Self::at(if detail == Detail::Taps { Detail::Speed } else { Detail::Position });
-        let (mut numbers, mut stride_numbers) = (FxHashMap::default(), FxHashMap::default());
-        for fine in &MEMBERS.0 {
-            number_of(&mut numbers, fine.grouped(detail));
+        let (mut numbers, mut move_numbers) = (FxHashMap::default(), FxHashMap::default());
+        for state in &MEMBERS.0 {
+            number_of(&mut numbers, state.grouped(detail));
         }
-        let mut gaits: Vec<Gait> = numbers.keys().map(|_| Gait::default()).collect();
+        let mut classes: Vec<Class> = numbers.keys().map(|_| Class::default()).collect();
         let add = |list: &mut Vec<u16>, number: u16| list.extend(Some(number).filter(|number| !list.contains(number)));
-        for fine in &MEMBERS.0 {
-            let gait = &mut gaits[usize::from(numbers[&fine.grouped(detail)])];
-            (gait.facing, gait.coarser) = (Some(fine.facing), coarser.numbers[&fine.grouped(coarser.detail)]);
-            for steered in fine.steered() {
-                for pace in steered.paces() {
+        for state in &MEMBERS.0 {
+            let class = &mut classes[usize::from(numbers[&state.grouped(detail)])];
+            (class.facing, class.coarser) = (Some(state.facing), coarser.numbers[&state.grouped(coarser.detail)]);
+            for steered in state.steered() {
+                for band in steered.bands() {
                     add(
-                        &mut gait.strides,
-                        number_of(&mut stride_numbers, Stride { pace, gait: numbers[&steered.grouped(detail)] }),
+                        &mut class.moves,
+                        number_of(&mut move_numbers, Move { band, class: numbers[&steered.grouped(detail)] }),
                     );
                 }
             }
-            for (loss, after) in (0..).zip(&mut gait.after) {
+            for (loss, after) in (0..).zip(&mut class.after) {
                 numbers
-                    .get(&fine.slowed(Loss(loss)).grouped(detail))
+                    .get(&state.slowed(Loss(loss)).grouped(detail))
                     .into_iter()
                     .for_each(|&slowed| add(after, slowed));
             }
         }
-        let mut strides: Vec<(Stride, u16)> = stride_numbers.into_iter().collect();
-        strides.sort_unstable_by_key(|(_, number)| *number);
-        Self { detail, numbers, gaits, strides: strides.into_iter().map(|(stride, _)| stride).collect() }
+        let mut moves: Vec<(Move, u16)> = move_numbers.into_iter().collect();
+        moves.sort_unstable_by_key(|(_, number)| *number);
+        Self { detail, numbers, classes, moves: moves.into_iter().map(|(next, _)| next).collect() }
     }
 
-    /// The player's gait, unless a start midway gave them a state that play from rest never has.
+    /// The player's class, unless a start midway gave them a state that play from rest never has.
     pub fn of(&self, player: &Player) -> Option<u16> {
-        let fine = Fine::of(player);
-        let is_known = || (player.vx * 10.0 - fine.tenths as f32).abs() <= DRIFT * 10.0 && MEMBERS.1.contains(&fine);
-        (self.detail == Detail::Position || is_known()).then(|| self.numbers[&fine.grouped(self.detail)])
+        let state = Sideways::of(player);
+        let is_known = || (player.vx * 10.0 - state.tenths as f32).abs() <= DRIFT * 10.0 && MEMBERS.1.contains(&state);
+        (self.detail == Detail::Position || is_known()).then(|| self.numbers[&state.grouped(self.detail)])
     }
 }

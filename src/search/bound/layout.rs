@@ -1,0 +1,164 @@
+//! What a room allows the distance flood: where the player can be, and where things may move them.
+//!
+//! Each area here holds every position at which its thing can act, at any time. Where a thing can do more than the
+//! flood can follow, its area counts as the goal.
+
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
+use crate::game::death::PRIZE_ROOM;
+use crate::game::edges::{IN_ROOM, Wrap};
+use crate::game::frame::UNSTICK;
+use crate::game::influence::Influence;
+use crate::game::level::room::Room;
+use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Thing};
+use crate::game::stage::is_carrier;
+use crate::search::problem::Prize;
+use crate::search::tables::Tables;
+use crate::search::xset::{NO_ROWS, Rows, rows_of};
+
+pub(super) const TOP_SPEED: Point = Point::new(6, 10);
+/// The positions whose every move stays on the tables.
+pub(super) const COVERED: Rect = IN_ROOM.grown(3, 3);
+pub(super) const EVERYWHERE: Rect = Rect::spanning(-100, -100, 500, 400);
+/// A faster carrier could take the player off the tables in one frame.
+const FASTEST_CARRY: i32 = 9;
+/// The furthest that one platform puts the player: from barely touching one face to flush with the other.
+const PUSH: i32 = PLAYER_BOX.h + PLATFORM_HEIGHT + PLAYER_BOX.y;
+
+/// Warp lines make a room wrap on some frames and not on others.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Wrapping {
+    pub may: bool,
+    pub may_not: bool,
+}
+
+/// Areas are of the player's corner.
+pub(super) struct Layout {
+    pub free: Rows,
+    pub maybe_stuck: Rows,
+    pub spikes: Rows,
+    /// Where a carrier may move the player before their own move, and how far.
+    pub carry: Option<(Box<Rows>, Point)>,
+    /// Where platforms may push the player, even into a wall, and how far.
+    pub push: Option<(Box<Rows>, i32)>,
+    pub tokens: Vec<(Rect, Destination)>,
+    pub prizes: Vec<(Rect, Prize)>,
+    /// Where the flood cannot follow the player.
+    pub unbounded: Vec<Rect>,
+    /// Where the room's checkpoints may put the player.
+    pub respawns: Vec<Rect>,
+    pub wraps: (Wrapping, Wrapping),
+}
+
+/// All the places where a thing can ever be.
+fn sweep(room: &Room, thing: &Thing, influence: Influence, may_wrap: bool) -> Rect {
+    let (at, area) = (thing.placement().0, thing.area());
+    let is_wrapped = may_wrap && Point::new(Wrap::X.apply(at.x), Wrap::Y.apply(at.y)) != at;
+    let Influence::Platform(path) = influence else {
+        let falls = matches!(thing, Thing::Crewmate { .. });
+        return match (is_wrapped, falls) {
+            (true, _) => EVERYWHERE,
+            (false, true) => Rect { x: area.x, w: area.w, ..EVERYWHERE },
+            (false, false) => area,
+        };
+    };
+    let axis = match path.motion {
+        Motion::Bounce(way) | Motion::Released(way) => Some(way.axis()),
+        Motion::Push => Some(Axis::Horizontal),
+        Motion::Still | Motion::Conveyor(_) => None,
+        Motion::Ram(_) | Motion::Projectile { .. } | Motion::Hop(_) | Motion::Ambush => return EVERYWHERE,
+    };
+    let bounds = path.bounds;
+    match axis {
+        _ if is_wrapped || room.position == PRIZE_ROOM => EVERYWHERE,
+        None => area,
+        // One that starts outside its bounds is put inside them, across its own axis too.
+        Some(Axis::Horizontal) if area.y >= bounds.y && area.bottom() <= bounds.bottom() => {
+            Rect { y: area.y, h: area.h, ..EVERYWHERE }
+        }
+        Some(Axis::Vertical) if area.x >= bounds.x && area.right() <= bounds.right() => {
+            Rect { x: area.x, w: area.w, ..EVERYWHERE }
+        }
+        Some(_) => EVERYWHERE,
+    }
+}
+
+fn touching(area: Rect) -> Rect {
+    area.grown(0, 1).offsets_touching(PLAYER_BOX)
+}
+
+fn leaves_the_tables(to: Destination) -> bool {
+    match to {
+        Destination::Point(_, at) => !COVERED.contains(at),
+        Destination::Column(_, x) => !COVERED.contains(Point::new(x, 0)),
+        Destination::Row(_, y) => !COVERED.contains(Point::new(0, y)),
+        Destination::Unknown => false,
+    }
+}
+
+impl Layout {
+    pub fn new(tables: &Tables, position: RoomPos, is_token_target: bool) -> Self {
+        let (rules, index) = (&*tables.rules, tables.rules.stage_at(position));
+        let (room, stage) = (rules.room(index), rules.stage(index));
+        let wrapping =
+            |wraps: bool| Wrapping { may: wraps || stage.has_warp_lines, may_not: !wraps || stage.has_warp_lines };
+        let wraps = (wrapping(room.wraps_x), wrapping(room.wraps_y));
+        let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for thing in &room.things {
+            let influence = rules.influence(thing);
+            let area = sweep(room, thing, influence, wraps.0.may || wraps.1.may);
+            match influence {
+                // The flood's player may already go any way, and survives all but spikes.
+                Influence::Nothing | Influence::Harm | Influence::Flip | Influence::Wrap | Influence::Note => {}
+                Influence::Wall | Influence::Obstacle => blocks.push(area),
+                Influence::Platform(path) => {
+                    blocks.push(area);
+                    platforms.push(area);
+                    carriers.extend(is_carrier(path.motion).then_some(area));
+                    unbounded.extend(
+                        (is_carrier(path.motion) && path.speed.abs() > FASTEST_CARRY).then_some(touching(area)),
+                    );
+                }
+                Influence::Warp(to) if leaves_the_tables(to) => unbounded.push(touching(area)),
+                Influence::Warp(to) => tokens.push((touching(area), to)),
+                Influence::Checkpoint(mount) => {
+                    prizes.push((touching(area), Prize::Checkpoint));
+                    let stays = mount.is_some() && area == thing.area();
+                    respawns.push(if stays { Rect::new(area.x - 4, area.y - 8, 1, 8) } else { EVERYWHERE });
+                }
+                Influence::Anything => unbounded.push(touching(area)),
+            }
+            prizes.extend(matches!(thing, Thing::Trinket { .. }).then_some((touching(area), Prize::Trinket)));
+        }
+        let obstacles = room.placed_tiles().filter(|(_, tile)| tile.influence() == Influence::Obstacle);
+        blocks.extend(obstacles.map(|(at, _)| Rect::sized(at, TILE, TILE)));
+        let may_lose_spikes = blocks.iter().any(|block| block.contains(Point::default())) && !stage.entities.is_empty();
+        let has_disappearing = room.things.iter().any(|thing| matches!(thing, Thing::DisappearingPlatform { .. }));
+        let (plain, prized) = (tables.terrain(index, false), tables.terrain(index, has_disappearing));
+
+        // Where any platform moves vertically, every platform that is at rest pushes too.
+        let pushes =
+            if stage.has_vertical_platforms { (PUSH * platforms.len() as i32).min(2 * ROOM_HEIGHT) } else { 0 };
+        // A carry repeats the last vertical move. Just after a wrap, an exit or a token, that was a room away.
+        let stays_inside =
+            |area: &Rect| area.y - pushes > 2 * PLAYER_BOX.h && area.bottom() + pushes < ROOM_HEIGHT - PLAYER_BOX.h;
+        let may_be_stale = is_token_target || !carriers.iter().all(stays_inside);
+        let carry_reach =
+            Point::new(FASTEST_CARRY, if may_be_stale { 2 * ROOM_HEIGHT } else { TOP_SPEED.y + UNSTICK + pushes });
+
+        let zone = |areas: Vec<Rect>| Box::new(rows_of(areas.into_iter().map(touching)));
+        let near_blocks = zone(blocks);
+        Self {
+            free: std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row])),
+            maybe_stuck: std::array::from_fn(|row| plain.walls[row] | prized.walls[row] | near_blocks[row]),
+            spikes: if may_lose_spikes { NO_ROWS } else { plain.spikes },
+            carry: stage.has_carriers.then(|| (zone(carriers), carry_reach)),
+            push: (pushes > 0).then(|| (zone(platforms), pushes)),
+            tokens,
+            prizes,
+            unbounded,
+            respawns,
+            wraps,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What the parts of one search share: the question, and the best answer so far.
+//!
+//! A route becomes the best only after the simulator has played it to the goal, so no heuristic can make one up.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::meter::Meter;
+use super::problem::{Cursor, Fate, Problem};
+use super::tables::Tables;
+use super::workers::Workers;
+use crate::game::keys::Keys;
+use crate::game::{Event, Rules};
+
+/// Lengths here count from `start`.
+pub(super) struct Context {
+    pub tables: Arc<Tables>,
+    pub problem: Problem,
+    pub start: Cursor,
+    pub meter: Meter,
+    pub workers: Arc<dyn Workers>,
+    /// It may be longer than the problem allows, as a draft to improve on.
+    best: Mutex<Option<Arc<[Keys]>>>,
+    lower_bound: AtomicU32,
+    avoided: Mutex<BTreeSet<Event>>,
+}
+
+impl Context {
+    pub fn new(tables: Arc<Tables>, problem: Problem, start: Cursor, meter: Meter, workers: Arc<dyn Workers>) -> Self {
+        let (best, avoided) = Default::default();
+        Self { tables, problem, start, meter, workers, best, lower_bound: AtomicU32::new(1), avoided }
+    }
+
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.tables.rules
+    }
+
+    pub fn best(&self) -> Option<Arc<[Keys]>> {
+        self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Keeps a route, up to its arrival, if it does arrive and is the shortest yet. Says whether it did.
+    pub fn offer(&self, route: &[Keys]) -> bool {
+        let (frames, fate) = self.start.clone().follow(self.rules(), &self.problem, route);
+        self.meter.count(frames, 0);
+        let mut best = self.best.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_better = fate == Fate::Arrives && best.as_ref().is_none_or(|best| frames < best.len());
+        if is_better {
+            *best = Some(route[..frames].into());
+        }
+        is_better
+    }
+
+    /// The longest route that would still be news.
+    pub fn ceiling(&self) -> u32 {
+        self.best().map_or(u32::MAX, |route| route.len() as u32 - 1).min(self.problem.max_frames)
+    }
+
+    /// No route is shorter.
+    pub fn lower_bound(&self) -> u32 {
+        self.lower_bound.load(Relaxed)
+    }
+
+    pub fn raise_lower_bound(&self, frames: u32) {
+        self.lower_bound.fetch_max(frames.min(self.ceiling() + 1), Relaxed);
+    }
+
+    pub fn is_proved(&self) -> bool {
+        self.lower_bound() > self.ceiling()
+    }
+
+    /// Notes that a route was dropped where it met something unmodelled.
+    #[cold]
+    pub fn avoid(&self, event: Event) {
+        self.avoided.lock().unwrap_or_else(PoisonError::into_inner).insert(event);
+    }
+
+    pub fn avoided(&self) -> BTreeSet<Event> {
+        self.avoided.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}

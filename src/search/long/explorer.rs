@@ -1,0 +1,241 @@
+//! Decides which region to explore next, and carries many entry states from each to the next.
+//!
+//! New rooms come first, in order of time, in the chapter that has come furthest. When there are none, the effort goes
+//! mostly to late rooms that have a door or a thing which nobody has come to yet. No region is ever left out.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::cells::{Chapter, RegionId, is_idle};
+use super::chart::{Chart, GOAL};
+use super::leads::has_leads;
+use super::region::{Brief, Region, Visit, move_cost};
+use crate::game::keys::Keys;
+use crate::search::context::Context;
+use crate::search::meter::{Lease, Stop};
+use crate::search::problem::Problem;
+
+/// Regions that take their turns side by side. It does not depend on the threads, so neither does the route.
+const SIDE_BY_SIDE: usize = 4;
+const TURN: usize = 8000;
+/// The rooms from its checkpoint within which a route is first looked for with a death in mind, and later.
+const CHECKPOINT_REACH: [i32; 2] = [0, 3];
+
+struct Slot {
+    region: Region,
+    /// The doors between it and the best route.
+    detour: u32,
+    /// Whether something in it is still unreached, as of its last search that ran dry.
+    has_leads: bool,
+    bytes: usize,
+}
+
+struct Volume {
+    chapter: Chapter,
+    /// The changes of story that led here.
+    depth: u32,
+    /// The work since any chapter last came further.
+    work: u64,
+    /// Its slots, in the order of discovery.
+    slots: Vec<usize>,
+}
+
+pub(super) struct Explorer<'a> {
+    brief: Brief<'a>,
+    slots: Vec<Slot>,
+    by_id: FxHashMap<RegionId, usize>,
+    /// Furthest first.
+    volumes: Vec<Volume>,
+    memory: Lease<'a>,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(context: &'a Context, problem: &'a Problem, records_moves: bool) -> Self {
+        let brief =
+            Brief { context, problem, records_moves, checkpoint_reach: CHECKPOINT_REACH[usize::from(records_moves)] };
+        let (slots, by_id, volumes) = Default::default();
+        let mut explorer = Self { brief, slots, by_id, volumes, memory: context.meter.lease() };
+        let start = &context.start;
+        let slot = explorer.slot(RegionId::of(context.rules(), &start.state.world, start.leg), None);
+        explorer.slots[slot].region.enter(brief, Visit::start(start), 0);
+        explorer
+    }
+
+    pub fn brief(&self) -> Brief<'a> {
+        self.brief
+    }
+
+    fn slot(&mut self, id: RegionId, source: Option<usize>) -> usize {
+        let detour = source.map_or(0, |source| self.slots[source].detour + 1);
+        if let Some(&index) = self.by_id.get(&id) {
+            self.slots[index].detour = self.slots[index].detour.min(detour);
+            return index;
+        }
+        let (index, volume_of) = (self.slots.len(), |chapter| self.volumes.iter().position(|it| it.chapter == chapter));
+        if let Some(volume) = volume_of(id.chapter) {
+            self.volumes[volume].slots.push(index);
+        } else {
+            let before = source.and_then(|source| volume_of(self.slots[source].region.id.chapter));
+            let depth = before.map_or(0, |before| self.volumes[before].depth + 1);
+            self.volumes.push(Volume { chapter: id.chapter, depth, work: 0, slots: vec![index] });
+            self.volumes.sort_by_key(|volume| Reverse((volume.chapter.leg, volume.depth)));
+            if self.volumes[0].chapter == id.chapter {
+                self.volumes.iter_mut().for_each(|volume| volume.work = 0);
+            }
+        }
+        self.slots.push(Slot { region: Region::new(id), detour, has_leads: true, bytes: 0 });
+        self.by_id.insert(id, index);
+        index
+    }
+
+    /// The regions of a chapter that most deserve a turn.
+    fn most_promising(&self, volume: &Volume) -> Vec<usize> {
+        let mut later_leads = 0;
+        let mut claims = Vec::new();
+        for &index in volume.slots.iter().rev() {
+            let Slot { region, has_leads, .. } = &self.slots[index];
+            later_leads += u64::from(*has_leads);
+            let claim = match region.next_time() {
+                _ if region.is_exhausted() => continue,
+                Some(time) if region.grain == 0 => (false, u64::from(time)),
+                _ => {
+                    let doubt = if *has_leads { 1 } else { 30 } * if region.has_movement { 1 } else { 3 };
+                    (true, (region.work + TURN as u64) * doubt * (1 + later_leads))
+                }
+            };
+            claims.push((claim, index));
+        }
+        claims.sort_unstable();
+        let Some(&((is_refining, least), _)) = claims.first() else { return Vec::new() };
+        let is_close = |&&((refines, claim), _): &&((bool, u64), usize)| {
+            refines == is_refining && (!refines || claim <= 4 * least)
+        };
+        claims.iter().take(SIDE_BY_SIDE).take_while(is_close).map(|(_, index)| *index).collect()
+    }
+
+    async fn take_turns(&mut self, chosen: &[usize]) -> Result<(), Stop> {
+        let (brief, context) = (self.brief, self.brief.context);
+        self.make_room();
+        context.meter.pause().await?;
+        let mut chosen = chosen.to_vec();
+        chosen.sort_unstable();
+        let (mut rest, mut passed, mut slots) = (self.slots.iter_mut(), 0, Vec::new());
+        for index in chosen {
+            slots.extend(rest.nth(index - std::mem::replace(&mut passed, index + 1)).map(|slot| (index, slot)));
+        }
+        let turns = context.workers.map(slots, |(index, slot)| {
+            let finds = slot.region.take_turn(brief, TURN);
+            if slot.has_leads && !brief.records_moves && slot.region.next_time().is_none() {
+                slot.has_leads = has_leads(brief, &slot.region);
+            }
+            (index, finds)
+        });
+        for (source, finds) in turns {
+            let grain = self.slots[source].region.grain;
+            for (id, visit) in finds.exits {
+                let slot = self.slot(id, Some(source));
+                self.slots[slot].region.enter(brief, visit, grain);
+            }
+            if let Some(route) = finds.route.filter(|route| context.best().is_none_or(|best| route.len() < best.len()))
+            {
+                context.offer(&route);
+            }
+            self.count_bytes(source);
+        }
+        Ok(())
+    }
+
+    fn count_bytes(&mut self, index: usize) {
+        let slot = &mut self.slots[index];
+        let old = std::mem::replace(&mut slot.bytes, slot.region.bytes());
+        self.memory.set(self.memory.bytes() + slot.bytes - old);
+    }
+
+    /// When memory is short, the chapters that have been left behind give up their searches, and then the rest.
+    fn make_room(&mut self) {
+        let is_short = |explorer: &Self| explorer.brief.context.meter.spare_bytes() < explorer.memory.bytes() / 2;
+        if is_short(self) {
+            let goal = self.memory.bytes() / 2;
+            for index in self.volumes.iter().rev().flat_map(|volume| volume.slots.clone()).collect::<Vec<_>>() {
+                if self.memory.bytes() > goal {
+                    self.slots[index].region.shrink();
+                    self.count_bytes(index);
+                }
+            }
+        }
+    }
+
+    /// Explores until there is a route, from whatever source, or nothing is left to try.
+    pub async fn find_a_route(mut self) -> Result<(), Stop> {
+        let context = self.brief.context;
+        while context.best().is_none() {
+            let mut order: Vec<usize> = (0..self.volumes.len()).collect();
+            order.sort_by_key(|&rank| (self.volumes[rank].work + 50 * TURN as u64) * (rank as u64 + 1).pow(2));
+            let mut choices = order.into_iter().map(|rank| (rank, self.most_promising(&self.volumes[rank])));
+            let Some((rank, chosen)) = choices.find(|(_, chosen)| !chosen.is_empty()) else { break };
+            self.volumes[rank].work += (chosen.len() * TURN) as u64;
+            self.take_turns(&chosen).await?;
+        }
+        Ok(())
+    }
+
+    /// Adds a route's own moves to the map, and a few of its states to each region that it passes.
+    fn follow(&mut self, route: &[Keys]) {
+        let (brief, context, rules) = (self.brief, self.brief.context, self.brief.context.rules());
+        self.slots.iter_mut().for_each(|slot| slot.detour = u32::MAX / 2);
+        let (mut cursor, mut visit) = (context.start.clone(), Visit::start(&context.start));
+        let mut slot = self.slot(RegionId::of(rules, &cursor.state.world, cursor.leg), None);
+        let mut last =
+            (brief.backdrop(&cursor.state.world, cursor.leg).cell(&cursor.state.player), cursor.state.player.at, 0);
+        for (frame, &keys) in (1..).zip(route) {
+            let was_dead = cursor.state.player.is_dead();
+            cursor.play(rules, brief.problem, keys);
+            let (world, player) = (&cursor.state.world, &cursor.state.player);
+            let (is_idle, has_died) = (is_idle(rules, world, player), player.is_dead() && !was_dead);
+            let cell = if frame == route.len() { GOAL } else { brief.backdrop(world, cursor.leg).cell(player) };
+            if cell != last.0 && (!is_idle || has_died || cell == GOAL) {
+                self.slots[slot].region.record(last.0, cell, move_cost(last.1, player.at, frame - last.2));
+                last = (cell, player.at, frame);
+            }
+            let id = RegionId::of(rules, world, cursor.leg);
+            if !is_idle && cell != GOAL && (id != self.slots[slot].region.id || frame >= visit.time as usize + 40) {
+                visit = visit.then(&route[visit.time as usize..frame], &cursor, Arc::new(world.clone()));
+                slot = self.slot(id, None);
+                self.slots[slot].region.enter(brief, visit.clone(), 0);
+            }
+        }
+        context.meter.count(2 * route.len(), 0);
+    }
+
+    /// Explores every region along a route coarsely, and then does this much more work, further out in each round.
+    pub async fn map_along(&mut self, route: &[Keys], round: u32, work: u64) -> Result<(), Stop> {
+        self.follow(route);
+        let mut work_left = work as i64;
+        loop {
+            let claim = |(index, Slot { region, detour, .. }): (usize, &Slot)| {
+                let is_fresh = region.grain == 0 && region.next_time().is_some();
+                let doubt = (1 + 4 * u64::from(*detour)) * if region.has_movement { 1 } else { 6 };
+                let is_wanted = *detour <= round / 2 + u32::from(round > 0) && !region.is_exhausted();
+                is_wanted.then(|| (if is_fresh && *detour == 0 { 0 } else { (region.work + 1) * doubt }, index))
+            };
+            let mut claims: Vec<(u64, usize)> = self.slots.iter().enumerate().filter_map(claim).collect();
+            claims.retain(|(claim, _)| *claim == 0 || work_left > 0);
+            claims.sort_unstable();
+            claims.truncate(SIDE_BY_SIDE);
+            if claims.is_empty() {
+                return Ok(());
+            }
+            work_left -= (claims.iter().filter(|(claim, _)| *claim > 0).count() * TURN) as i64;
+            self.take_turns(&claims.iter().map(|(_, index)| *index).collect::<Vec<_>>()).await?;
+        }
+    }
+
+    pub async fn chart(&self) -> Result<Chart, Stop> {
+        let (meter, moves) = (&self.brief.context.meter, self.slots.iter().map(|slot| &slot.region.moves));
+        meter.count(moves.clone().map(|moves| moves.len()).sum(), 0);
+        meter.pause().await?;
+        Ok(Chart::new(moves, GOAL))
+    }
+}

@@ -1,0 +1,70 @@
+//! Whether a region has a door or a thing that a player who could fly would come to, and that nobody has yet.
+//!
+//! It only decides where the explorer spends most of its effort.
+
+use super::cells::CELL_BITS;
+use super::region::{Brief, Region};
+use crate::base::geometry::{PLAYER_BOX, Rect};
+use crate::game::edges::IN_ROOM;
+use crate::game::influence::Influence;
+use crate::search::xset::{NO_ROWS, Rows, XSet, meets, row_at, rows_of};
+
+/// Every open position that joins one of `reached`.
+fn flooded(mut reached: Rows, open: &Rows) -> Rows {
+    loop {
+        let before = reached;
+        for row in (1..NO_ROWS.len() - 1).chain((1..NO_ROWS.len() - 1).rev()) {
+            let near = (reached[row - 1] | reached[row] | reached[row + 1]) & open[row];
+            reached[row] |= if near.is_empty() { XSet::EMPTY } else { near.widened(8) & open[row] };
+        }
+        if reached == before {
+            return reached;
+        }
+    }
+}
+
+/// The stretches of the room's edges that are among `reached`.
+fn doors(reached: &Rows, wraps: (bool, bool)) -> Vec<Rect> {
+    let (rows, columns) = (Rect { w: 1, ..IN_ROOM }, Rect { h: 1, ..IN_ROOM });
+    let sides = [rows, Rect { x: IN_ROOM.right() - 1, ..rows }].into_iter().filter(|_| !wraps.0);
+    let ends = [columns, Rect { y: IN_ROOM.bottom() - 1, ..columns }].into_iter().filter(|_| !wraps.1);
+    let mut doors = Vec::new();
+    for edge in sides.chain(ends) {
+        let open: Vec<_> = edge.points().filter(|at| reached[row_at(at.y)].contains(at.x)).collect();
+        let runs = open.chunk_by(|a, b| (*b - *a).length_squared() == 1);
+        doors.extend(runs.map(|run| Rect::sized(run[0], 1, 1).union(Rect::sized(run[run.len() - 1], 1, 1))));
+    }
+    doors
+}
+
+pub(super) fn has_leads(brief: Brief, region: &Region) -> bool {
+    let Some(world) = region.entries.first().map(|entry| &entry.world) else { return false };
+    let (rules, stage) = (brief.context.rules(), world.scene.stage);
+    let room = rules.room(stage);
+    if room.has_own_rules() || brief.problem.end_of(region.id.chapter.leg).is_some_and(|end| end.room == region.id.room)
+    {
+        return true;
+    }
+    let (terrain, inside) = (brief.context.tables.terrain(stage, false), rows_of([IN_ROOM]));
+    let open = std::array::from_fn(|row| inside[row] & !terrain.walls[row] & !terrain.spikes[row]);
+    let mut entries = rows_of(region.entries.iter().map(|entry| Rect::sized(entry.player.at, 1, 1)));
+    if room.wraps_x || room.wraps_y {
+        entries = open;
+    }
+    let reached = flooded(entries, &open);
+    let things =
+        room.things.iter().filter(|thing| matches!(rules.influence(thing), Influence::Warp(_) | Influence::Anything));
+    let things = things.map(|thing| thing.area().offsets_touching(PLAYER_BOX)).filter(|area| meets(&reached, *area));
+    let is_trodden = |area: Rect| {
+        let near = area.grown(8, 12);
+        let cells = Rect::spanning(
+            near.x >> CELL_BITS,
+            near.y >> CELL_BITS,
+            (near.right() >> CELL_BITS) + 1,
+            (near.bottom() >> CELL_BITS) + 1,
+        );
+        cells.points().any(|cell| region.trodden.contains(&cell))
+    };
+    brief.context.meter.count(2000, 0);
+    !doors(&reached, (room.wraps_x, room.wraps_y)).into_iter().chain(things).all(is_trodden)
+}

@@ -1,0 +1,282 @@
+//! Plans a frame near anything but tiles and enemies, by playing the simulator from each start and to each end.
+//!
+//! No rule of the game is restated, except that a frame's two halves meet only in the player's position, and in the
+//! side of each upright line that they came from.
+
+use std::sync::{Arc, PoisonError};
+
+use super::layer::{Group, WorldId, relaxed};
+use super::plan::{Branch, Landing, Plan, Target, speeds};
+use super::sideways::Band;
+use super::worlds::{Known, Worlds};
+use crate::base::geometry::{PLAYER_BOX, Point};
+use crate::game::Step;
+use crate::game::frame::{Hooks, is_blocked};
+use crate::game::influence::Pending;
+use crate::game::keys::Keys;
+use crate::game::physics::Switch;
+use crate::game::player::Player;
+use crate::game::terrain::Heading;
+use crate::game::world::World;
+use crate::search::hands::combinations;
+use crate::search::problem::Fate;
+use crate::search::tables::{FACINGS, Look};
+use crate::search::xset::{XS, XSet, YS, row_at};
+
+/// Forces the sideways move, and lets the player live if any frame of the walk would.
+struct Relaxed<'a> {
+    speed: f32,
+    looks: Option<[Look; 2]>,
+    lives: [bool; 2],
+    carry_was_blocked: bool,
+    /// The player just before their own move, if the frame has one.
+    midway: Option<Player>,
+    world_midway: Option<&'a mut World>,
+}
+
+impl Hooks for Relaxed<'_> {
+    fn pace(&mut self, _: f32) -> f32 {
+        self.speed
+    }
+
+    fn note_look(&mut self, player: &Player) {
+        self.looks = Some(FACINGS.map(|facing| Look::of(player, facing)));
+    }
+
+    fn is_hit(&mut self, _: u16, kills: impl Fn(u16) -> bool) -> bool {
+        for (lives, look) in self.lives.iter_mut().zip(self.looks.into_iter().flatten()) {
+            *lives &= !look.cells().all(&kills);
+        }
+        self.lives == [false; 2]
+    }
+
+    fn carry_was_blocked(&mut self) {
+        self.carry_was_blocked = true;
+    }
+
+    fn before_move(&mut self, world: &World, player: &Player) {
+        self.midway = Some(*player);
+        self.world_midway.iter_mut().for_each(|midway| midway.clone_from(world));
+    }
+}
+
+/// All that the first half of a frame hands to the second, but for the player's x and the world.
+#[derive(Clone, Copy, PartialEq)]
+struct Midway {
+    keys: Keys,
+    player: Option<Player>,
+    looks: Option<[Look; 2]>,
+    shift: i32,
+    carry_was_blocked: bool,
+    side_of_lines: u32,
+}
+
+/// The starts that lead to one midway point.
+struct Starts {
+    midway: Midway,
+    world: World,
+    from: XSet,
+    players: Vec<Player>,
+}
+
+pub(super) struct Measurer<'a> {
+    worlds: &'a Worlds<'a>,
+    world: World,
+    world_midway: World,
+    last_world: Option<WorldId>,
+    pub frames: usize,
+}
+
+impl<'a> Measurer<'a> {
+    pub fn new(worlds: &'a Worlds<'a>) -> Self {
+        let world = &worlds.context.start.state.world;
+        Self { worlds, world: world.clone(), world_midway: world.clone(), last_world: None, frames: 0 }
+    }
+
+    /// A plan for at least `wanted`, and for nothing outside `allowed`. Only one thread at a time works on a group.
+    pub fn plan(&mut self, group: Group, wanted: XSet, allowed: XSet) -> Arc<Plan> {
+        let known = self.worlds.get(group.world);
+        let plans = || known.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let old = plans().get(&group).cloned();
+        let positions = match &old {
+            Some(old) if (wanted & !old.positions).is_empty() => return old.clone(),
+            // A group that is asked for twice is spreading, and will be asked for again.
+            Some(old) => old.positions | wanted.widened(30) & allowed,
+            None => wanted,
+        };
+        let mut plan = Plan { positions, ..Plan::default() };
+        for starts in self.first_halves(known, group.player(), positions) {
+            self.second_halves(known, &starts, &mut plan);
+        }
+        self.worlds.memory.add(plan.bytes().saturating_sub(old.map_or(0, |old| old.bytes())));
+        let plan = Arc::new(plan);
+        plans().insert(group, plan.clone());
+        plan
+    }
+
+    fn play(
+        &mut self,
+        known: &Known,
+        player: &mut Player,
+        keys: Keys,
+        speed: f32,
+        keeps_midway: bool,
+    ) -> (Step, Relaxed<'_>) {
+        let world_midway = keeps_midway.then_some(&mut self.world_midway);
+        let mut hooks =
+            Relaxed { speed, looks: None, lives: [true; 2], carry_was_blocked: false, midway: None, world_midway };
+        self.world.clone_from(&known.world);
+        self.frames += 1;
+        (self.worlds.context.rules().step_with(&mut self.world, player, keys, &mut hooks), hooks)
+    }
+
+    fn first_halves(&mut self, known: &Known, player: Player, positions: XSet) -> Vec<Starts> {
+        let (rules, mut all) = (self.worlds.context.rules(), Vec::new());
+        let stage = rules.stage(known.world.scene.stage);
+        // One-way tiles read the sign of the speed that the player had, which the group does not hold.
+        let minds_heading = stage.one_ways.is_some() && !rules.physics.has(Switch::FootingIgnoresSpeed);
+        let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
+        for x in positions.iter() {
+            let player = Player { at: Point::new(x, player.at.y), ..player };
+            let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
+            for keys in combinations(flip) {
+                for heads_right in [false, true].into_iter().take(1 + usize::from(minds_heading)) {
+                    let mut begin = |vx: f32| {
+                        self.first_half(
+                            known,
+                            Player { vx, last_heading_right: Some(heads_right), ..player },
+                            keys,
+                            &mut all,
+                        )
+                    };
+                    if begin(0.0) | (minds_speed && begin(0.5)) {
+                        for vx in speeds(Band::Any, x).iter().map(|(_, speed)| *speed).chain([-1.0, -0.5, 0.5, 1.0]) {
+                            begin(vx);
+                        }
+                    }
+                }
+            }
+        }
+        all
+    }
+
+    /// Files a start under its midway point, and says whether a carry was blocked.
+    fn first_half(&mut self, known: &Known, player: Player, keys: Keys, all: &mut Vec<Starts>) -> bool {
+        let rules = self.worlds.context.rules();
+        let (_, Relaxed { looks, carry_was_blocked, midway, .. }) = self.play(known, &mut { player }, keys, 0.0, true);
+        let x = midway.map_or(player.at.x, |midway| midway.at.x);
+        let world = if midway.is_some() { &self.world_midway } else { &known.world };
+        let midway = Midway {
+            keys,
+            player: midway.map(|midway| relaxed(&midway, false)),
+            looks,
+            shift: x - player.at.x,
+            carry_was_blocked,
+            side_of_lines: rules.side_of_lines(world, x),
+        };
+        let index =
+            all.iter().rposition(|starts| starts.midway == midway && starts.world == *world).unwrap_or_else(|| {
+                all.push(Starts { midway, world: world.clone(), from: XSet::EMPTY, players: Vec::new() });
+                all.len() - 1
+            });
+        if !all[index].from.contains(player.at.x) {
+            all[index].from.insert(player.at.x);
+            all[index].players.push(player);
+        }
+        carry_was_blocked
+    }
+
+    /// The positions that stop a move to the left, and one to the right.
+    fn blocked(&self, known: &Known, world: &World, y: i32) -> [XSet; 2] {
+        let stage = self.worlds.context.rules().stage(world.scene.stage);
+        if stage.one_ways.is_some() || world.scene.stage != known.world.scene.stage || !YS.contains(&y) {
+            let stops = |x, right| {
+                is_blocked(stage, world, PLAYER_BOX.moved(Point::new(x, y)), Some(Heading { right, down: false }))
+            };
+            return [false, true].map(|right| XSet::from_fn(|x| stops(x, right)));
+        }
+        let areas = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX));
+        let spans =
+            areas.filter(|area| (area.y..area.bottom()).contains(&y)).map(|area| XSet::span(area.x..area.right()));
+        [spans.fold(known.ground.terrain.walls[row_at(y)], |all, span| all | span); 2]
+    }
+
+    fn second_halves(&mut self, known: &Known, starts: &Starts, plan: &mut Plan) {
+        let Midway { keys, shift, carry_was_blocked: forgets_class, .. } = starts.midway;
+        let blocked =
+            starts.midway.player.map_or([XSet::ALL; 2], |midway| self.blocked(known, &starts.world, midway.at.y));
+        let (first, mut measured) = (plan.landings.len(), XSet::EMPTY);
+        if starts.players.iter().any(|player| !(XS.start + 6..XS.end - 6).contains(&(player.at.x + shift))) {
+            let landing = Landing { target: Target::OffTheTables, alive: [XSet::ALL; 3], shift: 0, is_scripted: false };
+            let slides = self.worlds.slides([XSet::ALL; 2]);
+            plan.landings.push(landing);
+            return plan.branches.push(Branch {
+                from: starts.from,
+                shift: 0,
+                forgets_class,
+                slides,
+                landings: first..first + 1,
+            });
+        }
+        let slides = self.worlds.slides(blocked);
+        for &start in &starts.players {
+            let x = start.at.x + shift;
+            for slide in slides.of(Band::Any) {
+                if slide.from.contains(x) && !measured.contains(x + slide.dx) {
+                    measured.insert(x + slide.dx);
+                    self.second_half(known, start, keys, (x + slide.dx, slide.dx), &mut plan.landings, first);
+                }
+            }
+        }
+        plan.branches.push(Branch {
+            from: starts.from,
+            shift,
+            forgets_class,
+            slides,
+            landings: first..plan.landings.len(),
+        });
+    }
+
+    /// Plays a frame whose sideways move is of `dx` to `end`, and files its landing among those from `first` on.
+    fn second_half(
+        &mut self,
+        known: &Known,
+        mut player: Player,
+        keys: Keys,
+        (end, dx): (i32, i32),
+        landings: &mut Vec<Landing>,
+        first: usize,
+    ) {
+        let (worlds, mut leg) = (self.worlds, known.leg);
+        let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
+        let (step, Relaxed { lives, .. }) = self.play(known, &mut player, keys, dx as f32, false);
+        let (target, shift) = match problem.judge(rules, &self.world, &player, &step, &mut leg) {
+            _ if player.is_dead() => return,
+            Fate::Ends => return,
+            Fate::Avoids(event) => (Target::Avoids(event), 0),
+            Fate::Arrives => (Target::Group(Group::ARRIVED), 0),
+            Fate::GoesOn if !XS.contains(&player.at.x) || !YS.contains(&player.at.y) => (Target::OffTheTables, 0),
+            Fate::GoesOn => {
+                // Neighbouring positions nearly always lead to the same world.
+                let last =
+                    self.last_world.filter(|&last| worlds.get(last).leg == leg && worlds.get(last).world == self.world);
+                let world = *self.last_world.insert(last.unwrap_or_else(|| worlds.intern(&self.world, leg)));
+                (Target::Group(worlds.group(world, &player)), player.at.x - end)
+            }
+        };
+        let index = landings[first..]
+            .iter()
+            .rposition(|known| (known.target, known.shift) == (target, shift))
+            .unwrap_or_else(|| {
+                let is_scripted =
+                    [&known.world, &self.world].into_iter().any(|world| rules.pending(world) == Pending::Anything);
+                landings.push(Landing { target, alive: [XSet::EMPTY; 3], shift, is_scripted });
+                landings.len() - 1 - first
+            });
+        for (alive, lives) in landings[first + index].alive.iter_mut().zip([lives[0], lives[1], true]) {
+            if lives {
+                alive.insert(end);
+            }
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! One frame of a group, in the form that moves a whole row at once: a shift, a sideways slide, and a landing.
+//!
+//! What comes before the player's own move depends only on where they start, and what comes after it only on where it
+//! ends. So a plan lists the first by start and the second by end, and the slides between are the simulator's own.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use super::layer::Group;
+use super::sideways::{Band, Loss};
+use crate::game::Event;
+use crate::game::level::start::Facing;
+use crate::game::player::{advanced, slide};
+use crate::search::xset::{XS, XSet};
+
+/// From these positions, a speed moves the player by `dx`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Slide {
+    pub from: XSet,
+    pub dx: i32,
+    pub loss: Loss,
+}
+
+/// The sideways moves that one row of obstacles allows.
+#[derive(Debug)]
+pub(super) struct Slides {
+    /// The positions that stop a move to the left, and one to the right.
+    blocked: [XSet; 2],
+    by_band: [OnceLock<Vec<Slide>>; Band::COUNT],
+}
+
+/// The speeds that show all that a band can do, from each position.
+pub(super) fn speeds(band: Band, x: i32) -> &'static [(Band, f32)] {
+    type ByPosition = Vec<Vec<(Band, f32)>>;
+    static SPEEDS: LazyLock<[OnceLock<ByPosition>; Band::COUNT]> = LazyLock::new(|| [const { OnceLock::new() }; _]);
+    &SPEEDS[band.index()].get_or_init(|| XS.map(|x| band.speeds(x)).collect())[(x - XS.start) as usize]
+}
+
+impl Slides {
+    pub fn new(blocked: [XSet; 2]) -> Self {
+        Self { blocked, by_band: [const { OnceLock::new() }; _] }
+    }
+
+    /// Found by running the simulator's own slide from every position.
+    #[inline]
+    pub fn of(&self, band: Band) -> &[Slide] {
+        self.by_band[band.index()].get_or_init(|| {
+            let mut slides: Vec<Slide> = Vec::new();
+            let is_blocked = |x: i32, speed: f32| self.blocked[usize::from(speed > 0.0)].contains(x);
+            for x in XS {
+                for &(_, speed) in speeds(band, x) {
+                    let mut left = speed;
+                    let dx = slide(x, advanced(x, speed), &mut left, is_blocked).map_or(0, |end| end - x);
+                    let loss = if band == Band::Any { Loss::NONE } else { Loss::between(speed, left) };
+                    match slides.iter_mut().find(|known| (known.dx, known.loss) == (dx, loss)) {
+                        Some(known) => known.from.insert(x),
+                        None => slides.push(Slide { from: XSet::only(x), dx, loss }),
+                    }
+                }
+            }
+            slides
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Target {
+    Group(Group),
+    Avoids(Event),
+    /// Somewhere that rows cannot follow, so the pass proves nothing.
+    OffTheTables,
+}
+
+/// How the frame ends for those whom the sideways move has brought to certain positions.
+#[derive(Debug, Clone)]
+pub(super) struct Landing {
+    pub target: Target,
+    /// The positions for a player who faces left, who faces right, and who may face either way.
+    pub alive: [XSet; 3],
+    /// How far a wrap, an exit or a warp then moves them.
+    pub shift: i32,
+    /// Anything may have happened to their speed.
+    pub is_scripted: bool,
+}
+
+impl Landing {
+    #[inline]
+    pub fn alive(&self, facing: Option<Facing>) -> XSet {
+        self.alive[facing.map_or(2, |facing| facing as usize)]
+    }
+}
+
+/// One way that the frame can begin: flipping or not, from positions with the same footing.
+#[derive(Debug, Clone)]
+pub(super) struct Branch {
+    pub from: XSet,
+    /// How far they are carried before their own move.
+    pub shift: i32,
+    /// A blocked carry has changed the player's speed, so any class can make any move.
+    pub forgets_class: bool,
+    pub slides: Arc<Slides>,
+    pub landings: std::ops::Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    /// The positions that it covers.
+    pub positions: XSet,
+    pub branches: Vec<Branch>,
+    pub landings: Vec<Landing>,
+}
+
+impl Plan {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + 80 + size_of_val(&self.branches[..]) + size_of_val(&self.landings[..])
+    }
+}

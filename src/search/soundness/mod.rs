@@ -1,0 +1,169 @@
+//! Holds every bound to the simulator, in generated worlds with every kind of thing.
+//!
+//! `PROPTEST_CASES=4000 cargo test --release --lib soundness -- --nocapture` makes a long run, and counts its cases.
+
+mod arrivals;
+mod worlds;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use proptest::prelude::*;
+
+use self::arrivals::{Arrivals, Route};
+use self::worlds::{any_world, any_world_by_a_checkpoint};
+use super::bound::distance::Distance;
+use super::hands::Hands;
+use super::problem::{Cursor, Fate, Goal, Place, Prize, Problem};
+use super::relaxation::sideways::{Automaton, Detail};
+use super::relaxation::step::Stepper;
+use super::relaxation::worlds::Worlds;
+use super::tables::Tables;
+use super::tests::{context, play, to_the_end};
+use super::xset::XSet;
+use super::{Options, Search};
+use crate::base::geometry::{Rect, RoomPos};
+use crate::game::State;
+use crate::game::testing::cases;
+
+/// The work for one search. Most are proved within it, and the rest have a bound to check.
+const WORK: u64 = 100_000;
+
+/// Counts the cases of one test, and prints each thousandth.
+fn tally(count: &AtomicUsize, what: &str) {
+    let count = count.fetch_add(1, Relaxed) + 1;
+    if count.is_multiple_of(1000) {
+        println!("{count} {what}");
+    }
+}
+
+fn place_of(state: &State) -> Place {
+    Place { area: Some(Rect::sized(state.player.at, 1, 1)), ..Place::room(state.world.scene.room) }
+}
+
+/// A problem that `route` solves on its last frame. `kind` picks what else it asks.
+fn problem_of(tables: &Tables, start: &State, route: &Route, allows_deaths: bool, kind: usize) -> Option<Problem> {
+    let (end, middle) = (route.states.last()?, &route.states[route.states.len() / 2]);
+    let mut problem =
+        Problem { allows_deaths, max_frames: route.keys.len() as u32, ..Problem::new(Goal::At(place_of(end))) };
+    let touching = |prize| Place { touching: Some(prize), ..Place::room(middle.world.scene.room) };
+    match kind % 8 {
+        0 => problem.via.push(place_of(middle)),
+        1 => problem.via.push(touching(Prize::Checkpoint)),
+        2 => problem.goal = Goal::At(touching(if kind % 16 < 8 { Prize::Checkpoint } else { Prize::Trinket })),
+        3 => problem.within.extend(route.states.iter().map(|state| state.world.scene.room)),
+        4 => problem.avoid.push(Place {
+            area: Some(Rect::sized(middle.player.at, 20, 20).moved(crate::Point::new(1, -8))),
+            ..place_of(middle)
+        }),
+        _ => {}
+    }
+    // Where the route does not do what else was asked, the plain problem stands.
+    let plain = Problem { via: Vec::new(), avoid: Vec::new(), goal: Goal::At(place_of(end)), ..problem.clone() };
+    [problem, plain].into_iter().find_map(|mut problem| {
+        problem.allow_room(start.world.scene.room);
+        let (mut cursor, first) = Cursor::begin(&tables.rules, &problem, start.clone());
+        let (frames, fate) = cursor.follow(&tables.rules, &problem, &route.keys);
+        ((first, fate) == (Fate::GoesOn, Fate::Arrives)).then_some(Problem { max_frames: frames as u32, ..problem })
+    })
+}
+
+/// The lower bound, and the length of the best route.
+fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, work: u64) -> (u32, Option<usize>) {
+    let mut search = Search::new(tables, start.clone(), problem, Options::default());
+    search.advance(work);
+    (search.lower_bound(), search.best().map(|route| route.len()))
+}
+
+proptest! {
+    #![proptest_config(cases(40))]
+
+    #[test]
+    fn no_lower_bound_exceeds_an_earliest_arrival(world in any_world(), allows_deaths: bool) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = play(&world);
+        let arrivals = Arrivals::new(&tables.rules, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
+        for (kind, route) in arrivals.routes(16).enumerate() {
+            let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
+            let frames = problem.max_frames;
+            // With one frame to spare, a wrong bound cannot hide behind a route that happens to be found.
+            let (bound, _) = solve(&tables, &start, Problem { max_frames: frames + 1, ..problem.clone() }, WORK);
+            prop_assert!(bound <= frames, "{bound} for {problem:?}, by {}", route.inputs());
+            tally(&CASES, "arrivals");
+        }
+    }
+
+    #[test]
+    fn looser_limits_never_make_the_best_route_longer(world in any_world_by_a_checkpoint()) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = play(&world);
+        for (kind, route) in Arrivals::new(&tables.rules, &start, 16, false).routes(6).enumerate() {
+            let Some(mut tight) = problem_of(&tables, &start, &route, false, 3) else { continue };
+            tight.hands = Hands { min_hold: 1 + u8::from(kind % 3 == 2), max_changes: None, no_left_right: kind % 2 == 1 };
+            let Some(best) = solve(&tables, &start, tight.clone(), WORK).1 else { continue };
+            let looser = [
+                Problem { allows_deaths: true, ..tight.clone() },
+                Problem { within: Vec::new(), max_frames: tight.max_frames + 20, hands: Hands::default(), ..tight },
+            ];
+            for problem in looser {
+                let (bound, _) = solve(&tables, &start, problem.clone(), WORK);
+                prop_assert!(bound as usize <= best, "{bound} against {best} for {problem:?}");
+                tally(&CASES, "loosenings");
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(cases(100))]
+
+    /// A step of the distance covers a real one if it puts no state of a real route further off than the route does.
+    #[test]
+    fn the_distance_covers_every_real_step(world in any_world(), allows_deaths: bool) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = play(&world);
+        let arrivals = Arrivals::new(&tables.rules, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
+        for (kind, route) in arrivals.routes(16).enumerate() {
+            let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
+            let (frames, context) = (problem.max_frames, context(&tables, &start, problem));
+            let mut distance = Distance::new(&context, if kind % 4 == 0 { 3 } else { frames });
+            to_the_end(distance.extend(frames));
+            let points = context.start.along(&tables.rules, &context.problem, &route.keys[..frames as usize - 1]);
+            for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
+                let bound = distance.view(&state.world, leg).at_least(&state.player);
+                prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {} for {:?}", route.inputs(), context.problem);
+            }
+            tally(&CASES, "routes under the distance");
+        }
+    }
+
+    #[test]
+    fn each_relaxed_step_covers_the_real_one(world in any_world(), allows_deaths: bool) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = play(&world);
+        let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))) });
+        let worlds = Worlds::new(&context);
+        let group = |state: &State| worlds.group(worlds.intern(&state.world, 0), &state.player);
+        for route in Arrivals::new(&tables.rules, &start, 36, false).routes(24) {
+            for (detail, (frame, pair)) in [Detail::Position, Detail::Speed, Detail::Taps]
+                .into_iter()
+                .flat_map(|detail| (2..).zip(route.states.windows(2)).map(move |step| (detail, step)))
+            {
+                let [from, to] = [&pair[0], &pair[1]];
+                let Some(class) = Automaton::at(detail).of(&from.player) else { continue };
+                let (mut stepper, mut is_covered) = (Stepper::new(&worlds, detail), false);
+                let (rows, wanted) = ([(class, XSet::only(from.player.at.x))], (group(to), Automaton::at(detail).of(&to.player)));
+                stepper.forwards(group(from), &rows, |_| true, |group, class, positions| {
+                    is_covered |= (group, Some(class)) == wanted && positions.contains(to.player.at.x);
+                });
+                prop_assert!(is_covered || stepper.has_escaped, "{detail:?}, frame {frame} of {}", route.inputs());
+                if let (true, Some(class)) = (is_covered, wanted.1) {
+                    let marked = [(class, XSet::only(to.player.at.x))];
+                    let kept = stepper.backwards(group(from), &rows, |group| (*group == wanted.0).then_some(&marked[..]));
+                    prop_assert_eq!(&kept, &rows, "{:?} backwards, frame {} of {}", detail, frame, route.inputs());
+                }
+            }
+            tally(&CASES, "routes under the relaxation");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Generated worlds of four rooms, with every kind of thing crowded round the start.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
+use crate::game::level::start::Start;
+use crate::game::testing::{Arena, any_engine};
+
+const SIDE: i32 = 2;
+const KINDS: u8 = 26;
+
+/// A thing of some kind, at an offset from the start.
+type Placed = (u8, Point, &'static str, i32);
+
+/// The room that holds a point of the whole map, and the point within it.
+fn locate(at: Point) -> (RoomPos, Point) {
+    let room =
+        RoomPos::new(at.x.div_euclid(ROOM_WIDTH).rem_euclid(SIDE), at.y.div_euclid(ROOM_HEIGHT).rem_euclid(SIDE));
+    (room, Point::new(at.x.rem_euclid(ROOM_WIDTH), at.y.rem_euclid(ROOM_HEIGHT)))
+}
+
+fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
+    let on_tile = Point::new(at.x & !7, at.y & !7);
+    let (side, mount) = if size % 2 == 0 { ("left", "floor") } else { ("right", "ceiling") };
+    let token = format!("warp-token at {on_tile} to {},0", size % SIDE);
+    match kind {
+        0 => format!("enemy at {on_tile} cell 78 frames 4 hold 8 move {way} speed {size}"),
+        1 => format!("enemy at {at} cell 36 frames 2 hold 3 box 22x12 move {way} speed {size}"),
+        2 => format!("enemy at {at} cell 36\nemits every 9 at 0,0 cell 88 move fly-x speed {size}"),
+        3 => {
+            format!("enemy at {at} cell 78 move {} speed {size}", ["ambush", "hop-left", "ram-down"][size as usize % 3])
+        }
+        4 | 5 => format!("platform at {on_tile} move {way} speed {size}"),
+        6 => {
+            format!("platform at {on_tile} move {} speed {size}", ["still", "push", "released-left"][size as usize % 3])
+        }
+        7 | 8 => format!("disappearing at {on_tile}"),
+        9 => format!("conveyor at {on_tile} {side}"),
+        10 => format!("conveyor at {on_tile} {side} long speed {}", size * 2),
+        11 => format!("gravity-line at {at} horizontal {}", size * 12),
+        12 => format!("gravity-line at {at} vertical {}", size * 12),
+        13..=15 => format!("checkpoint at {on_tile} {}", if size == 7 { "neither" } else { mount }),
+        16 => format!("{token} at {},{}", 40 * size, 30 * size),
+        17 => format!("{token} {} {}", if size < 4 { "x" } else { "y" }, 30 * size),
+        // Touched only on the frame of a death.
+        18 => format!("{token} at {},{}\nhazard at {on_tile} 16x16", 40 * size, 30 * size),
+        19 => format!(
+            "warp-line at {},0 vertical 240\nwarp-line at 0,{} horizontal 200",
+            (size % 2) * 312 + 4,
+            (size / 4) * 225 + 7
+        ),
+        20 => format!("barrier at {at} {}x{}", size * 4, 36 - size * 4),
+        21 => format!("hazard at {at} {}x8", size * 4),
+        22 => format!("trigger at {at} 16x16 {}", if size < 6 { "sad" } else { "happy" }),
+        23 => format!("trinket at {on_tile}"),
+        24 => format!("crewmate at {at}"),
+        _ => format!("event at {at} 8x{}", size * 8),
+    }
+}
+
+fn room_lines(room: RoomPos, centre: Point, fills: &[(Rect, char)], things: &[Placed], wrap: &str) -> String {
+    let mut rows = vec![vec!['.'; 40]; 30];
+    for (area, tile) in fills {
+        for (_, at) in area.points().map(|at| locate(Point::new(at.x * TILE, at.y * TILE))).filter(|at| at.0 == room) {
+            rows[(at.y / TILE) as usize][(at.x / TILE) as usize] = *tile;
+        }
+    }
+    let rows: Vec<String> = rows.into_iter().map(String::from_iter).collect();
+    let placed = things.iter().map(|&(kind, offset, way, size)| (locate(centre + offset), kind, way, size));
+    let things: Vec<String> = placed
+        .filter(|thing| thing.0.0 == room)
+        .map(|((_, at), kind, way, size)| thing_lines(kind, at, way, size))
+        .collect();
+    format!("room {room}\ntiles\n{}\nend\nwrap {wrap}\n{}\n", rows.join("\n"), things.join("\n"))
+}
+
+pub(super) fn any_world() -> impl Strategy<Value = Arena> {
+    let centre = (prop_oneof![0..300, Just(0), Just(296)], prop_oneof![0..220, Just(4), Just(216)]);
+    let near = || (-44..52, -44..52).prop_map(|(x, y)| Point::new(x, y));
+    let tiles = ['#', '#', '#', '#', '#', '#', '%', '^', 'v', '_', '~', '[', ']'];
+    let fills = prop::collection::vec((near(), 1..9, 1..3, prop::bool::weighted(0.3), select(tiles.to_vec())), 1..7);
+    let things = prop::collection::vec((0..KINDS, near(), select(&["up", "down", "left", "right"][..]), 1..8), 1..8);
+    let wraps = prop::array::uniform4(select(&["none", "none", "none", "horizontal", "vertical", "both"][..]));
+    (centre, fills, things, wraps, any::<[bool; 2]>(), any_engine()).prop_map(
+        |((x, y), fills, things, wraps, [flipped, has_floor], engine)| {
+            let at = Point::new(x, y);
+            let fill = |&(offset, long, short, is_upright, tile): &(Point, i32, i32, bool, char)| {
+                let (w, h) = if is_upright { (short, long) } else { (long, short) };
+                (Rect::new((x + offset.x).div_euclid(TILE), (y + offset.y).div_euclid(TILE), w, h), tile)
+            };
+            let floor = has_floor.then_some((Point::new(-48, if flipped { -12 } else { 31 }), 14, 1, false, '#'));
+            let fills: Vec<_> = fills.iter().chain(&floor).map(fill).collect();
+            let rooms = Rect::new(0, 0, SIDE, SIDE).points().zip(wraps);
+            let rooms: String =
+                rooms.map(|(room, wrap)| room_lines(RoomPos::new(room.x, room.y), at, &fills, &things, wrap)).collect();
+            let start = Start { room: Some("0,0".into()), at: Some(at), flipped, ..Start::default() };
+            Arena { text: format!("v6hit room 1\nmap {SIDE}x{SIDE}\n{rooms}"), start, engine }
+        },
+    )
+}
+
+/// The player starts beside a checkpoint, so that the way they face can come to matter.
+pub(super) fn any_world_by_a_checkpoint() -> impl Strategy<Value = Arena> {
+    any_world().prop_map(|world| {
+        let at = world.start.at.unwrap_or_default() + Point::new(-11, 7);
+        Arena { text: world.text.replacen("\nend\n", &format!("\nend\ncheckpoint at {at} floor\n"), 1), ..world }
+    })
+}

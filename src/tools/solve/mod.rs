@@ -1,0 +1,307 @@
+//! The fastest route on each target.
+
+pub(crate) mod forgiving;
+pub(crate) mod improve;
+pub(crate) mod request;
+pub(crate) mod solution;
+mod splits;
+
+use std::sync::Arc;
+
+use self::request::Request;
+use self::solution::{Solution, Solutions, Verdict};
+use crate::base::error::{Result, bail};
+use crate::base::limits;
+use crate::game::keys::{Inputs, Keys};
+use crate::game::level::thing::Thing;
+use crate::game::target::Target;
+use crate::game::{Rules, State};
+use crate::search::meter::Stop;
+use crate::search::problem::{Cursor, Fate, Goal, Prize, Problem};
+use crate::search::tables::Tables;
+use crate::search::{Answer, Options, Search};
+use crate::tools::replay::Run;
+use crate::tools::scenario::Scenario;
+
+/// A goal more rooms away than this has no frame bound, unless it is given one.
+const NEAR: i32 = 4;
+/// The work spent on looking past the default frame bound, once no route within it is proved to exist.
+const SECOND_LOOK: u64 = 20_000_000;
+/// A route of this length is worth starting from on the next target, if it works there.
+const LONG_ROUTE: u32 = 600;
+
+/// Finds the fastest route, or proves that there is none, within about `work` simulated frames.
+///
+/// ```
+/// use v6hit::{Level, Request, RoomPos, Scenario, Verdict};
+///
+/// # fn main() -> v6hit::Result<()> {
+/// let scenario = Scenario::new(Level::open("example:hidden-halo.room")?);
+/// let request = Request::to_room(RoomPos::new(1, 0));
+///
+/// let solution = v6hit::solve(&scenario, &"2.2".parse()?, &request, 10_000_000)?;
+/// assert_eq!((solution.verdict, solution.frames), (Verdict::Optimal, Some(52)));
+/// # Ok(())
+/// # }
+/// ```
+///
+/// [`Solver`] does the same a slice at a time.
+pub fn solve(scenario: &Scenario, target: &Target, request: &Request, work: u64) -> Result<Solution> {
+    let mut solver = Solver::new(scenario, target, request)?;
+    solver.advance(work);
+    solver.solution(Stop::Work)
+}
+
+/// A search that its caller drives, and may watch, time and stop as it likes.
+///
+/// ```
+/// use v6hit::{Level, Request, RoomPos, Scenario, Solver, Stop};
+///
+/// # fn main() -> v6hit::Result<()> {
+/// let scenario = Scenario::new(Level::open("example:hidden-halo.room")?);
+/// let mut solver = Solver::new(&scenario, &"2.2".parse()?, &Request::to_room(RoomPos::new(1, 0)))?;
+/// while !solver.advance(100_000) {
+///     println!("at least {} frames; the best so far is {:?}", solver.lower_bound(), solver.best());
+/// }
+/// assert_eq!(solver.solution(Stop::Interrupt)?.frames, Some(52));
+/// # Ok(())
+/// # }
+/// ```
+pub struct Solver {
+    scenario: Scenario,
+    target: Target,
+    request: Request,
+    tables: Arc<Tables>,
+    start: State,
+    search: Search,
+    max_frames: u32,
+    /// The proof that no route is within the default bound, while the search looks past it.
+    within_the_default: Option<Answer>,
+}
+
+pub(crate) fn tables(scenario: &Scenario, target: &Target) -> Result<Arc<Tables>> {
+    let mut rules = scenario.rules(target)?;
+    rules.ignores_events = scenario.ignore_events;
+    Ok(Tables::new(Arc::new(rules)))
+}
+
+fn check_places(rules: &Rules, problem: &Problem) -> Result<()> {
+    for place in problem.places() {
+        let has =
+            |test: fn(&Thing) -> bool| rules.level.room(place.room).is_some_and(|room| room.things.iter().any(test));
+        match place.touching {
+            Some(Prize::Trinket) if !has(|thing| matches!(thing, Thing::Trinket { .. })) => {
+                bail!("room {} has no trinket", place.room)
+            }
+            Some(Prize::Checkpoint) if !has(|thing| matches!(thing, Thing::Checkpoint { .. })) => {
+                bail!("room {} has no checkpoint", place.room)
+            }
+            _ if !problem.allows_room(place.room) => bail!("room {} is both on the way and to be avoided", place.room),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn is_near(problem: &Problem, start: &State) -> bool {
+    let rooms: Vec<_> = [start.world.scene.room].into_iter().chain(problem.places().map(|place| place.room)).collect();
+    let steps: i32 = rooms.windows(2).map(|pair| (pair[0].x - pair[1].x).abs() + (pair[0].y - pair[1].y).abs()).sum();
+    problem.goal != Goal::Finish && steps <= NEAR
+}
+
+impl Solver {
+    /// Gets ready to search. Fails if the start, a sheet or a place is bad.
+    pub fn new(scenario: &Scenario, target: &Target, request: &Request) -> Result<Self> {
+        Self::with_tables(scenario, target, request.clone(), tables(scenario, target)?)
+    }
+
+    pub(crate) fn with_tables(
+        scenario: &Scenario,
+        target: &Target,
+        request: Request,
+        tables: Arc<Tables>,
+    ) -> Result<Self> {
+        check_places(&tables.rules, &request.problem)?;
+        let (start, Request { problem, has_own_bound, options, .. }) = (scenario.begin(&tables.rules)?, &request);
+        let is_short = is_near(problem, &start)
+            && options.route_to_beat.is_none()
+            && (options.opening.len() as u32) < problem.max_frames;
+        let max_frames = if *has_own_bound || is_short { problem.max_frames } else { limits::FRAMES };
+        let search = Search::new(&tables, start.clone(), Problem { max_frames, ..problem.clone() }, options.clone());
+        let (scenario, target) = (scenario.clone(), target.clone());
+        Ok(Self { scenario, target, request, tables, start, search, max_frames, within_the_default: None })
+    }
+
+    /// Lifts the default frame bound when it is seen to be in the way.
+    fn look_further(&mut self) {
+        let (best, has_none) = (self.search.best(), self.search.lower_bound() > self.max_frames);
+        let is_too_tight = best.as_ref().map_or(has_none, |route| route.len() as u32 > self.max_frames);
+        if is_too_tight
+            && !self.request.has_own_bound
+            && self.max_frames < limits::FRAMES
+            && self.search.opening().1 == Fate::GoesOn
+        {
+            self.within_the_default = has_none.then(|| self.search.answer(Stop::Work));
+            let route_to_beat = best.map(|route| route[self.search.opening().0..].to_vec());
+            let problem = Problem { max_frames: limits::FRAMES, ..self.request.problem.clone() };
+            self.max_frames = problem.max_frames;
+            self.search = Search::new(
+                &self.tables,
+                self.start.clone(),
+                problem,
+                Options { route_to_beat, ..self.request.options.clone() },
+            );
+        }
+    }
+
+    fn is_over(&self) -> bool {
+        let has_looked_enough = || self.search.statistics().work > SECOND_LOOK && self.search.best().is_none();
+        self.search.is_over() || (self.within_the_default.is_some() && has_looked_enough())
+    }
+
+    /// Searches for about `work` simulated frames. Returns whether the search is over.
+    pub fn advance(&mut self, mut work: u64) -> bool {
+        while work > 0 && !self.is_over() {
+            let before = self.search.statistics().work;
+            self.search.advance(1);
+            work = work.saturating_sub(self.search.statistics().work - before);
+            self.look_further();
+        }
+        self.is_over()
+    }
+
+    /// No route is shorter than this many frames.
+    pub fn lower_bound(&self) -> u32 {
+        self.search.lower_bound().max(self.within_the_default.as_ref().map_or(0, |answer| answer.lower_bound))
+    }
+
+    /// The shortest route so far.
+    pub fn best(&self) -> Option<Inputs> {
+        self.search.best().filter(|route| route.len() as u32 <= self.max_frames).map(Inputs::from_iter)
+    }
+
+    pub(crate) fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub(crate) fn statistics(&self) -> crate::search::meter::Statistics {
+        self.search.statistics()
+    }
+
+    /// The answer as it stands, with its route replayed. `stop` is the reason to give if the search is not over.
+    pub fn solution(&self, stop: Stop) -> Result<Solution> {
+        let rules = &self.tables.rules;
+        let (answer, max_frames) = match &self.within_the_default {
+            Some(proof) if self.search.best().is_none() => (proof.clone(), self.request.problem.max_frames),
+            _ => (Answer { lower_bound: self.lower_bound(), ..self.search.answer(stop) }, self.max_frames),
+        };
+        let (opening_frames, opening_fate) = self.search.opening();
+        let mut solution = Solution {
+            lower_bound: answer.lower_bound,
+            assumes: answer.avoided.iter().map(|&event| rules.describe(event)).collect(),
+            stopped_by: answer.stop,
+            opening_frames: opening_frames as u32,
+            statistics: answer.statistics,
+            ..Solution::undecided(&self.target, max_frames)
+        };
+        if opening_fate == Fate::Ends {
+            solution
+                .doubts
+                .push(format!("on {} the opening inputs already die, on frame {opening_frames}", self.target));
+        }
+        if let Some(route) = answer.route {
+            self.adopt(&mut solution, route)?;
+        } else if answer.stop.is_none() && !matches!(opening_fate, Fate::Avoids(_)) {
+            solution.verdict = Verdict::Impossible;
+        }
+        Ok(solution)
+    }
+
+    /// Makes `route` the solution's, once the plain simulator has played it to the goal.
+    fn adopt(&self, solution: &mut Solution, route: Vec<Keys>) -> Result<()> {
+        let (plain, Request { problem, options, .. }) = (self.scenario.rules(&self.target)?, &self.request);
+        let free = Problem { within: Vec::new(), avoid: Vec::new(), ..problem.clone() };
+        let (Cursor { mut leg, .. }, mut fate) = Cursor::begin(&plain, &free, self.start.clone());
+        let mut run = Run { keep_going: problem.allows_deaths, ..Run::new(&self.scenario, &plain)? };
+        for &keys in &route {
+            if fate != Fate::Arrives && run.advance(&plain, keys, &mut ()) {
+                fate = free.judge(&plain, &run.state.world, &run.state.player, &run.step, &mut leg);
+                solution
+                    .doubts
+                    .extend(run.doubt(&plain, &self.target).filter(|doubt| !solution.doubts.contains(doubt)));
+            }
+        }
+        let (frames, rules) = (route.len() as u32, &self.tables.rules);
+        if (fate, run.frame) != (Fate::Arrives, frames) {
+            bail!(
+                "the route found for {} does not replay to the goal, which is a bug in v6hit: {}",
+                self.target,
+                Inputs::from_iter(route)
+            );
+        }
+        let passed = run.passed_events(&plain).into_iter();
+        solution
+            .doubts
+            .extend(passed.map(|passed| format!("the route passes {}, as if it were not there", passed.event)));
+        let old = options
+            .route_to_beat
+            .as_ref()
+            .filter(|_| self.request.reports_gains)
+            .map(|old| [&options.opening[..], old].concat());
+        let old_stays = old.as_ref().map(|old| splits::stays(rules, &self.start, old));
+        solution.splits = splits::splits(rules, &splits::stays(rules, &self.start, &route), old_stays.as_deref());
+        solution.verdict = if solution.lower_bound >= frames { Verdict::Optimal } else { Verdict::Found };
+        (solution.frames, solution.frames_before) = (Some(frames), old.map(|old| old.len() as u32));
+        (solution.inputs, solution.dies) = (Some(route.into_iter().collect()), run.death.is_some());
+        Ok(())
+    }
+}
+
+/// Solves on each target. `drive` runs one search as far as it likes, and gives its solution. Targets that play alike
+/// share a search.
+pub(crate) fn solve_all(
+    scenario: &Scenario,
+    targets: &[Target],
+    request: &Request,
+    mut drive: impl FnMut(Solver) -> Result<Solution>,
+) -> Result<Solutions> {
+    let mut provenance = scenario.provenance(targets)?;
+    let (mut results, mut rulesets, mut start): (Vec<Solution>, Vec<Arc<Rules>>, _) = Default::default();
+    for target in targets {
+        let tables = tables(scenario, target)?;
+        start = scenario.level.describe_room(scenario.begin(&tables.rules)?.world.scene.room);
+        let twin = rulesets.iter().position(|known| known.plays_as(&tables.rules));
+        rulesets.push(tables.rules.clone());
+        let solution = match twin {
+            Some(twin) => Solution { target: target.clone(), statistics: Default::default(), ..results[twin].clone() },
+            None => {
+                let mut request = request.clone();
+                let long = results
+                    .iter()
+                    .rev()
+                    .filter_map(|result| result.inputs.as_ref())
+                    .find(|route| route.len() >= LONG_ROUTE);
+                let borrowed =
+                    long.and_then(|route| route.frames().get(request.options.opening.len()..)).map(<[Keys]>::to_vec);
+                request.options.route_to_beat = request.options.route_to_beat.or(borrowed);
+                drive(Solver::with_tables(scenario, target, request, tables)?)?
+            }
+        };
+        solution.doubts.iter().for_each(|doubt| provenance.warn(doubt.clone()));
+        results.push(solution);
+    }
+    let Request { problem, options, .. } = request;
+    Ok(Solutions {
+        max_frames: results.iter().map(|result| result.max_frames).max().unwrap_or(problem.max_frames),
+        results,
+        start,
+        goal: problem.goal.to_string(),
+        via: problem.via.iter().map(ToString::to_string).collect(),
+        within: problem.within.clone(),
+        avoid: problem.avoid.iter().map(ToString::to_string).collect(),
+        allows_deaths: problem.allows_deaths,
+        fixed_frames: [options.opening.len() as u32, options.fixed_ending as u32],
+        hands: problem.hands,
+        provenance,
+    })
+}

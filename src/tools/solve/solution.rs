@@ -1,0 +1,118 @@
+//! The solver's answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::geometry::RoomPos;
+use crate::game::keys::Inputs;
+use crate::game::target::Target;
+use crate::search::hands::Hands;
+use crate::search::meter::{Statistics, Stop};
+use crate::tools::scenario::Provenance;
+
+/// How much is proved. Each holds within the frame bound, the rooms given, and what the solution assumes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The route works, and none is shorter.
+    Optimal,
+    /// No route exists.
+    Impossible,
+    /// The route works, and is not proved best.
+    Found,
+    /// No route was found, and none is ruled out.
+    Undecided,
+}
+
+/// One stay in a room.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub(crate) struct Split {
+    pub room: RoomPos,
+    pub name: String,
+    /// The frames that the route spends there.
+    pub frames: u32,
+    /// The same for the route that was given to beat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub frames_before: Option<u32>,
+}
+
+/// What the solver found on one target.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The version that it holds for.
+    pub target: Target,
+    /// How much is proved.
+    pub verdict: Verdict,
+    /// The length of the route.
+    pub frames: Option<u32>,
+    /// The route, from the start of the run.
+    pub inputs: Option<Inputs>,
+    /// No route is shorter.
+    pub lower_bound: u32,
+    /// The verdict holds for the routes that avoid these things, which are not modelled.
+    pub assumes: Vec<String>,
+    /// Why the search ended before its answer was proved.
+    pub stopped_by: Option<Stop>,
+    /// The longest route that counted.
+    pub max_frames: u32,
+    /// The verdict holds for the routes that start with this many frames of given inputs.
+    pub opening_frames: u32,
+    /// The length of the route that was given to beat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) frames_before: Option<u32>,
+    /// For a route that was made forgiving, the frames in its tightest press's window, and in the fastest route's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tightest_window: Option<[u32; 2]>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) splits: Vec<Split>,
+    /// Whether the route has a death in it.
+    #[serde(skip)]
+    pub(crate) dies: bool,
+    /// Left out of JSON, so that it is the same on every run.
+    #[serde(skip)]
+    pub(crate) statistics: Statistics,
+    #[serde(skip)]
+    pub(crate) doubts: Vec<String>,
+}
+
+impl Solution {
+    /// Nothing found and nothing proved.
+    pub(crate) fn undecided(target: &Target, max_frames: u32) -> Self {
+        Self {
+            target: target.clone(),
+            verdict: Verdict::Undecided,
+            frames: None,
+            inputs: None,
+            lower_bound: 0,
+            assumes: Vec::new(),
+            stopped_by: None,
+            max_frames,
+            opening_frames: 0,
+            frames_before: None,
+            tightest_window: None,
+            splits: Vec::new(),
+            dies: false,
+            statistics: Statistics::default(),
+            doubts: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Solutions {
+    pub results: Vec<Solution>,
+    pub start: String,
+    pub goal: String,
+    pub via: Vec<String>,
+    pub max_frames: u32,
+    pub within: Vec<RoomPos>,
+    pub avoid: Vec<String>,
+    pub allows_deaths: bool,
+    /// The frames of opening inputs that were given, and of a given route's ending that had to stay.
+    pub fixed_frames: [u32; 2],
+    #[serde(flatten)]
+    pub hands: Hands,
+    #[serde(flatten)]
+    pub provenance: Provenance,
+}
