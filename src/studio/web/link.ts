@@ -18,9 +18,9 @@ export async function linkTo({ strat, frame }: Shared): Promise<string> {
   return `${location.href.split("#")[0]}#strat=${packed}${frame > 0 ? `&frame=${frame}` : ""}`;
 }
 
-/** What the page's address holds, if anything. */
-export async function sharedInAddress(): Promise<Shared | undefined> {
-  const link = new URLSearchParams(location.hash.slice(1));
+/** What a link holds, if anything. */
+export async function sharedIn(address: string): Promise<Shared | undefined> {
+  const link = new URLSearchParams(address.trim().split("#")[1]);
   const packed = link.get("strat");
   if (packed === null) return undefined;
   let length = 0;

@@ -5,7 +5,7 @@ import { filesTab } from "./files-tab.ts";
 import { History, storedDraft } from "./history.ts";
 import { takeIn } from "./intake.ts";
 import { levelTab } from "./level-tab.ts";
-import { sharedInAddress } from "./link.ts";
+import { sharedIn } from "./link.ts";
 import { Session } from "./session.ts";
 import { shareDialog } from "./share.ts";
 import { SheetTab } from "./sheet-tab.ts";
@@ -47,7 +47,6 @@ function showTab(shown: number): HTMLElement | undefined {
       index !== shown,
     ];
   }
-  if (shown !== 0) strat.player.play(false);
   refreshSheet();
   return tabs[shown]?.tab;
 }
@@ -73,9 +72,9 @@ function listenForFiles(): void {
   for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag);
 }
 
-/** Opens the strat in the address, if there is one. The draft that it replaces is one Undo away. */
-async function followLink(): Promise<void> {
-  const shared = await sharedInAddress();
+/** Opens the strat in a link, if there is one. The draft that it replaces is one Undo away. */
+async function followLink(address = location.href): Promise<void> {
+  const shared = await sharedIn(address);
   if (!shared) return;
   const draft = await session.engine.call("parse", { text: shared.strat });
   await session.open(draft, shared.frame);
@@ -124,6 +123,13 @@ session.on("opened", () => {
   if (!staysPut) showTab(0);
 });
 addEventListener("hashchange", () => followLink().catch((error) => session.complain(error)));
+// A link to someone else's copy of the studio opens in this one too.
+addEventListener("paste", (event) => {
+  const text = event.clipboardData?.getData("text") ?? "";
+  if (!/^\S*#strat=\S+$/.test(text.trim())) return;
+  event.preventDefault();
+  followLink(text).catch((error) => session.complain(error));
+});
 listenForFiles();
 showTab(0);
 document.body.prepend(

@@ -67,7 +67,7 @@ export function shareDialog(session: Session, player: Player): [HTMLElement, () 
       const command = await session.engine.call("command", { draft, question: null });
       const reach =
         location.protocol === "file:"
-          ? " This page is a file on your computer, so others need the part from # on, after the address of their own copy."
+          ? " This page is a file on your computer, so others open the link by pasting it into their own copy."
           : "";
       fill(
         texts,
@@ -76,7 +76,7 @@ export function shareDialog(session: Session, player: Player): [HTMLElement, () 
           link,
           `It holds the start and the inputs, and none of the game's or a level's data.${reach}`,
         ),
-        ...copyable("Command line", command, "It gives the same answer, in a folder that holds your files."),
+        ...(draft.inputs.trim() ? copyable("Command line", command, "It gives the same answer, in a folder that holds your files.") : []),
       );
     } catch (error) {
       fill(texts);

@@ -143,13 +143,14 @@ export class Player {
     if (!isPlaying) return this.onMove();
     let due = performance.now();
     const advance = () => {
+      if (!this.element.offsetParent) return this.play(false);
       this.frame = this.frame >= this.last ? this.first : this.frame + 1;
       this.draw();
       const rests = this.frame === this.last || this.#showing?.footage.blames.some(({ frame }) => frame === this.frame);
       due = Math.max(due + (rests ? REST_MILLISECONDS : FRAME_MILLISECONDS), performance.now());
       this.#timer = setTimeout(advance, due - performance.now());
     };
-    advance();
+    this.#timer = setTimeout(advance);
   }
 
   /** Draws the present frame. Calls that come while one is under way share a single redraw. @returns {Promise<void>} */

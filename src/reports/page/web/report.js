@@ -80,7 +80,8 @@ export class ReportView {
       ),
       make("footer", {}, facts(report.terms), ...report.notes.map(hint)),
     );
-    const first = scenery.rooms[0];
+    const unreached = new Set(report.unreached.map(String));
+    const first = scenery.rooms.find(({ at }) => !unreached.has(String(at)));
     if (report.items.length > 0) this.showItem(0);
     else if (first) this.showRoom(first.at);
   }

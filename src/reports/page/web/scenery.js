@@ -65,6 +65,8 @@ export class Scenery {
         if (x < WIDTH - TILE && isOpen(index + 1)) context.fillRect(x + TILE - 1, y, 1, TILE);
       }
       if (hasArt) {
+        context.fillStyle = `${this.look.wall}90`;
+        if (showsHitboxes && kind?.isWall) context.fillRect(x, y, TILE, TILE);
         // Background tiles are dimmed further than walls, so that the two can be told apart.
         context.globalAlpha = showsHitboxes ? (kind?.isWall ? 0.6 : 0.3) : 1;
         context.drawImage(
