@@ -66,8 +66,12 @@ async function edits(browser: Browser, name: string, files: string[]): Promise<v
 
 /** Node runs WebAssembly as Chromium does, and can tell the processor's time from the wall's. */
 async function solver(): Promise<void> {
-  const call = await startEngine(await WebAssembly.compile(readFileSync(ENGINE)), { progress() {}, panic: console.error });
-  for (const name of ["sprites.png", "enemies.vvvvvv"]) call({ call: "add", name }, new Uint8Array(readFileSync(`${SUITE}/${name}`)));
+  const call = await startEngine(await WebAssembly.compile(readFileSync(ENGINE)), {
+    progress() {},
+    panic: console.error,
+  });
+  for (const name of ["sprites.png", "enemies.vvvvvv"])
+    call({ call: "add", name }, new Uint8Array(readFileSync(`${SUITE}/${name}`)));
   const request = {
     draft: { setup: "v6hit strat 1\nlevel enemies.vvvvvv\non 2.4", inputs: "" },
     question: { room: "2,1", rect: "", goal: "place", opening: 0, allowsDeaths: false, seconds: 600 },
@@ -82,7 +86,9 @@ async function solver(): Promise<void> {
   const command = `${inRepository("target/release/")}${JSON.parse(call({ call: "command", ...request })).ok} --threads 1`;
   const native = await measure("The same on one native core", 5, async () => {
     const timed = `TIMEFORMAT='%U %S'; { time ${command} >/dev/null 2>&1; } 2>&1`;
-    const [user = 0, system = 0] = execFileSync("bash", ["-c", timed], { cwd: SUITE, encoding: "utf8" }).split(" ").map(Number);
+    const [user = 0, system = 0] = execFileSync("bash", ["-c", timed], { cwd: SUITE, encoding: "utf8" })
+      .split(" ")
+      .map(Number);
     return (user + system) * 1000;
   });
   console.log(`WebAssembly takes ${(inBrowser / native).toFixed(2)} times as long`);

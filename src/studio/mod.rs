@@ -5,6 +5,7 @@ mod check;
 mod draft;
 mod export;
 mod footing;
+mod projector;
 mod request;
 mod sheets;
 mod shelf;
@@ -23,10 +24,10 @@ use serde_json::json;
 
 use self::check::Playtest;
 use self::draft::Draft;
+use self::projector::Projector;
 use self::request::Request;
 use self::shelf::Shelf;
 use self::stage::Stage;
-use self::take::Projector;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::keys::Inputs;
@@ -96,7 +97,8 @@ impl Studio {
                 RoomPos::new(room[0], room[1]),
                 near.map(|[x, y]| Point::new(x, y)),
             )?),
-            Request::Windows { draft } => to_json(windows::measure(&set(&draft)?)?),
+            Request::Judge { draft } => to_json(take::judge(&set(&draft)?)?),
+            Request::Windows { draft } => to_json(windows::measure(&set(&draft)?.playable()?)?),
             Request::Audit { draft } => to_json(check::audit(set(&draft.without_inputs())?)?),
             Request::Playtest { draft } => {
                 *playtest = Some(Playtest::begin(set(&draft.of_level_alone(shelf)?)?)?);
@@ -114,7 +116,9 @@ impl Studio {
                 to_json(export::base64(&sheets::bake(&sheet, &harmless)?))
             }
             Request::Text { draft } => to_json(draft::text(&draft.strat(shelf)?)),
-            Request::Export { draft, kind } => to_json(export::base64(&export::file(&set(&draft)?, kind, host)?)),
+            Request::Export { draft, kind } => {
+                to_json(export::base64(&export::file(&set(&draft)?.playable()?, kind, host)?))
+            }
             Request::Command { draft } => to_json(crate::reports::command::line("diff", &set(&draft)?.strat, &[])),
             Request::Play { draft } => to_json(take::play(set(&draft.without_inputs()), &draft.inputs, projector)),
             Request::Add { name, role } => to_json(shelf.add(&name, file, role)?),

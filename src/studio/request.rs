@@ -15,6 +15,7 @@ pub(super) enum Request {
     Use { draft: Draft, name: String },
     Parse { text: String },
     Play { draft: Draft },
+    Judge { draft: Draft },
     Atlas { draft: Draft },
     Shots { frame: u32 },
     Count { inputs: String },

@@ -42,7 +42,7 @@ fn a_strat_waits_for_its_level_and_a_bad_copy_replaces_nothing() {
     assert_eq!(ask(&mut studio, &add, room.as_bytes())["ok"]["role"], "level");
     let refusal = ask(&mut studio, &add, b"v6hit room 1\nnonsense");
     assert!(refusal["error"].as_str().unwrap().starts_with("a.room"), "{refusal}");
-    assert_eq!(play(&mut studio, settings, "3R")["take"]["footage"]["films"][0]["frames"], 3);
+    assert_eq!(play(&mut studio, settings, "3R")["footage"]["films"][0]["frames"], 3);
 }
 
 #[test]

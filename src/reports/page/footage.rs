@@ -5,79 +5,79 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 
-use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::words::list;
+use crate::game::keys::Keys;
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::sheet::Mask;
 use crate::reports::picture::room::PARTS;
 use crate::tools::diff::Diff;
-use crate::tools::diff::hit::Hit;
-use crate::tools::diff::parting::Cause;
+use crate::tools::diff::parting::{Cause, Parting};
 use crate::tools::film::{Part, Shot};
 
 /// Each sprite's solid and drawn rows, by its key.
 pub(crate) type Sprites = BTreeMap<i16, String>;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Serialize)]
 pub(crate) struct Footage {
-    pub films: Vec<Film>,
+    films: Vec<Film>,
     /// The frames before this are left out, and their keys are blank.
     first: u32,
     keys: Vec<(usize, String)>,
     pub blames: Vec<Blame>,
 }
 
+/// The run of some targets that look alike.
 #[derive(Debug, Serialize)]
 pub(crate) struct Film {
-    pub label: String,
-    pub outcome: String,
-    pub frames: u32,
+    label: String,
+    targets: Vec<Target>,
+    /// `None` for a room that runs by itself.
+    outcome: Option<Outcome>,
+    frames: u32,
 }
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Blame {
-    pub frame: u32,
+    frame: u32,
     room: RoomPos,
     pixel: Point,
     overlap: Vec<Point>,
-    films: Vec<usize>,
+    died: Vec<Target>,
 }
 
 impl Footage {
-    /// Each of `casts` is some of the diff's targets, which share a film.
-    pub fn of_diff(diff: &Diff, casts: &[Vec<Target>], first: u32) -> Self {
-        let film = |cast: &Vec<Target>| {
-            let result = diff.results.iter().find(|result| cast.contains(&result.target))?;
-            let label = list(cast.iter().map(Target::short_name));
-            Some(Film { label, outcome: result.outcome.to_string(), frames: result.frame })
-        };
-        let blame = |frame: u32, hit: &Hit, place: Option<Point>, died: &[Target]| {
-            let overlap: Vec<Point> = hit.overlap().points().filter(|_| hit.pixels.is_some()).collect();
-            let boxes = hit.body.hitbox.intersection(crate::base::geometry::PLAYER_BOX.moved(hit.offset()));
-            Blame {
-                frame,
-                room: hit.room,
-                pixel: hit.enemy_at + place.or(overlap.first().copied()).unwrap_or(boxes.corner()),
-                overlap: overlap.into_iter().map(|place| hit.enemy_at + place).collect(),
-                films: (0..casts.len()).filter(|&film| died.contains(&casts[film][0])).collect(),
-            }
-        };
-        let blames = diff.explained().filter_map(|parting| match &parting.cause {
-            Cause::Pixels { hit, pixel, .. } => {
-                Some(blame(parting.frame, hit, pixel.as_ref().map(|pixel| pixel.place), &parting.groups[0]))
-            }
-            _ => None,
-        });
+    pub fn new(films: Vec<Film>, keys: &[Keys], first: u32) -> Self {
         let left_out = (first > 0).then(|| (first as usize, String::new()));
-        let runs = diff.inputs.frames()[first as usize..].chunk_by(|a, b| a == b);
-        Self {
-            films: casts.iter().filter_map(film).collect(),
-            first,
-            keys: left_out.into_iter().chain(runs.map(|run| (run.len(), run[0].to_string()))).collect(),
-            blames: blames.collect(),
-        }
+        let runs = keys[first as usize..].chunk_by(|a, b| a == b).map(|run| (run.len(), run[0].to_string()));
+        Self { films, first, keys: left_out.into_iter().chain(runs).collect(), blames: Vec::new() }
     }
+}
+
+impl Film {
+    pub fn new(targets: Vec<Target>, outcome: Option<Outcome>, frames: u32) -> Self {
+        Self { label: list(targets.iter().map(Target::short_name)), targets, outcome, frames }
+    }
+}
+
+/// Each frame on which pixels decide between life and death.
+pub(crate) fn blames(diff: &Diff) -> Vec<Blame> {
+    let blame = |parting: &Parting| {
+        let Cause::Pixels { hit, pixel, .. } = &parting.cause else { return None };
+        let overlap: Vec<Point> = hit.overlap().points().filter(|_| hit.pixels.is_some()).collect();
+        let boxes = hit.body.hitbox.intersection(PLAYER_BOX.moved(hit.offset()));
+        let place = pixel.as_ref().map(|pixel| pixel.place).or(overlap.first().copied()).unwrap_or(boxes.corner());
+        Some(Blame {
+            frame: parting.frame,
+            room: hit.room,
+            pixel: hit.enemy_at + place,
+            overlap: overlap.into_iter().map(|place| hit.enemy_at + place).collect(),
+            died: parting.groups[0].clone(),
+        })
+    };
+    diff.explained().filter_map(blame).collect()
 }
 
 /// A shot as the numbers that `web/data.d.ts` describes. Adds the sprites that it uses.

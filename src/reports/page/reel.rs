@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::footage::{Film, Footage, Sprites, numbers};
+use super::footage::{Film, Footage, Sprites, blames, numbers};
 use super::packed::Packer;
 use super::report::Row;
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, RoomPos};
-use crate::base::words::{grouped, list};
+use crate::base::words::grouped;
 use crate::game::Rules;
 use crate::game::level::start::Start;
 use crate::game::target::Target;
@@ -82,7 +82,7 @@ impl Reel {
     pub fn of_ending(scenario: &Scenario, diff: &Diff, frames: u32) -> Result<Self> {
         let first = diff.results.iter().map(|result| result.frame).max().unwrap_or(0).saturating_sub(frames);
         let (mut entries, mut packer) = (Vec::new(), Packer::new());
-        let mut takes: Vec<((Tape, _), Vec<Target>)> = Vec::new();
+        let mut takes: Vec<((Tape, _, _), Vec<Target>)> = Vec::new();
         for result in &diff.results {
             let rules = scenario.rules(&result.target)?;
             let mut run = Run::new(scenario, &rules)?;
@@ -99,7 +99,7 @@ impl Reel {
                 entries.extend((room.replace(shot.room) != Some(shot.room)).then_some((frame, shot.room)));
                 shot
             });
-            let take = (Tape::record(shots, &rules.collider, &mut packer), result.outcome);
+            let take = (Tape::record(shots, &rules.collider, &mut packer), result.outcome, result.frame);
             match takes.iter_mut().find(|(known, _)| *known == take) {
                 Some((_, cast)) => cast.push(result.target.clone()),
                 None => takes.push((take, vec![result.target.clone()])),
@@ -107,8 +107,10 @@ impl Reel {
         }
         entries.sort_unstable();
         entries.dedup();
-        let (tapes, casts): (Vec<_>, Vec<_>) = takes.into_iter().map(|((tape, _), cast)| (tape, cast)).unzip();
-        let footage = Footage::of_diff(diff, &casts, first);
+        let split = |((tape, outcome, frames), cast)| (tape, Film::new(cast, Some(outcome), frames));
+        let (tapes, films) = takes.into_iter().map(split).unzip();
+        let mut footage = Footage::new(films, diff.inputs.frames(), first);
+        footage.blames = blames(diff);
         let opens_at = diff.explained().next().map_or(0, |parting| parting.frame).max(first);
         Ok(Self { opens_at, entries, ..Self::new(footage, tapes) })
     }
@@ -124,13 +126,11 @@ impl Reel {
                 rules.idle(&mut world, Point::default(), &mut ());
                 shot
             });
-            Ok((Tape::record(shots, &rules.collider, &mut packer), target.short_name()))
+            Ok((Tape::record(shots, &rules.collider, &mut packer), target.clone()))
         };
         let takes = grouped(rulesets.iter().map(record).collect::<Result<Vec<_>>>()?);
-        let mut footage = Footage::default();
-        let film = |names| Film { label: list(names), outcome: String::new(), frames: ROOM_FRAMES };
-        footage.films = takes.iter().map(|(_, names)| film(names)).collect();
-        Ok(Self::new(footage, takes.into_iter().map(|(tape, _)| tape).collect()))
+        let (tapes, films) = takes.into_iter().map(|(tape, cast)| (tape, Film::new(cast, None, ROOM_FRAMES))).unzip();
+        Ok(Self::new(Footage::new(films, &[], 0), tapes))
     }
 
     /// The room that the first target to move is in on a frame.

@@ -40,7 +40,7 @@ test("a link holds no data of the level, and the command gives the same answer",
   await drop(page, { "my $level.vvvvvv": LEVEL, "data.zip": DATA_ZIP });
   await inputsOf(page).fill("5LF 25L 14R 5L 7RF 60R");
   await sees(page, "Frame 116 of 116");
-  const endings = await page.locator(".main > .stack > .facts").innerText();
+  const endings = await page.locator('.details[aria-busy="false"] > .facts').innerText();
   await press(page, "Share");
   const link = await page.getByLabel("Link").innerText();
   const strat = inflateRawSync(Buffer.from(/strat=([^&]*)/.exec(link)?.[1] ?? "", "base64url")).toString();

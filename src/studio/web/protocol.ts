@@ -1,6 +1,6 @@
 // What the page asks the engine, and what it gets back. `src/studio/request.rs` is the other side.
 
-import type { Atlas, Footage, Look, Point, Report, Row, Shot } from "../../reports/page/web/data";
+import type { Atlas, Blame, Footage, Look, Point, Report, Row, Shot } from "../../reports/page/web/data";
 
 /** A strat as it is edited. The setup is a strat file's text, without its inputs. */
 export interface Draft {
@@ -33,9 +33,9 @@ export interface Setting {
   keepsGoing: boolean;
 }
 
-/** How a draft plays. */
-export interface Take {
-  footage: Footage;
+/** What `diff` says of a draft. */
+export interface Judgement {
+  blames: Blame[];
   headline: string;
   verdicts: Row[];
   partings: { frame: number; headline: string; why: string }[];
@@ -44,7 +44,7 @@ export interface Take {
   terms: Row[];
 }
 
-/** Why there is no take. */
+/** Why there is no footage. */
 export interface Problem {
   isInInputs: boolean;
   message: string;
@@ -108,7 +108,8 @@ export interface Calls {
   /** The draft once a file or an example is put to use in it. */
   use: [{ draft: Draft; name: string }, { draft: Draft; warnings: string[] }];
   parse: [{ text: string }, Draft];
-  play: [{ draft: Draft }, { setting: Setting | null; take: Take | null; problem: Problem | null }];
+  play: [{ draft: Draft }, { setting: Setting | null; footage: Footage | null; problem: Problem | null }];
+  judge: [{ draft: Draft }, Judgement];
   atlas: [{ draft: Draft }, Atlas];
   /** Of the draft that was last played. */
   shots: [{ frame: number }, Shot[]];

@@ -1,9 +1,10 @@
 // What every part of the studio shares: the files, the draft, and how the draft plays.
 
+import type { Footage } from "../../reports/page/web/data";
 import { Scenery } from "../../reports/page/web/scenery.js";
-import { Engine, messageOf } from "./engine.ts";
+import { Cancelled, Engine, messageOf } from "./engine.ts";
 import { History, withLines } from "./history.ts";
-import type { Draft, Example, Problem, Setting, Take } from "./protocol.ts";
+import type { Draft, Example, Judgement, Problem, Setting } from "./protocol.ts";
 import { Shelf } from "./shelf.ts";
 
 export interface Notice {
@@ -15,6 +16,7 @@ interface Events {
   /** The draft has changed, and is yet to be played. */
   edited: [];
   played: [];
+  judged: [];
   files: [];
   notices: [Notice[]];
   /** A whole strat was opened, to be watched from this frame or else played. */
@@ -29,24 +31,34 @@ export class Session {
 
   setting: Setting | null = null;
   scenery: Scenery | undefined;
-  take: Take | null = null;
+  footage: Footage | null = null;
   problem: Problem | null = null;
   /** The draft that these describe. */
   played: Draft | undefined;
+  /** Of an earlier draft, until `isJudged`. */
+  judgement: Judgement | null = null;
 
   #listeners: { [Name in keyof Events]: ((...details: Events[Name]) => void)[] } = {
     edited: [],
     played: [],
-    files: [],
+    judged: [],
+    files: [() => this.#judging.stop()],
     notices: [],
     opened: [],
   };
-  #playing: Promise<void> | undefined;
-  #isStale = false;
+  /** Explaining where versions part can take many replays, so it has an engine of its own, and no redraw waits for it. */
+  #judging = this.newEngine();
+  #unjudged: Draft | undefined;
+  #playLatest = this.#oneAtATime(() => this.#play(this.draft));
+  #judgeLatest = this.#oneAtATime(() => this.#judge());
   #atlas: number | undefined;
 
   get draft(): Draft {
     return this.history.draft;
+  }
+
+  get isJudged(): boolean {
+    return this.#unjudged === undefined;
   }
 
   newEngine(): Engine {
@@ -80,30 +92,52 @@ export class Session {
     this.emit("opened", frame);
   }
 
-  /** Plays the draft. Edits that come while the engine is busy are played together, once it is free. */
   replay(): Promise<void> {
-    const catchUp = async () => {
-      while (this.#isStale) {
-        this.#isStale = false;
-        await this.#play(this.draft).catch((error) => this.complain(error));
-      }
-      this.#playing = undefined;
-    };
-    this.#isStale = true;
-    this.#playing ??= catchUp();
+    const played = this.#playLatest();
     this.emit("edited");
-    return this.#playing;
+    return played;
   }
 
   async #play(draft: Draft): Promise<void> {
-    const { setting, take, problem } = await this.engine.call("play", { draft });
+    const { setting, footage, problem } = await this.engine.call("play", { draft });
     if (setting?.atlas !== this.#atlas) {
       this.scenery = setting ? new Scenery(await this.engine.call("atlas", { draft })) : undefined;
       this.#atlas = setting?.atlas;
     }
-    // Half-typed inputs leave the last good run on show.
-    if (!problem?.isInInputs) this.take = take;
     [this.setting, this.problem, this.played] = [setting, problem, draft];
+    // Half-typed inputs leave the last good run on show.
+    if (!problem?.isInInputs) {
+      [this.footage, this.#unjudged] = [footage, footage ? draft : undefined];
+      if (!footage) this.judgement = null;
+      this.#judgeLatest();
+    }
     this.emit("played");
+  }
+
+  async #judge(): Promise<void> {
+    const [draft, footage] = [this.#unjudged, this.footage];
+    if (!draft || !footage) return;
+    const judgement = await this.#judging.call("judge", { draft });
+    if (footage !== this.footage) return;
+    [this.judgement, footage.blames, this.#unjudged] = [judgement, judgement.blames, undefined];
+    this.emit("judged");
+  }
+
+  /** Calls that come while `work` is under way share a single further run of it. */
+  #oneAtATime(work: () => Promise<void>): () => Promise<void> {
+    let running: Promise<void> | undefined;
+    let isWanted = false;
+    const catchUp = async () => {
+      while (isWanted) {
+        isWanted = false;
+        await work().catch((error) => error instanceof Cancelled || this.complain(error));
+      }
+      running = undefined;
+    };
+    return () => {
+      isWanted = true;
+      running ??= catchUp();
+      return running;
+    };
   }
 }

@@ -76,7 +76,9 @@ export function shareDialog(session: Session, player: Player): [HTMLElement, () 
           link,
           `It holds the start and the inputs, and none of the game's or a level's data.${reach}`,
         ),
-        ...(draft.inputs.trim() ? copyable("Command line", command, "It gives the same answer, in a folder that holds your files.") : []),
+        ...(draft.inputs.trim()
+          ? copyable("Command line", command, "It gives the same answer, in a folder that holds your files.")
+          : []),
       );
     } catch (error) {
       fill(texts);

@@ -1,15 +1,15 @@
 // The strat editor: the versions' screens over a timeline, beside the start, the inputs and the solver.
 
-import { box, button, chip, facts, fill, hint, make } from "../../reports/page/web/dom.js";
+import { box, button, chip, fill, make } from "../../reports/page/web/dom.js";
 import { Player } from "../../reports/page/web/player.js";
 import { inputsPanel } from "./inputs-panel.ts";
 import { framesOf, textOf } from "./keys.ts";
-import type { Take } from "./protocol.ts";
 import { record } from "./recorder.ts";
 import type { Session } from "./session.ts";
 import { SolvePanel } from "./solve-panel.ts";
 import { StartPanel } from "./start-panel.ts";
 import { Timeline } from "./timeline.ts";
+import { verdictOf } from "./verdict.ts";
 import { pressWindows } from "./windows.ts";
 
 const VERSIONS = ["2.0", "2.1", "2.2", "2.3", "2.4", "amask"];
@@ -23,12 +23,8 @@ export class StratTab {
   readonly element: HTMLElement;
   #session: Session;
   #timeline = new Timeline();
-  #headline = make("h2", { "aria-live": "polite" });
-  #title = hint("");
   #versions = make("div", { className: "chips", role: "group", "aria-label": "Versions" });
   #problem = make("p", { className: "problem", role: "alert" });
-  #findings = box("stack");
-  #footer = make("footer");
   #help = make("p", { id: "timeline-help", className: "hint" }, EDITING_HELP);
   #record = button("Play it yourself", () => (this.#stopRecording ?? (() => this.#startRecording()))());
   #undo = button("Undo", () => this.#travel("undo"));
@@ -43,12 +39,14 @@ export class StratTab {
     this.#session = session;
     const [player, timeline] = [this.player, this.#timeline];
     const [start, windows] = [new StartPanel(session), pressWindows(session, timeline)];
+    const verdict = verdictOf(session, player);
     this.#solve = new SolvePanel(session, player);
     this.#connectClicks(start);
     player.onDraw = () => timeline.follow(player.frame);
     timeline.onSeek = (frame) => player.seek(frame);
     timeline.onEdit = (cursor, gesture) => this.#writeTimeline(cursor, gesture);
     session.on("played", () => this.#refresh());
+    session.on("judged", () => this.#refreshFlags());
     session.on("opened", (frame) => {
       player.seek(frame);
       if (frame === 0 && player.last > 0) player.play(true);
@@ -61,13 +59,12 @@ export class StratTab {
       make(
         "section",
         { className: "main stack" },
-        box("spread", box("verdict", this.#headline, this.#title), this.#versions),
+        box("spread", verdict.headline, this.#versions),
         this.#problem,
         player.element,
         box("editor", box("chips", ...tools), timeline.element, this.#help),
         windows.element,
-        this.#findings,
-        this.#footer,
+        verdict.details,
       ),
       make("aside", { className: "side stack" }, inputsPanel(session, player), start.element, this.#solve.element),
     );
@@ -92,7 +89,7 @@ export class StratTab {
       player.element.classList.toggle("picking", isPicking);
       player.play(false);
       if (isPicking) player.element.scrollIntoView({ block: "nearest" });
-      else this.#showTake();
+      else this.#showFootage();
     };
   }
 
@@ -139,13 +136,13 @@ export class StratTab {
     this.#travel(key === "y" || event.shiftKey ? "redo" : "undo");
   }
 
-  #showTake(): void {
-    const { take, scenery, setting, engine } = this.#session;
+  #showFootage(): void {
+    const { footage, scenery, setting, engine } = this.#session;
     const room = setting?.room ?? scenery?.rooms[0]?.at;
     this.player.element.hidden = !scenery;
-    if (scenery && take) {
+    if (scenery && footage) {
       const shots = (frame: number) => engine.call("shots", { frame }).catch(() => []);
-      this.player.show({ scenery, footage: take.footage, shots }, this.player.frame);
+      this.player.show({ scenery, footage, shots }, this.player.frame);
     } else if (scenery && room) {
       this.player.play(false);
       this.player.showRoom(scenery, room);
@@ -153,30 +150,28 @@ export class StratTab {
   }
 
   #refresh(): void {
-    const { take, setting, problem, history, draft, played } = this.#session;
-    this.#showTake();
-    this.#headline.textContent = take?.headline ?? "This cannot be played yet";
-    this.#title.textContent = setting?.title ?? "";
+    const { footage, setting, problem, history, draft, played } = this.#session;
+    this.#showFootage();
     this.#problem.textContent = problem && !problem.isInInputs ? problem.message : "";
     [this.#undo.disabled, this.#redo.disabled] = [!history.canUndo, !history.canRedo];
     this.#keepsGoing.input.checked = setting?.keepsGoing ?? false;
     this.#refreshVersions(setting?.targets ?? []);
+    // The footage of an older draft must not undo what has been painted since.
+    if (footage && played === draft) this.#timeline.frames = framesOf(footage.keys);
+    this.#refreshFlags();
+  }
 
-    const timeline = this.#timeline;
-    // A take of an older draft must not undo what has been painted since.
-    if (take && played === draft) timeline.frames = framesOf(take.footage.keys);
-    const deaths = take?.footage.films.filter(({ outcome }) => outcome === "died") ?? [];
-    timeline.flags = [
-      ...(take?.partings ?? []).map(({ frame }) => ({ frame, colour: "#f0e442" })),
+  #refreshFlags(): void {
+    const { footage, judgement, isJudged } = this.#session;
+    const partings = isJudged ? (judgement?.partings ?? []) : [];
+    const deaths =
+      footage?.films.filter(({ outcome, frames }) => outcome === "died" && frames < this.player.reach) ?? [];
+    this.#timeline.flags = [
+      ...partings.map(({ frame }) => ({ frame, colour: "#f0e442" })),
       ...deaths.map(({ frames }) => ({ frame: frames, colour: "#e69f00" })),
     ];
-    timeline.end = this.player.last;
-    timeline.draw();
-
-    const warnings = take?.warnings.map((warning) => make("p", { className: "warning" }, `Warning: ${warning}`)) ?? [];
-    const partings = take?.partings.map((parting) => this.#parting(take, parting)) ?? [];
-    fill(this.#findings, ...warnings, ...partings, take && facts(take.verdicts));
-    fill(this.#footer, take && facts(take.terms), ...(take?.notes.map(hint) ?? []));
+    this.#timeline.end = this.player.last;
+    this.#timeline.draw();
   }
 
   #refreshVersions(chosen: string[]): void {
@@ -191,20 +186,5 @@ export class StratTab {
       fill(this.#versions, ...names.map((name) => toggle(name).element));
     }
     for (const [index, input] of inputs().entries()) input.checked = chosen.includes(names[index] ?? "");
-  }
-
-  #parting({ footage }: Take, { frame, headline, why }: Take["partings"][number]): HTMLElement {
-    const jump = (isZoomed: boolean) => () => {
-      this.player.isZoomed = isZoomed;
-      this.player.seek(frame);
-      this.player.element.scrollIntoView({ block: "nearest" });
-    };
-    const hasPixel = footage.blames.some((blame) => blame.frame === frame);
-    const buttons = [button(`Go to frame ${frame}`, jump(false)), hasPixel && button("Zoom to the pixel", jump(true))];
-    return box(
-      "card stack parting",
-      box("spread", make("h3", {}, headline), box("chips", ...buttons)),
-      make("p", {}, why),
-    );
   }
 }

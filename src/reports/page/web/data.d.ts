@@ -47,8 +47,9 @@ export interface Shot {
 /** The run of some versions that look alike. */
 export interface Film {
   label: string;
-  /** Empty for a room that runs by itself. */
-  outcome: string;
+  targets: string[];
+  /** A room that runs by itself has none. */
+  outcome: string | null;
   frames: number;
 }
 
@@ -58,8 +59,8 @@ export interface Blame {
   room: Point;
   pixel: Point;
   overlap: Point[];
-  /** The films in which the player dies of it. */
-  films: number[];
+  /** The versions on which the player dies of it. */
+  died: string[];
 }
 
 export interface Row {

@@ -124,7 +124,7 @@ export class Player {
 
   /** Shows a room's tiles alone. @type {(scenery: import("./scenery.js").Scenery, room: import("./data").Point) => Promise<void>} */
   showRoom = (scenery, room) => {
-    const footage = { films: [{ label: "", outcome: "", frames: 0 }], first: 0, keys: [], blames: [] };
+    const footage = { films: [{ label: "", targets: [], outcome: null, frames: 0 }], first: 0, keys: [], blames: [] };
     return this.show({ scenery, footage, shots: async () => [{ numbers: [...room, 0], sprites: {} }] }, 0);
   };
 
@@ -221,7 +221,7 @@ export class Player {
         ),
         showsHitboxes,
         zoomsTo: this.isZoomed ? (blame?.pixel ?? [x + w / 2, y + h / 2]) : undefined,
-        blame: blame && { ...blame, overlap: blame.films.includes(index) ? blame.overlap : [] },
+        blame: blame && { ...blame, overlap: blame.died.includes(film.targets[0] ?? "") ? blame.overlap : [] },
         goal: isHere(this.goal?.room) ? this.goal?.area : undefined,
       });
       const place = rooms[index] ? `Room ${rooms[index].label}` : `Room ${scene.room}, outside the level`;
@@ -270,7 +270,7 @@ export function swatch(colour, label) {
 
 /** @type {(film: import("./data").Film) => string} */
 const endingOf = ({ outcome, frames }) =>
-  outcome === "survived" || !outcome ? outcome : `${outcome} on frame ${frames}`;
+  outcome === "survived" || !outcome ? (outcome ?? "") : `${outcome} on frame ${frames}`;
 
 /** @type {(runs: import("./data").Footage["keys"], frame: number) => string} */
 function keysOn(runs, frame) {

@@ -1,0 +1,111 @@
+//! Plays a draft once on each version, and then shows any frame of it from the nearest save state.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+use serde::Serialize;
+
+use super::stage::Scene;
+use crate::base::error::Result;
+use crate::game::Rules;
+use crate::game::keys::Inputs;
+use crate::game::outcome::Outcome;
+use crate::game::target::Target;
+use crate::reports::page::footage::{Film, Footage, Sprites, numbers};
+use crate::tools::film::Shot;
+use crate::tools::replay::Run;
+use crate::tools::scenario::Scenario;
+
+/// The frames between two save states, and so the most that are played to go back by one.
+const SAVE_INTERVAL: u32 = 256;
+
+#[derive(Debug, Default)]
+pub(super) struct Projector {
+    inputs: Inputs,
+    screens: Vec<Screen>,
+}
+
+#[derive(Debug)]
+struct Screen {
+    targets: Vec<Target>,
+    rules: Rules,
+    run: Run,
+    saves: Vec<Run>,
+    /// How and when the run ends, and a digest of all that is seen on the way.
+    course: (Outcome, u32, u64),
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct PackedShot {
+    numbers: Vec<i16>,
+    sprites: Sprites,
+}
+
+impl Projector {
+    /// Versions share a screen when their runs look the same, and they collide by the same pixels.
+    pub fn load(&mut self, Scene { scenario, targets, .. }: &Scene, inputs: Inputs) -> Result<Footage> {
+        let mut screens: Vec<Screen> = Vec::new();
+        for target in targets {
+            let rules = scenario.rules(target)?;
+            if let Some(twin) = screens.iter_mut().find(|screen| screen.rules.plays_as(&rules)) {
+                twin.targets.push(target.clone());
+                continue;
+            }
+            let screen = Screen::play(scenario, target, rules, &inputs)?;
+            match screens.iter_mut().find(|known| known.looks_like(&screen)) {
+                Some(twin) => twin.targets.push(target.clone()),
+                None => screens.push(screen),
+            }
+        }
+        let film = |screen: &Screen| Film::new(screen.targets.clone(), Some(screen.course.0), screen.course.1);
+        let footage = Footage::new(screens.iter().map(film).collect(), inputs.frames(), 0);
+        *self = Self { inputs, screens };
+        Ok(footage)
+    }
+
+    pub fn shots(&mut self, frame: u32) -> Vec<PackedShot> {
+        let shot = |screen: &mut Screen| {
+            screen.seek(frame.min(screen.course.1), &self.inputs);
+            let mut sprites = Sprites::new();
+            let numbers = numbers(&Shot::of(&screen.rules, &screen.run), &screen.rules.collider, &mut sprites);
+            PackedShot { numbers, sprites }
+        };
+        self.screens.iter_mut().map(shot).collect()
+    }
+}
+
+impl Screen {
+    fn play(scenario: &Scenario, target: &Target, rules: Rules, inputs: &Inputs) -> Result<Self> {
+        let mut run = Run::new(scenario, &rules)?;
+        let (mut saves, mut seen) = (vec![run.clone()], FxHasher::default());
+        for &keys in inputs.frames() {
+            if !run.advance(&rules, keys, &mut ()) {
+                break;
+            }
+            let (world, player) = (&run.state.world, &run.state.player);
+            (world.scene.room, player.at, player.is_dead(), run.step.cell).hash(&mut seen);
+            rules.enemies(world).for_each(|(_, at, _)| at.hash(&mut seen));
+            if run.frame.is_multiple_of(SAVE_INTERVAL) {
+                saves.push(run.clone());
+            }
+        }
+        let course = (run.outcome(), run.frame, seen.finish());
+        Ok(Self { targets: vec![target.clone()], rules, run, saves, course })
+    }
+
+    fn looks_like(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|screen| {
+            let collider = &screen.rules.collider;
+            (screen.course, &collider.rule, &collider.sheet.name, collider.sheet.grid(collider.cut))
+        });
+        ours == theirs
+    }
+
+    fn seek(&mut self, frame: u32, inputs: &Inputs) {
+        let save = &self.saves[(frame / SAVE_INTERVAL) as usize];
+        if !(save.frame..=frame).contains(&self.run.frame) {
+            self.run = save.clone();
+        }
+        self.run.finish(&self.rules, &inputs.frames()[self.run.frame as usize..frame as usize]);
+    }
+}
