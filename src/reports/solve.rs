@@ -48,7 +48,7 @@ fn conditions(result: &Solution, [opening, ending]: [u32; 2]) -> String {
     [kept, ending, avoided].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
 }
 
-fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
+pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
     let why = result.stopped_by.map(|stop| format!("; {}", stop_reason(stop)));
     let (bound, conditions) = (format!("at least {} are needed", result.lower_bound), conditions(result, fixed_frames));
     let Some(frames) = result.frames else {

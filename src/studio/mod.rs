@@ -9,6 +9,7 @@ mod projector;
 mod request;
 mod sheets;
 mod shelf;
+mod solve;
 mod stage;
 mod take;
 #[cfg(test)]
@@ -99,6 +100,7 @@ impl Studio {
             )?),
             Request::Judge { draft } => to_json(take::judge(&set(&draft)?)?),
             Request::Windows { draft } => to_json(windows::measure(&set(&draft)?.playable()?)?),
+            Request::Solve { draft, question } => to_json(question.solve(&set(&draft)?.playable()?, host)?),
             Request::Audit { draft } => to_json(check::audit(set(&draft.without_inputs())?)?),
             Request::Playtest { draft } => {
                 *playtest = Some(Playtest::begin(set(&draft.of_level_alone(shelf)?)?)?);
@@ -119,7 +121,10 @@ impl Studio {
             Request::Export { draft, kind } => {
                 to_json(export::base64(&export::file(&set(&draft)?.playable()?, kind, host)?))
             }
-            Request::Command { draft } => to_json(crate::reports::command::line("diff", &set(&draft)?.strat, &[])),
+            Request::Command { draft, question: Some(question) } => to_json(question.command(&set(&draft)?)?),
+            Request::Command { draft, question: None } => {
+                to_json(crate::reports::command::line("diff", &set(&draft)?.strat, &[]))
+            }
             Request::Play { draft } => to_json(take::play(set(&draft.without_inputs()), &draft.inputs, projector)),
             Request::Add { name, role } => to_json(shelf.add(&name, file, role)?),
             Request::Remove { name } => to_json(shelf.remove(&name)),

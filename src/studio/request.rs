@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::draft::Draft;
 use super::export::Export;
 use super::shelf::Role;
+use super::solve::Question;
 
 #[derive(Debug, Deserialize)]
 #[serde(tag = "call", rename_all = "lowercase")]
@@ -21,6 +22,7 @@ pub(super) enum Request {
     Count { inputs: String },
     Footing { draft: Draft, room: [i32; 2], near: Option<[i32; 2]> },
     Windows { draft: Draft },
+    Solve { draft: Draft, question: Question },
     Audit { draft: Draft },
     Playtest { draft: Draft },
     Explore,
@@ -30,5 +32,5 @@ pub(super) enum Request {
     Bake { draft: Draft, name: String, harmless: Vec<u16> },
     Text { draft: Draft },
     Export { draft: Draft, kind: Export },
-    Command { draft: Draft },
+    Command { draft: Draft, question: Option<Question> },
 }

@@ -2,7 +2,21 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { desk, download, drop, openTab, ours, pictureOf, press, screens, sees, shell, visit } from "./support.ts";
+import {
+  DATA_ZIP,
+  desk,
+  download,
+  drop,
+  openTab,
+  ours,
+  pictureOf,
+  press,
+  screens,
+  sees,
+  shell,
+  TRAPPED_LEVEL,
+  visit,
+} from "./support.ts";
 
 test("an audit names the enemy, and plays its room", async (t) => {
   const page = await visit(t);
@@ -34,4 +48,19 @@ test("cells are marked harmless, and the fixed sheet is the command line's", asy
   const fixed = await download(page, "Download the fixed sheet");
   shell("v6hit sheet bake art.png --harmless 24-25 --output expected.png");
   assert.deepEqual(readFileSync(join(desk, fixed)), readFileSync(join(desk, "expected.png")));
+});
+
+test("a playtest's finding plays when it is clicked, and opens as a strat", async (t) => {
+  const page = await visit(t);
+  await openTab(page, "Check a level");
+  await drop(page, { "trap.vvvvvv": TRAPPED_LEVEL, "data.zip": DATA_ZIP });
+  await press(page, "Playtest");
+  const finding = page.getByRole("option", { name: "Death loop" });
+  await finding.click();
+  await sees(page, "Pause");
+  const { findings } = JSON.parse(shell("v6hit playtest trap.vvvvvv --sprites data.zip --format json").stdout);
+  const expected = findings.find(({ kind }: { kind: string }) => kind === "death-loop");
+  await sees(page, expected.cause);
+  await press(page, "Edit this strat");
+  await sees(page, /a death loop from frame/);
 });

@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { DATA_ZIP, desk, LEVEL, pictureOf, screens, sees, shell, visit } from "./support.ts";
+import { DATA_ZIP, desk, download, LEVEL, pictureOf, screens, sees, shell, TRAPPED_LEVEL, visit } from "./support.ts";
 
 function report(t: TestContext, command: string, place = "") {
   assert.match(shell(`v6hit ${command} --html report.html`).stderr, /Wrote report.html/);
@@ -68,4 +68,12 @@ test("a survey shows each version's route, and says which rooms it left out", as
   await page.getByRole("button", { name: "The route for 2.0" }).click();
   await page.getByText(/^died on frame/).waitFor({ state: "detached" });
   await sees(page, /v6hit diff .* --velocity/);
+});
+
+test("a playtest's page plays a finding, and gives its strat", async (t) => {
+  writeFileSync(join(desk, "trap.vvvvvv"), TRAPPED_LEVEL);
+  const page = await report(t, "playtest trap.vvvvvv --sprites example:spritesheets");
+  await page.getByRole("option", { name: "Death loop" }).click();
+  await sees(page, "Pause");
+  assert.match(shell(`v6hit diff ${await download(page, "Download the whole strat")}`).stdout, /a death loop/);
 });

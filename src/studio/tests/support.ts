@@ -111,3 +111,10 @@ export function sourceZip(): Uint8Array {
     "VVVVVV-master/mobile_version/data/bitmapsprites.png": ours("spritesheets/sprites.png"),
   });
 }
+
+/** Two rooms with a floor, and a checkpoint on a conveyor that runs into a spike. */
+export const TRAPPED_LEVEL = `<MapData version="2"><Data><mapwidth>2</mapwidth><mapheight>1</mapheight>
+<contents>${Array.from({ length: 80 * 30 }, (_, index) => (index >= 80 * 25 ? 80 : index === 23 * 80 + 9 ? 8 : 0))},</contents>
+<edEntities>
+<edentity x="14" y="21" t="16" p1="0"/><edentity x="12" y="22" t="10" p1="1"/><edentity x="11" y="24" t="2" p1="6"/>
+</edEntities></Data></MapData>`;

@@ -64,7 +64,7 @@ export interface Question {
 /** A search on some versions, finished or not. */
 export interface Solution {
   targets: string;
-  verdict: string;
+  verdict: string | null;
   detail: string;
   inputs: string | null;
 }

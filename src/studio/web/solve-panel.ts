@@ -46,7 +46,10 @@ export class SolvePanel {
     [this.#session, this.#player, this.#engine] = [session, player, session.newEngine()];
     this.#seconds.value = "120";
     this.#room.oninput = this.#rect.oninput = () => this.#outline();
-    const command = () => session.engine.call("command", { draft: session.draft, question: this.#question() });
+    const command = () =>
+      session.engine
+        .call("command", { draft: session.draft, question: this.#question() })
+        .catch((error) => void this.#status.say(messageOf(error), "error"));
     const options = box(
       "stack",
       field("Goal", this.#goal),
@@ -116,7 +119,11 @@ export class SolvePanel {
   async #run(): Promise<void> {
     const [{ draft }, question] = [this.#session, this.#question()];
     const setup = withLines(draft.setup, { title: false, "keep-going": question.allowsDeaths });
-    const show = (solutions: Solution[]) => this.#show(solutions, setup);
+    let latest: Solution[] = [];
+    const show = (solutions: Solution[]) => {
+      latest = solutions;
+      this.#show(solutions, setup);
+    };
     const onProgress: Engine["onProgress"] = ({ status, solutions }) => {
       this.#status.say(status, "busy");
       show(solutions);
@@ -132,7 +139,9 @@ export class SolvePanel {
     // A newer search has taken this one's place.
     if (this.#engine.onProgress !== onProgress) return;
     this.#setSolving(false);
-    if (ending instanceof Cancelled) this.#status.say("Stopped. Any route above still works, but is not proved best.");
+    show(latest.map((solution) => ({ ...solution, verdict: solution.verdict ?? "stopped" })));
+    if (ending instanceof Cancelled)
+      this.#status.say("Stopped. A route that was found still works, but is not proved best.");
     else this.#status.say(ending === undefined ? "" : messageOf(ending), "error");
   }
 
@@ -149,7 +158,11 @@ export class SolvePanel {
       const watch = card.querySelector("button") ?? button("Watch this route", () => {});
       watch.onclick = () => this.#session.open({ setup, inputs: inputs ?? "" });
       watch.hidden = !inputs;
-      const head = box("spread", make("b", {}, targets), make("span", { className: `badge ${verdict}` }, verdict));
+      const head = box(
+        "spread",
+        make("b", {}, targets),
+        make("span", { className: `badge ${verdict}` }, verdict ?? "searching"),
+      );
       const words = box("stack", head, hint(detail));
       if (card.firstChild) card.firstChild.replaceWith(words);
       else fill(card, words, watch);

@@ -43,10 +43,11 @@ export function chip(label, title, onchange, checked = false) {
   return { element: make("label", { className: "chip", title }, input, label), input };
 }
 
-/** @type {(label: string, text: () => string | Promise<string>) => HTMLButtonElement} */
+/** @type {(label: string, text: () => string | Promise<string | undefined>) => HTMLButtonElement} */
 export function copyButton(label, text) {
   const element = button(label, async () => {
     const wanted = await text();
+    if (wanted === undefined) return;
     try {
       await navigator.clipboard.writeText(wanted);
       element.textContent = "Copied";

@@ -1,0 +1,156 @@
+//! The solver, which tells the page of its best route and its bound as it goes.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Host;
+use super::stage::Scene;
+use crate::base::error::{InFile, Result, bail};
+use crate::base::geometry::{Point, RoomPos, numbers};
+use crate::base::words::{count, grouped, list};
+use crate::formats::strat::Strat;
+use crate::game::keys::Inputs;
+use crate::reports::{self, command};
+use crate::search::meter::Stop;
+use crate::search::problem::{Goal, Prize};
+use crate::tools::solve::request::Request;
+use crate::tools::solve::solution::{Solution, Verdict};
+use crate::tools::solve::{Solver, solve_all};
+
+/// A browser gives a page's engine 4 GB at most, and a search does not count all that it holds.
+const MOST_BYTES: usize = 1_500_000_000;
+const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Question {
+    room: String,
+    rect: String,
+    goal: Aim,
+    opening: usize,
+    allows_deaths: bool,
+    seconds: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Aim {
+    Place,
+    Trinket,
+    Checkpoint,
+    Finish,
+}
+
+/// A search on some targets. It has no verdict while it runs.
+#[derive(Debug, Clone, Serialize)]
+pub(super) struct Card {
+    targets: String,
+    verdict: Option<Verdict>,
+    detail: String,
+    inputs: Option<Inputs>,
+}
+
+impl Question {
+    fn opening(&self, scene: &Scene) -> Inputs {
+        scene.inputs().frames().iter().take(self.opening).copied().collect()
+    }
+
+    fn room(&self, Scene { scenario, targets, .. }: &Scene) -> Result<RoomPos> {
+        match self.room.as_str() {
+            "" if self.goal == Aim::Place && self.rect.is_empty() => bail!("Click a goal, or type a room or a place."),
+            "" => Ok(scenario.begin(&scenario.rules(&targets[0])?)?.world.scene.room),
+            room => scenario.level.locate_goal(room),
+        }
+    }
+
+    fn request(&self, scene: &Scene) -> Result<Request> {
+        let mut request = match (self.goal, self.rect.as_str()) {
+            (Aim::Finish, _) => Request::to_finish(),
+            (Aim::Place, rect) if !rect.is_empty() => {
+                let [left, top, right, bottom] = numbers(rect, "X0,Y0,X1,Y1").in_file("the place")?;
+                Request::to_area(self.room(scene)?, Point::new(left, top), Point::new(right, bottom))
+            }
+            _ => Request::to_room(self.room(scene)?),
+        };
+        if let Goal::At(place) = &mut request.problem.goal {
+            place.touching = match self.goal {
+                Aim::Trinket => Some(Prize::Trinket),
+                Aim::Checkpoint => Some(Prize::Checkpoint),
+                Aim::Place | Aim::Finish => None,
+            };
+        }
+        request.problem.allows_deaths = self.allows_deaths;
+        Ok(request.after(&self.opening(scene)).memory(MOST_BYTES))
+    }
+
+    /// The command line that asks the same.
+    pub fn command(&self, scene: &Scene) -> Result<String> {
+        let mut flags = vec![format!("--time-limit={}", self.seconds)];
+        flags.extend(self.allows_deaths.then(|| "--allow-deaths".into()));
+        match self.request(scene)?.problem.goal {
+            Goal::Finish => flags.push("--to-finish".into()),
+            Goal::At(place) => {
+                flags.push(format!("--to-room={}", place.room));
+                flags.extend(
+                    place
+                        .area
+                        .map(|area| format!("--to-rect={},{},{}", area.corner(), area.right() - 1, area.bottom() - 1)),
+                );
+                flags.extend(
+                    place
+                        .touching
+                        .map(|_| if self.goal == Aim::Trinket { "--to-trinket" } else { "--to-checkpoint" }.into()),
+                );
+            }
+        }
+        let strat = Strat { inputs: Some(self.opening(scene)), keep_going: false, ..scene.strat.clone() };
+        Ok(command::line("solve", &strat, &flags))
+    }
+
+    pub fn solve(&self, scene: &Scene, host: &Host) -> Result<Vec<Card>> {
+        let (request, mut scenario) = (self.request(scene)?, scene.scenario.clone());
+        scenario.keep_going = false;
+        let fixed = [self.opening(scene).len(), 0];
+        let mut finished = Vec::new();
+        let drive = |solver| {
+            let solution = self.drive(solver, &cards(&finished, fixed), host)?;
+            finished.push(solution.clone());
+            Ok(solution)
+        };
+        Ok(cards(&solve_all(&scenario, &scene.targets, &request, drive)?.results, fixed))
+    }
+
+    fn drive(&self, mut solver: Solver, finished: &[Card], host: &Host) -> Result<Solution> {
+        let mut next_report = (host.clock)();
+        let deadline = next_report + Duration::from_secs(self.seconds);
+        while !solver.advance(1) {
+            let now = (host.clock)();
+            if now >= deadline {
+                return solver.solution(Stop::Time);
+            }
+            if now >= next_report {
+                let (targets, inputs) = (solver.target().short_name(), solver.best());
+                let best = inputs
+                    .as_ref()
+                    .map_or("No route yet".into(), |best| format!("{} so far", count(best.len(), "frame")));
+                let status = format!("Searching {targets}, for up to {} s more…", (deadline - now).as_secs() + 1);
+                let detail = format!("{best}; at least {} are needed", solver.lower_bound());
+                host.tell(status, [finished, &[Card { targets, verdict: None, detail, inputs }]].concat());
+                next_report = now + BETWEEN_REPORTS;
+            }
+        }
+        solver.solution(Stop::Work)
+    }
+}
+
+/// Targets with the same answer share a card.
+fn cards(solutions: &[Solution], fixed_frames: [u32; 2]) -> Vec<Card> {
+    let answers = solutions.iter().map(|solution| {
+        let doubts = solution.doubts.iter().map(|doubt| format!(". Warning: {doubt}"));
+        let detail: String = [reports::solve::detail(solution, fixed_frames)].into_iter().chain(doubts).collect();
+        ((Some(solution.verdict), detail, solution.inputs.clone()), solution.target.short_name())
+    });
+    let card = |((verdict, detail, inputs), names)| Card { targets: list::<String>(names), verdict, detail, inputs };
+    grouped(answers).into_iter().map(card).collect()
+}
