@@ -23,7 +23,8 @@ pub(crate) struct Disk(Arc<Mutex<Used>>);
 struct Used {
     /// The real path of each file that a reader has looked for and found, whether or not it then read it.
     inputs: BTreeSet<PathBuf>,
-    outputs: BTreeSet<PathBuf>,
+    claimed: BTreeSet<PathBuf>,
+    written: BTreeSet<PathBuf>,
     /// What each pipe held, because it can be read only once.
     pipes: BTreeMap<PathBuf, Arc<[u8]>>,
 }

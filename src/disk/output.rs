@@ -1,8 +1,9 @@
 //! Writing files: whole or not at all, and never over an input.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Disk, or_here};
 use crate::base::error::{Error, InFile, Result, bail};
@@ -14,10 +15,13 @@ impl Disk {
     /// Claims a path for one of the command's outputs, or fails if it cannot be written. Call it once, before long work.
     pub fn check_writable(&self, path: &Path) -> Result<()> {
         self.check(path).in_file(path)?;
-        if !is_device(path) && self.resolve(path).is_some_and(|real| !self.used().outputs.insert(real)) {
-            return Err(Error::new("two outputs share this path; give each its own").in_file(path));
-        }
-        Ok(())
+        claim(&mut self.used().claimed, self.resolve(path), path)
+    }
+
+    /// Lets the viewer save again where it has saved before.
+    #[cfg(feature = "sdl")]
+    pub fn forget_written(&self) {
+        self.used().written.clear();
     }
 
     fn check(&self, path: &Path) -> Result<()> {
@@ -42,8 +46,16 @@ impl Disk {
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         self.check(path).in_file(path)?;
         refuse_kinds(path, |old| matches!(old, Kind::Png | Kind::Room) && old != Kind::of(bytes)).in_file(path)?;
+        claim(&mut self.used().written, self.resolve(path), path)?;
         replace(path, bytes).map_err(|error| Error::new(format_args!("cannot write: {error}")).in_file(path))
     }
+}
+
+fn claim(taken: &mut BTreeSet<PathBuf>, real: Option<PathBuf>, path: &Path) -> Result<()> {
+    if !is_device(path) && real.is_some_and(|real| !taken.insert(real)) {
+        return Err(Error::new("two outputs share this path; give each its own").in_file(path));
+    }
+    Ok(())
 }
 
 fn is_device(path: &Path) -> bool {

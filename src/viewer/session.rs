@@ -132,6 +132,7 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn save(&mut self) -> Result<String> {
+        self.disk.forget_written();
         let fresh = || (1..).map(|number| PathBuf::from(format!("played-{number}.strat"))).find(|file| !file.exists());
         let file = self.save_to.clone().or_else(fresh).unwrap_or_default();
         let inputs: Inputs = self.keys.iter().copied().collect();

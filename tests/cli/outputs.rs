@@ -29,6 +29,7 @@ fn two_outputs_cannot_share_a_path() {
     let desk = Desk::with_examples();
     desk.run("diff example:hidden-halo --picture out --html rooms/../out").refuses("two outputs share this path");
     assert!(!desk.path("out").exists());
+    desk.run("rooms example:hidden-halo --export out --picture out").refuses("two outputs share this path");
 }
 
 #[cfg(unix)]
