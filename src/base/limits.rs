@@ -20,3 +20,5 @@ pub(crate) const COORDINATE: i32 = 30_000;
 /// Pixels a frame, for enemies and platforms.
 pub(crate) const SPEED: i32 = 1_000;
 pub(crate) const BOXES_PER_CELL: usize = 64;
+/// Lines in all of a level's scripts. The largest level that ships with the game has about a thousand.
+pub(crate) const SCRIPT_LINES: usize = 200_000;

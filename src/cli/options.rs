@@ -14,7 +14,7 @@ use crate::disk::Disk;
 use crate::formats::libtas::{Clip, FrameRange};
 use crate::formats::strat::{ROUNDINGS, Strat};
 use crate::game::keys::Inputs;
-use crate::game::level::start::{Facing, Velocity};
+use crate::game::level::start::{Facing, Opening, Velocity};
 use crate::game::level::story::{CREW, TIME_TRIALS};
 use crate::game::target::Target;
 use crate::pixel::Rounding;
@@ -83,19 +83,19 @@ pub(super) struct LevelOptions {
     #[command(flatten)]
     rounding: RoundingOption,
 
-    /// Build rooms as in a time trial: station1, lab, tower, station2, warp or final. Only Exhaust Chute minds
-    /// which [default: station2]
+    /// Play a time trial: station1, lab, tower, station2, warp or final. With no room or position, a run starts at
+    /// its countdown [default: station2]
     #[arg(
         long, help_heading = STORY, value_name = "TRIAL", num_args = 0..=1, require_equals = true, default_missing_value = "station2",
         value_parser = |text: &str| choose(text, "a time trial", &TIME_TRIALS),
     )]
     time_trial: Option<i32>,
 
-    /// Build rooms as in No Death Mode
+    /// Play No Death Mode
     #[arg(long, help_heading = STORY)]
     no_death_mode: bool,
 
-    /// Story flags that are set
+    /// Flags that are set
     #[arg(long, help_heading = STORY, value_name = "N,..", value_delimiter = ',', value_parser = clap::value_parser!(i32).range(0..100))]
     flag: Vec<i32>,
 
@@ -178,7 +178,27 @@ pub(super) struct StartOptions {
     #[arg(long, help_heading = START)]
     sad: bool,
 
-    /// Take the start and the story from the game's qsave.vvv or tsave.vvv
+    /// Start at this checkpoint of the room, counted from 1, in place of --at
+    #[arg(long, help_heading = START, value_name = "N", conflicts_with = "at", value_parser = clap::value_parser!(u32).range(1..))]
+    checkpoint: Option<u32>,
+
+    /// Start the main game from its first cutscene
+    #[arg(long, help_heading = START, group = "opening")]
+    new_game: bool,
+
+    /// Start an intermission, 1 or 2, with who comes along: vitellary, vermilion, verdigris or victoria
+    #[arg(long, help_heading = START, group = "opening", value_name = "1:NAME", value_parser = Opening::of_intermission)]
+    intermission: Option<Opening>,
+
+    /// Start in the Secret Lab
+    #[arg(long, help_heading = START, group = "opening")]
+    secret_lab: bool,
+
+    /// Start the Gravitron's generator as the game does for this number [default: 0]
+    #[arg(long, help_heading = START, value_name = "N")]
+    seed: Option<u32>,
+
+    /// Take the start and the progress from the game's qsave.vvv or tsave.vvv, or from a level's save
     #[arg(long, help_heading = START, value_name = "FILE")]
     from_save: Option<PathBuf>,
 
@@ -196,7 +216,12 @@ impl StartOptions {
         }
         let start = &mut strat.start;
         start.room = self.room.clone().or(start.room.take());
-        start.at = self.at.or(start.at);
+        start.at = self.at.or(start.at.filter(|_| self.checkpoint.is_none()));
+        start.at_checkpoint = self.checkpoint.or(start.at_checkpoint.filter(|_| self.at.is_none()));
+        let opening =
+            [(self.new_game, Opening::NewGame), (self.secret_lab, Opening::SecretLab)].into_iter().find(|it| it.0);
+        start.opening = opening.map(|it| it.1).or(self.intermission).or(start.opening);
+        start.seed = self.seed.unwrap_or(start.seed);
         start.flipped |= self.flipped;
         start.flip_mode |= self.flip_mode;
         start.facing = self.facing.or(start.facing);

@@ -35,21 +35,26 @@ impl Level {
     }
 
     pub(crate) fn read(place: &Place, story: &Story) -> Result<Self> {
-        let mut level = read_any(&archive::reach(place)?, story).in_file(place)?;
+        let mut level = read_any(&archive::reach(place)?).in_file(place)?.with_story(story);
         (level.files, level.path) = (place.files.clone(), place.path.clone());
-        if level.source.is_none() && *story != Story::default() {
-            level.warn("story settings build the main game's rooms, so they change nothing in this level".into());
+        let is_main_game_only =
+            story.time_trial.is_some() || story.no_death_mode || story.alt_state != 0 || story.final_stretch;
+        if level.source.is_none() && is_main_game_only {
+            level.warn(
+                "time trials and the other modes belong to the main game, and no version offers them in this level"
+                    .into(),
+            );
         }
         Ok(level)
     }
 }
 
-fn read_any(place: &Place, story: &Story) -> Result<Level> {
+fn read_any(place: &Place) -> Result<Level> {
     let Some(folder) = archive::as_folder(place)? else { return from_file(place) };
     match Checkout::find(&folder) {
         Some(checkout) => {
             let stock = Some(Graphics::of_checkout(&checkout)).filter(|stock| stock.image(SPRITES).is_some());
-            Ok(Level { graphics: LevelGraphics { stock, ..Default::default() }, ..campaign::read(&checkout, story)? })
+            Ok(Level { graphics: LevelGraphics { stock, ..Default::default() }, ..campaign::read(&checkout)? })
         }
         None if folder != *place => from_file(&level_in(place, &folder)?),
         None => bail!(

@@ -15,8 +15,9 @@ use crate::base::words::{name_of, unknown};
 use crate::formats::archive;
 use crate::formats::lines::{Document, Line, in_quotes};
 use crate::game::keys::Inputs;
-use crate::game::level::start::{Facing, Start};
+use crate::game::level::start::{Facing, Opening, Start};
 use crate::game::level::story::{CREW, Story, TIME_TRIALS};
+use crate::game::level::{MAP_SIDE, map_index};
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::Rounding;
@@ -24,10 +25,11 @@ use crate::pixel::Rounding;
 const VERSION: u32 = 1;
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
 #[rustfmt::skip]
-const KEYWORDS: [&str; 26] = [
+const KEYWORDS: [&str; 37] = [
     "title", "level", "sprites", "sdl-rounding", "ignore-events", "room", "at", "flipped", "flip-mode", "facing", "velocity",
     "held", "room-age", "sad", "lit-checkpoint", "time-trial", "no-death-mode", "flag", "rescued", "collected", "alt-state",
-    "final-stretch", "inputs", "expect", "on", "keep-going",
+    "final-stretch", "inputs", "expect", "on", "keep-going", "checkpoint", "new-game", "intermission", "secret-lab", "seed",
+    "saved-game", "found-crewmate", "explored", "companion", "escorted", "teleport-script",
 ];
 
 /// What a strat says should happen on one target.
@@ -122,6 +124,22 @@ impl Strat {
             "collected" => story.collected.extend([line.number("a trinket", 0..=99)?]),
             "alt-state" => story.alt_state = line.number("a state", 0..=2)?,
             "final-stretch" => story.final_stretch = true,
+            "checkpoint" => start.at_checkpoint = Some(line.number("a checkpoint's number", 1..=u32::MAX)?),
+            "new-game" => start.opening = Some(Opening::NewGame),
+            "intermission" => start.opening = Some(Opening::of_intermission(line.word("1:NAME")?)?),
+            "secret-lab" => start.opening = Some(Opening::SecretLab),
+            "seed" => start.seed = line.number("a seed", 0..=u32::MAX)?,
+            "saved-game" => start.is_saved_game = true,
+            "found-crewmate" => story.crewmates.extend([line.number("a crewmate's number", 0..=99)?]),
+            "explored" => story.explored.extend([map_index(line.value("the room's X,Y")?)]),
+            "companion" => {
+                story.companion = line.number("the game's number for a companion", i32::MIN..=i32::MAX)?;
+                story.last_saved = line.number("the number of who was saved last", i32::MIN..=i32::MAX)?;
+            }
+            "escorted" => {
+                story.escorted = Some(line.number("a number of rooms", -limits::COORDINATE..=limits::COORDINATE)?)
+            }
+            "teleport-script" => story.teleport_script = line.text("a script's name")?,
             "inputs" => self.inputs.get_or_insert_default().append_line(&line.text("inputs")?)?,
             "on" => self.targets = targets(line, file)?,
             "expect" => self.read_expectation(line, file)?,
@@ -192,6 +210,19 @@ impl Strat {
             ("no-death-mode", flag(story.no_death_mode)),
             ("alt-state", (story.alt_state != 0).then(|| story.alt_state.to_string())),
             ("final-stretch", flag(story.final_stretch)),
+            ("checkpoint", start.at_checkpoint.map(|number| number.to_string())),
+            ("new-game", flag(start.opening == Some(Opening::NewGame))),
+            ("intermission", start.opening.and_then(Opening::as_intermission)),
+            ("secret-lab", flag(start.opening == Some(Opening::SecretLab))),
+            ("seed", (start.seed != 0).then(|| start.seed.to_string())),
+            ("saved-game", flag(start.is_saved_game)),
+            (
+                "companion",
+                ((story.companion, story.last_saved) != (0, 0))
+                    .then(|| format!("{} {}", story.companion, story.last_saved)),
+            ),
+            ("escorted", story.escorted.map(|rooms| rooms.to_string())),
+            ("teleport-script", Some(in_quotes(&story.teleport_script)).filter(|_| !story.teleport_script.is_empty())),
             ("on", (!self.targets.is_empty()).then(|| spell_targets(&self.targets, file))),
         ];
         let runs: Vec<String> =
@@ -200,6 +231,8 @@ impl Strat {
             .chain(story.flags.iter().map(|flag| ("flag", flag.to_string())))
             .chain(story.rescued.iter().map(|crew| ("rescued", name_of(crew, &CREW).into())))
             .chain(story.collected.iter().map(|trinket| ("collected", trinket.to_string())))
+            .chain(story.crewmates.iter().map(|crewmate| ("found-crewmate", crewmate.to_string())))
+            .chain(story.explored.iter().map(|room| ("explored", format!("{},{}", room % MAP_SIDE, room / MAP_SIDE))))
             .chain(runs.chunks(16).map(|runs| ("inputs", runs.join(" "))))
             .chain(self.expectations.iter().map(|expected| {
                 ("expect", format!("{} {expected}", spell_targets(std::slice::from_ref(&expected.target), file)))

@@ -12,6 +12,8 @@ pub(crate) enum Purpose {
     Solid,
     /// The index of a trigger among the room's things.
     Trigger(u16),
+    /// The same for the reach of a terminal.
+    Terminal(u16),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -65,7 +67,7 @@ impl BlockList {
     pub fn remove_trigger(&mut self, thing: u16) {
         self.slots
             .iter_mut()
-            .filter(|slot| slot.purpose == Purpose::Trigger(thing))
+            .filter(|slot| slot.purpose == Purpose::Trigger(thing) || slot.purpose == Purpose::Terminal(thing))
             .for_each(|slot| slot.is_live = false);
     }
 
@@ -86,6 +88,17 @@ impl BlockList {
             Purpose::Trigger(thing) if slot.is_live => Some((slot.rect, thing)),
             _ => None,
         })
+    }
+
+    pub fn terminals(&self) -> impl Iterator<Item = (Rect, u16)> + '_ {
+        self.slots.iter().filter_map(|slot| match slot.purpose {
+            Purpose::Terminal(thing) if slot.is_live => Some((slot.rect, thing)),
+            _ => None,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
     }
 
     #[inline]

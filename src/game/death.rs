@@ -2,7 +2,10 @@
 
 use super::frame::{Frame, Hooks};
 use super::physics::Switch;
-use super::player::REVIVAL_FRAMES;
+use super::player::{DEATH_FRAMES, REVIVAL_CONTROL, REVIVAL_FRAMES};
+use super::step::{Death, Event};
+use super::story::screen::Fade;
+use super::story::state::CameraMode;
 use super::world::{EntityState, Footing};
 use crate::base::geometry::RoomPos;
 
@@ -10,18 +13,52 @@ use crate::base::geometry::RoomPos;
 pub(crate) const PRIZE_ROOM: RoomPos = RoomPos::new(11, 7);
 /// A death there moves enemies and platforms at least this far right.
 const PRIZE_EDGE: i32 = 152;
+/// The frames from a death in No Death Mode until the screen fades.
+const GAME_OVER_WAIT: u8 = 70;
 
 impl<H: Hooks> Frame<'_, H> {
+    pub(super) fn kill(&mut self, death: Death) {
+        self.player.dying = DEATH_FRAMES;
+        self.step.death.get_or_insert(death);
+    }
+
+    /// The flicker after a respawn. In a tower it waits for the camera.
+    #[inline]
+    pub(super) fn revive(&mut self) {
+        let is_scrolled = self.is_directed && (self.uses_tower_loop || self.physics.has(Switch::TowersAreRooms));
+        if is_scrolled && self.stage.tower.is_some_and(|tower| !self.move_camera(tower)) {
+            return;
+        }
+        if self.player.reviving > REVIVAL_CONTROL {
+            self.player.flipped = self.world.scene.respawn.flipped;
+        }
+        self.player.reviving = self.player.reviving.saturating_sub(1);
+    }
+
     #[cold]
     pub(super) fn pass_death_frame(&mut self) {
+        if self.stage.tower.is_some() {
+            self.world.scene.camera.mode = CameraMode::Stopped;
+        }
         self.restore_platforms();
+        self.penalise_in_gravitron();
+        if self.world.progress.no_death_mode {
+            return self.end_no_death_mode();
+        }
         self.player.dying -= 1;
         if self.player.dying == 0 {
-            if self.rules.level.modes.no_death {
-                self.player.dying = 1;
-            } else {
-                self.respawn();
-            }
+            self.respawn();
+        }
+    }
+
+    fn end_no_death_mode(&mut self) {
+        let cutscene = &mut self.world.progress.cutscene;
+        (self.player.dying, self.is_directed) = ((self.player.dying - 1).max(1), true);
+        cutscene.game_over = (cutscene.game_over + 1).min(GAME_OVER_WAIT);
+        match cutscene.fade {
+            Fade::Clear if cutscene.game_over == GAME_OVER_WAIT => cutscene.fade = Fade::StartingOut,
+            Fade::Black if self.player.dying == 1 => self.step.event = Some(Event::Menu("the Game Over screen")),
+            _ => {}
         }
     }
 
@@ -31,7 +68,7 @@ impl<H: Hooks> Frame<'_, H> {
             true => (modes.main_game && room == PRIZE_ROOM, modes.main_game && room == PRIZE_ROOM),
             false => (room == PRIZE_ROOM, room.x == PRIZE_ROOM.x || room.y == PRIZE_ROOM.y),
         };
-        let resets_all = modes.final_stretch && !self.physics.has(Switch::FinalStretchKeepsTouch);
+        let resets_all = self.world.progress.in_final_stretch && !self.physics.has(Switch::FinalStretchKeepsTouch);
         for entity in &mut self.world.entities {
             match &mut entity.state {
                 EntityState::Enemy(_) | EntityState::Platform(_) if moves_movers && entity.at.x < PRIZE_EDGE => {
@@ -57,16 +94,41 @@ impl<H: Hooks> Frame<'_, H> {
     }
 
     fn respawn(&mut self) {
-        let respawn = self.world.scene.respawn;
+        let progress = &mut self.world.progress;
+        if !self.uses_tower_loop {
+            progress.cutscene.takes_control = false;
+            progress.teleport.reach.take_if(|_| !self.physics.has(Switch::TeleportersOutlastDeath));
+        }
+        self.player.flipped = self.world.scene.respawn.flipped;
+        self.return_to_checkpoint(true);
+        self.may_have_event = true;
+    }
+
+    /// Puts the player at the respawn, at rest. `flickers` begins the revival too.
+    pub(super) fn return_to_checkpoint(&mut self, flickers: bool) {
+        let (respawn, was_in_tower) = (self.world.scene.respawn, self.stage.tower.is_some());
         if respawn.room != self.world.scene.room {
             self.enter(respawn.room);
         }
         let player = &mut *self.player;
-        (player.at, player.flipped, player.facing) = (respawn.at, respawn.flipped, respawn.facing);
-        (player.vx, player.vy, player.pull, player.reviving) = (0.0, 0.0, 0, REVIVAL_FRAMES);
+        (player.at, player.facing, player.dying) = (respawn.at, respawn.facing, 0);
+        (player.vx, player.vy, player.pull, self.push) = (0.0, 0.0, 0, 0.0);
+        if flickers {
+            player.reviving = REVIVAL_FRAMES;
+        }
         if self.physics.has(Switch::RespawnResetsAim) {
             player.aim_y = player.at.y;
         }
-        self.may_have_event = true;
+        if !was_in_tower && self.stage.tower.is_some() && self.physics.has(Switch::RespawnMovesCamera) {
+            self.centre_camera();
+            self.world.scene.camera.y = self.world.scene.camera.y.max(0);
+        }
+        let progress = &mut self.world.progress;
+        progress.is_giant &= !self.physics.has(Switch::RespawnEndsGiant);
+        let is_stranded = progress.cutscene.is_frozen && progress.cutscene.cue == 0 && !progress.script.is_running;
+        if is_stranded && self.physics.has(Switch::DeathClearsPickupText) {
+            (progress.cutscene.awaits_press, progress.cutscene.bars.are_shown) = (false, false);
+        }
+        self.recall_escort();
     }
 }

@@ -2,10 +2,10 @@
 
 use super::frame::{Frame, Hooks};
 use super::physics::Switch;
-use super::world::{Entity, EntityState};
-use super::{Event, NO_STAGE};
-use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos};
-use crate::game::level::thing::Destination;
+use super::step::Event;
+use super::world::EntityState;
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
+use crate::game::level::thing::{Destination, Motion};
 
 /// The positions at which the player stays in the room.
 pub(crate) const IN_ROOM: Rect = Rect::spanning(-14, -2, 308, 238);
@@ -13,8 +13,6 @@ pub(crate) const IN_ROOM: Rect = Rect::spanning(-14, -2, 308, 238);
 pub(crate) const CLEAR_OF_WARP_LINES: Rect = Rect::spanning(2, 14, 292, 210);
 /// How near a warp line must be.
 pub(super) const WARP_LINE_REACH: i32 = 10;
-/// A horizontal gravity line that reaches this far is taken to go on in the next room.
-const LINE_EDGES: (i32, i32) = (0, 312);
 
 /// The positions from `first` to `last` stay. Others move by `span` towards them.
 #[derive(Clone, Copy)]
@@ -27,6 +25,7 @@ pub(crate) struct Wrap {
 impl Wrap {
     pub const X: Self = Self { first: -9, last: 310, span: 320 };
     pub const Y: Self = Self { first: -11, last: 226, span: 232 };
+    const NONE: Self = Self { first: i32::MIN, last: i32::MAX, span: 0 };
     const SNAKE_X: Self = Self { first: -79, last: 320, span: 400 };
     /// For all but the player, in a room that wraps only vertically.
     const OFF_SCREEN_X: Self = Self { first: -29, last: 320, span: 350 };
@@ -46,15 +45,23 @@ impl Wrap {
 impl<H: Hooks> Frame<'_, H> {
     #[inline]
     pub(super) fn cross_edges(&mut self) {
+        if self.is_directed
+            && let Some(tower) = self.stage.tower
+        {
+            return self.cross_tower_edges(tower);
+        }
         self.obey_warp_lines();
         self.wrap_entities();
-        let scene = self.world.scene;
-        let at = &mut self.player.at;
+        let scene = &self.world.scene;
+        let at = &mut self.player.body.at;
         if scene.wraps_x {
             at.x = Wrap::X.apply(at.x);
         }
         if scene.wraps_y {
             at.y = Wrap::Y.apply(at.y);
+            if self.world.progress.is_adrift && !scene.wraps_x {
+                at.x = Wrap::OFF_SCREEN_X.apply(at.x);
+            }
         }
         if !IN_ROOM.contains(*at) || self.warp.is_some() {
             self.leave_room();
@@ -101,7 +108,7 @@ impl<H: Hooks> Frame<'_, H> {
 
     #[inline]
     pub(super) fn wrap_entities(&mut self) {
-        let scene = self.world.scene;
+        let scene = &self.world.scene;
         if !(scene.wraps_x || scene.wraps_y) {
             return;
         }
@@ -109,8 +116,9 @@ impl<H: Hooks> Frame<'_, H> {
             let (from, role) = (entity.at, self.stage.role(entity));
             let across = match entity.state {
                 EntityState::Gone | EntityState::WarpLine { .. } => continue,
-                EntityState::Crewmate { .. } if !self.physics.has(Switch::CrewmatesWrap) => continue,
+                EntityState::Crewmate(_) if role.is_rescuable && !self.physics.has(Switch::CrewmatesWrap) => continue,
                 _ if !scene.wraps_x => Wrap::OFF_SCREEN_X,
+                _ if matches!(role.path.motion, Motion::Square(_)) => Wrap::NONE,
                 _ if role.enemy.as_ref().is_some_and(|enemy| enemy.wraps_wide) => Wrap::SNAKE_X,
                 _ => Wrap::X,
             };
@@ -147,7 +155,7 @@ impl<H: Hooks> Frame<'_, H> {
             && !self.rules.level.modes.main_game
             && !self.player.is_dead()
         {
-            self.touch_triggers();
+            self.start_script_on_entry();
         }
     }
 
@@ -168,35 +176,6 @@ impl<H: Hooks> Frame<'_, H> {
         }
         if let Some(room) = destination.room() {
             self.enter(room);
-        }
-    }
-
-    /// Loads a room. A gravity line that runs across the border keeps its cooldown.
-    pub(super) fn enter(&mut self, room: RoomPos) {
-        let is_leftward = room.x < self.world.scene.room.x;
-        let reaches = |area: Rect, left: bool| if left { area.x <= LINE_EDGES.0 } else { area.right() >= LINE_EDGES.1 };
-        let is_line = |entity: &Entity| matches!(entity.state, EntityState::HorizontalLine { .. });
-        let lines = self
-            .world
-            .entities
-            .iter()
-            .filter(|entity| is_line(entity) && reaches(self.stage.area(entity), is_leftward));
-        let lines: Vec<Entity> = lines.copied().collect();
-
-        self.rules.load(self.world, self.rules.level.arrival(self.world.scene.room, room));
-        self.stage = self.rules.stage(self.world.scene.stage);
-        self.step.entered_room = true;
-        for entity in self
-            .world
-            .entities
-            .iter_mut()
-            .filter(|entity| is_line(entity) && reaches(self.stage.area(entity), !is_leftward))
-        {
-            entity.state = lines.iter().rfind(|old| old.at.y == entity.at.y).map_or(entity.state, |old| old.state);
-        }
-        let stage = self.world.scene.stage;
-        if stage != NO_STAGE && self.rules.room(stage).unmodelled.is_some() {
-            self.step.event = Some(Event::Entered(stage));
         }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::blocks::Purpose;
 use super::frame::{Frame, Hooks};
+use super::note::NoteKind;
 use super::physics::Switch;
-use super::player::Player;
 use super::stage::block_under;
-use super::world::{Entity, EntityState, Footing, Respawn, Tripwire, World};
-use crate::base::geometry::{PLAYER_BOX, Point};
+use super::story::cutscenes::{CREWMATE, TRINKET};
+use super::world::{Entity, EntityState, Footing, Respawn, Teleporter, TeleporterCall, Tripwire, World};
+use crate::base::geometry::Point;
 use crate::game::level::thing::{Mount, Thing};
 
 const PLATFORM_FADE: u8 = 12;
@@ -23,6 +24,8 @@ fn is_idle(state: &EntityState) -> bool {
         state,
         EntityState::Gone
             | EntityState::Platform(_)
+            | EntityState::Ornament
+            | EntityState::Teleporter(Teleporter { call: TeleporterCall::None, .. })
             | EntityState::Item { touched: false }
             | EntityState::CrumblingTile(Footing::Solid)
             | EntityState::HorizontalLine { cooldown: 0 }
@@ -38,12 +41,16 @@ impl<'a, H: Hooks> Frame<'a, H> {
             // Most turns are trivial, and a loop with no call in it keeps all that they need in registers.
             let World { entities, blocks, .. } = &mut *self.world;
             let needs_more = |entity: &mut Entity| match &entity.state {
-                EntityState::Enemy(mover) => !mover.cruise(&mut entity.at, &roles[usize::from(entity.role)], blocks),
+                EntityState::Enemy(mover) => {
+                    let role = &roles[usize::from(entity.role)];
+                    !mover.cruise(&mut entity.at, role.lane, role.hitbox, blocks)
+                }
                 other => !is_idle(other),
             };
             let Some(index) = entities[..left].iter_mut().rposition(needs_more) else { return };
             match entities[index].state {
                 EntityState::Enemy(_) => self.update_mover(index),
+                EntityState::Crewmate(number) => self.update_crewmate(index, number.into()),
                 _ => self.world.entities[index] = self.updated(self.world.entities[index]),
             }
             left = index;
@@ -68,18 +75,17 @@ impl<'a, H: Hooks> Frame<'a, H> {
                 match thing {
                     Some(&Thing::Checkpoint { mount, id, .. }) => self.light_checkpoint(at, mount, id),
                     Some(&Thing::WarpToken { to, .. }) => self.warp = Some(to),
+                    Some(Thing::GravityToken { .. }) => {
+                        (self.player.flipped, entity.state) = (!self.player.flipped, EntityState::Gone)
+                    }
+                    Some(&Thing::Trinket { number, .. }) => {
+                        self.collect_trinket(number);
+                        entity.state = EntityState::Gone;
+                    }
                     _ => {}
                 }
             }
-            EntityState::Crewmate { speed, is_pulled, .. } => {
-                let mut body = Player { vy: f32::from(*speed) / 4.0, ..Player::at_rest(at) };
-                body.pull = if *is_pulled { body.gravity() } else { 0 };
-                body.accelerate(0.0);
-                body.aim_y = body.aim().y;
-                body.slide_y(|at, _| self.walls().touch(PLAYER_BOX.moved(at)));
-                // One who has fallen out of the room stops far below it, so that the world comes to rest.
-                (entity.at.y, *speed, *is_pulled) = (body.at.y.min(1000), (body.vy * 4.0) as i8, true);
-            }
+            EntityState::Teleporter(teleporter) => *teleporter = self.answer_teleporter(at, *teleporter),
             EntityState::HorizontalLine { cooldown } => *cooldown -= 1,
             EntityState::VerticalLine(wire) => {
                 if *wire == Tripwire::Tripped {
@@ -102,7 +108,8 @@ impl<'a, H: Hooks> Frame<'a, H> {
                     (*active, *wraps) = (false, false);
                 }
             }
-            EntityState::Gone | EntityState::Enemy(_) | EntityState::Platform(_) => {}
+            EntityState::Gone | EntityState::Ornament => {}
+            EntityState::Enemy(_) | EntityState::Platform(_) | EntityState::Crewmate(_) => {}
         }
         entity
     }
@@ -124,14 +131,51 @@ impl<'a, H: Hooks> Frame<'a, H> {
     }
 
     fn light_checkpoint(&mut self, at: Point, mount: Option<Mount>, id: i32) {
-        let is_flush = self.physics.has(Switch::FlushSpawns);
         let old = self.world.scene.respawn;
-        let (y, flipped) = match mount {
-            Some(Mount::Ceiling) => (at.y - if is_flush { 2 } else { 1 }, true),
-            Some(Mount::Floor) => (at.y - if is_flush { 7 } else { 8 }, false),
-            None => (old.at.y, old.flipped),
+        let (at, flipped) = match mount {
+            Some(mount) => mount.respawn(at, self.physics.has(Switch::FlushSpawns)),
+            None => (Point::new(at.x - 4, old.at.y), old.flipped),
         };
         let (room, facing) = (self.world.scene.room, self.player.facing);
-        self.world.scene.respawn = Respawn { room, at: Point::new(at.x - 4, y), flipped, facing, checkpoint: id };
+        self.world.scene.respawn = Respawn { room, at, flipped, facing, checkpoint: id };
+        self.world.scene.spent_checkpoint = None;
+    }
+
+    /// Moves the respawn without touching the room's checkpoints, so that the one that is lit stays spent.
+    pub(super) fn set_respawn(&mut self, respawn: Respawn) {
+        let scene = &mut self.world.scene;
+        let spent = scene.spent_checkpoint.unwrap_or(scene.respawn.checkpoint);
+        (scene.respawn, scene.spent_checkpoint) = (respawn, Some(spent).filter(|spent| *spent != respawn.checkpoint));
+    }
+
+    #[cold]
+    fn collect_trinket(&mut self, number: i32) {
+        let progress = &mut self.world.progress;
+        progress.trinkets.take(number, self.physics);
+        let count = progress.trinkets.count;
+        if progress.trial.is_none() {
+            if !(self.rules.level.is_custom && self.physics.has(Switch::PickupsCountOnce)) {
+                progress.most_trinkets = progress.most_trinkets.max(count);
+            }
+            self.cue(TRINKET);
+        }
+        self.note(NoteKind::Pickup, || format!("a trinket is collected, which makes {count}"));
+    }
+
+    fn update_crewmate(&mut self, index: usize, number: usize) {
+        if !self.world.crew[number].touched {
+            self.let_crewmate_decide(index);
+            return self.move_crewmate(index);
+        }
+        let Some(&Thing::Crewmate { number: found, .. }) = self.thing(&self.world.entities[index]) else { return };
+        (self.world.entities[index].state, self.world.crew[number].touched) = (EntityState::Gone, false);
+        let progress = &mut self.world.progress;
+        progress.crewmates.take(found, self.physics);
+        let (count, total) = (u32::from(progress.crewmates.count), self.rules.crewmates_to_find());
+        self.step.finished |= count == total;
+        if progress.trial.is_none() {
+            self.cue(CREWMATE);
+        }
+        self.note(NoteKind::Pickup, || format!("a crewmate is rescued, {count} of {total}"));
     }
 }

@@ -10,7 +10,7 @@ use super::level::room::{Room, Tile};
 use super::level::thing::{Destination, Effect, Motion, Mount, Path, Thing};
 use super::movers::Phase;
 use super::physics::Switch;
-use super::world::{Elephant, Entity, EntityState, Scene, Tripwire, World};
+use super::world::{Elephant, Entity, EntityState, Scene, TeleporterCall, Tripwire, World};
 use crate::base::geometry::PLAYER_BOX;
 
 /// The most that a thing or a tile can do to a player who touches it.
@@ -77,14 +77,18 @@ impl Room {
             near_elephant: _,
             things: _,
             unmodelled: _,
+            tower,
+            built_when: _,
+            on_entry: _,
         } = self;
-        false
+        tower.is_some()
     }
 }
 
 impl Rules {
     pub fn influence(&self, thing: &Thing) -> Influence {
         let if_it_ends_the_run = if self.is_event(thing) { Influence::Note } else { Influence::Nothing };
+        let if_the_story_is_played = if self.plays_story { Influence::Anything } else { if_it_ends_the_run };
         match thing {
             Thing::Enemy(_) | Thing::Hazard { .. } => Influence::Harm,
             Thing::Platform { path, .. } => Influence::Platform(*path),
@@ -93,11 +97,16 @@ impl Rules {
             Thing::GravityLine(_) => Influence::Flip,
             Thing::WarpLine(_) => Influence::Wrap,
             Thing::WarpToken { to, .. } => Influence::Warp(*to),
-            Thing::Crewmate { .. } => Influence::Note,
-            Thing::Trinket { .. } | Thing::Teleporter { .. } => if_it_ends_the_run,
+            Thing::CrumblingTile { .. } => Influence::Obstacle,
+            Thing::Ornament { .. } | Thing::Friend(_) => Influence::Nothing,
+            Thing::GravityToken { .. } | Thing::Companion(_) => Influence::Anything,
+            Thing::Crewmate { .. } if !self.plays_story => Influence::Note,
+            Thing::Trinket { .. } if self.level.modes.time_trial => Influence::Note,
+            Thing::Crewmate { .. } | Thing::Trinket { .. } | Thing::Teleporter { .. } => if_the_story_is_played,
             Thing::Trigger { effect, .. } => match effect {
                 Effect::Inert => Influence::Nothing,
                 Effect::Mood { .. } => Influence::Note,
+                Effect::Script(_) | Effect::Terminal(_) | Effect::Cutscene { .. } => if_the_story_is_played,
                 Effect::Event(_) => if_it_ends_the_run,
             },
         }
@@ -105,7 +114,7 @@ impl Rules {
 
     /// What this world is about to do, wherever the player is.
     pub fn pending(&self, world: &World) -> Pending {
-        let World { scene, entities, blocks: _ } = world;
+        let World { scene, entities, blocks: _, crew, progress } = world;
         let Scene {
             room: _,
             stage,
@@ -113,15 +122,16 @@ impl Rules {
             wraps_y: _,
             has_prize_tile: _,
             respawn: _,
+            spent_checkpoint: _,
             script,
-            turns_sad,
+            camera: _,
+            has_ghosts: _,
             elephant,
         } = *scene;
-        if self.room(stage).has_own_rules() {
+        if self.room(stage).has_own_rules() || progress.is_eventful || crew.iter().any(|crewmate| crewmate.touched) {
             return Pending::Anything;
         }
-        let of_scene =
-            when(script.is_some() || turns_sad.is_some() || elephant != Elephant::default(), Pending::Glance);
+        let of_scene = when(script.is_some() || elephant != Elephant::default(), Pending::Glance);
         entities.iter().map(|entity| self.pending_of(stage, entity)).fold(of_scene, Pending::max)
     }
 
@@ -161,12 +171,15 @@ impl Rules {
                 let is_ambusher = || self.stage(stage).role(entity).path.motion == Motion::Ambush;
                 when(mover.phase == Phase::Starting && is_ambusher(), Pending::Glance)
             }
-            EntityState::Item { touched } | EntityState::Crewmate { touched, .. } => when(touched, Pending::Item),
+            EntityState::Item { touched } => when(touched, Pending::Item),
+            EntityState::Teleporter(teleporter) => when(teleporter.call != TeleporterCall::None, Pending::Anything),
             EntityState::VerticalLine(wire) => when(wire == Tripwire::Tripped, Pending::Glance),
             EntityState::WarpLine { active, .. } => {
                 when(active && self.physics.has(Switch::LegacyWarpLines), Pending::Glance)
             }
             EntityState::Gone
+            | EntityState::Ornament
+            | EntityState::Crewmate(_)
             | EntityState::Platform(_)
             | EntityState::DisappearingPlatform(_)
             | EntityState::CrumblingTile(_)

@@ -21,9 +21,23 @@ impl Keys {
     pub const FLIP: Self = Self(4);
     /// The suicide key.
     pub const KILL: Self = Self(8);
+    /// Enter, which uses a terminal or a teleporter.
+    pub const ENTER: Self = Self(16);
+    /// Held with the action key, says that it is Space or an arrow key. Unlike Z and V, those do not skip a text box
+    /// that opens while they are down.
+    pub(crate) const SPACE: Self = Self(32);
+    /// A controller's restart button, which 2.2 does not have.
+    pub(crate) const RESTART_BUTTON: Self = Self(64);
 
-    pub(crate) const LETTERS: [(char, Self); 4] =
-        [('L', Self::LEFT), ('R', Self::RIGHT), ('F', Self::FLIP), ('K', Self::KILL)];
+    pub(crate) const LETTERS: [(char, Self); 7] = [
+        ('L', Self::LEFT),
+        ('R', Self::RIGHT),
+        ('F', Self::FLIP),
+        ('K', Self::KILL),
+        ('E', Self::ENTER),
+        ('S', Self::SPACE),
+        ('B', Self::RESTART_BUTTON),
+    ];
     /// The four ways to hold left and right.
     pub(crate) const STEERING: [Self; 4] = [Self::NONE, Self::LEFT, Self::RIGHT, Self(3)];
 
@@ -36,12 +50,16 @@ impl Keys {
         Self(self.0 & !keys.0)
     }
 
+    pub(crate) const fn with(self, keys: Self, are_held: bool) -> Self {
+        if are_held { Self(self.0 | keys.0) } else { self.without(keys) }
+    }
+
     pub(crate) const fn bits(self) -> u8 {
         self.0
     }
 
     pub(crate) const fn from_bits(bits: u8) -> Self {
-        Self(bits & 15)
+        Self(bits & 127)
     }
 }
 

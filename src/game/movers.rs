@@ -1,13 +1,8 @@
 //! How enemies and platforms decide, move and animate.
 
 use super::blocks::BlockList;
-use super::frame::{Frame, Hooks, Obstacles};
-use super::physics::Switch;
-use super::stage::Role;
-use super::terrain::Heading;
-use super::world::{Entity, EntityState, Footing, World};
 use crate::base::geometry::{Point, ROOM_WIDTH, Rect};
-use crate::game::level::thing::{Axis, Direction, Enemy, Motion, PLATFORM_WIDTH, Path};
+use crate::game::level::thing::{Axis, Enemy, Motion, Path};
 
 const RAM_REST: u8 = 8;
 const HOP_REST: u8 = 6;
@@ -15,6 +10,8 @@ const HOP_REST: u8 = 6;
 const AMBUSH_DIVIDE: i32 = 112;
 const AMBUSH_LANES: (i32, i32) = (24, 162);
 const AMBUSH_LEFT_START: i32 = -64;
+/// A Gravitron square that flies left is gone once past this.
+const SQUARE_GONE: i32 = -20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Phase {
@@ -22,6 +19,8 @@ pub(crate) enum Phase {
     Going,
     /// Met a wall or a bound, and reacts on the next frame.
     Stopped,
+    /// A platform that a script has destroyed on 2.2. It drifts on unseen, until a wall stops it or its slot is taken.
+    Ghost,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -34,7 +33,7 @@ pub(crate) struct Mover {
     /// 1 or -1: the way that it last set off along its axis.
     sign: i8,
     /// Frames until it decides or animates again.
-    rest: u8,
+    pub rest: u8,
     hold_left: u8,
     /// Counts through the animation, there and back if it swings.
     beat: u8,
@@ -90,12 +89,12 @@ impl Mover {
 
     /// Makes this frame's move if nothing can be in its way, as on nearly every frame, and says whether it did.
     #[inline(always)]
-    pub(super) fn cruise(&self, at: &mut Point, role: &Role, blocks: &BlockList) -> bool {
+    pub(super) fn cruise(&self, at: &mut Point, lane: Rect, hitbox: Rect, blocks: &BlockList) -> bool {
         let to = *at + Point::new(self.vx.into(), self.vy.into());
         let is_clear = self.phase == Phase::Going
-            && role.lane.holds(*at)
-            && role.lane.holds(to)
-            && !blocks.solids().any(|solid| solid.overlaps(role.hitbox.moved(*at).union(role.hitbox.moved(to))));
+            && lane.holds(*at)
+            && lane.holds(to)
+            && !blocks.solids().any(|solid| solid.overlaps(hitbox.moved(*at).union(hitbox.moved(to))));
         if is_clear {
             *at = to;
         }
@@ -104,9 +103,10 @@ impl Mover {
 
     /// Sets the speed for this frame. Returns false for a projectile at the end of its flight.
     #[inline(always)]
-    fn decide(&mut self, at: &mut Point, role: &Role, player: Point) -> bool {
-        let (hitbox, Path { motion, speed, bounds }) = (role.hitbox, role.path);
+    pub(super) fn decide(&mut self, at: &mut Point, hitbox: Rect, path: Path, player: Point) -> bool {
+        let Path { motion, speed, bounds } = path;
         match (motion, self.phase) {
+            (_, Phase::Ghost) => {}
             (Motion::Bounce(_) | Motion::Released(_) | Motion::Ambush, Phase::Going) => {
                 if confine(at, hitbox, bounds) {
                     self.phase = Phase::Stopped;
@@ -137,6 +137,10 @@ impl Mover {
             }
             (Motion::Projectile { axis: Axis::Horizontal, until }, _) => return at.x < until,
             (Motion::Projectile { axis: Axis::Vertical, until }, _) => return at.y > until,
+            (Motion::Square(way), _) => {
+                self.vx = (way.sign() * speed) as i16;
+                return if way.sign() > 0 { at.x <= ROOM_WIDTH } else { at.x >= SQUARE_GONE };
+            }
             (Motion::Hop(way), _) => (at.x, self.rest) = (at.x + way.sign() * speed, HOP_REST),
             (Motion::Still | Motion::Conveyor(_) | Motion::Ram(_), _) => {}
         }
@@ -145,22 +149,21 @@ impl Mover {
 
     /// Moves across and then down.
     #[inline(always)]
-    fn travel(&mut self, at: &mut Point, role: &Role, obstacles: Obstacles) {
-        let (hitbox, heading) = (role.hitbox, Some(Heading::default()));
+    pub(super) fn travel(&mut self, at: &mut Point, motion: Motion, is_blocked: impl Fn(Point) -> bool) {
         // Far enough that nothing there matters, near enough that no sum overflows.
         const FARTHEST: i32 = 1 << 24;
         let Point { x, y } = *at;
-        let across = slide(&mut self.vx, |dx| obstacles.stop(hitbox.moved(Point::new(x + dx, y)), heading));
+        let across = slide(&mut self.vx, |dx| is_blocked(Point::new(x + dx, y)));
         let x = (x + across.unwrap_or(0)).clamp(-FARTHEST, FARTHEST);
         // A move of nothing from a place just found free is free.
         let down = if across.is_some() && self.vy == 0 {
             Some(0)
         } else {
-            slide(&mut self.vy, |dy| obstacles.stop(hitbox.moved(Point::new(x, y + dy)), heading))
+            slide(&mut self.vy, |dy| is_blocked(Point::new(x, y + dy)))
         };
         *at = Point::new(x, (y + down.unwrap_or(0)).clamp(-FARTHEST, FARTHEST));
         if across.is_none() || down.is_none() {
-            self.obstruct(role.path.motion);
+            self.obstruct(motion);
         }
     }
 
@@ -172,7 +175,7 @@ impl Mover {
     /// Notes that something is in the way. Only those who turn or step back take any notice.
     #[inline]
     pub fn obstruct(&mut self, motion: Motion) {
-        if self.phase == Phase::Going && !matches!(motion, Motion::Projectile { .. }) {
+        if self.phase == Phase::Going && !matches!(motion, Motion::Projectile { .. } | Motion::Square(_)) {
             self.phase = Phase::Stopped;
         }
     }
@@ -207,63 +210,4 @@ fn slide(speed: &mut i16, is_blocked: impl Fn(i32) -> bool) -> Option<i32> {
         *speed -= speed.signum();
     }
     Some((*speed).into())
-}
-
-impl<H: Hooks> Frame<'_, H> {
-    /// One frame of the enemy or platform in slot `index`.
-    pub(super) fn update_mover(&mut self, index: usize) {
-        let role = self.stage.role(&self.world.entities[index]);
-        let is_held = matches!(role.path.motion, Motion::Released(way) if !self.is_released(index, way));
-        let World { entities, blocks, scene } = &mut *self.world;
-        let entity = &mut entities[index];
-        let (EntityState::Enemy(mover) | EntityState::Platform(mover)) = &mut entity.state else { return };
-        if mover.rest > 0 {
-            mover.rest -= 1;
-        } else if role.emits.is_some() {
-            return self.update_emitter(index, role);
-        } else if !(is_held && mover.phase == Phase::Starting || mover.decide(&mut entity.at, role, self.player.at)) {
-            *entity = Entity { at: Point::default(), role: 0, state: EntityState::Gone };
-            return;
-        }
-        if role.emits.is_none() {
-            // Platforms pass through everything but walls.
-            let blocks = role.enemy.is_some().then_some(&*blocks);
-            mover.travel(&mut entity.at, role, Obstacles::new(self.stage, scene, blocks));
-        }
-    }
-
-    /// Whether a platform has vanished in the column beside this mover.
-    fn is_released(&self, index: usize, way: Direction) -> bool {
-        let x = self.world.entities[index].at.x + way.sign() * PLATFORM_WIDTH;
-        let vanished = EntityState::DisappearingPlatform(Footing::Vanished);
-        self.world.entities.iter().any(|other| other.state == vanished && other.at.x == x)
-    }
-
-    /// An emitter animates on the frame that it emits and on the one before.
-    fn update_emitter(&mut self, index: usize, role: &Role) {
-        let Entity { at, state: EntityState::Enemy(mover), .. } = &mut self.world.entities[index] else { return };
-        let Some((emitted, emission)) = role.emits.zip(role.enemy.as_ref().and_then(|enemy| enemy.emits.as_ref()))
-        else {
-            return;
-        };
-        if mover.phase == Phase::Starting {
-            (mover.phase, mover.rest) = (Phase::Going, emission.period - 2);
-            let at = *at + emission.enemy.at;
-            self.emit(emitted, at, emission.enemy.cell);
-        } else {
-            mover.phase = Phase::Starting;
-        }
-    }
-
-    #[cold]
-    fn emit(&mut self, role: u16, at: Point, cell: u16) {
-        let cell = if self.physics.has(Switch::ProjectilesSpawnDrawn) { cell } else { 0 };
-        let entity = Entity { at, role, state: EntityState::Enemy(Mover::new(cell)) };
-        let is_full = self.world.entities.len() >= 2 * crate::base::limits::ROOM_ENTITIES;
-        match self.world.entities.iter_mut().find(|slot| slot.state == EntityState::Gone) {
-            Some(free) => *free = entity,
-            None if is_full => self.step.event = Some(super::Event::TooManyEnemies),
-            None => self.world.entities.push(entity),
-        }
-    }
 }

@@ -17,11 +17,17 @@ pub enum Outcome {
     Died,
     /// The run met something that is not modelled.
     Unmodelled,
+    /// The level, the time trial or the game was completed.
+    Finished,
 }
 
 impl Outcome {
-    pub(crate) const NAMES: [(&str, Self); 3] =
-        [("survived", Self::Survived), ("died", Self::Died), ("unmodelled", Self::Unmodelled)];
+    pub(crate) const NAMES: [(&str, Self); 4] = [
+        ("survived", Self::Survived),
+        ("died", Self::Died),
+        ("unmodelled", Self::Unmodelled),
+        ("finished", Self::Finished),
+    ];
 }
 
 impl fmt::Display for Outcome {

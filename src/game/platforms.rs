@@ -1,12 +1,15 @@
 //! Moving platforms and conveyors, and what they do to the player.
 
 use super::blocks::Purpose;
+use super::body::{Body, FULL_GRACE};
 use super::frame::{Frame, Hooks};
+use super::motion::player_box;
+use super::obstacles::is_blocked;
 use super::physics::Switch;
-use super::player::FULL_GRACE;
 use super::stage::is_carrier;
+use super::terrain::Heading;
 use super::world::EntityState;
-use crate::base::geometry::{PLAYER_BOX, Point};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect};
 use crate::game::level::thing::Motion;
 
 /// With `CarryWaitsAfterRespawn`, nothing carries until fewer frames of the revival than this are left.
@@ -21,6 +24,9 @@ impl<H: Hooks> Frame<'_, H> {
                 if matches!(self.world.entities[index].state, EntityState::Platform(mover) if mover.vx == 0) {
                     self.move_platform(index);
                     self.push_player(index);
+                    if self.world.progress.escorted.is_some() {
+                        self.push_companion(index);
+                    }
                 }
             }
         }
@@ -32,6 +38,17 @@ impl<H: Hooks> Frame<'_, H> {
             }
             self.carry_player();
         }
+    }
+
+    /// 2.2 forgets the free slots at the end of its list, and any ghost of a platform with them.
+    pub(super) fn lay_ghosts(&mut self) {
+        let entities = &mut self.world.entities;
+        entities
+            .iter_mut()
+            .rev()
+            .take_while(|entity| entity.is_free())
+            .for_each(|entity| entity.state = EntityState::Gone);
+        self.world.scene.has_ghosts = entities.iter().any(|entity| entity.is_ghost());
     }
 
     fn move_platform(&mut self, index: usize) {
@@ -46,34 +63,72 @@ impl<H: Hooks> Frame<'_, H> {
         }
     }
 
-    /// Puts a player whom the platform has run into on its leading face, or turns it back if there is no room.
-    fn push_player(&mut self, index: usize) {
+    /// Puts a body that the platform has run into on its leading face, or turns the platform back if there is no room.
+    /// `shove` tries to move the body. Returns whether it was put there, and if so whether it hangs from the platform.
+    #[inline(always)]
+    fn push(
+        &mut self,
+        index: usize,
+        body: &mut Body,
+        hitbox: Rect,
+        shove: impl FnOnce(&mut Self, &mut Body) -> bool,
+    ) -> Option<bool> {
         let entity = self.world.entities[index];
-        let (area, EntityState::Platform(mut mover)) = (self.stage.area(&entity), entity.state) else { return };
-        if !self.has_player || !area.overlaps(self.player.area()) {
-            return;
+        let (area, EntityState::Platform(mut mover)) = (self.stage.area(&entity), entity.state) else { return None };
+        if !area.overlaps(hitbox.moved(body.at)) {
+            return None;
         }
-        // A player whose own speed takes them out is moved by it, on top of the move that they are about to make.
-        let escape = Point::new(0, self.player.vy as i32);
-        if !area.overlaps(self.player.area().moved(escape)) {
-            self.player.at = self.player.at + escape;
-            return;
+        // One whose own speed takes them out is moved by it, on top of the move that they are about to make.
+        let escape = body.at + Point::new(0, body.vy as i32);
+        if !area.overlaps(hitbox.moved(escape)) {
+            body.at = escape;
+            return None;
         }
-        let from = self.player.at;
-        (self.player.vy, self.player.aim_y) = (mover.vy.into(), from.y + i32::from(mover.vy));
-        if !self.slide_player_y() {
+        (body.vy, body.aim_y) = (mover.vy.into(), body.at.y + i32::from(mover.vy));
+        if !shove(self, body) {
             mover.obstruct(self.stage.role(&entity).path.motion);
             self.world.entities[index].state = EntityState::Platform(mover);
+            return None;
+        }
+        (body.vy, body.at.y) = (0.0, if mover.vy > 0 { area.bottom() } else { area.y - hitbox.bottom() });
+        Some(mover.vy > 0)
+    }
+
+    fn push_player(&mut self, index: usize) {
+        if !self.has_player || !self.stage.area(&self.world.entities[index]).overlaps(self.player_area()) {
             return;
         }
+        let mut body = self.player.body;
+        let hangs = self.push(index, &mut body, player_box(self.world), |frame, body| {
+            frame.player.body = *body;
+            let is_free = frame.slide_player_y();
+            *body = frame.player.body;
+            is_free
+        });
         let grace = if self.physics.has(Switch::PlatformFlipGrace) { FULL_GRACE } else { 1 };
-        let player = &mut *self.player;
-        player.vy = 0.0;
-        if mover.vy > 0 {
-            (player.at.y, player.footing.ceiling, player.stance.ceiling) = (area.bottom(), grace, 1);
-        } else {
-            (player.at.y, player.footing.floor, player.stance.floor) = (area.y - PLAYER_BOX.bottom(), grace, 1);
+        match hangs {
+            Some(true) => (self.player.footing.ceiling, body.stance.ceiling) = (grace, 1),
+            Some(false) => (self.player.footing.floor, body.stance.floor) = (grace, 1),
+            None => {}
         }
+        self.player.body = body;
+    }
+
+    /// With no companion in the room, the game pushes the player a second time.
+    #[cold]
+    fn push_companion(&mut self, platform: usize) {
+        let Some((index, number)) = self.escort() else { return self.push_player(platform) };
+        let mut body = Body { at: self.world.entities[index].at, ..self.world.crew[number].body };
+        let hangs = self.push(platform, &mut body, PLAYER_BOX, |frame, body| {
+            body.slide_y(|at, _| is_blocked(frame.stage, frame.world, PLAYER_BOX.moved(at), Some(Heading::default())))
+        });
+        match hangs.filter(|_| self.physics.has(Switch::CompanionLooksLikePlayer)) {
+            Some(true) => body.stance.ceiling = 1,
+            Some(false) => body.stance.floor = 1,
+            None => {}
+        }
+        self.world.entities[index].at = body.at;
+        self.world.crew[number].body = Body { at: Point::default(), aim_y: 0, ..body };
     }
 
     /// The carry is a whole move, so it also repeats the player's last vertical one.
@@ -93,8 +148,8 @@ impl<H: Hooks> Frame<'_, H> {
 
     /// The speed of the carrier whose corner is that of the first block `dy` pixels from the player.
     fn carry_speed(&self, dy: i32) -> Option<i32> {
-        let corner = self.world.blocks.first_solid_touching(self.player.area().moved(Point::new(0, dy)))?.corner();
-        self.world.entities.iter().filter(|entity| entity.at == corner).find_map(|entity| {
+        let corner = self.world.blocks.first_solid_touching(self.player_area().moved(Point::new(0, dy)))?.corner();
+        self.world.entities.iter().filter(|entity| entity.at == corner && !entity.is_ghost()).find_map(|entity| {
             let path = self.stage.role(entity).path;
             match (entity.state, path.motion) {
                 (EntityState::Platform(_), Motion::Conveyor(way)) => Some(way.sign() * path.speed),

@@ -1,13 +1,15 @@
 //! A room's fixed data, prepared for play.
 
 use super::blocks::{BlockList, Purpose};
+use super::crew::Crewmate;
 use super::movers::{Mover, confine};
 use super::physics::Physics;
 use super::terrain::{Heading, OneWays, Spikes, Walls};
-use super::world::{Entity, EntityState, Footing, Tripwire};
+use super::world::{Entity, EntityState, Footing, Teleporter, Tripwire};
 use crate::base::geometry::{Point, ROOM_WIDTH, Rect, TILE};
-use crate::game::level::room::{COLUMNS, Room, Tile, Tileset};
-use crate::game::level::thing::{Axis, Direction, Enemy, Motion, PLATFORM_HEIGHT, PLATFORM_WIDTH, Path, Thing};
+use crate::game::level::crew::Friend;
+use crate::game::level::room::{COLUMNS, Room, Tile, Tileset, Tower};
+use crate::game::level::thing::{Axis, Direction, Effect, Enemy, Motion, PLATFORM_HEIGHT, PLATFORM_WIDTH, Path, Thing};
 
 /// The tile that a death turns solid in Prize for the Reckless.
 const PRIZE_TILE: (usize, usize) = (18, 9);
@@ -24,6 +26,7 @@ pub(crate) struct Role {
     pub hitbox: Rect,
     pub path: Path,
     pub enemy: Option<Enemy>,
+    pub is_rescuable: bool,
     /// The role of what it emits.
     pub emits: Option<u16>,
     /// The positions at which a bouncing enemy meets no tile and no bound. Empty for anything else.
@@ -32,7 +35,7 @@ pub(crate) struct Role {
 
 impl Role {
     fn still(thing: Option<u16>, hitbox: Rect) -> Self {
-        Self { thing, hitbox, path: Path::STILL, enemy: None, emits: None, lane: Rect::default() }
+        Self { thing, hitbox, path: Path::STILL, enemy: None, is_rescuable: false, emits: None, lane: Rect::default() }
     }
 }
 
@@ -42,12 +45,23 @@ pub(crate) struct Stage {
     walls: [Walls; 2],
     pub one_ways: Option<Box<OneWays>>,
     pub spikes: Spikes,
+    pub tower: Option<Tower>,
+    /// A tower's spikes fill their tiles.
+    pub tower_spikes: Option<Walls>,
+    /// How many things the room has of its own. Any after those were made in play.
+    pub own_things: usize,
+    /// For each thing, the entity that it starts as, if it is one.
+    fresh: Vec<Option<Entity>>,
+    /// The room's script boxes, by their places among its things.
+    pub script_boxes: Vec<u16>,
     pub roles: Vec<Role>,
     /// Holds every role's hitbox.
     pub widest_hitbox: Rect,
     /// The entities and blocks of a room that has just loaded.
     pub entities: Vec<Entity>,
     pub blocks: BlockList,
+    pub crew: Vec<Crewmate>,
+    pub has_pickups: bool,
     pub has_vertical_platforms: bool,
     /// Horizontal platforms or conveyors.
     pub has_carriers: bool,
@@ -69,29 +83,35 @@ impl Stage {
         let hazards: Vec<Rect> =
             room.things.iter().filter(|thing| matches!(thing, Thing::Hazard { .. })).map(Thing::area).collect();
         let tile_blocks = room.tiles.iter().filter(|tile| !matches!(tile, Tile::Empty | Tile::Wall)).count();
-        let carries = || {
-            room.things.iter().filter_map(|thing| {
-                if let Thing::Platform { path, .. } = thing { Some(is_carrier(path.motion)) } else { None }
-            })
-        };
-        let mut stage = Self {
-            walls: [false, true].map(|has_prize_tile| walls(room, has_prize_tile)),
+        let is_spike = |column: usize, row: usize| room.tiles[row * COLUMNS + column].spike().is_some();
+        let plain_walls = walls(room, false);
+        let mut stage: Self = Self {
+            walls: [plain_walls.clone(), if room.tower.is_some() { plain_walls } else { walls(room, true) }],
             one_ways: OneWays::of(room),
             spikes: Spikes::new(room, hazards),
+            tower: room.tower,
+            tower_spikes: room.tower.map(|_| Walls::new(room.rows(), is_spike)),
+            own_things: room.things.len(),
+            fresh: Vec::new(),
+            script_boxes: Vec::new(),
             roles: Vec::new(),
             widest_hitbox: Rect::new(0, 0, 1, 1),
             entities: Vec::new(),
             blocks: BlockList::default(),
-            has_vertical_platforms: carries().any(|carries| !carries),
-            has_carriers: carries().any(|carries| carries),
-            has_warp_lines: room.things.iter().any(|thing| matches!(thing, Thing::WarpLine(_))),
+            crew: Vec::new(),
+            has_pickups: false,
+            has_vertical_platforms: false,
+            has_carriers: false,
+            has_warp_lines: false,
             overflows_2_2: false,
         };
+        let (mut blocks, mut crew) = (BlockList::default(), Vec::new());
         for (index, thing) in (0..).zip(&room.things) {
-            stage.add(index, thing, physics);
+            stage.learn(thing);
+            stage.entities.extend(stage.place(index, thing, &mut blocks, &mut crew, physics));
         }
-        stage.overflows_2_2 =
-            tile_blocks + stage.blocks.solids().count() + stage.blocks.triggers().count() > MOST_BLOCKS;
+        (stage.blocks, stage.crew) = (blocks, crew);
+        stage.overflows_2_2 = room.tower.is_none() && tile_blocks + stage.blocks.len() > MOST_BLOCKS;
         for (at, _) in room.placed_tiles().filter(|(_, tile)| *tile == Tile::Crumbling) {
             stage.blocks.create(Rect::sized(at, TILE, TILE), Purpose::Solid, physics);
             let role = stage.add_role(Role::still(None, CRUMBLING_BOX));
@@ -113,7 +133,7 @@ impl Stage {
             self.add_role(role)
         });
         let lane = self.lane(enemy);
-        Role { thing: Some(index), hitbox: enemy.hitbox, path: enemy.path, enemy: Some(enemy.clone()), emits, lane }
+        Role { path: enemy.path, enemy: Some(enemy.clone()), emits, lane, ..Role::still(Some(index), enemy.hitbox) }
     }
 
     /// The unbroken stretch of free positions around where the enemy starts.
@@ -132,37 +152,69 @@ impl Stage {
         end(-1).zip(end(1)).map_or(Rect::default(), |(from, to)| Rect::spanning(from.x, from.y, to.x + 1, to.y + 1))
     }
 
-    fn add(&mut self, index: u16, thing: &Thing, physics: Physics) {
-        let (at, hitbox) = thing.placement();
+    /// Prepares the fixed data of the room's next thing.
+    pub(super) fn learn(&mut self, thing: &Thing) {
+        let ((at, hitbox), index) = (thing.placement(), self.fresh.len() as u16);
         let mut role = Role::still(Some(index), hitbox);
         let state = match thing {
             Thing::Enemy(enemy) => {
                 role = self.enemy_role(index, enemy);
-                EntityState::Enemy(Mover::new(enemy.cell))
+                Some(EntityState::Enemy(Mover::new(enemy.cell)))
             }
             Thing::Platform { path, .. } => {
                 role.path = *path;
-                // A long conveyor's block reaches its full length only on its first update.
-                self.blocks.create(block_under(at), Purpose::Solid, physics);
-                EntityState::Platform(Mover::new(0))
+                *if is_carrier(path.motion) { &mut self.has_carriers } else { &mut self.has_vertical_platforms } = true;
+                Some(EntityState::Platform(Mover::new(0)))
             }
-            Thing::DisappearingPlatform { .. } => {
-                self.blocks.create(block_under(at), Purpose::Solid, physics);
-                EntityState::DisappearingPlatform(Footing::Solid)
+            Thing::DisappearingPlatform { .. } => Some(EntityState::DisappearingPlatform(Footing::Solid)),
+            Thing::CrumblingTile { .. } => Some(EntityState::CrumblingTile(Footing::Solid)),
+            Thing::Checkpoint { .. } | Thing::WarpToken { .. } | Thing::GravityToken { .. } | Thing::Trinket { .. } => {
+                Some(EntityState::Item { touched: false })
             }
-            Thing::Checkpoint { .. } | Thing::WarpToken { .. } | Thing::Trinket { .. } | Thing::Teleporter { .. } => {
-                EntityState::Item { touched: false }
+            Thing::Teleporter { .. } => Some(EntityState::Teleporter(Teleporter::default())),
+            Thing::Crewmate { .. } | Thing::Friend(_) | Thing::Companion(_) => Some(EntityState::Crewmate(0)),
+            Thing::Ornament { .. } => Some(EntityState::Ornament),
+            Thing::GravityLine(line) if line.axis == Axis::Horizontal => {
+                Some(EntityState::HorizontalLine { cooldown: 0 })
             }
-            Thing::Crewmate { .. } => EntityState::Crewmate { touched: false, speed: 0, is_pulled: false },
-            Thing::GravityLine(line) if line.axis == Axis::Horizontal => EntityState::HorizontalLine { cooldown: 0 },
-            Thing::GravityLine(_) => EntityState::VerticalLine(Tripwire::Armed),
-            Thing::WarpLine(_) => EntityState::WarpLine { crossed: false, active: false, delay: 0 },
-            Thing::Trigger { area, .. } => return self.blocks.create(*area, Purpose::Trigger(index), physics),
-            Thing::Barrier { area } if !area.is_empty() => return self.blocks.create(*area, Purpose::Solid, physics),
-            Thing::Barrier { .. } | Thing::Hazard { .. } => return,
+            Thing::GravityLine(_) => Some(EntityState::VerticalLine(Tripwire::Armed)),
+            Thing::WarpLine(_) => Some(EntityState::WarpLine { crossed: false, active: false, delay: 0 }),
+            Thing::Trigger { .. } | Thing::Barrier { .. } | Thing::Hazard { .. } => None,
         };
-        let role = self.add_role(role);
-        self.entities.push(Entity { at, role, state });
+        role.is_rescuable = matches!(thing, Thing::Crewmate { .. });
+        self.has_pickups |= matches!(thing, Thing::Trinket { .. } | Thing::Crewmate { .. });
+        self.has_warp_lines |= matches!(thing, Thing::WarpLine(_));
+        self.script_boxes.extend(matches!(thing, Thing::Trigger { effect: Effect::Script(_), .. }).then_some(index));
+        let entity = state.map(|state| Entity { at, role: self.add_role(role), state });
+        self.fresh.push(entity);
+    }
+
+    /// Gives the thing at `index` its solid part and its body, and returns its entity, if it has any of those.
+    pub(super) fn place(
+        &self,
+        index: u16,
+        thing: &Thing,
+        blocks: &mut BlockList,
+        crew: &mut Vec<Crewmate>,
+        physics: Physics,
+    ) -> Option<Entity> {
+        let block = match thing {
+            // A long conveyor's block reaches its full length only on its first update.
+            Thing::Platform { at, .. } | Thing::DisappearingPlatform { at } => Some((block_under(*at), Purpose::Solid)),
+            Thing::CrumblingTile { at } => Some((Rect::sized(*at, TILE, TILE), Purpose::Solid)),
+            Thing::Trigger { area, effect: Effect::Terminal(_) } => Some((*area, Purpose::Terminal(index))),
+            Thing::Trigger { area, .. } => Some((*area, Purpose::Trigger(index))),
+            Thing::Barrier { area } if !area.is_empty() => Some((*area, Purpose::Solid)),
+            _ => None,
+        };
+        block.into_iter().for_each(|(area, purpose)| blocks.create(area, purpose, physics));
+        let friend = match thing {
+            Thing::Friend(friend) | Thing::Companion(friend) => *friend,
+            Thing::Crewmate { at, colour, .. } => Friend { is_sad: true, ..Friend::new(*at, *colour) },
+            _ => return self.fresh[usize::from(index)],
+        };
+        crew.push(Crewmate::new(&friend));
+        Some(Entity { state: EntityState::Crewmate((crew.len() - 1) as u16), ..self.fresh[usize::from(index)]? })
     }
 
     #[inline]

@@ -1,7 +1,9 @@
 //! A room's tiles as rows of bits.
 
+use std::sync::Arc;
+
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, TILE};
-use crate::game::level::room::{Blocks, COLUMNS, Room, Tile};
+use crate::game::level::room::{Blocks, COLUMNS, ROWS, Room, Tile};
 
 /// Tiles of blank margin before the first row and column, so that clamping replaces bounds checks.
 const MARGIN: i32 = 8;
@@ -22,11 +24,13 @@ fn columns(rect: Rect) -> u64 {
 /// Tables by pixel cover the same tiles as [`Rows`]. They spare the hottest test its divisions.
 const PIXELS: usize = 512;
 const FIRST_PIXEL: i32 = -MARGIN * TILE;
+/// Indices leave this much room to probe further.
+const PROBE_ROOM: usize = 32;
 
-/// Leaves room to probe a little further. All that it clamps lies well inside the blank margin.
+/// All that it clamps lies well inside the blank margin.
 #[inline]
 fn pixel_index(pixel: i32) -> usize {
-    (pixel - FIRST_PIXEL).clamp(0, PIXELS as i32 - 32) as usize
+    (pixel - FIRST_PIXEL).clamp(0, (PIXELS - PROBE_ROOM) as i32) as usize
 }
 
 /// The game's division rounds towards zero, which widens row and column 0.
@@ -45,37 +49,56 @@ static COLUMN_BITS: [u64; PIXELS] = {
 
 /// The solid tiles at each height in pixels.
 #[derive(Debug, Clone)]
-pub(crate) struct Walls(Box<[u64; PIXELS]>);
+pub(crate) struct Walls(Arc<[u64]>);
 
 impl Walls {
-    /// `is_solid` gets a column and a row. The game repeats the edge tiles once, outside the room.
+    /// `is_solid` gets a column and a row. The game repeats the edge tiles once, outside the room. A tower, which is
+    /// anything taller than a screen, goes on for ever above and below.
     pub fn new(rows: usize, is_solid: impl Fn(usize, usize) -> bool) -> Self {
-        let mut walls: Rows = [0; 64];
-        for tile in Rect::spanning(-1, -1, COLUMNS as i32 + 1, rows as i32 + 1).points() {
-            let inside = (tile.x.clamp(0, COLUMNS as i32 - 1) as usize, tile.y.clamp(0, rows as i32 - 1) as usize);
-            walls[index(tile.y)] |= u64::from(is_solid(inside.0, inside.1)) << index(tile.x);
-        }
-        Self(Box::new(std::array::from_fn(|y| walls[tile_of(y)])))
+        let (last, is_tower) = (rows as i32 - 1, rows > ROWS);
+        let bits = |row: i32| {
+            let row = if is_tower { row.rem_euclid(last + 1) } else { row.clamp(0, last) } as usize;
+            let column = |x: i32| u64::from(is_solid(x.clamp(0, COLUMNS as i32 - 1) as usize, row)) << index(x);
+            (-1..=COLUMNS as i32).map(column).fold(0, |all, bit| all | bit)
+        };
+        let heights = (rows * TILE as usize + 2 * PROBE_ROOM + 2 * (MARGIN * TILE) as usize).max(PIXELS);
+        let rows: Vec<u64> = (-MARGIN..(heights / TILE as usize) as i32)
+            .map(|row| if is_tower || (-1..=last + 1).contains(&row) { bits(row) } else { 0 })
+            .collect();
+        Self((0..heights).map(|y| rows[tile_of(y)]).collect())
+    }
+
+    /// The rows that a box's top and bottom lie in, and those that its sides are probed in too.
+    #[inline(always)]
+    fn rows_under(&self, rect: Rect) -> (u64, u64) {
+        let at = |y: i32| ((y - FIRST_PIXEL).max(0) as usize).min(self.0.len() - PROBE_ROOM);
+        let below = &self.0[at(rect.y)..][..PROBE_ROOM];
+        let ends = below[0]
+            | if (1..=PROBE_ROOM as i32).contains(&rect.h) {
+                below[rect.h as usize - 1]
+            } else {
+                self.0[at(rect.bottom() - 1)]
+            };
+        let depths = [6, 12, 18].into_iter().filter(|&depth| rect.h >= depth as i32 + 6);
+        (ends, depths.fold(ends, |sides, depth| sides | below[depth]))
     }
 
     /// The game probes the corners and a few points along the edges, so a wide box can straddle a lone tile.
     #[inline(always)]
     pub fn touch(&self, rect: Rect) -> bool {
-        let (left, top) = (pixel_index(rect.x), pixel_index(rect.y));
-        let ends = self.0[top] | self.0[pixel_index(rect.bottom() - 1)];
-        let mut sides = ends;
-        for depth in [6, 12, 18] {
-            if rect.h >= depth + 6 {
-                sides |= self.0[top + depth as usize];
-            }
-        }
+        let (left, (ends, sides)) = (pixel_index(rect.x), self.rows_under(rect));
         let middle = if rect.w >= 12 { COLUMN_BITS[left + 6] } else { 0 };
         sides & (COLUMN_BITS[left] | COLUMN_BITS[pixel_index(rect.right() - 1)]) | ends & middle != 0
     }
 
+    /// A tower's spikes are probed in the same way, but not in the middle.
+    pub fn touch_at_sides(&self, rect: Rect) -> bool {
+        self.rows_under(rect).1 & (COLUMN_BITS[pixel_index(rect.x)] | COLUMN_BITS[pixel_index(rect.right() - 1)]) != 0
+    }
+
     /// Whether the tile in this column and row is solid.
     pub fn has(&self, tile: Point) -> bool {
-        self.0[pixel_index(tile.y * TILE)] >> index(tile.x) & 1 != 0
+        self.rows_under(Rect::new(0, tile.y * TILE, 1, 1)).0 >> index(tile.x) & 1 != 0
     }
 }
 
@@ -121,7 +144,9 @@ pub(crate) struct Spikes {
 impl Spikes {
     pub fn new(room: &Room, areas: Vec<Rect>) -> Self {
         let mut by_top = vec![0; (ROOM_HEIGHT + PLAYER_BOX.h) as usize];
-        for spike in room.placed_tiles().filter_map(|(at, tile)| Some(tile.spike()?.moved(at))) {
+        for spike in
+            room.placed_tiles().filter(|_| room.tower.is_none()).filter_map(|(at, tile)| Some(tile.spike()?.moved(at)))
+        {
             let tops = (spike.y + 1) as usize..(spike.bottom() + PLAYER_BOX.h) as usize;
             by_top[tops].iter_mut().for_each(|row| *row |= columns(spike));
         }

@@ -4,11 +4,14 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::base::files::Files;
-use crate::base::geometry::Rect;
+use crate::base::geometry::{Point, Rect};
 use crate::formats::room_file;
 use crate::game::keys::Inputs;
+use crate::game::level::Level;
+use crate::game::level::room::Room;
 use crate::game::level::start::{Start, Velocity};
 use crate::game::outcome::Outcome;
+use crate::game::player::Player;
 use crate::game::testing::{SHEET, any_arena, any_keys, cases, course_on, level, repository, room_text};
 use crate::tools::replay::Run;
 

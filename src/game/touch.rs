@@ -1,10 +1,12 @@
 //! What the player touches once everything has moved.
 
 use super::frame::{Frame, Hooks};
+use super::motion::player_box;
 use super::physics::Switch;
-use super::world::{Entity, EntityState, Footing, ThingId, Tripwire};
-use super::{Death, Event};
-use crate::base::geometry::{PLAYER_BOX, Rect};
+use super::step::{Death, Event};
+use super::story::cutscenes::{FIRST_SCRIPT_BOX, HAPPY, SAD, SCRIPT_BOXES};
+use super::world::{Entity, EntityState, Footing, Teleporter, TeleporterCall, ThingId, Tripwire};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect};
 use crate::game::level::thing::{Effect, Motion, Thing};
 use crate::pixel::sheet::Cut;
 
@@ -18,10 +20,44 @@ fn straddles(line: i32, now: i32, before: i32, length: i32) -> bool {
 
 impl<H: Hooks> Frame<'_, H> {
     #[inline]
-    pub(super) fn touch_entities(&mut self) {
-        let player = self.player.area();
-        // Lines reach a little further than their boxes, and as far back as the last move.
-        let surroundings = player.union(PLAYER_BOX.moved(self.came_from)).grown(2, 3);
+    pub(super) fn touch_everything(&mut self) {
+        self.hooks.before_contact(self.world, self.player, self.step.cell);
+        if self.is_directed {
+            return self.touch_everything_directed();
+        }
+        self.touch_entities(PLAYER_BOX);
+        self.unstick();
+        self.touch_spikes(self.player.area());
+        self.touch_triggers();
+    }
+
+    #[cold]
+    fn touch_everything_directed(&mut self) {
+        if self.world.progress.is_adrift {
+            return self.unstick();
+        }
+        self.touch_entities(player_box(self.world));
+        self.touch_as_companion();
+        self.unstick();
+        if self.world.progress.escorted.is_some() {
+            self.unstick_companion();
+        }
+        // The table of spikes is for a box of the usual height, so a giant is tested in parts.
+        let area = self.player_area();
+        for top in [area.y, area.y + (area.h - PLAYER_BOX.h) / 2, area.bottom() - PLAYER_BOX.h] {
+            self.touch_spikes(Rect { y: top, h: PLAYER_BOX.h, ..area });
+        }
+        self.touch_triggers();
+        if self.stage.tower.is_some() {
+            self.touch_tower_spikes();
+        }
+    }
+
+    #[inline(always)]
+    fn touch_entities(&mut self, hitbox: Rect) {
+        let player = hitbox.moved(self.player.at);
+        // Lines reach a little further than their boxes, as far back as the last move, and ignore the box's offset.
+        let surroundings = player.union(hitbox.moved(self.came_from)).grown(2, hitbox.y + 1);
         let near = surroundings.offsets_touching(self.stage.widest_hitbox);
         let mut next = 0;
         while let Some(skipped) = self.world.entities[next..].iter().position(|entity| near.holds(entity.at)) {
@@ -39,24 +75,9 @@ impl<H: Hooks> Frame<'_, H> {
     fn touched(&mut self, entity: Entity, area: Rect, overlaps: bool) -> EntityState {
         let is_alive = !self.player.is_dead();
         match entity.state {
-            EntityState::Enemy(mover) if overlaps => self.touch_enemy(&entity, mover.cell),
-            // Without its block, a platform cannot push out a player who is inside it.
-            EntityState::Platform(_) if overlaps => {
-                let is_conveyor = matches!(self.stage.role(&entity).path.motion, Motion::Conveyor(_));
-                if !(is_conveyor && self.physics.has(Switch::ConveyorsStaySolid)) {
-                    self.world.blocks.remove_at(entity.at);
-                }
-            }
-            EntityState::DisappearingPlatform(Footing::Solid) if overlaps => {
-                return EntityState::DisappearingPlatform(Footing::Touched);
-            }
-            EntityState::CrumblingTile(Footing::Solid) if overlaps => {
-                return EntityState::CrumblingTile(Footing::Touched);
-            }
-            EntityState::Item { .. } if overlaps => return EntityState::Item { touched: self.touch_item(&entity) },
-            EntityState::Crewmate { speed, is_pulled, .. } if overlaps => {
-                self.may_have_event = true;
-                return EntityState::Crewmate { touched: true, speed, is_pulled };
+            EntityState::Enemy(mover) if overlaps => {
+                let death = self.hit_by(&entity, mover.cell, self.player.at, self.step.cell);
+                death.into_iter().for_each(|death| self.kill(death));
             }
             EntityState::HorizontalLine { cooldown: 0 } if is_alive && self.crosses_horizontal(area) => {
                 self.player.bounce(HORIZONTAL_LINE_SPEED);
@@ -72,20 +93,76 @@ impl<H: Hooks> Frame<'_, H> {
                     return EntityState::WarpLine { crossed: true, active, delay };
                 }
             }
+            _ if overlaps => return self.overlapped(entity),
             _ => {}
         }
         entity.state
     }
 
-    fn touch_enemy(&mut self, entity: &Entity, cell: u16) {
-        let Some(enemy) = self.stage.role(entity).enemy.as_ref().filter(|enemy| !enemy.harmless) else { return };
-        let (body, collider, offset) = (enemy.body(cell), &*self.rules.collider, self.player.at - entity.at);
-        if !body.box_only && collider.cut == Cut::Fixed && !collider.has_cell(cell) {
+    /// The state of an entity that is neither an enemy nor a line, once someone is in it.
+    fn overlapped(&mut self, entity: Entity) -> EntityState {
+        match entity.state {
+            // Without its block, a platform cannot push out someone who is inside it.
+            EntityState::Platform(_) if !entity.is_ghost() => {
+                let is_conveyor = matches!(self.stage.role(&entity).path.motion, Motion::Conveyor(_));
+                if !(is_conveyor && self.physics.has(Switch::ConveyorsStaySolid)) {
+                    self.world.blocks.remove_at(entity.at);
+                }
+            }
+            EntityState::DisappearingPlatform(Footing::Solid) => {
+                return EntityState::DisappearingPlatform(Footing::Touched);
+            }
+            EntityState::CrumblingTile(Footing::Solid) => return EntityState::CrumblingTile(Footing::Touched),
+            EntityState::Item { .. } => return EntityState::Item { touched: self.touch_item(&entity) },
+            EntityState::Teleporter(teleporter @ Teleporter { is_spent: false, .. }) if self.touch_item(&entity) => {
+                return EntityState::Teleporter(Teleporter { call: TeleporterCall::Touched, ..teleporter });
+            }
+            EntityState::Crewmate(number) if self.stage.role(&entity).is_rescuable => {
+                self.world.crew[usize::from(number)].touched = self.touch_item(&entity);
+            }
+            _ => {}
+        }
+        entity.state
+    }
+
+    /// The first intermission's companion dies to enemies too. On 2.2, platforms and checkpoints are all else that they touch.
+    fn touch_as_companion(&mut self) {
+        let Some((own, number)) = self.escort() else { return };
+        let (at, pose) = (self.world.entities[own].at, self.world.crew[number].pose);
+        for index in 0..self.world.entities.len() {
+            let entity = self.world.entities[index];
+            let is_noticed = matches!(self.thing(&entity), Some(Thing::Platform { .. } | Thing::Checkpoint { .. }));
+            match entity.state {
+                _ if !self.stage.area(&entity).overlaps(PLAYER_BOX.moved(at)) => {}
+                EntityState::Enemy(mover) => {
+                    self.hit_by(&entity, mover.cell, at, pose).into_iter().for_each(|death| self.kill_companion(death))
+                }
+                _ if is_noticed || self.physics.has(Switch::CompanionTouchesAll) => {
+                    self.world.entities[index].state = self.overlapped(entity)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The death of someone at `victim`, if the enemy whose box they are in kills them.
+    fn hit_by(&mut self, entity: &Entity, cell: u16, victim: Point, victim_cell: u16) -> Option<Death> {
+        let enemy = self.stage.role(entity).enemy.as_ref().filter(|enemy| !enemy.harmless)?;
+        let (body, collider, offset) = (enemy.body(cell), &*self.rules.collider, victim - entity.at);
+        let missing = [cell, victim_cell].into_iter().find(|&cell| !collider.has_cell(cell));
+        if let Some(cell) = missing.filter(|_| !body.box_only && collider.cut == Cut::Fixed) {
             self.step.event = Some(Event::MissingCell(cell));
         }
-        if self.hooks.is_hit(self.step.cell, |player| body.kills(collider, player, offset)) {
-            self.kill(Death::Enemy { stage: self.world.scene.stage, role: entity.role, at: entity.at, cell, offset });
-        }
+        let is_hit =
+            self.world.progress.is_giant || self.hooks.is_hit(victim_cell, |cell| body.kills(collider, cell, offset));
+        is_hit.then_some(Death::Enemy {
+            stage: self.world.scene.stage,
+            role: entity.role,
+            at: entity.at,
+            cell,
+            offset,
+            victim_cell,
+        })
     }
 
     /// Returns whether the item has something to do about it.
@@ -93,52 +170,93 @@ impl<H: Hooks> Frame<'_, H> {
         let Some(thing) = self.thing(entity) else { return false };
         self.step.touched_trinket |= matches!(thing, Thing::Trinket { .. });
         if let Thing::Checkpoint { id, .. } = thing {
+            let scene = &self.world.scene;
             self.step.touched_checkpoint = true;
-            return self.rules.keeps_checkpoints && *id != self.world.scene.respawn.checkpoint;
+            return self.rules.keeps_checkpoints && *id != scene.spent_checkpoint.unwrap_or(scene.respawn.checkpoint);
         }
-        let is_event = self.rules.is_event(thing);
-        self.may_have_event |= is_event;
-        is_event || matches!(thing, Thing::WarpToken { .. })
+        let is_passed = self.rules.event_name(thing).is_some();
+        self.may_have_event |= is_passed && !self.rules.ignores_events;
+        !(is_passed && self.rules.ignores_events)
     }
 
     /// The game leaves the box's vertical offset out of this test.
     fn crosses_horizontal(&self, line: Rect) -> bool {
-        let player = self.player.area();
+        let player = self.player_area();
         player.right() >= line.x
             && player.x <= line.right()
             && straddles(line.y, self.player.at.y, self.came_from.y, player.h)
     }
 
     fn crosses_vertical(&self, line: Rect) -> bool {
-        let player = self.player.area();
+        let player = self.player_area();
         player.bottom() >= line.y
             && player.y <= line.bottom()
-            && straddles(line.x, player.x + 1, self.came_from.x + PLAYER_BOX.x + 1, player.w)
+            && straddles(line.x, player.x + 1, self.came_from.x + player_box(self.world).x + 1, player.w)
     }
 
     #[inline]
-    pub(super) fn touch_blocks(&mut self) {
-        if !self.world.blocks.is_wiped && self.stage.spikes.touch(self.player.area()) {
+    fn touch_spikes(&mut self, area: Rect) {
+        if !self.world.blocks.is_wiped && self.stage.spikes.touch(area) {
             self.kill(Death::Spikes);
         }
-        self.touch_triggers();
+    }
+
+    /// The first trigger that the player is in, by its place among the room's things. The game heeds no other.
+    #[inline]
+    fn touched_trigger(&mut self) -> Option<u16> {
+        let (player, stage) = (self.player_area(), self.world.scene.stage);
+        let can_touch = |area: Rect| !(area.is_empty() && self.physics.has(Switch::EmptyBoxesNeverTouch));
+        for (_, thing) in self.world.blocks.triggers().filter(|(area, _)| area.overlaps(player) && can_touch(*area)) {
+            let trigger = &self.rules.room(stage).things[usize::from(thing)];
+            if self.rules.is_event(trigger) {
+                self.world.scene.script.get_or_insert(ThingId { stage, thing });
+                self.may_have_event = true;
+            } else if self.rules.acts_on(trigger) {
+                return Some(thing);
+            }
+        }
+        None
     }
 
     #[inline]
-    pub(super) fn touch_triggers(&mut self) {
-        let stage = self.world.scene.stage;
-        let can_touch = |area: Rect| !(area.is_empty() && self.physics.has(Switch::EmptyBoxesNeverTouch));
-        for (_, thing) in
-            self.world.blocks.triggers().filter(|(area, _)| area.overlaps(self.player.area()) && can_touch(*area))
-        {
-            match &self.rules.room(stage).things[usize::from(thing)] {
-                Thing::Trigger { effect: Effect::Mood { sad }, .. } => self.world.scene.turns_sad = Some(*sad),
-                trigger if self.rules.is_event(trigger) => {
-                    self.world.scene.script.get_or_insert(ThingId { stage, thing });
-                    self.may_have_event = true;
+    fn touch_triggers(&mut self) {
+        if let Some(thing) = self.touched_trigger() {
+            self.fire_trigger(thing);
+        }
+    }
+
+    #[cold]
+    fn fire_trigger(&mut self, thing: u16) {
+        let Thing::Trigger { effect, .. } = &self.rules.room(self.world.scene.stage).things[usize::from(thing)] else {
+            return;
+        };
+        match effect {
+            Effect::Mood { sad } => self.cue_at_once(if *sad { SAD } else { HAPPY }),
+            Effect::Cutscene { cue, .. } => self.cue_at_once(*cue),
+            Effect::Script(name) => {
+                let number = self.stage.script_boxes.partition_point(|&other| other < thing) as i32;
+                let script = self.rules.program().own(name);
+                if number >= SCRIPT_BOXES && self.physics.has(Switch::AnyNumberOfScriptBoxes) {
+                    self.world.blocks.remove_trigger(thing);
+                    self.queue_script(script);
+                    self.cue_at_once(0);
+                } else {
+                    self.world.progress.cutscene.box_script = Some(script);
+                    self.cue_at_once(FIRST_SCRIPT_BOX + number);
                 }
-                _ => {}
             }
+            Effect::Inert | Effect::Terminal(_) | Effect::Event(_) => {}
+        }
+    }
+
+    /// Starts the script of a box that the player has just entered the room in, without the usual two frames' wait.
+    pub(super) fn start_script_on_entry(&mut self) {
+        let things = &self.rules.room(self.world.scene.stage).things;
+        let Some(thing) = self.touched_trigger() else { return };
+        if let Thing::Trigger { effect: Effect::Script(name), .. } = &things[usize::from(thing)] {
+            self.world.blocks.remove_trigger(thing);
+            self.cue_at_once(0);
+            self.load_script(self.rules.program().own(name));
         }
     }
 
@@ -155,10 +273,12 @@ impl<H: Hooks> Frame<'_, H> {
         }
         for index in 0..self.world.entities.len() {
             let entity = self.world.entities[index];
-            let is_touched = matches!(
-                entity.state,
-                EntityState::Item { touched: true } | EntityState::Crewmate { touched: true, .. }
-            );
+            let is_touched = match entity.state {
+                EntityState::Item { touched } => touched,
+                EntityState::Crewmate(number) => self.world.crew[usize::from(number)].touched,
+                EntityState::Teleporter(teleporter) => teleporter.call == TeleporterCall::Touched,
+                _ => false,
+            };
             if is_touched && self.thing(&entity).is_some_and(|thing| self.rules.is_event(thing)) {
                 self.world.entities[index].state = EntityState::Gone;
                 self.step.event = self.stage.role(&entity).thing.map(|thing| Event::Touched(ThingId { stage, thing }));

@@ -1,9 +1,23 @@
-//! Everything that changes in play, apart from the player.
+//! Everything that changes in play.
 
 use super::blocks::BlockList;
-use super::movers::Mover;
+use super::crew::Crewmate;
+use super::movers::{Mover, Phase};
+use super::player::Player;
+use super::progress::Progress;
+use super::story::state::Camera;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::level::start::Facing;
+
+/// A room as it was built, with whatever has been made in it since. [`super::Rules`] holds its fixed data.
+pub(crate) type StageId = u16;
+
+/// All that changes in play. It is cloned for a save state, and hashed for search.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct State {
+    pub world: World,
+    pub player: Player,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Entity {
@@ -11,6 +25,17 @@ pub(crate) struct Entity {
     /// The index of its fixed data in the stage.
     pub role: u16,
     pub state: EntityState,
+}
+
+impl Entity {
+    pub fn is_ghost(&self) -> bool {
+        matches!(self.state, EntityState::Platform(mover) if mover.phase == Phase::Ghost)
+    }
+
+    /// Whether the next thing that is made may take its slot.
+    pub fn is_free(&self) -> bool {
+        self.state == EntityState::Gone || self.is_ghost()
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,16 +46,15 @@ pub(crate) enum EntityState {
     Platform(Mover),
     DisappearingPlatform(Footing),
     CrumblingTile(Footing),
-    /// A checkpoint, a warp token, or something whose touch leaves the model. A touch acts on the next frame.
+    /// A checkpoint, a token or a trinket. A touch acts on the next frame.
     Item {
         touched: bool,
     },
-    /// As an item that falls. Speeds count quarter pixels.
-    Crewmate {
-        touched: bool,
-        speed: i8,
-        is_pulled: bool,
-    },
+    /// A place in the world's crew.
+    Crewmate(u16),
+    Teleporter(Teleporter),
+    /// It only takes up a slot, and scripts count slots.
+    Ornament,
     HorizontalLine {
         cooldown: u8,
     },
@@ -41,6 +65,23 @@ pub(crate) enum EntityState {
         active: bool,
         delay: u8,
     },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Teleporter {
+    pub is_lit: bool,
+    /// It takes no more notice of a touch.
+    pub is_spent: bool,
+    pub call: TeleporterCall,
+}
+
+/// What a teleporter answers on its next turn.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) enum TeleporterCall {
+    #[default]
+    None,
+    Touched,
+    Arrival,
 }
 
 /// The life of something that gives way underfoot.
@@ -64,7 +105,7 @@ pub(crate) enum Tripwire {
 }
 
 /// Where the player comes back after a death.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Respawn {
     pub room: RoomPos,
     pub at: Point,
@@ -76,7 +117,7 @@ pub(crate) struct Respawn {
 /// One of a level's things.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct ThingId {
-    pub stage: u16,
+    pub stage: StageId,
     pub thing: u16,
 }
 
@@ -89,19 +130,21 @@ pub(crate) struct Elephant {
 }
 
 /// The part of the world that has a fixed size.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Scene {
     pub room: RoomPos,
-    pub stage: u16,
+    pub stage: StageId,
     pub wraps_x: bool,
     pub wraps_y: bool,
     /// A death has changed one tile, as it does in Prize for the Reckless.
     pub has_prize_tile: bool,
     pub respawn: Respawn,
-    /// A script that was touched on the frame of a death, and starts after the respawn.
+    /// The checkpoint that no touch lights again, where that is not the respawn's own.
+    pub spent_checkpoint: Option<i32>,
+    /// A trigger that leaves the model and was touched on the frame of a death. It counts after the respawn.
     pub script: Option<ThingId>,
-    /// The mood that a trigger sets on the next frame.
-    pub turns_sad: Option<bool>,
+    pub camera: Camera,
+    pub has_ghosts: bool,
     pub elephant: Elephant,
 }
 
@@ -110,23 +153,52 @@ pub(crate) struct World {
     pub scene: Scene,
     pub entities: Vec<Entity>,
     pub blocks: BlockList,
+    pub crew: Vec<Crewmate>,
+    pub progress: Progress,
 }
 
 // Written out so that `clone_from` reuses the vectors.
 impl Clone for World {
     fn clone(&self) -> Self {
-        Self { scene: self.scene, entities: self.entities.clone(), blocks: self.blocks.clone() }
+        let Self { scene, entities, blocks, crew, progress } = self;
+        Self {
+            scene: *scene,
+            entities: entities.clone(),
+            blocks: blocks.clone(),
+            crew: crew.clone(),
+            progress: progress.clone(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.scene = source.scene;
         self.entities.clone_from(&source.entities);
         self.blocks.clone_from(&source.blocks);
+        self.crew.clone_from(&source.crew);
+        self.progress.clone_from(&source.progress);
     }
 }
 
 impl World {
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.entities[..]) + self.blocks.heap_bytes()
+        size_of::<Self>() + size_of_val(&self.entities[..]) + size_of_val(&self.crew[..]) + self.blocks.heap_bytes()
+    }
+
+    /// In a time trial, the frames until the par time is lost and the player turns sad, if that is yet to come.
+    pub fn frames_until_par(&self) -> Option<u32> {
+        let trial = self.progress.trial?;
+        Some(u32::from(trial.countdown) + u32::from(trial.par_in?))
+    }
+
+    /// Stops a trial's clock, so that worlds can repeat. Play is the same for [`Self::frames_until_par`] frames.
+    pub fn stop_clock(&mut self) {
+        self.progress.trial.iter_mut().for_each(|trial| trial.par_in = None);
+        self.judge_eventfulness();
+    }
+
+    pub(super) fn judge_eventfulness(&mut self) {
+        let has_follower = self.crew.iter().any(Crewmate::follows_player);
+        self.progress.is_eventful =
+            self.progress.has_business() || self.scene.camera.is_in_tower || self.scene.has_ghosts || has_follower;
     }
 }

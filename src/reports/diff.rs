@@ -14,7 +14,7 @@ use crate::tools::diff::{Diff, Ending};
 
 pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
     let style = match outcome {
-        Outcome::Survived => GOOD,
+        Outcome::Survived | Outcome::Finished => GOOD,
         Outcome::Died => BAD,
         Outcome::Unmodelled => UNSURE,
     };

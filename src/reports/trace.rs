@@ -6,9 +6,11 @@ use serde_json::json;
 
 use super::diff::outcome;
 use super::terminal::{Terminal, plain};
+use crate::base::words::count;
 use crate::game::keys::Keys;
+use crate::game::outcome::Outcome;
 use crate::game::target::Target;
-use crate::tools::replay::{Frame, Replay};
+use crate::tools::replay::{Frame, Replay, Split, TrialResult};
 use crate::tools::scenario::Provenance;
 
 pub(crate) trait TraceFormat {
@@ -20,11 +22,24 @@ pub(crate) trait TraceFormat {
 /// How the run ended, in words.
 pub(crate) fn ending(Replay { rules, run }: &Replay, target: &Target) -> Terminal {
     let mut out = Terminal::default();
+    for (frame, note) in &run.notes {
+        out.say(0, format!("frame {frame}: {}", note.text));
+    }
     for passed in run.passed_events(rules) {
         out.say(0, format!("Frame {}: passed {}.", passed.frame, passed.event));
     }
-    let frame = run.death.filter(|_| run.stop.is_none()).map_or(run.frame, |(frame, _)| frame);
-    let cause = run.cause(rules).map_or(String::new(), |cause| format!(": {cause}"));
+    let trial = run.trial(rules);
+    let mut entered = 0;
+    for Split { room, frames, time, .. } in trial.iter().flat_map(|trial| &trial.splits) {
+        let spent = count(frames - std::mem::replace(&mut entered, *frames), "frame");
+        out.say(0, format!("{time:>8} out of {}, after {spent}", rules.level.describe_room(*room)));
+    }
+    let frame = run.death.filter(|_| run.outcome() == Outcome::Died).map_or(run.frame, |(frame, _)| frame);
+    let mut cause = run.cause(rules).map_or(String::new(), |cause| format!(": {cause}"));
+    if let Some(TrialResult { time, deaths, trinkets, .. }) = trial {
+        cause +=
+            &format!(". The clock shows {time}, with {} and {}", count(deaths, "death"), count(trinkets, "trinket"));
+    }
     out.line([
         plain(format!("{target} ")),
         outcome(run.outcome(), run.outcome()),
@@ -37,11 +52,13 @@ pub(crate) struct Csv;
 
 impl TraceFormat for Csv {
     fn begin(&self, out: &mut dyn Write, _: &Provenance) -> io::Result<()> {
-        writeln!(out, "frame,room_x,room_y,x,y,vx,vy,flipped,sprite,dead,enemies,keys")
+        writeln!(out, "frame,room_x,room_y,x,y,vx,vy,flipped,sprite,dead,enemies,keys,trinkets,crew,camera,companion")
     }
 
     fn frame(&self, out: &mut dyn Write, frame: &Frame, keys: Keys) -> io::Result<()> {
-        let Frame { frame, room, at, velocity, flipped, sprite, dead, enemies } = frame;
+        let Frame {
+            frame, room, at, velocity, flipped, sprite, dead, enemies, trinkets, crew, camera, companion, ..
+        } = frame;
         write!(
             out,
             "{frame},{room},{at},{},{},{},{sprite},{},",
@@ -53,7 +70,9 @@ impl TraceFormat for Csv {
         for (index, (at, cell)) in enemies.iter().enumerate() {
             write!(out, "{}{}:{}:{cell}", if index == 0 { "" } else { " " }, at.x, at.y)?;
         }
-        writeln!(out, ",{keys}")
+        let camera = camera.map_or(String::new(), |camera| camera.to_string());
+        let companion = companion.map_or(String::new(), |at| format!("{}:{}", at.x, at.y));
+        writeln!(out, ",{keys},{trinkets},{crew},{camera},{companion}")
     }
 
     fn end(&self, _: &mut dyn Write, _: &Replay, _: &Target, _: &Provenance) -> io::Result<()> {
@@ -69,11 +88,14 @@ impl TraceFormat for Json {
     }
 
     fn frame(&self, out: &mut dyn Write, frame: &Frame, keys: Keys) -> io::Result<()> {
-        let Frame { frame, room, at, velocity, flipped, sprite, dead, enemies } = frame;
+        let Frame {
+            frame, room, at, velocity, flipped, sprite, dead, enemies, trinkets, crew, camera, companion, ..
+        } = frame;
         let enemies: Vec<_> = enemies.iter().map(|(at, cell)| json!({"x": at.x, "y": at.y, "cell": cell})).collect();
         let row = json!({
             "frame": frame, "keys": keys.to_string(), "room_x": room.x, "room_y": room.y, "x": at.x, "y": at.y, "vx": velocity.x,
             "vy": velocity.y, "flipped": flipped, "sprite": sprite, "dead": dead, "enemies": enemies,
+            "trinkets": trinkets, "crew": crew, "camera": camera, "companion": companion,
         });
         write!(out, "{}\n{row}", if *frame == 1 { "" } else { "," })
     }
@@ -87,7 +109,8 @@ impl TraceFormat for Json {
     ) -> io::Result<()> {
         let ending = json!({
             "target": target, "outcome": run.outcome(), "frame": run.frame, "first_death": run.death.map(|(frame, _)| frame),
-            "cause": run.cause(rules), "passed": run.passed_events(rules),
+            "cause": run.cause(rules), "passed": run.passed_events(rules), "trial": run.trial(rules),
+            "events": run.notes.iter().map(|(frame, note)| json!({"frame": frame, "event": note.text})).collect::<Vec<_>>(),
         });
         write!(out, "\n]")?;
         for part in [ending, json!(provenance)] {

@@ -53,7 +53,10 @@ impl Shot {
     pub fn of_world(rules: &Rules, world: &World) -> Self {
         let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
         let plain = |part, area| Shape { part, area, sprite: None };
-        let is_event = |thing: u16| things[usize::from(thing)].event_name(rules.level.modes.time_trial).is_some();
+        let is_event = |thing: u16| {
+            let thing = &things[usize::from(thing)];
+            thing.unmodelled_name().is_some() || thing.story_name().is_some()
+        };
         let triggers =
             world.blocks.triggers().filter(|(_, thing)| is_event(*thing)).map(|(area, _)| plain(Part::Event, area));
         let entities = world.entities.iter().filter(|entity| entity.state != EntityState::Gone).filter_map(|entity| {
@@ -66,7 +69,10 @@ impl Shot {
                 }
                 EntityState::HorizontalLine { .. } | EntityState::VerticalLine(_) => Some(plain(Part::Line, area)),
                 EntityState::WarpLine { .. } => Some(plain(Part::Item, area)),
-                EntityState::Item { .. } | EntityState::Crewmate { .. } => {
+                EntityState::Item { .. }
+                | EntityState::Crewmate(_)
+                | EntityState::Teleporter(_)
+                | EntityState::Ornament => {
                     Some(plain(if role.thing.is_some_and(is_event) { Part::Event } else { Part::Item }, area))
                 }
                 // A platform is drawn even while the player is inside it and it has no block.

@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 pub(crate) mod diff;
 pub(crate) mod film;
+pub(crate) mod game;
 pub(crate) mod models;
 pub(crate) mod playtest;
 pub(crate) mod port;

@@ -7,7 +7,10 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Hooks;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::Velocity;
+use crate::game::note::{Note, NoteKind};
 use crate::game::outcome::Outcome;
+use crate::game::physics::Engine;
+use crate::game::story::trial::shown_time;
 use crate::game::target::Target;
 use crate::game::world::EntityState;
 use crate::game::{Death, Event, Rules, State, Step};
@@ -31,9 +34,23 @@ pub(crate) struct Run {
     pub ignore_events: bool,
     /// The first death, and its frame.
     pub death: Option<(u32, Death)>,
+    /// That death was the first intermission's companion's.
+    pub companion_died: bool,
     pub stop: Option<Event>,
     pub passed: Vec<(u32, Event)>,
+    pub is_finished: bool,
+    pub deaths: u32,
+    /// What scripts and the story have done, each with its frame. A long run keeps only the first of them.
+    pub notes: Vec<(u32, Note)>,
+    /// Those of the last frame.
+    pub fresh_notes: Vec<Note>,
+    /// The frame before the first that a time trial's clock counts.
+    pub clock_start: Option<u32>,
+    /// In a time trial, each room that has been left, and the clock at the time.
+    pub splits: Vec<(RoomPos, u32)>,
 }
+
+const MOST_NOTES: usize = 1000;
 
 impl Run {
     pub fn new(scenario: &Scenario, rules: &Rules) -> Result<Self> {
@@ -48,15 +65,22 @@ impl Run {
             keep_going: false,
             ignore_events,
             death: None,
+            companion_died: false,
             stop: None,
             passed: Vec::new(),
+            is_finished: false,
+            deaths: 0,
+            notes: Vec::new(),
+            clock_start: None,
+            splits: Vec::new(),
+            fresh_notes: Vec::new(),
         }
     }
 
     /// Plays a frame, unless the run is over.
     #[inline]
     pub fn advance(&mut self, rules: &Rules, keys: Keys, hooks: &mut impl Hooks) -> bool {
-        if self.stop.is_some() || (self.death.is_some() && !self.keep_going) {
+        if self.stop.is_some() || self.is_finished || (self.death.is_some() && !self.keep_going) {
             return false;
         }
         if self.frame == 0 || self.step.entered_room {
@@ -66,7 +90,18 @@ impl Run {
             }
         }
         self.frame += 1;
-        self.step = rules.step_with(&mut self.state.world, &mut self.state.player, keys, hooks);
+        let (last_cell, room) = (self.step.cell, self.state.world.scene.room);
+        self.fresh_notes.clear();
+        self.step = rules.step_noting(&mut self.state, keys, hooks, &mut self.fresh_notes);
+        if self.step.holds_cell {
+            self.step.cell = last_cell;
+        }
+        if !self.fresh_notes.is_empty() || self.step.entered_room || self.step.finished {
+            self.keep_history(room);
+        }
+        self.is_finished = self.step.finished;
+        self.deaths += u32::from(self.step.death.is_some());
+        self.companion_died |= self.death.is_none() && self.step.companion_died;
         self.death = self.death.or(self.step.death.map(|death| (self.frame, death)));
         match self.step.event {
             // A room is built afresh on each visit, so the same thing can be met again.
@@ -74,9 +109,44 @@ impl Run {
                 self.passed
                     .extend(Some((self.frame, event)).filter(|_| self.passed.iter().all(|(_, known)| *known != event)));
             }
-            event => self.stop = event,
+            event => self.stop = event.filter(|_| !self.is_finished),
         }
         true
+    }
+
+    /// `room` is the one that the frame began in.
+    #[cold]
+    fn keep_history(&mut self, room: RoomPos) {
+        for note in &self.fresh_notes {
+            match note.kind {
+                NoteKind::ClockStarts => self.clock_start = Some(self.frame - 1),
+                NoteKind::TrialRestarts => (self.clock_start, self.splits, self.deaths) = Default::default(),
+                _ => {}
+            }
+            self.notes.extend((self.notes.len() < MOST_NOTES).then(|| (self.frame, note.clone())));
+        }
+        let world = &self.state.world;
+        let is_timed = world.progress.trial.is_some_and(|trial| trial.countdown > 0 || self.clock_start.is_some());
+        if is_timed && (room != world.scene.room || self.step.finished) && self.splits.len() < MOST_NOTES {
+            self.splits.push((room, self.trial_time().unwrap_or(0)));
+        }
+    }
+
+    /// A time trial's result as the game's last screen gives it, or as it stands so far.
+    pub fn trial(&self, rules: &Rules) -> Option<TrialResult> {
+        let split = |&(room, frames): &(RoomPos, u32)| Split {
+            room,
+            name: rules.level.room(room).map_or(String::new(), |room| room.name.clone()),
+            frames,
+            time: shown_time(frames),
+        };
+        self.trial_time().map(|frames| TrialResult {
+            frames,
+            time: shown_time(frames),
+            deaths: self.deaths,
+            trinkets: self.state.world.progress.trinkets.count.into(),
+            splits: self.splits.iter().map(split).collect(),
+        })
     }
 
     pub fn finish(&mut self, rules: &Rules, keys: &[Keys]) {
@@ -85,6 +155,7 @@ impl Run {
 
     pub fn outcome(&self) -> Outcome {
         match (self.stop, self.death) {
+            _ if self.is_finished => Outcome::Finished,
             (Some(_), None) => Outcome::Unmodelled,
             (Some(_), Some(_)) if self.keep_going => Outcome::Unmodelled,
             (_, Some(_)) => Outcome::Died,
@@ -103,20 +174,32 @@ impl Run {
             sprite: self.step.cell,
             dead: player.is_dead(),
             enemies: rules.enemies(world).map(|(_, at, cell)| (at, cell)).collect(),
+            trinkets: world.progress.trinkets.count.into(),
+            crew: world.progress.crew_count(&rules.level),
+            camera: world.scene.camera.is_in_tower.then_some(world.scene.camera.y.into()),
+            companion: rules.escort(world).map(|(index, _)| world.entities[index].at),
+            awaits_press: world.progress.cutscene.awaits_press,
         }
+    }
+
+    /// The frames on a time trial's clock, once it has started.
+    pub fn trial_time(&self) -> Option<u32> {
+        self.clock_start.map(|start| self.frame - start)
     }
 
     /// Why the run ended, unless it survived.
     pub fn cause(&self, rules: &Rules) -> Option<String> {
-        match (self.outcome(), self.stop, self.death) {
-            (Outcome::Unmodelled, Some(event), _) => Some(rules.describe(event)),
+        let killer = match (self.outcome(), self.stop, self.death) {
+            (Outcome::Finished, ..) => return None,
+            (Outcome::Unmodelled, Some(event), _) => return Some(rules.describe(event)),
             (_, _, Some((_, Death::Enemy { stage, role, .. }))) => {
                 rules.stage(stage).roles[usize::from(role)].enemy.as_ref().map(|enemy| enemy.label())
             }
             (_, _, Some((_, Death::Spikes))) => Some("spikes".into()),
             (_, _, Some((_, Death::Suicide))) => Some("the suicide key".into()),
             _ => None,
-        }
+        };
+        killer.map(|killer| if self.companion_died { format!("{killer}, which killed the companion") } else { killer })
     }
 
     pub fn passed_events(&self, rules: &Rules) -> Vec<Passed> {
@@ -132,12 +215,34 @@ impl Run {
                 "room {room} has more entities or blocks than 2.2 and earlier have memory for; what they do there is undefined"
             ));
         }
+        if world.progress.gravitron.is_on() && target.engine() == Engine::V2_2 {
+            return Some("2.2 and earlier take the Gravitron's squares from a generator that cannot be reproduced, so these are 2.3's".into());
+        }
         let mut lines = world.entities.iter().filter(|entity| matches!(entity.state, EntityState::WarpLine { .. }));
         let meets_line = target.has_other_warp_lines()
             && stage.has_warp_lines
             && lines.any(|line| stage.area(line).overlaps(player.area().grown(12, 12)));
         meets_line.then(|| format!("2.0 meets a warp line in room {room}, and its warp lines are not 2.2's; the target 2.4-gr2.0:any-rgb has 2.0's kind"))
     }
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct TrialResult {
+    /// The frames on the clock, which starts 150 frames into the run, and the same as the game shows it.
+    pub frames: u32,
+    pub time: String,
+    pub deaths: u32,
+    pub trinkets: u32,
+    pub splits: Vec<Split>,
+}
+
+/// The clock on leaving one room.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Split {
+    pub room: RoomPos,
+    pub name: String,
+    pub frames: u32,
+    pub time: String,
 }
 
 /// An event that `--ignore-events` carried on past.
@@ -167,6 +272,16 @@ pub struct Frame {
     pub dead: bool,
     /// The position and cell of each live enemy.
     pub enemies: Vec<(Point, u16)>,
+    /// How many trinkets have been collected.
+    pub trinkets: u32,
+    /// How many of the crew have been rescued. The player is not counted.
+    pub crew: u32,
+    /// In a tower, the height of the top of the screen.
+    pub camera: Option<i32>,
+    /// In the first intermission, the top left corner of the companion's cell.
+    pub companion: Option<Point>,
+    /// A text box waits for the flip key.
+    pub awaits_press: bool,
 }
 
 impl Replay {

@@ -104,7 +104,7 @@ impl RoomList {
         }
 
         let entry = |room: &Room| {
-            let events = room.things.iter().filter_map(|thing| thing.event_name(level.modes.time_trial));
+            let events = room.things.iter().filter_map(|thing| thing.unmodelled_name());
             let mut unmodelled: Vec<String> =
                 room.unmodelled.as_deref().into_iter().chain(events).map(str::to_owned).collect();
             unmodelled.sort();

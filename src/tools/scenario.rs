@@ -13,6 +13,8 @@ use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
 use crate::formats::strat::Strat;
 use crate::game::level::Level;
 use crate::game::level::start::Start;
+use crate::game::script::program::Program;
+use crate::game::script::warnings::warnings;
 use crate::game::target::Target;
 use crate::game::{Rules, State};
 use crate::pixel::Rounding;
@@ -132,7 +134,10 @@ impl Scenario {
     }
 
     pub(crate) fn rules(&self, target: &Target) -> Result<Rules> {
-        Ok(Rules::new(self.level.clone(), target.physics(), Arc::new(self.collider(target, self.start.flip_mode)?)))
+        let mut rules =
+            Rules::new(self.level.clone(), target.physics(), Arc::new(self.collider(target, self.start.flip_mode)?));
+        rules.plays_story = !self.ignore_events;
+        Ok(rules)
     }
 
     pub(crate) fn begin(&self, rules: &Rules) -> Result<State> {
@@ -152,6 +157,15 @@ impl Scenario {
         let sheets: Vec<Arc<Sheet>> =
             targets.iter().map(|target| self.sheet(target, self.start.flip_mode)).collect::<Result<_>>()?;
         sheets.iter().filter_map(|sheet| sheet.cut_warning()).for_each(|warning| provenance.warn(warning));
+        if let Some(newest) = targets
+            .iter()
+            .max_by_key(|target| target.engine())
+            .filter(|_| !level.has_story && !level.scripts.is_empty())
+        {
+            warnings(level, &Program::new(level, newest.physics()))
+                .into_iter()
+                .for_each(|warning| provenance.warn(warning));
+        }
         self.sheets.warnings(level, targets).into_iter().for_each(|warning| provenance.warn(warning));
         provenance.sheets = SheetUse::of(targets.iter().zip(sheets.iter().map(|sheet| sheet.name.as_str())));
         if targets.iter().any(Target::has_assumed_physics) {

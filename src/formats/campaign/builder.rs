@@ -1,15 +1,17 @@
 //! Answers a room's code about the story, and turns its `createentity` and `createblock` calls into things.
 
-use super::machine::{Host, Machine};
-use super::{Function, script_facts};
-use crate::base::error::{InFile, Result, bail};
+use super::facts;
+use super::machine::{Host, Machine, Value};
+use super::syntax::Function;
+use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
-use crate::formats::custom::mount;
-use crate::game::level::story::Story;
-use crate::game::level::thing::{
-    Animation, Axis, Effect, Emission, Enemy, ITEM_SIDE, Line, Motion, PLATFORM_WIDTH, Path, Thing, WHOLE_ROOM,
-};
+use crate::game::level::crew::CREW_COLOURS;
+use crate::game::level::room::{Fact, OnEntry};
+use crate::game::level::thing::{Animation, Effect, Emission, Enemy, ITEM_SIDE, Motion, Path, Thing, WHOLE_ROOM};
+use crate::game::physics::Switch;
+use crate::game::script::creation;
+use crate::game::story::cutscenes::{self, HAPPY, SAD};
 
 /// The two functions that give an enemy its look.
 pub(super) struct EnemyCode {
@@ -17,15 +19,17 @@ pub(super) struct EnemyCode {
     pub emitters: Function,
 }
 
-/// Answers for code that needs nothing of the game but colours, which do not matter here.
+/// Answers for code that needs nothing of the game but colours. Only the crew's matter, since scripts go by them.
 struct Colours;
 
 impl Host for Colours {
-    fn read(&self, name: &str, _: Option<i32>) -> Option<i32> {
-        (name.starts_with("EntityColour_") || name == "PURPLE").then_some(0)
+    fn read(&mut self, name: &str, _: Option<i32>) -> Option<i32> {
+        let plain = name.trim_start_matches("EntityColour_CREW_");
+        let crewmate = ["CYAN", "PURPLE", "YELLOW", "RED", "GREEN", "BLUE"].iter().position(|colour| *colour == plain);
+        crewmate.map(|crewmate| CREW_COLOURS[crewmate]).or(name.starts_with("EntityColour_").then_some(0))
     }
 
-    fn write(&mut self, _: &str, _: i32) -> bool {
+    fn write(&mut self, _: &str, _: Option<i32>, _: &Value) -> bool {
         false
     }
 
@@ -38,36 +42,47 @@ pub(super) struct Builder<'a> {
     position: RoomPos,
     /// The position as the game numbers it.
     numbered: RoomPos,
-    story: &'a Story,
+    ask: &'a mut dyn FnMut(Fact) -> i32,
     enemies: &'a EnemyCode,
+    /// Without the game's scripts, a cutscene's trigger can only end the run.
+    has_scripts: bool,
     pub things: Vec<Thing>,
     pub near_elephant: Option<bool>,
+    pub on_entry: Vec<OnEntry>,
 }
 
 impl Host for Builder<'_> {
-    fn read(&self, name: &str, index: Option<i32>) -> Option<i32> {
-        let story = self.story;
-        Some(match (name, index) {
-            ("obj.flags", Some(flag)) => story.flags.contains(&flag).into(),
-            ("game.crewstats", Some(crew)) => story.rescued.contains(&crew).into(),
-            ("game.intimetrial" | "game.nocutscenes", None) => story.time_trial.is_some().into(),
-            ("game.timetriallevel", None) => story.time_trial.unwrap_or(0),
-            ("game.nodeathmode", None) => story.no_death_mode.into(),
-            ("obj.altstates", None) => story.alt_state,
-            // Who was saved last picks which of four crewmates waits in the second intermission, and nothing else.
-            ("game.companion" | "game.lastsaved" | "game.insecretlab" | "game.translator_exploring", None) => 0,
-            // This only unlocks songs on the ship's jukebox.
-            ("game.stat_trinkets", None) => 0,
-            ("TimeTrial_SPACESTATION1", None) => 0,
+    fn read(&mut self, name: &str, index: Option<i32>) -> Option<i32> {
+        Some((self.ask)(match (name, index) {
+            ("obj.flags", Some(flag)) => Fact::Flag(flag),
+            ("game.crewstats", Some(crewmate @ 0..6)) => Fact::Aboard(crewmate as u8),
+            ("game.intimetrial" | "game.nocutscenes", None) => Fact::InTrial,
+            ("game.timetriallevel", None) => Fact::Trial,
+            ("game.nodeathmode", None) => Fact::NoDeathMode,
+            ("obj.altstates", None) => Fact::AltState,
+            // Rooms ask only whether there is one.
+            ("game.companion", None) => Fact::HasCompanion,
+            ("game.lastsaved", None) => Fact::LastSaved,
+            ("game.insecretlab", None) => Fact::InSecretLab,
+            ("game.stat_trinkets", None) => Fact::MostTrinkets,
+            ("game.translator_exploring" | "TimeTrial_SPACESTATION1" | "obj.entities.tile", _) => return Some(0),
             _ => return Colours.read(name, index),
-        })
+        }))
     }
 
-    fn write(&mut self, name: &str, value: i32) -> bool {
-        if name == "obj.nearelephant" {
-            self.near_elephant = Some(value != 0);
+    fn write(&mut self, name: &str, index: Option<i32>, value: &Value) -> bool {
+        match (name, index, value, self.things.last_mut()) {
+            ("obj.nearelephant", None, Value::Number(is_near), _) => self.near_elephant = Some(*is_near != 0),
+            ("obj.flags", Some(flag), Value::Number(1), _) => self.on_entry.push(OnEntry::SetFlag(flag)),
+            ("game.teleportscript", None, Value::Text(name), _) => {
+                self.on_entry.push(OnEntry::TeleportScript(name.clone()))
+            }
+            ("game.swnmode", None, Value::Number(0), _) => self.on_entry.push(OnEntry::EndGravitron),
+            ("obj.entities.rule", _, Value::Number(7), Some(Thing::Friend(friend))) => friend.flipped = true,
+            ("obj.platformtile" | "obj.entities.tile", ..) => {}
+            _ => return false,
         }
-        matches!(name, "obj.nearelephant" | "obj.platformtile" | "obj.flags" | "game.teleportscript" | "game.swnmode")
+        true
     }
 
     fn call(&mut self, name: &str, arguments: &[i32]) -> Result<Option<i32>> {
@@ -92,6 +107,7 @@ impl Host for Builder<'_> {
             ("obj.fatal_left", []) => hazard(-8, -8, 16, 260),
             ("obj.fatal_right", []) => hazard(312, -8, 16, 260),
             ("obj.getcrewman", [_]) => None,
+            ("game.crewrescued", []) => return Ok(Some((self.ask)(Fact::CrewAboard))),
             _ => return Ok(None),
         };
         self.things.extend(thing);
@@ -110,43 +126,58 @@ fn checked_speed(speed: i32) -> Result<i32> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(position: RoomPos, numbered: RoomPos, story: &'a Story, enemies: &'a EnemyCode) -> Self {
-        Self { position, numbered, story, enemies, things: Vec::new(), near_elephant: None }
+    pub fn new(
+        position: RoomPos,
+        numbered: RoomPos,
+        ask: &'a mut dyn FnMut(Fact) -> i32,
+        enemies: &'a EnemyCode,
+        has_scripts: bool,
+    ) -> Self {
+        Self {
+            position,
+            numbered,
+            ask,
+            enemies,
+            has_scripts,
+            things: Vec::new(),
+            near_elephant: None,
+            on_entry: Vec::new(),
+        }
     }
 
-    fn block(&self, kind: i32, area: Rect, trigger: i32) -> Result<Thing> {
-        Ok(match kind {
-            0 => Thing::Barrier { area },
-            1 => Thing::Trigger { area, effect: script_facts::trigger(trigger, self.story) },
-            2 => Thing::Hazard { area },
-            5 => Thing::Trigger { area, effect: Effect::Inert },
+    fn block(&mut self, kind: i32, area: Rect, number: i32) -> Result<Thing> {
+        let effect = match (kind, cutscenes::name(number)) {
+            (0, _) => return Ok(Thing::Barrier { area }),
+            (2, _) => return Ok(Thing::Hazard { area }),
+            (1, _) if matches!(number, HAPPY | SAD) => Effect::Mood { sad: number == SAD },
+            // A hint can only matter by getting in the way of a cutscene, and a trial has none.
+            (1, None) if !self.has_scripts || (self.ask)(Fact::InTrial) != 0 => Effect::Inert,
+            (1, Some(name)) if !self.has_scripts => Effect::Event(name),
+            (1, name) => Effect::Cutscene { cue: number, name },
+            (5, _) if !self.has_scripts => Effect::Inert,
+            (5, _) if let Some(script) = facts::terminal_script(number) => Effect::Terminal(script),
+            (5, _) => bail!("v6hit does not know terminal number {number}"),
             _ => bail!("v6hit does not know blocks of type {kind}"),
-        })
+        };
+        Ok(Thing::Trigger { area, effect })
     }
 
-    fn entity(&self, [x, y, kind, first, second, edges @ ..]: [i32; 9]) -> Result<Option<Thing>> {
+    fn entity(&mut self, arguments @ [x, y, kind, first, second, edges @ ..]: [i32; 9]) -> Result<Option<Thing>> {
         let [left, top, right, bottom] = edges.map(|edge| edge.clamp(-limits::COORDINATE, limits::COORDINATE));
         let (at, bounds) = (Point::new(x, y), Rect::spanning(left, top, right, bottom));
-        Ok(Some(match kind {
-            1 => Thing::Enemy(self.enemy(at, first, checked_speed(second)?, bounds, true)?),
-            2 if matches!(first, i32::MIN..=4 | 8..=11 | 14 | 15) => {
-                let is_long = matches!(first, 10 | 11);
-                let motion = Motion::from_behaviour(if is_long { first - 2 } else { first }, self.position);
-                let width = if is_long { 2 * PLATFORM_WIDTH } else { PLATFORM_WIDTH };
-                Thing::Platform { at, width, path: Path { motion, speed: checked_speed(second)?, bounds } }
+        match kind {
+            creation::ENEMY => {
+                let mut enemy = self.enemy(at, first, checked_speed(second)?, bounds, true)?;
+                // On 2.2, the elephant's parts to the right and below are each a tile further out.
+                if enemy.size == (0, 0) && (self.ask)(Fact::Has(Switch::ElephantLinesUp)) == 0 {
+                    enemy.at = at + Point::new(if x < 0 { -8 } else { 0 }, if y > 0 { 8 } else { 0 });
+                }
+                Ok(Some(Thing::Enemy(enemy)))
             }
-            2 => bail!("v6hit does not know platforms with behaviour {first}"),
-            3 => Thing::DisappearingPlatform { at },
-            9 if !self.story.collected.contains(&first) => Thing::Trinket { at },
-            10 if !self.story.no_death_mode => Thing::Checkpoint { at, mount: mount(first), id: second },
-            11 => Thing::GravityLine(Line { axis: Axis::Horizontal, at, length: first }),
-            12 => Thing::GravityLine(Line { axis: Axis::Vertical, at, length: first }),
-            13 => Thing::WarpToken { at, to: script_facts::warp_destination(self.position, at) },
-            14 => Thing::Teleporter { at },
-            // Crew who only stand there, terminals, and the ship's and the secret lab's exhibits.
-            9 | 10 | 15..=22 | 25 | 26 => return Ok(None),
-            _ => bail!("v6hit does not know entities of type {kind}"),
-        }))
+            13 => Ok(Some(Thing::WarpToken { at, to: facts::warp_destination(self.position, at) })),
+            _ => creation::other_than_enemy(arguments, self.position)
+                .map_err(|because| Error::new(format_args!("this line {because}, which v6hit does not model"))),
+        }
     }
 
     fn enemy(&self, at: Point, behaviour: i32, speed: i32, bounds: Rect, may_emit: bool) -> Result<Enemy> {
@@ -157,11 +188,11 @@ impl<'a> Builder<'a> {
             ("x1", bounds.x), ("y1", bounds.y), ("x2", bounds.right()), ("y2", bounds.bottom()),
             ("rx", self.numbered.x), ("ry", self.numbered.y),
         ];
-        let line = script_facts::production_line(self.position);
+        let line = facts::production_line(self.position);
         let mut colours = Colours;
         let variables: Vec<_> = fields
             .into_iter()
-            .chain(script_facts::enemy_overrides(self.position))
+            .chain(facts::enemy_overrides(self.position))
             .chain(line.map(|line| ("t", line)))
             .collect();
         let mut machine = Machine::new(&mut colours, &variables);
@@ -205,7 +236,7 @@ impl<'a> Builder<'a> {
                 speed: checked_speed(speed)?,
                 bounds: Rect::spanning(x1, y1, x2, y2),
             },
-            wraps_wide: self.position == script_facts::SNAKE_ROOM,
+            wraps_wide: self.position == facts::SNAKE_ROOM,
             emits,
             ..Enemy::new(Point::new(x, y), cell as u16, Animation::from_style(machine.number("animate")))
         })

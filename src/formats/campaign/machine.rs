@@ -8,9 +8,9 @@ use crate::game::level::room::TILES;
 
 /// What the code can ask of the game. Each answer is `None` for a name that the host does not know.
 pub(super) trait Host {
-    fn read(&self, name: &str, index: Option<i32>) -> Option<i32>;
+    fn read(&mut self, name: &str, index: Option<i32>) -> Option<i32>;
     /// Whether a write to this member of the game is understood.
-    fn write(&mut self, name: &str, value: i32) -> bool;
+    fn write(&mut self, name: &str, index: Option<i32>, value: &Value) -> bool;
     fn call(&mut self, name: &str, arguments: &[i32]) -> Result<Option<i32>>;
 }
 
@@ -123,7 +123,8 @@ impl<'a> Machine<'a> {
     fn assign(&mut self, target: &'a Expression, value: Value) -> Result<()> {
         match (target, value) {
             (Expression::Name(name) | Expression::Index(name, _), value) if name.contains('.') => {
-                if !self.host.write(name, if let Value::Number(number) = value { number } else { 0 }) {
+                let index = if let Expression::Index(_, index) = target { Some(self.integer(index)?) } else { None };
+                if !self.host.write(name, index, &value) {
                     bail!("v6hit does not know what setting `{name}` does");
                 }
             }
@@ -165,8 +166,8 @@ impl<'a> Machine<'a> {
                 let index = self.integer(index)?;
                 (name, self.host.read(name, Some(index)))
             }
-            // A bounds check on a crewmate, who changes nothing in play.
-            Expression::Call(name, _) if name == "INBOUNDS_VEC" => (name, Some(0)),
+            // A bounds check on a crewmate who has just been made.
+            Expression::Call(name, _) if name == "INBOUNDS_VEC" => (name, Some(1)),
             Expression::Call(name, arguments) => {
                 let arguments: Vec<i32> =
                     arguments.iter().map(|argument| self.integer(argument)).collect::<Result<_>>()?;

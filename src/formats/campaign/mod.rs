@@ -1,26 +1,25 @@
 //! The main game, read from a checkout of its source by running each area's `loadlevel` function.
 
 mod builder;
+mod facts;
 mod lexer;
 mod machine;
-mod script_facts;
+mod story;
 mod syntax;
 
 use self::builder::{Builder, EnemyCode};
+use self::facts::{TOWERS, TowerFacts};
 use self::lexer::Token;
 use self::machine::{Machine, Value};
-use self::syntax::Statement;
+use self::syntax::Function;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::text;
-use crate::formats::save::ROOM_ORIGIN;
-use crate::game::level::room::{COLUMNS, ROWS, Room, TILES, Tileset};
+use crate::game::level::room::{Art, COLUMNS, Fact, ROWS, Room, TILES, Tileset};
 use crate::game::level::start::Spawn;
-use crate::game::level::story::Story;
-use crate::game::level::{Level, Modes};
+use crate::game::level::{Level, MAP_SIDE, Modes, RAW_ORIGIN};
 
-const MAP_SIDE: i32 = 20;
 /// The columns and rows in which the Final Level and the intermissions lie.
 const FINAL_ROOMS: Rect = Rect::spanning(41, 48, 61, 68);
 const NEW_GAME: (RoomPos, Point) = (RoomPos::new(13, 5), Point::new(80, 96));
@@ -39,16 +38,13 @@ enum Area {
 const AREA_FILES: [&str; 5] =
     ["Otherlevel.cpp", "Labclass.cpp", "WarpClass.cpp", "Spacestation2.cpp", "Finalclass.cpp"];
 
-/// A function, and the file to name when it fails.
-struct Function {
-    file: Place,
-    body: Statement,
-}
+const SCRIPT_FILES: [&str; 2] = ["Scripts.cpp", "TerminalScripts.cpp"];
 
-struct Source<'a> {
+struct Source {
     areas: Vec<Function>,
     enemies: EnemyCode,
-    story: &'a Story,
+    crew_placement: Option<Function>,
+    has_scripts: bool,
 }
 
 fn with_tokens<T>(file: &Place, read: impl FnOnce(&[(Token, usize)]) -> Result<T>) -> Result<T> {
@@ -90,41 +86,74 @@ impl Checkout {
     }
 }
 
-pub(crate) fn read(checkout: &Checkout, story: &Story) -> Result<Level> {
+pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
     let file = |name: &str| checkout.file(name);
     let map_file = file("Map.cpp");
-    let (area_map, names) = with_tokens(&map_file, |tokens| Ok((area_map(tokens)?, special_names(tokens))))?;
+    let map_text = map_file.read().map(|bytes| text::decode_bytes(&bytes).into_owned())?;
+    let map = lexer::tokens(&map_text).in_file(&map_file)?;
+    let (area_map, names) = (area_map(&map).in_file(&map_file)?, special_names(&map));
+    let mut level = Level {
+        title: "VVVVVV".into(),
+        source: Some(describe_source(&checkout.root, &file("ReleaseVersion.h"))),
+        map_size: Some((MAP_SIDE, MAP_SIDE)),
+        start: Some(Spawn::new(NEW_GAME.0, NEW_GAME.1)),
+        modes: Modes { main_game: true, ..Modes::default() },
+        has_story: checkout.sources.find(&[SCRIPT_FILES[0]]).is_some(),
+        teleporters: story::teleporters(&map),
+        ..Level::default()
+    };
+    let crew_placement = story::crew_placement(&map).in_file(&map_file)?;
+    if level.has_story {
+        if crew_placement.is_none() || level.teleporters.is_empty() {
+            let last_line = map.last().map_or(1, |(_, line)| *line);
+            return Err(Error::new("the file ends without placing the crew and the teleporters")
+                .on_line(last_line)
+                .in_file(&map_file));
+        }
+        let scripts = SCRIPT_FILES.iter().map(|name| with_tokens(&file(name), story::scripts));
+        level.set_scripts(scripts.collect::<Result<Vec<_>>>()?.concat());
+    }
     let source = Source {
         areas: AREA_FILES.iter().map(|name| function(file(name), "loadlevel")).collect::<Result<_>>()?,
         enemies: EnemyCode {
             by_room: function(file("Ent.cpp"), "setenemyroom")?,
             emitters: function(file("Ent.cpp"), "setenemy")?,
         },
-        story,
+        crew_placement: crew_placement.map(|body| Function { file: map_file.clone(), body }),
+        has_scripts: level.has_story,
+    };
+    let towers = match checkout.sources.find(&["Tower.cpp"]) {
+        Some(tower_file) => {
+            let tiles = |tokens: &[(Token, usize)]| {
+                TOWERS.iter().map(|tower| story::tower_tiles(tokens, tower.function, tower.rows)).collect()
+            };
+            let tiles: Vec<Vec<u16>> = with_tokens(&tower_file, tiles)?;
+            let towers = TOWERS.iter().zip(tiles).map(|(facts, tiles)| source.tower(facts, &tiles, &map));
+            Some(towers.collect::<Result<Vec<Room>>>().in_file(&map_file)?)
+        }
+        None => None,
+    };
+    let tower = |which: usize, position| match &towers {
+        Some(towers) => Room { position, tower: Some(TOWERS[which].entered_at(position)), ..towers[which].clone() },
+        None => {
+            let name = TOWERS[which].name;
+            Room {
+                name: name.into(),
+                unmodelled: Some(format!("a tower ({name}), whose Tower.cpp is missing")),
+                ..Room::empty(position)
+            }
+        }
     };
 
-    let mut level = Level {
-        title: "VVVVVV".into(),
-        source: Some(describe_source(&checkout.root, &file("ReleaseVersion.h"))),
-        map_size: Some((MAP_SIDE, MAP_SIDE)),
-        start: Some(Spawn::new(NEW_GAME.0, NEW_GAME.1)),
-        modes: Modes {
-            main_game: true,
-            time_trial: story.time_trial.is_some(),
-            no_death: story.no_death_mode,
-            final_stretch: story.final_stretch,
-        },
-        ..Level::default()
-    };
     for (at, number) in Rect::new(0, 0, MAP_SIDE, MAP_SIDE).points().zip(area_map) {
         let position = RoomPos::new(at.x, at.y);
-        level.insert(match number {
-            0 | 1 => source.room(Area::Overworld, position)?.0,
-            2 => source.room(Area::Lab, position)?.0,
-            3 => tower(position, "The Tower"),
-            4 => source.room(Area::WarpZone, position)?.0,
-            5 => source.room(Area::SpaceStation, position)?.0,
-            11 => source.room(Area::Hallway, position)?.0,
+        level.insert_builds(match number {
+            0 | 1 => source.builds(Area::Overworld, position)?.0,
+            2 => source.builds(Area::Lab, position)?.0,
+            3 => vec![tower(0, position)],
+            4 => source.builds(Area::WarpZone, position)?.0,
+            5 => source.builds(Area::SpaceStation, position)?.0,
+            11 => source.builds(Area::Hallway, position)?.0,
             _ => {
                 return Err(Error::new(format_args!(
                     "`areamap` puts room {position} in area {number}, which v6hit does not know"
@@ -134,14 +163,16 @@ pub(crate) fn read(checkout: &Checkout, story: &Story) -> Result<Level> {
         });
     }
     for position in FINAL_ROOMS.points().map(|at| RoomPos::new(at.x, at.y)) {
-        if let Some(name) = script_facts::small_tower(position) {
-            level.insert(tower(position, name));
-        } else if let (mut room, true) = source.room(Area::FinalLevel, position)? {
-            room.aliases.extend(names.iter().filter(|(at, _)| *at == position).map(|(_, name)| name.clone()));
-            level.insert(room);
+        if let Some(which) = facts::small_tower(position) {
+            level.insert(tower(which, position));
+        } else if let (mut builds, true) = source.builds(Area::FinalLevel, position)? {
+            let aliases = names.iter().filter(|(at, _)| *at == position).map(|(_, name)| name.clone());
+            builds.iter_mut().for_each(|room| room.aliases.extend(aliases.clone()));
+            level.insert_builds(builds);
         }
     }
-    level.set_void(source.room(Area::FinalLevel, RoomPos::new(FINAL_ROOMS.right(), FINAL_ROOMS.bottom()))?.0);
+    let void = RoomPos::new(FINAL_ROOMS.right(), FINAL_ROOMS.bottom());
+    level.set_void(source.room(Area::FinalLevel, void, &mut |_| 0)?.0);
     Ok(level)
 }
 
@@ -150,26 +181,58 @@ pub(crate) fn read_lone_file(text: &str) -> Result<Level> {
     let tokens = lexer::tokens(text)?;
     let function = |name| syntax::function(&tokens, name).map(|body| Function { file: Place::default(), body });
     let enemies = EnemyCode { by_room: function("setenemyroom")?, emitters: function("setenemy")? };
-    let source = Source { areas: vec![function("loadlevel")?], enemies, story: &Story::default() };
-    let mut level = Level::default();
+    let scripts = story::scripts(&tokens).unwrap_or_default();
+    let source =
+        Source { areas: vec![function("loadlevel")?], enemies, crew_placement: None, has_scripts: !scripts.is_empty() };
+    let mut level = Level { has_story: source.has_scripts, ..Level::default() };
+    level.set_scripts(scripts);
     for position in [RoomPos::default(), RoomPos::new(13, 11)] {
-        level.insert(source.room(Area::Overworld, position)?.0);
+        level.insert_builds(source.builds(Area::Overworld, position)?.0);
     }
     Ok(level)
 }
 
-fn tower(position: RoomPos, name: &str) -> Room {
-    Room { name: name.into(), unmodelled: Some(format!("a tower ({name})")), ..Room::empty(position) }
-}
+impl Source {
+    /// A tower's tiles and entities. Its entities are in the tokens of the map's file.
+    fn tower(&self, facts: &TowerFacts, numbers: &[u16], map: &[(Token, usize)]) -> Result<Room> {
+        let ask = &mut |_| 0;
+        let mut builder = Builder::new(RoomPos::default(), RoomPos::default(), ask, &self.enemies, self.has_scripts);
+        for statement in story::tower_entities(map, facts.name)? {
+            Machine::new(&mut builder, &[]).run(&statement)?;
+        }
+        Ok(Room {
+            name: facts.name.into(),
+            tileset: Tileset::Tower,
+            tiles: numbers.iter().map(|&number| facts::tower_tile(number)).collect(),
+            art: Art::Numbers(numbers.into()),
+            things: builder.things,
+            ..Room::default()
+        })
+    }
 
-impl Source<'_> {
-    /// The room, and whether the source has one there.
-    fn room(&self, area: Area, position: RoomPos) -> Result<(Room, bool)> {
+    /// Each way in which a room is built, and whether the source has one there.
+    fn builds(&self, area: Area, position: RoomPos) -> Result<(Vec<Room>, bool)> {
+        let mut exists = false;
+        let builds = Room::builds(|ask| {
+            let room;
+            (room, exists) = self.room(area, position, ask)?;
+            Ok(room)
+        })?;
+        Ok((builds, exists))
+    }
+
+    fn room(&self, area: Area, position: RoomPos, ask: &mut dyn FnMut(Fact) -> i32) -> Result<(Room, bool)> {
         let function = &self.areas[(area as usize).min(Area::FinalLevel as usize)];
-        let origin = if area == Area::FinalLevel { 0 } else { ROOM_ORIGIN };
+        let origin = if area == Area::FinalLevel { 0 } else { RAW_ORIGIN };
         let numbered = position.step(origin, origin);
-        let mut builder = Builder::new(position, numbered, self.story, &self.enemies);
-        let mut machine = Machine::new(&mut builder, &[("rx", numbered.x), ("ry", numbered.y)]);
+        let mut builder = Builder::new(position, numbered, ask, &self.enemies, self.has_scripts);
+        let variables = [
+            ("rx", numbered.x),
+            ("ry", numbered.y),
+            ("finalmode", (area == Area::FinalLevel).into()),
+            ("custommode", 0),
+        ];
+        let mut machine = Machine::new(&mut builder, &variables);
         machine.run(&function.body).in_file(&function.file)?;
 
         let rows = if area == Area::Overworld { ROWS } else { ROWS - 1 };
@@ -189,8 +252,8 @@ impl Source<'_> {
             Area::Hallway => Tileset::Tower,
             _ => Tileset::Outside,
         };
-        let may_wrap = area == Area::WarpZone || (area == Area::FinalLevel && !self.story.final_stretch);
-        let wraps = |name| (may_wrap && machine.number(name) != 0) || position == script_facts::SUPER_GRAVITRON;
+        let may_wrap = area == Area::WarpZone || area == Area::FinalLevel;
+        let wraps = |name| (may_wrap && machine.number(name) != 0) || position == facts::SUPER_GRAVITRON;
         let aliases = Some(machine.text("hiddenname")).into_iter().filter(|name| !name.is_empty()).collect();
         let mut room = Room {
             position,
@@ -202,7 +265,13 @@ impl Source<'_> {
         };
         room.set_numbers(tileset, numbers);
         let exists = !machine.took_default;
-        (room.things, room.near_elephant) = (builder.things, builder.near_elephant);
+        if let Some(placement) = &self.crew_placement {
+            Machine::new(&mut builder, &variables).run(&placement.body).in_file(&placement.file)?;
+        }
+        (room.things, room.near_elephant, room.on_entry) = (builder.things, builder.near_elephant, builder.on_entry);
+        if area == Area::FinalLevel && (room.wraps_x || room.wraps_y) && ask(Fact::InFinalStretch) != 0 {
+            (room.wraps_x, room.wraps_y) = (false, false);
+        }
         Ok((room, exists))
     }
 }

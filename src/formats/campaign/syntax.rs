@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::lexer::Token;
 use crate::base::error::{Error, Result, bail};
+use crate::base::files::Place;
 use crate::base::limits;
 
 #[derive(Debug, Clone)]
@@ -40,6 +41,12 @@ pub(super) struct Statement {
     pub action: Action,
 }
 
+/// A function, and the file to name when it fails.
+pub(super) struct Function {
+    pub file: Place,
+    pub body: Statement,
+}
+
 /// From loosest to tightest.
 const OPERATORS: [&[&str]; 6] =
     [&["||"], &["&&"], &["==", "!="], &["<", ">", "<=", ">="], &["+", "-"], &["*", "/", "%"]];
@@ -61,7 +68,12 @@ pub(super) fn function(tokens: &[(Token, usize)], name: &str) -> Result<Statemen
     let Some(body) = body else {
         return Err(Error::new(format_args!("the file ends without the function `{name}`")).on_line(last_line));
     };
-    let mut parser = Parser { tokens: &tokens[body..], last_line, depth: 0 };
+    statement(&tokens[body..])
+}
+
+/// The statement that `tokens` begin with.
+pub(super) fn statement(tokens: &[(Token, usize)]) -> Result<Statement> {
+    let mut parser = Parser { tokens, last_line: tokens.last().map_or(1, |(_, line)| *line), depth: 0 };
     parser.statement().map_err(|error| error.on_line(parser.line()))
 }
 

@@ -1,16 +1,15 @@
 //! The XML of a level, read into plain records.
 
-use rustc_hash::FxHashSet;
-
-use super::MAP_SIDE;
 use crate::base::error::{Result, bail, quoted};
 use crate::base::geometry::{Point, Rect, RoomPos, TILE};
 use crate::base::limits;
 use crate::formats::xml::{self, Element};
-use crate::game::level::Level;
 use crate::game::level::room::{COLUMNS, ROWS, TILES};
 use crate::game::level::thing::WHOLE_ROOM;
+use crate::game::level::{Level, MAP_SIDE};
 
+/// The speed of enemies and conveyors, and of platforms unless a room says otherwise.
+pub(super) const EDITOR_SPEED: i32 = 4;
 const MAP_ROOMS: usize = (MAP_SIDE * MAP_SIDE) as usize;
 /// Settings of later versions and forks that change play, and the values at which they do not.
 const FOREIGN_SETTINGS: [(&str, i32); 8] = [
@@ -62,7 +61,7 @@ static DEFAULT_SETTINGS: RoomSettings = RoomSettings {
     enemy_type: 0,
     enemy_bounds: WHOLE_ROOM,
     platform_bounds: WHOLE_ROOM,
-    platform_speed: super::EDITOR_SPEED,
+    platform_speed: EDITOR_SPEED,
 };
 
 #[derive(Debug, Default)]
@@ -74,7 +73,6 @@ pub(super) struct Document {
     pub entities: Vec<EditorEntity>,
     rooms: Vec<RoomSettings>,
     pub script: String,
-    rooms_with_enemies: FxHashSet<RoomPos>,
     from_fork: bool,
 }
 
@@ -164,7 +162,6 @@ impl Document {
             self.numbers(element, [("x", 0), ("y", 0), ("t", 0), ("p1", 0), ("p2", 0), ("p3", 0)], level)?;
         let entity =
             EditorEntity { kind, tile: Point::new(x, y), p: [p1, p2, p3], text: element.text.trim().to_owned() };
-        self.rooms_with_enemies.extend((kind == super::kind::ENEMY).then(|| entity.room()));
         self.entities.push(entity);
         Ok(())
     }
@@ -224,10 +221,6 @@ impl Document {
             Ok(())
         })?;
         Ok(values)
-    }
-
-    pub fn has_enemy_in(&self, room: RoomPos) -> bool {
-        self.rooms_with_enemies.contains(&room)
     }
 
     pub fn settings(&self, room: RoomPos) -> &RoomSettings {

@@ -16,6 +16,7 @@ use crate::formats::painted::{self, PAINTS, Palette};
 use crate::game::level::Level;
 use crate::game::level::room::{Blocks, COLUMNS, ROWS, Room, Tile, Tileset};
 use crate::game::level::start::Spawn;
+use crate::game::level::thing::Thing;
 use crate::pixel::collide::probe::ColourClass;
 use crate::pixel::image::Image;
 use crate::pixel::sheet::source::Graphics;
@@ -69,12 +70,20 @@ struct Reader<'a> {
     room: Option<Room>,
     palette: Palette,
     things: usize,
+    trinkets: i32,
 }
 
 pub(crate) fn read(text: &str, file: &Place) -> Result<Level> {
     let document = Document::open(text, "room", VERSION)?;
-    let mut reader =
-        Reader { document, file, level: Level::default(), room: None, palette: Palette::default(), things: 0 };
+    let mut reader = Reader {
+        document,
+        file,
+        level: Level::default(),
+        room: None,
+        palette: Palette::default(),
+        things: 0,
+        trinkets: 0,
+    };
     while let Some(mut line) = reader.document.next_line() {
         line.parse(|line| reader.read_line(line))?;
     }
@@ -140,6 +149,15 @@ impl Reader<'_> {
                 self.things += 1;
                 let spare_id = -(self.things as i32);
                 things::read(keyword, line, &mut self.room().things, spare_id)?;
+                match self.room.as_mut().and_then(|room| room.things.last_mut()).filter(|_| keyword != "emits") {
+                    Some(Thing::Trinket { number, .. }) => {
+                        (*number, self.trinkets) = (self.trinkets, self.trinkets + 1)
+                    }
+                    Some(Thing::Crewmate { number, .. }) => {
+                        (*number, self.level.crewmates) = (self.level.crewmates as i32, self.level.crewmates + 1)
+                    }
+                    _ => {}
+                }
                 if self.things > limits::LEVEL_ENTITIES || self.room().things.len() > limits::ROOM_ENTITIES {
                     bail!(
                         "the limit is {} entities in a room and {} in a level",

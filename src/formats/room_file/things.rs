@@ -136,8 +136,8 @@ pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, spar
         "gravity-line" => Thing::GravityLine(read_line(line)?),
         "warp-line" => Thing::WarpLine(read_line(line)?),
         "warp-token" => Thing::WarpToken { at: position(line)?, to: read_destination(line)? },
-        "trinket" => Thing::Trinket { at: position(line)? },
-        "crewmate" => Thing::Crewmate { at: position(line)? },
+        "trinket" => Thing::Trinket { at: position(line)?, number: 0 },
+        "crewmate" => Thing::Crewmate { at: position(line)?, number: 0, colour: 0 },
         "teleporter" => Thing::Teleporter { at: position(line)? },
         "event" => Thing::Trigger {
             area: area(line)?,
@@ -259,14 +259,22 @@ pub(super) fn write(out: &mut String, thing: &Thing) -> fmt::Result {
             Destination::Row(room, y) => write!(out, "warp-token at {at} to {room} y {y}")?,
             Destination::Unknown => write!(out, "warp-token at {at}")?,
         },
-        Thing::Trinket { at } => write!(out, "trinket at {at}")?,
-        Thing::Crewmate { at } => write!(out, "crewmate at {at}")?,
+        Thing::Trinket { at, .. } => write!(out, "trinket at {at}")?,
+        Thing::Crewmate { at, .. } => write!(out, "crewmate at {at}")?,
         Thing::Teleporter { at } => write!(out, "teleporter at {at}")?,
         Thing::Trigger { area: rect, effect } => match effect {
             Effect::Event(name) => write!(out, "event {} {}", in_quotes(name), area(rect))?,
             Effect::Mood { sad } => write!(out, "trigger {} {}", area(rect), name_of(&Some(*sad), &MOODS))?,
-            Effect::Inert => write!(out, "trigger {} inert", area(rect))?,
+            Effect::Script(_) | Effect::Cutscene { name: Some(_), .. } => {
+                write!(out, "event {} {}", in_quotes(&thing.story_name().unwrap_or_default()), area(rect))?
+            }
+            Effect::Inert | Effect::Terminal(_) | Effect::Cutscene { .. } => {
+                write!(out, "trigger {} inert", area(rect))?
+            }
         },
+        // These do nothing without a script.
+        Thing::Friend(_) | Thing::Companion(_) | Thing::Ornament { .. } => return Ok(()),
+        Thing::GravityToken { .. } | Thing::CrumblingTile { .. } => return Ok(()),
         Thing::Barrier { area: rect } => write!(out, "barrier {}", area(rect))?,
         Thing::Hazard { area: rect } => write!(out, "hazard {}", area(rect))?,
     }

@@ -6,7 +6,7 @@ use super::{ELEPHANT, MODES, TILE_CHARACTERS, TILESETS, VERSION, WRAPS, things};
 use crate::base::files::Place;
 use crate::base::words::name_of;
 use crate::formats::lines::in_quotes;
-use crate::game::level::room::{COLUMNS, Room};
+use crate::game::level::room::{COLUMNS, ROWS, Room};
 use crate::game::level::start::Facing;
 use crate::game::level::{Level, Modes};
 use crate::pixel::sheet::source::Graphics;
@@ -44,8 +44,8 @@ fn write_room(out: &mut String, level: &Level, room: &Room) -> fmt::Result {
     if let Some(near) = room.near_elephant {
         writeln!(out, "elephant {}", name_of(&near, &ELEPHANT))?;
     }
-    if let Some(what) = &room.unmodelled {
-        writeln!(out, "unmodelled {}", in_quotes(what))?;
+    if let Some(what) = room.unmodelled.clone().or(room.tower.map(|_| format!("a tower ({})", room.name))) {
+        writeln!(out, "unmodelled {}", in_quotes(&what))?;
     }
     if let Some(start) = level.start.filter(|start| start.room == room.position) {
         let (flipped, marker) =
@@ -53,7 +53,7 @@ fn write_room(out: &mut String, level: &Level, room: &Room) -> fmt::Result {
         writeln!(out, "start {} facing {}{flipped}{marker}", start.at, name_of(&start.facing, &Facing::NAMES))?;
     }
     writeln!(out, "tiles")?;
-    for row in room.tiles.chunks(COLUMNS) {
+    for row in room.tiles.chunks(COLUMNS).take(ROWS) {
         out.extend(
             row.iter()
                 .filter_map(|tile| TILE_CHARACTERS.iter().find(|(_, known)| known == tile))

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::thing::Thing;
+use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, Rect, RoomPos, TILE};
+use crate::game::physics::Switch;
 use crate::pixel::image::Image;
 
 pub(crate) const COLUMNS: usize = 40;
@@ -84,7 +86,7 @@ pub(crate) enum Art {
     #[default]
     None,
     /// The game's tile numbers.
-    Numbers(Box<[u16]>),
+    Numbers(Arc<[u16]>),
     Picture(Arc<Image>),
 }
 
@@ -95,7 +97,7 @@ pub(crate) struct Room {
     /// Other names that the game shows for it.
     pub aliases: Vec<String>,
     pub tileset: Tileset,
-    /// Row by row. Main-game rooms with a name bar have 29 rows, and others 30.
+    /// Row by row. Main-game rooms with a name bar have 29 rows, towers many more, and others 30.
     pub tiles: Vec<Tile>,
     pub art: Art,
     pub wraps_x: bool,
@@ -104,13 +106,119 @@ pub(crate) struct Room {
     pub near_elephant: Option<bool>,
     /// In the order of creation, which decides ties in the game.
     pub things: Vec<Thing>,
-    /// What makes the whole room unplayable here, such as a tower.
+    /// What makes the whole room unplayable here.
     pub unmodelled: Option<String>,
+    pub tower: Option<Tower>,
+    /// The answers for which the room is built this way.
+    pub built_when: Vec<(Fact, i32)>,
+    pub on_entry: Vec<OnEntry>,
+}
+
+/// Something about the player's progress, or the engine, that decides how a room is built.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fact {
+    Flag(i32),
+    Aboard(u8),
+    CrewAboard,
+    InTrial,
+    Trial,
+    NoDeathMode,
+    AltState,
+    HasCompanion,
+    LastSaved,
+    InSecretLab,
+    InFinalStretch,
+    MostTrinkets,
+    Has(Switch),
+    /// The editor's number for how a room wraps.
+    Wrap(RoomPos),
+}
+
+impl Fact {
+    /// Its answers run from 0 to this.
+    fn most(self) -> i32 {
+        match self {
+            Self::Flag(_) | Self::Aboard(_) | Self::Has(_) | Self::InTrial | Self::NoDeathMode => 1,
+            Self::HasCompanion | Self::InSecretLab | Self::InFinalStretch => 1,
+            Self::AltState | Self::Wrap(_) => 3,
+            Self::Trial | Self::LastSaved => 5,
+            Self::CrewAboard => 6,
+            Self::MostTrinkets => 20,
+        }
+    }
+}
+
+/// What entering a room does to the player's progress.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum OnEntry {
+    SetFlag(i32),
+    TeleportScript(String),
+    EndGravitron,
+    /// The kind of the room's editor enemies, which a script's enemies then look like.
+    EditorEnemy(u8),
+}
+
+/// What a room that is taller than the screen, and scrolls by itself, does at its edges.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Tower {
+    /// How far the camera can go down.
+    pub depth: i32,
+    pub scrolls_down: bool,
+    pub entrance: Entrance,
+    /// The number that the room has once it is entered.
+    pub counts_as: RoomPos,
+    /// While the camera is between these heights, the sides wrap.
+    pub wraps_between: (i32, i32),
+    /// To the left and to the right, each from the top and from further down.
+    pub exits: [[Exit; 2]; 2],
+}
+
+impl Tower {
+    pub fn is_usual_entrance(self) -> bool {
+        self.entrance == if self.scrolls_down { Entrance::Top } else { Entrance::Bottom }
+    }
+}
+
+/// Where in a tower a room number leads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Entrance {
+    Top,
+    Bottom,
+    /// No door has this number.
+    None,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Exit {
+    pub room: RoomPos,
+    /// The room lies beside the tower's last screen.
+    pub is_at_bottom: bool,
 }
 
 impl Room {
     pub fn empty(position: RoomPos) -> Self {
         Self { position, tiles: vec![Tile::Empty; TILES], ..Self::default() }
+    }
+
+    /// Every way in which `build` can make a room. It is given a way to ask about progress, and is run once for each
+    /// set of answers.
+    pub fn builds(mut build: impl FnMut(&mut dyn FnMut(Fact) -> i32) -> Result<Self>) -> Result<Vec<Self>> {
+        const MOST: usize = 256;
+        let (mut builds, mut answers) = (Vec::new(), Vec::<(Fact, i32)>::new());
+        loop {
+            let room = build(&mut |fact| {
+                let known = answers.iter().find(|(asked, _)| *asked == fact).map(|(_, answer)| *answer);
+                answers.extend(known.is_none().then_some((fact, 0)));
+                known.unwrap_or(0)
+            })?;
+            builds.push(Self { built_when: answers.clone(), ..room });
+            while answers.pop_if(|(fact, answer)| *answer == fact.most()).is_some() {}
+            let Some((_, answer)) = answers.last_mut() else { return Ok(builds) };
+            *answer += 1;
+            if builds.len() == MOST {
+                bail!("room {} can be built in more than the limit of {MOST} ways", builds[0].position);
+            }
+        }
     }
 
     /// Takes the tiles from the game's numbers.

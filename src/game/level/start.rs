@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::geometry::{Point, RoomPos};
-use crate::base::words::choose;
+use crate::base::words::{choose, name_of};
 use crate::game::keys::Inputs;
 
 /// The way that the player looks.
@@ -19,6 +19,11 @@ pub enum Facing {
 
 impl Facing {
     pub(crate) const NAMES: [(&str, Self); 2] = [("left", Self::Left), ("right", Self::Right)];
+
+    /// The way that one of the crew turns to look at something, unless it is right beside them.
+    pub(crate) fn towards(from: i32, to: i32) -> Option<Self> {
+        (from.abs_diff(to) > 5).then_some(if to < from { Self::Left } else { Self::Right })
+    }
 }
 
 impl FromStr for Facing {
@@ -77,6 +82,85 @@ impl Spawn {
     }
 }
 
+/// One of the main game's six time trials.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TimeTrial {
+    /// Space Station 1.
+    Station1,
+    /// The Laboratory.
+    Lab,
+    /// The Tower.
+    Tower,
+    /// Space Station 2.
+    Station2,
+    /// The Warp Zone.
+    Warp,
+    /// The Final Level.
+    Final,
+}
+
+/// Who comes along in an intermission.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Companion {
+    /// The yellow one.
+    Vitellary = 2,
+    /// The red one.
+    Vermilion,
+    /// The green one.
+    Verdigris,
+    /// The blue one.
+    Victoria,
+}
+
+/// A start that the main game's menu makes, just after the game was opened.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Opening {
+    /// A new game, from its first cutscene.
+    NewGame,
+    /// A time trial, from the first frame of its countdown.
+    TimeTrial(TimeTrial),
+    /// The intermission whose companion can die.
+    Intermission1(Companion),
+    /// The intermission with the Gravitron.
+    Intermission2(Companion),
+    /// The Secret Lab.
+    SecretLab,
+}
+
+impl Opening {
+    pub(crate) const COMPANIONS: [(&str, Companion); 4] = [
+        ("vitellary", Companion::Vitellary),
+        ("vermilion", Companion::Vermilion),
+        ("verdigris", Companion::Verdigris),
+        ("victoria", Companion::Victoria),
+    ];
+
+    /// The trial with the game's number.
+    pub(crate) fn of_trial(number: i32) -> Option<Self> {
+        use TimeTrial::{Final, Lab, Station1, Station2, Tower, Warp};
+        [Station1, Lab, Tower, Station2, Warp, Final].get(number as usize).copied().map(Self::TimeTrial)
+    }
+
+    /// The other way round from [`Self::of_intermission`].
+    pub(crate) fn as_intermission(self) -> Option<String> {
+        match self {
+            Self::Intermission1(who) => Some(format!("1:{}", name_of(&who, &Self::COMPANIONS))),
+            Self::Intermission2(who) => Some(format!("2:{}", name_of(&who, &Self::COMPANIONS))),
+            Self::NewGame | Self::TimeTrial(_) | Self::SecretLab => None,
+        }
+    }
+
+    /// Reads an intermission and its companion, such as `1:vitellary`.
+    pub(crate) fn of_intermission(text: &str) -> Result<Self> {
+        match text.trim().split_once(':').map(|(number, who)| (number, choose(who, "a companion", &Self::COMPANIONS))) {
+            Some(("1", who)) => who.map(Self::Intermission1),
+            Some(("2", who)) => who.map(Self::Intermission2),
+            _ => bail!("expected 1 or 2 and who comes along, such as `1:vitellary`, found {}", quoted(text)),
+        }
+    }
+}
+
 /// How a run begins. The default is the level's own start point, at rest, in a room that has just loaded.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -101,4 +185,12 @@ pub struct Start {
     pub sad: bool,
     /// The checkpoint that is already lit.
     pub(crate) checkpoint: i32,
+    /// The game has just loaded a save: it fades in, and the flip key counts as held.
+    pub(crate) is_saved_game: bool,
+    /// The room's checkpoint to start at in place of a position, counted from 1 in the order that the room makes them.
+    pub at_checkpoint: Option<u32>,
+    /// One of the starts of the main game's menu, in place of a room and a position.
+    pub opening: Option<Opening>,
+    /// Starts the Gravitron's generator as the game's own seeding does.
+    pub seed: u32,
 }

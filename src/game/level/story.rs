@@ -1,4 +1,4 @@
-//! The state of the main game's story, which decides how some rooms are built.
+//! The progress that a run begins with, as flags or a saved game give it.
 
 use std::collections::BTreeSet;
 
@@ -21,4 +21,32 @@ pub(crate) struct Story {
     /// The look of the ship and the secret lab's entrance late in the game.
     pub alt_state: i32,
     pub final_stretch: bool,
+    /// A custom level's crewmates who are already rescued, by number.
+    pub crewmates: BTreeSet<i32>,
+    /// The rooms that have been seen, each as its column and 20 for each row.
+    pub explored: BTreeSet<i32>,
+    pub last_saved: i32,
+    /// The game's number for who comes along, or 0.
+    pub companion: i32,
+    /// In the first intermission, how many rooms the companion has passed.
+    pub escorted: Option<i32>,
+    /// The script that the next teleport leads to.
+    pub teleport_script: String,
+}
+
+impl Story {
+    /// Adds what a saved game holds.
+    pub fn load(&mut self, save: Self) {
+        let both = |own: &BTreeSet<i32>, saved: &BTreeSet<i32>| own | saved;
+        *self = Self {
+            time_trial: self.time_trial,
+            no_death_mode: self.no_death_mode,
+            alt_state: self.alt_state,
+            flags: both(&self.flags, &save.flags),
+            rescued: both(&self.rescued, &save.rescued),
+            collected: both(&self.collected, &save.collected),
+            final_stretch: self.final_stretch || save.final_stretch,
+            ..save
+        };
+    }
 }

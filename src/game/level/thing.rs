@@ -1,6 +1,7 @@
 //! Everything in a room that is not a tile.
 
-use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos};
+use super::crew::Friend;
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
 use crate::pixel::collide::footprint::Body;
 
 pub(crate) const WHOLE_ROOM: Rect = Rect::new(0, 0, ROOM_WIDTH, ROOM_HEIGHT);
@@ -34,11 +35,32 @@ pub(crate) enum Thing {
         at: Point,
         to: Destination,
     },
-    Trinket {
+    /// Flips gravity once.
+    GravityToken {
         at: Point,
     },
+    /// One that a script makes. Those of a room's own are among its tiles.
+    CrumblingTile {
+        at: Point,
+    },
+    /// The game remembers it by its number, and makes none with a number above 99.
+    Trinket {
+        at: Point,
+        number: i32,
+    },
+    /// One who waits to be rescued, and is remembered as a trinket is.
     Crewmate {
         at: Point,
+        number: i32,
+        colour: i32,
+    },
+    Friend(Friend),
+    /// The first intermission's, who can die.
+    Companion(Friend),
+    /// A terminal's cabinet or an exhibit, with its cell. What a terminal does is a trigger of its own.
+    Ornament {
+        at: Point,
+        cell: u16,
     },
     Teleporter {
         at: Point,
@@ -66,12 +88,19 @@ impl Thing {
             Self::Platform { at, width, .. } => (*at, Rect::new(0, 0, *width, PLATFORM_HEIGHT)),
             // One pixel proud of its block on each face, so that standing on it is a touch.
             Self::DisappearingPlatform { at } => (*at, Rect::new(0, -1, PLATFORM_WIDTH, PLATFORM_HEIGHT + 2)),
-            Self::Checkpoint { at, .. } | Self::WarpToken { at, .. } | Self::Trinket { at } => (*at, square(ITEM_SIDE)),
+            Self::CrumblingTile { at } => (*at, Rect::new(0, -1, TILE, TILE + 2)),
+            Self::Checkpoint { at, .. }
+            | Self::WarpToken { at, .. }
+            | Self::GravityToken { at }
+            | Self::Trinket { at, .. }
+            | Self::Ornament { at, .. } => (*at, square(ITEM_SIDE)),
             Self::GravityLine(line) | Self::WarpLine(line) => match line.axis {
                 Axis::Horizontal => (line.at, Rect::new(0, 0, line.length, 1)),
                 Axis::Vertical => (line.at, Rect::new(0, 0, 1, line.length)),
             },
-            Self::Crewmate { at } => (*at, PLAYER_BOX),
+            Self::Crewmate { at, .. } | Self::Friend(Friend { at, .. }) | Self::Companion(Friend { at, .. }) => {
+                (*at, PLAYER_BOX)
+            }
             Self::Teleporter { at } => (*at, square(TELEPORTER_SIDE)),
             Self::Trigger { area, .. } | Self::Barrier { area } | Self::Hazard { area } => {
                 (area.corner(), Rect { x: 0, y: 0, ..*area })
@@ -85,14 +114,46 @@ impl Thing {
         hitbox.moved(at)
     }
 
-    /// What to call it, if touching it leaves the model.
-    pub fn event_name(&self, time_trial: bool) -> Option<&str> {
+    pub fn noun(&self) -> &'static str {
         match self {
-            Self::Trinket { .. } if !time_trial => Some("a trinket"),
-            Self::Crewmate { .. } => Some("a rescuable crewmate"),
-            Self::Teleporter { .. } => Some("a teleporter"),
+            Self::Enemy(_) => "an enemy",
+            Self::Platform { path: Path { motion: Motion::Conveyor(_), .. }, .. } => "a conveyor",
+            Self::Platform { .. } => "a moving platform",
+            Self::DisappearingPlatform { .. } => "a disappearing platform",
+            Self::CrumblingTile { .. } => "a crumbling tile",
+            Self::Checkpoint { .. } => "a checkpoint",
+            Self::GravityLine(_) => "a gravity line",
+            Self::WarpLine(_) => "a warp line",
+            Self::WarpToken { .. } => "a warp token",
+            Self::GravityToken { .. } => "a gravity token",
+            Self::Trinket { .. } => "a trinket",
+            Self::Crewmate { .. } => "a rescuable crewmate",
+            Self::Friend(_) => "one of the crew",
+            Self::Companion(_) => "a companion",
+            Self::Ornament { .. } => "an ornament",
+            Self::Teleporter { .. } => "a teleporter",
+            Self::Trigger { effect: Effect::Terminal(_), .. } => "a terminal",
+            Self::Trigger { .. } => "a trigger",
+            Self::Barrier { .. } => "an invisible wall",
+            Self::Hazard { .. } => "an invisible hazard",
+        }
+    }
+
+    /// What to call it, if touching it always leaves the model.
+    pub fn unmodelled_name(&self) -> Option<&str> {
+        match self {
             Self::Trigger { effect: Effect::Event(name), .. } => Some(name),
             Self::WarpToken { to: Destination::Unknown, .. } => Some("a warp token with no known destination"),
+            _ => None,
+        }
+    }
+
+    /// What to call it, if touching it starts a script or a cutscene.
+    pub fn story_name(&self) -> Option<String> {
+        match self {
+            Self::Trinket { .. } | Self::Crewmate { .. } | Self::Teleporter { .. } => Some(self.noun().into()),
+            Self::Trigger { effect: Effect::Script(name), .. } => Some(format!("the script box \"{name}\"")),
+            Self::Trigger { effect: Effect::Cutscene { name, .. }, .. } => name.clone(),
             _ => None,
         }
     }
@@ -117,6 +178,22 @@ pub(crate) enum Mount {
     Ceiling,
 }
 
+impl Mount {
+    /// A checkpoint's sprite number says which way up it stands.
+    pub fn from_sprite(sprite: i32) -> Option<Self> {
+        [Self::Ceiling, Self::Floor].get(sprite as usize).copied()
+    }
+
+    /// Where a checkpoint at `at` brings the player back, and whether flipped.
+    pub fn respawn(self, at: Point, is_flush: bool) -> (Point, bool) {
+        let lift = match self {
+            Self::Ceiling => 1 + i32::from(is_flush),
+            Self::Floor => 8 - i32::from(is_flush),
+        };
+        (at - Point::new(4, lift), self == Self::Ceiling)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Destination {
     /// A place, with gravity reset to down.
@@ -134,6 +211,12 @@ impl Destination {
         Self::Point(room, Point::new(column * 8, row * 8 - PLAYER_BOX.h))
     }
 
+    /// The editor aims one at a tile of the whole map.
+    pub fn map_tile(column: i32, row: i32) -> Self {
+        let (columns, rows) = (ROOM_WIDTH / TILE, ROOM_HEIGHT / TILE);
+        Self::tile(RoomPos::new(column / columns, row / rows), column % columns, row % rows + 2)
+    }
+
     pub fn room(self) -> Option<RoomPos> {
         match self {
             Self::Point(room, _) | Self::Column(room, _) | Self::Row(room, _) => Some(room),
@@ -144,12 +227,21 @@ impl Destination {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Effect {
-    /// Nothing that changes play: a hint, a change of music, or a terminal's reach.
+    /// Nothing that changes play.
     Inert,
     Mood {
         sad: bool,
     },
-    /// A script or a cutscene, with what to call it.
+    /// Starts the level's script of this name.
+    Script(String),
+    /// The same, once Enter is pressed.
+    Terminal(String),
+    /// Gives one of the main game's cues. A hint, which takes no control away, has no name.
+    Cutscene {
+        cue: i32,
+        name: Option<String>,
+    },
+    /// Something that is not modelled, with what to call it.
     Event(String),
 }
 
@@ -191,6 +283,8 @@ pub(crate) enum Motion {
         axis: Axis,
         until: i32,
     },
+    /// Flies across as a square of the Gravitron does: never wraps, and is gone once out of sight.
+    Square(Direction),
     /// Jumps by its speed every seventh frame.
     Hop(Direction),
     /// Enters on the side away from the player, in the player's half of the room, and then bounces.

@@ -6,10 +6,10 @@
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
 use crate::game::death::PRIZE_ROOM;
 use crate::game::edges::{IN_ROOM, Wrap};
-use crate::game::frame::UNSTICK;
 use crate::game::influence::Influence;
 use crate::game::level::room::Room;
 use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Thing};
+use crate::game::motion::UNSTICK;
 use crate::game::stage::is_carrier;
 use crate::search::problem::Prize;
 use crate::search::tables::Tables;
@@ -65,7 +65,9 @@ fn sweep(room: &Room, thing: &Thing, influence: Influence, may_wrap: bool) -> Re
         Motion::Bounce(way) | Motion::Released(way) => Some(way.axis()),
         Motion::Push => Some(Axis::Horizontal),
         Motion::Still | Motion::Conveyor(_) => None,
-        Motion::Ram(_) | Motion::Projectile { .. } | Motion::Hop(_) | Motion::Ambush => return EVERYWHERE,
+        Motion::Ram(_) | Motion::Projectile { .. } | Motion::Square(_) | Motion::Hop(_) | Motion::Ambush => {
+            return EVERYWHERE;
+        }
     };
     let bounds = path.bounds;
     match axis {

@@ -58,6 +58,7 @@ impl Ground {
             let mut area = thing.area();
             match thing {
                 Thing::Enemy(_) | Thing::Hazard { .. } | Thing::WarpLine(_) => continue,
+                Thing::Friend(_) | Thing::Ornament { .. } => continue,
                 Thing::DisappearingPlatform { .. } | Thing::Barrier { .. } => blocks.push(area),
                 Thing::GravityLine(_) => turns.push(area.grown(2, 3)),
                 Thing::WarpToken { to: Destination::Point(..), .. } => {
@@ -74,6 +75,9 @@ impl Ground {
                 Thing::Platform { .. }
                 | Thing::WarpToken { .. }
                 | Thing::Checkpoint { .. }
+                | Thing::GravityToken { .. }
+                | Thing::CrumblingTile { .. }
+                | Thing::Companion(_)
                 | Thing::Teleporter { .. } => {
                     return None;
                 }

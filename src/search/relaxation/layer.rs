@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::base::geometry::Point;
+use crate::game::body::Body;
 use crate::game::player::Player;
 use crate::search::xset::XSet;
 
@@ -29,9 +30,12 @@ pub(super) type ClassRows = [(u16, XSet)];
 #[inline]
 pub(super) fn relaxed(player: &Player, has_carriers: bool) -> Player {
     let mut player = Player {
-        at: Point::new(0, player.at.y),
-        aim_y: if has_carriers { player.aim_y } else { player.at.y },
-        vx: 0.0,
+        body: Body {
+            at: Point::new(0, player.at.y),
+            aim_y: if has_carriers { player.aim_y } else { player.at.y },
+            vx: 0.0,
+            ..player.body
+        },
         last_heading_right: Some(false),
         held_left: 0,
         held_right: 0,

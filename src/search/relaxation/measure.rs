@@ -11,9 +11,11 @@ use super::sideways::Band;
 use super::worlds::{Known, Worlds};
 use crate::base::geometry::{PLAYER_BOX, Point};
 use crate::game::Step;
-use crate::game::frame::{Hooks, is_blocked};
+use crate::game::body::Body;
+use crate::game::frame::Hooks;
 use crate::game::influence::Pending;
 use crate::game::keys::Keys;
+use crate::game::obstacles::is_blocked;
 use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::terrain::Heading;
@@ -137,14 +139,18 @@ impl<'a> Measurer<'a> {
         let minds_heading = stage.one_ways.is_some() && !rules.physics.has(Switch::FootingIgnoresSpeed);
         let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
         for x in positions.iter() {
-            let player = Player { at: Point::new(x, player.at.y), ..player };
+            let player = Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player };
             let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
             for keys in combinations(flip) {
                 for heads_right in [false, true].into_iter().take(1 + usize::from(minds_heading)) {
                     let mut begin = |vx: f32| {
                         self.first_half(
                             known,
-                            Player { vx, last_heading_right: Some(heads_right), ..player },
+                            Player {
+                                body: Body { vx, ..player.body },
+                                last_heading_right: Some(heads_right),
+                                ..player
+                            },
                             keys,
                             &mut all,
                         )

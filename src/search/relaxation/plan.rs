@@ -8,8 +8,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::layer::Group;
 use super::sideways::{Band, Loss};
 use crate::game::Event;
+use crate::game::body::{advanced, slide};
 use crate::game::level::start::Facing;
-use crate::game::player::{advanced, slide};
 use crate::search::xset::{XS, XSet};
 
 /// From these positions, a speed moves the player by `dx`.

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::geometry::Point;
+use crate::game::body::Body;
 use crate::game::keys::Keys;
 use crate::game::level::start::Facing;
 use crate::game::player::{LONG_HOLD, Player};
@@ -108,8 +108,12 @@ impl Sideways {
             drifts.iter().map(move |drift| {
                 let [held_left, held_right] = self.held;
                 let vx = self.tenths as f32 / 10.0 + drift;
-                let mut player =
-                    Player { vx, held_left, held_right, facing: self.facing, ..Player::at_rest(Point::default()) };
+                let mut player = Player {
+                    body: Body { vx, facing: self.facing, ..Body::default() },
+                    held_left,
+                    held_right,
+                    ..Player::default()
+                };
                 let push = player.press(keys);
                 player.accelerate(push);
                 Self::of(&player)

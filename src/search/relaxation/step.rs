@@ -12,8 +12,9 @@ use super::sideways::{Automaton, Detail, Move, TOP};
 use super::timeline::Timeline;
 use super::worlds::{Known, Worlds};
 use crate::base::geometry::Point;
+use crate::game::body::{Body, slide};
 use crate::game::keys::Keys;
-use crate::game::player::{Player, slide};
+use crate::game::player::Player;
 use crate::search::tables::{FACINGS, Look};
 use crate::search::xset::{SparseSets, XSet, row_at};
 
@@ -90,7 +91,7 @@ impl<'a> Stepper<'a> {
                     let at = if timeline.has_spikes { at & !terrain.spikes[row_at(y)] } else { at };
                     if !at.is_empty() {
                         let [left, right] = looks.map(|look| at & !timeline.lethal(collider, look, y));
-                        let player = Player { at: Point::new(0, y), aim_y, vy, ..player };
+                        let player = Player { body: Body { at: Point::new(0, y), aim_y, vy, ..player.body }, ..player };
                         let target = Target::Group(Group::new(next, &player, known.has_carriers));
                         landings.push(Landing {
                             target,

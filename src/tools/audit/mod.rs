@@ -15,6 +15,9 @@ use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::graphics::FLIP_SPRITES;
 use crate::game::level::thing::Enemy;
+use crate::game::physics::{Engine, Physics};
+use crate::game::script::outline;
+use crate::game::script::program::Program;
 use crate::game::target::Target;
 use crate::tools::scenario::{Provenance, Scenario, SheetUse};
 
@@ -169,10 +172,11 @@ impl Audit {
                 provenance.warn(format!("room {} has {what}, which is not judged", room.position));
             }
         }
-        for created in level.script_enemies.iter().filter(|created| only.is_none() || only == created.room) {
+        let made = outline::enemies(level, &Program::new(level, Physics::of(Engine::V2_4, None)));
+        for created in made.iter().filter(|created| only.is_none_or(|only| only == created.room)) {
             let place = ScriptLine { script: created.script.clone(), line: created.line };
             match &created.enemy {
-                Ok(enemy) => enemies.push(entry(created.room, enemy, false, Some(place))),
+                Ok(enemy) => enemies.push(entry(Some(created.room), enemy, false, Some(place))),
                 Err(reason) => not_judged.push(NotJudged { place, reason: reason.clone() }),
             }
         }

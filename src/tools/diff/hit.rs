@@ -64,7 +64,7 @@ pub(crate) enum Ink {
 
 impl Hit {
     pub fn new(rules: &Rules, death: Death, player_cell: u16) -> Option<Self> {
-        let Death::Enemy { stage, role, at, cell, offset } = death else { return None };
+        let Death::Enemy { stage, role, at, cell, offset, .. } = death else { return None };
         let enemy = rules.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
         let (body, collider) = (enemy.body(cell), rules.collider.clone());
         let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), rules.stage(stage));

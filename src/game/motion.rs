@@ -1,0 +1,83 @@
+//! The player's own move.
+
+use super::body::{GRAVITY, slide};
+use super::frame::{Frame, Hooks};
+use super::obstacles::{Obstacles, is_blocked};
+use super::stage::Stage;
+use super::terrain::Heading;
+use super::world::World;
+use crate::base::geometry::{PLAYER_BOX, Point, Rect};
+
+/// How far the game lifts a player who is inside a wall, each frame.
+pub(crate) const UNSTICK: i32 = 3;
+/// The player's box after `vvvvvvman`.
+const GIANT_BOX: Rect = Rect::new(36, 92, 12, 46);
+
+/// The player's box, relative to their position.
+#[inline]
+pub(super) fn player_box(world: &World) -> Rect {
+    if world.progress.is_giant { GIANT_BOX } else { PLAYER_BOX }
+}
+
+/// Whether a player at `at` is in something.
+#[inline(always)]
+fn stops_player(stage: &Stage, world: &World, at: Point, heading: Option<Heading>) -> bool {
+    #[cold]
+    fn stops_changed_player(stage: &Stage, world: &World, at: Point, heading: Option<Heading>) -> bool {
+        let blocks = Some(&world.blocks).filter(|_| !world.progress.is_adrift);
+        Obstacles::new(stage, &world.scene, blocks).stop(player_box(world).moved(at), heading)
+    }
+    if world.progress.is_giant | world.progress.is_adrift {
+        return stops_changed_player(stage, world, at, heading);
+    }
+    is_blocked(stage, world, PLAYER_BOX.moved(at), heading)
+}
+
+impl<H: Hooks> Frame<'_, H> {
+    #[inline]
+    pub(super) fn player_area(&self) -> Rect {
+        player_box(self.world).moved(self.player.at)
+    }
+
+    #[inline]
+    pub(super) fn move_player(&mut self) {
+        self.hooks.before_move(self.world, self.player);
+        self.came_from = self.player.at;
+        self.player.accelerate(std::mem::take(&mut self.push));
+        if self.world.progress.is_adrift {
+            self.player.pull = -GRAVITY;
+        }
+        self.player.vx = self.hooks.pace(self.player.vx);
+        let aim = self.player.aim();
+        self.player.aim_y = aim.y;
+        self.slide_player_x(aim.x);
+        self.slide_player_y();
+    }
+
+    /// Returns whether the first try was free.
+    #[inline]
+    pub(super) fn slide_player_x(&mut self, x: i32) -> bool {
+        let (stage, world) = (self.stage, &*self.world);
+        self.player.slide_x(x, |at, right| stops_player(stage, world, at, Some(Heading { right, down: false })))
+    }
+
+    #[inline]
+    pub(super) fn slide_player_y(&mut self) -> bool {
+        let (stage, world) = (self.stage, &*self.world);
+        self.player.slide_y(|at, down| stops_player(stage, world, at, Some(Heading { right: false, down })))
+    }
+
+    /// Tests the player's place as if it were a move. If any slower move would be free, that counts as not stuck.
+    #[inline]
+    pub(super) fn unstick(&mut self) {
+        let (stage, world, Point { x, y }) = (self.stage, &*self.world, self.player.at);
+        let player = &mut *self.player;
+        let way_out = slide(x, x, &mut player.body.vx, |x, speed| {
+            player.last_heading_right = Some(speed > 0.0);
+            stops_player(stage, world, Point::new(x, y), None)
+        });
+        if way_out.is_none() && !world.progress.is_adrift {
+            player.at.y += if player.flipped { UNSTICK } else { -UNSTICK };
+        }
+    }
+}

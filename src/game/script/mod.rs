@@ -1,0 +1,18 @@
+//! Scripts. A level's text is translated once for each engine ([`simplified`], [`program`]), each line is read as a
+//! [`command`] when its turn comes ([`runner`]), and the command is then carried out ([`perform`], [`cast`]).
+
+mod cast;
+pub(crate) mod command;
+pub(crate) mod creation;
+pub(crate) mod outline;
+mod perform;
+pub(crate) mod program;
+pub(crate) mod runner;
+mod simplified;
+pub(crate) mod state;
+mod talk;
+pub(crate) mod warnings;
+pub(crate) mod words;
+
+#[cfg(test)]
+mod tests;

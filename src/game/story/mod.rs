@@ -1,0 +1,15 @@
+//! What goes on above a room's physics: cutscenes, time trials, towers, the Gravitron, companions and teleporters.
+
+mod companion;
+pub(crate) mod cutscenes;
+mod director;
+mod gravitron;
+pub(crate) mod screen;
+pub(crate) mod state;
+mod teleporter;
+mod tower;
+pub(crate) mod trial;
+mod waves;
+
+#[cfg(test)]
+mod tests;

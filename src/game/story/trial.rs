@@ -1,0 +1,111 @@
+//! Time trials: the countdown, the par time, and starting again.
+
+use super::screen::Fade;
+use super::state::Trial;
+use crate::base::geometry::{Point, RoomPos};
+use crate::game::frame::{Frame, Hooks};
+use crate::game::level::start::{Facing, Spawn};
+use crate::game::note::NoteKind;
+use crate::game::physics::Switch;
+use crate::game::player::Player;
+use crate::game::progress::Progress;
+use crate::game::step::Event;
+use crate::pixel::sheet::SAD_OFFSET;
+
+pub(crate) const FRAMES_A_SECOND: u32 = 30;
+const COUNTDOWN: u8 = 150;
+/// The player may move while the countdown shows "Go!", before the clock starts.
+const HEAD_START: u8 = 30;
+const STATION_2: i32 = 3;
+/// Each trial's first room and position, and its par time in seconds.
+const TRIALS: [((i32, i32), (i32, i32), u16); 6] = [
+    ((13, 5), (200, 161), 75),
+    ((2, 16), (191, 33), 165),
+    ((8, 9), (84, 193), 105),
+    ((12, 14), (148, 38), 200),
+    ((14, 1), (52, 73), 120),
+    ((46, 54), (101, 113), 135),
+];
+
+/// A time as the game shows it, such as `1:04.36`.
+pub(crate) fn shown_time(frames: u32) -> String {
+    let (seconds, hundredths) = (frames / FRAMES_A_SECOND, frames % FRAMES_A_SECOND * 100 / FRAMES_A_SECOND);
+    match seconds / 3600 {
+        0 => format!("{}:{:02}.{hundredths:02}", seconds / 60, seconds % 60),
+        hours => format!("{hours}:{:02}:{:02}.{hundredths:02}", seconds / 60 % 60, seconds % 60),
+    }
+}
+
+/// A trial on the first frame of its countdown, and where it starts.
+pub(in crate::game) fn opening(number: i32) -> (Trial, Spawn) {
+    let ((column, row), (x, y), par) = TRIALS[number.clamp(0, 5) as usize];
+    let mut spawn = Spawn::new(RoomPos::new(column, row), Point::new(x, y));
+    if number == STATION_2 {
+        (spawn.flipped, spawn.facing) = (true, Facing::Left);
+    }
+    // The par is lost only once the clock shows a whole second more.
+    (Trial { number, countdown: COUNTDOWN, par_in: Some((par + 1) * FRAMES_A_SECOND as u16), restarts: false }, spawn)
+}
+
+impl<H: Hooks> Frame<'_, H> {
+    pub(super) fn run_trial(&mut self) {
+        let Progress { trial: Some(trial), cutscene, .. } = &mut self.world.progress else { return };
+        if trial.countdown > 0 {
+            trial.countdown -= 1;
+            cutscene.takes_control = trial.countdown > HEAD_START;
+            if trial.countdown == 0 {
+                self.note(NoteKind::ClockStarts, || "the clock starts".into());
+            }
+        } else if trial.par_in.take_if(|frames| *frames == 0).is_some() {
+            self.wear(SAD_OFFSET.into());
+            self.note(NoteKind::Story, || "the par time is lost, and the player turns sad".into());
+        }
+    }
+
+    pub(super) fn tick_trial(&mut self) {
+        if let Some(Trial { countdown: 0, par_in: Some(frames), .. }) = &mut self.world.progress.trial {
+            *frames = frames.saturating_sub(1);
+        }
+    }
+
+    pub(in crate::game) fn begin_trial_restart(&mut self) {
+        if !self.rules.level.has_story {
+            self.step.event.get_or_insert(Event::Menu("the restart of a time trial, which Enter asks for"));
+        }
+        if !self.physics.has(Switch::RestartWaitsForBlack) {
+            let trial = self.world.progress.trial.map(|trial| Trial::joined_midway(trial.number));
+            self.forget_progress(trial);
+            (self.world.scene.wraps_x, self.world.scene.wraps_y, self.player.flipped) = (false, false, false);
+        }
+        let Progress { trial: Some(trial), cutscene, .. } = &mut self.world.progress else { return };
+        (trial.restarts, cutscene.is_frozen, cutscene.fade) = (true, true, Fade::StartingOut);
+    }
+
+    pub(in crate::game) fn restart_trial_if_due(&mut self) {
+        let Progress { trial: Some(Trial { restarts: true, number, .. }), cutscene, .. } = self.world.progress else {
+            return;
+        };
+        if cutscene.fade != Fade::Black {
+            return;
+        }
+        let (trial, spawn) = opening(number);
+        self.forget_progress(Some(trial));
+        if self.physics.has(Switch::StartsMakeNewPlayer) {
+            *self.player = Player { flip_buffer: self.player.flip_buffer, ..Player::default() };
+        }
+        (self.player.holds_flip, self.player.reviving) = (true, 0);
+        self.place_at_start(spawn, 0, !self.physics.has(Switch::StartsPlacePlayer));
+        let cutscene = &mut self.world.progress.cutscene;
+        (cutscene.fade, cutscene.takes_control) = (Fade::StartingIn, self.physics.has(Switch::RestartWaitsForBlack));
+        self.note(NoteKind::TrialRestarts, || "the trial starts again".into());
+    }
+
+    fn forget_progress(&mut self, trial: Option<Trial>) {
+        let holds_enter = self.world.progress.cutscene.holds_enter;
+        self.world.progress = Progress::new(&self.rules.level, &Default::default());
+        (self.world.progress.trial, self.world.progress.cutscene.holds_enter) = (trial, holds_enter);
+        (self.player.is_sad, self.player.held_left, self.player.held_right) = (false, 0, 0);
+        self.world.scene.elephant = Default::default();
+        (self.world.scene.camera.seek_frames, self.world.scene.camera.pause) = (0, 0);
+    }
+}
