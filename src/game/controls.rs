@@ -1,6 +1,6 @@
 //! What the keys do: steer, advance text, use a terminal or a teleporter, and open a menu.
 
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::keys::Keys;
 use super::level::thing::{Effect, Thing};
 use super::physics::Switch;
@@ -11,7 +11,7 @@ use super::story::screen::Fade;
 /// The keys that count for nothing while a script runs.
 const SCRIPTED: Keys = Keys::LEFT.with(Keys::RIGHT, true).with(Keys::FLIP, true).with(Keys::ENTER, true);
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// Left, right, flip and the suicide key. `is_free` is false while a cutscene has taken control.
     #[inline]
     pub(super) fn steer(&mut self, keys: Keys, is_free: bool) {

@@ -1,6 +1,6 @@
 //! The second between a death and the respawn.
 
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::physics::Switch;
 use super::player::{DEATH_FRAMES, REVIVAL_CONTROL, REVIVAL_FRAMES};
 use super::step::{Death, Event};
@@ -16,7 +16,7 @@ const PRIZE_EDGE: i32 = 152;
 /// The frames from a death in No Death Mode until the screen fades.
 const GAME_OVER_WAIT: u8 = 70;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     pub(super) fn kill(&mut self, death: Death) {
         self.player.dying = DEATH_FRAMES;
         self.step.death.get_or_insert(death);

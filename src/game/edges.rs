@@ -1,6 +1,6 @@
 //! The edges of a room: screen wrap, warp lines, warp tokens and room changes.
 
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::physics::Switch;
 use super::step::Event;
 use super::world::EntityState;
@@ -42,7 +42,7 @@ impl Wrap {
     }
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     #[inline]
     pub(super) fn cross_edges(&mut self) {
         if self.is_directed

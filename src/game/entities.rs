@@ -1,7 +1,7 @@
 //! What each entity does on its own turn. Touches from the frame before take effect here.
 
 use super::blocks::Purpose;
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::note::NoteKind;
 use super::physics::Switch;
 use super::stage::block_under;
@@ -32,7 +32,7 @@ fn is_idle(state: &EntityState) -> bool {
     )
 }
 
-impl<'a, H: Hooks> Frame<'a, H> {
+impl<'a> Frame<'a> {
     /// The game goes from the last entity to the first, and the player is the very first.
     #[inline]
     pub(super) fn update_entities(&mut self) {

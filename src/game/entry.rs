@@ -1,6 +1,6 @@
 //! Entering a room, which is built from the level's fixed data and the player's progress, and making things in it.
 
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::level::crew::Friend;
 use super::level::map_index;
 use super::level::room::OnEntry;
@@ -17,7 +17,7 @@ const LINE_EDGES: (i32, i32) = (0, 312);
 /// Falling out of the top of the Final Level never leads higher than this row.
 const HIGHEST_FINAL_ROW: i32 = 11;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// Goes to a room. A gravity line that runs across the border keeps its cooldown.
     pub(super) fn enter(&mut self, room: RoomPos) {
         if self.world.progress.is_adrift {

@@ -1,5 +1,6 @@
 //! The order of one frame. Each step is in the file of its mechanic.
 
+use super::hooks::AnyHooks;
 pub(crate) use super::hooks::Hooks;
 use super::keys::Keys;
 use super::level::thing::Destination;
@@ -13,13 +14,13 @@ use super::world::{State, World};
 use crate::base::geometry::Point;
 
 /// One frame in progress.
-pub(super) struct Frame<'a, H> {
+pub(super) struct Frame<'a> {
     pub rules: &'a Rules,
     pub physics: Physics,
     pub stage: &'a Stage,
     pub world: &'a mut World,
     pub player: &'a mut Player,
-    pub hooks: &'a mut H,
+    pub hooks: Option<&'a mut dyn AnyHooks>,
     pub notes: Option<&'a mut Vec<Note>>,
     pub step: Step,
     /// Whether a script or the story may have a part in this frame. Whatever starts one of them sets this.
@@ -40,9 +41,8 @@ pub(super) struct Frame<'a, H> {
     pub has_player: bool,
 }
 
-impl<'a, H: Hooks> Frame<'a, H> {
-    #[inline]
-    fn play(mut self, keys: Keys) -> Step {
+impl<'a> Frame<'a> {
+    fn play(&mut self, keys: Keys) -> Step {
         self.is_directed |= keys.has(Keys::ENTER);
         if !self.is_directed {
             self.steer(keys, true);
@@ -81,18 +81,18 @@ impl<'a, H: Hooks> Frame<'a, H> {
     }
 
     /// A frame of the world with the player nowhere near anything.
-    fn idle(mut self) {
+    fn idle(&mut self) {
         self.has_player = false;
         self.animate_enemies();
         self.move_platforms();
         self.update_entities();
-        self.hooks.before_contact(self.world, self.player, 0);
+        self.hook(|hooks, world, player| hooks.before_contact(world, player, 0));
         self.obey_warp_lines();
         self.wrap_entities();
     }
 
     #[inline]
-    pub fn new(rules: &'a Rules, world: &'a mut World, player: &'a mut Player, hooks: &'a mut H) -> Self {
+    pub fn new(rules: &'a Rules, world: &'a mut World, player: &'a mut Player, hooks: &'a mut impl Hooks) -> Self {
         Self {
             physics: rules.physics,
             stage: rules.stage(world.scene.stage),
@@ -101,7 +101,7 @@ impl<'a, H: Hooks> Frame<'a, H> {
             rules,
             world,
             player,
-            hooks,
+            hooks: hooks.are_used().then_some(hooks),
             notes: None,
             step: Step::default(),
             uses_tower_loop: false,
@@ -117,6 +117,11 @@ impl<'a, H: Hooks> Frame<'a, H> {
     #[inline]
     pub fn is_frozen(&self) -> bool {
         self.is_directed && self.world.progress.cutscene.is_frozen
+    }
+
+    #[inline]
+    pub fn hook<T>(&mut self, call: impl FnOnce(&mut dyn AnyHooks, &World, &Player) -> T) -> Option<T> {
+        Some(call(self.hooks.as_deref_mut()?, self.world, self.player))
     }
 
     pub fn note(&mut self, kind: NoteKind, text: impl FnOnce() -> String) {

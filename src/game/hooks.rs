@@ -3,8 +3,14 @@
 use super::player::Player;
 use super::world::World;
 
-/// The defaults are the game, and compile to nothing.
+/// The defaults are the game.
 pub(crate) trait Hooks {
+    /// False where every method is the default, so that a frame need not call them.
+    #[inline]
+    fn are_used(&self) -> bool {
+        true
+    }
+
     /// The sideways speed to move by, given what keys and friction made of it.
     #[inline]
     fn pace(&mut self, vx: f32) -> f32 {
@@ -17,7 +23,10 @@ pub(crate) trait Hooks {
 
     /// Whether an enemy kills, given the test for any one of the player's cells.
     #[inline]
-    fn is_hit(&mut self, cell: u16, kills: impl Fn(u16) -> bool) -> bool {
+    fn is_hit(&mut self, cell: u16, kills: impl Fn(u16) -> bool) -> bool
+    where
+        Self: Sized,
+    {
         kills(cell)
     }
 
@@ -34,4 +43,20 @@ pub(crate) trait Hooks {
     fn before_contact(&mut self, _world: &World, _player: &Player, _cell: u16) {}
 }
 
-impl Hooks for () {}
+impl Hooks for () {
+    #[inline]
+    fn are_used(&self) -> bool {
+        false
+    }
+}
+
+/// Hooks of any type. A frame holds them so, and is then compiled once and not once for each type.
+pub(super) trait AnyHooks: Hooks {
+    fn judge_hit(&mut self, cell: u16, kills: &dyn Fn(u16) -> bool) -> bool;
+}
+
+impl<H: Hooks> AnyHooks for H {
+    fn judge_hit(&mut self, cell: u16, kills: &dyn Fn(u16) -> bool) -> bool {
+        self.is_hit(cell, kills)
+    }
+}

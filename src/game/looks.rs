@@ -1,13 +1,13 @@
 //! Footing and animation, which pick the cells that collide.
 
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::obstacles::contact;
 use super::world::EntityState;
 use crate::pixel::sheet::SAD_OFFSET;
 
 const ELEPHANT_PATIENCE: u16 = 300;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     #[inline]
     pub(super) fn animate(&mut self) {
         if self.is_directed {
@@ -16,7 +16,7 @@ impl<H: Hooks> Frame<'_, H> {
             let (floor, ceiling) = contact(self.physics, self.stage, self.world, self.player, self.player.area());
             self.player.note_contact(floor, ceiling);
             self.step.cell = self.player.animate();
-            self.hooks.note_look(self.player);
+            self.hook(|hooks, _, player| hooks.note_look(player));
             self.animate_enemies();
         }
         if !self.uses_tower_loop {
@@ -39,7 +39,7 @@ impl<H: Hooks> Frame<'_, H> {
         if !self.player.is_dead() {
             self.step.cell = (i32::from(self.step.cell) + self.world.progress.costume).clamp(0, u16::MAX.into()) as u16;
         }
-        self.hooks.note_look(self.player);
+        self.hook(|hooks, _, player| hooks.note_look(player));
         self.animate_enemies();
         self.animate_companion();
     }

@@ -1,7 +1,7 @@
 //! The player's own move.
 
 use super::body::{GRAVITY, slide};
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::obstacles::{Obstacles, is_blocked};
 use super::stage::Stage;
 use super::terrain::Heading;
@@ -33,7 +33,7 @@ fn stops_player(stage: &Stage, world: &World, at: Point, heading: Option<Heading
     is_blocked(stage, world, PLAYER_BOX.moved(at), heading)
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     #[inline]
     pub(super) fn player_area(&self) -> Rect {
         player_box(self.world).moved(self.player.at)
@@ -41,13 +41,13 @@ impl<H: Hooks> Frame<'_, H> {
 
     #[inline]
     pub(super) fn move_player(&mut self) {
-        self.hooks.before_move(self.world, self.player);
+        self.hook(|hooks, world, player| hooks.before_move(world, player));
         self.came_from = self.player.at;
         self.player.accelerate(std::mem::take(&mut self.push));
         if self.world.progress.is_adrift {
             self.player.pull = -GRAVITY;
         }
-        self.player.vx = self.hooks.pace(self.player.vx);
+        self.player.vx = self.hook(|hooks, _, player| hooks.pace(player.vx)).unwrap_or(self.player.vx);
         let aim = self.player.aim();
         self.player.aim_y = aim.y;
         self.slide_player_x(aim.x);

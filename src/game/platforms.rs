@@ -2,7 +2,7 @@
 
 use super::blocks::Purpose;
 use super::body::{Body, FULL_GRACE};
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::motion::player_box;
 use super::obstacles::is_blocked;
 use super::physics::Switch;
@@ -15,7 +15,7 @@ use crate::game::level::thing::Motion;
 /// With `CarryWaitsAfterRespawn`, nothing carries until fewer frames of the revival than this are left.
 const CARRY_RESUMES: u8 = 8;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// The game sorts platforms by their speed at the moment, so one at rest takes part in both passes.
     #[inline]
     pub(super) fn move_platforms(&mut self) {
@@ -140,7 +140,7 @@ impl<H: Hooks> Frame<'_, H> {
         }
         if let Some(speed) = self.carry_speed(1).or_else(|| self.carry_speed(-1)) {
             if !self.slide_player_x(self.player.at.x + speed) {
-                self.hooks.carry_was_blocked();
+                self.hook(|hooks, _, _| hooks.carry_was_blocked());
             }
             self.slide_player_y();
         }

@@ -1,7 +1,7 @@
 //! The state before frame 1.
 
 use super::blocks::BlockList;
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::level::start::{Facing, Opening, Spawn, Start};
 use super::level::thing::{Thing, WHOLE_ROOM};
 use super::obstacles::contact;
@@ -172,7 +172,7 @@ impl Rules {
     }
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// Loads a start's room afresh, and makes the start the place of the next respawn.
     pub(super) fn place_at_start(
         &mut self,

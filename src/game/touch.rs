@@ -1,6 +1,6 @@
 //! What the player touches once everything has moved.
 
-use super::frame::{Frame, Hooks};
+use super::frame::Frame;
 use super::motion::player_box;
 use super::physics::Switch;
 use super::step::{Death, Event};
@@ -18,10 +18,11 @@ fn straddles(line: i32, now: i32, before: i32, length: i32) -> bool {
     now.min(before) < line && now.max(before) + length >= line
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     #[inline]
     pub(super) fn touch_everything(&mut self) {
-        self.hooks.before_contact(self.world, self.player, self.step.cell);
+        let cell = self.step.cell;
+        self.hook(|hooks, world, player| hooks.before_contact(world, player, cell));
         if self.is_directed {
             return self.touch_everything_directed();
         }
@@ -153,8 +154,9 @@ impl<H: Hooks> Frame<'_, H> {
         if let Some(cell) = missing.filter(|_| !body.box_only && collider.cut == Cut::Fixed) {
             self.step.event = Some(Event::MissingCell(cell));
         }
-        let is_hit =
-            self.world.progress.is_giant || self.hooks.is_hit(victim_cell, |cell| body.kills(collider, cell, offset));
+        let kills = |cell| body.kills(collider, cell, offset);
+        let is_hit = self.world.progress.is_giant
+            || self.hook(|hooks, _, _| hooks.judge_hit(victim_cell, &kills)).unwrap_or_else(|| kills(victim_cell));
         is_hit.then_some(Death::Enemy {
             stage: self.world.scene.stage,
             role: entity.role,

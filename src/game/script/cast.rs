@@ -3,7 +3,7 @@
 use super::command::{Command, Who};
 use crate::base::geometry::{Point, Rect};
 use crate::game::crew::Crewmate;
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::level::crew::{CREW_COLOURS, Duty, Friend, GRAY, talk_script};
 use crate::game::level::start::Facing;
 use crate::game::level::thing::Thing;
@@ -26,7 +26,7 @@ enum Actor {
     Nobody,
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     pub(super) fn direct_cast(&mut self, command: Command) {
         match command {
             Command::Name(who) => drop(self.cast(who)),

@@ -4,7 +4,7 @@ use super::command::{Command, Doomed};
 use super::creation;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::level::map_index;
 use crate::game::level::start::Facing;
@@ -21,7 +21,7 @@ const SONGS: [(i32, i32); 10] =
 const GIANT_STANDS_AT: Point = Point::new(30, 46);
 const GIANT_SHRINKS_AT: i32 = 100;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// Carries out any command but those that steer the script itself.
     pub(in crate::game) fn perform(&mut self, command: Command) {
         let (progress, level) = (&mut self.world.progress, &*self.rules.level);

@@ -4,7 +4,7 @@ use super::command::{Command, Test};
 use super::state::ScriptId;
 use super::talk;
 use crate::game::Event;
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
@@ -18,7 +18,7 @@ const OUR_PATIENCE: u32 = 1 << 18;
 /// The lines that 2.2 has room for.
 const LINES_OF_2_2: usize = 500;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     #[cold]
     pub(in crate::game) fn run_script(&mut self, keys: Keys) {
         let script = &mut self.world.progress.script;

@@ -3,7 +3,7 @@
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
 use crate::game::body::{STRIDE, WALK_PUSH, slide};
 use crate::game::crew::Crewmate;
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::level::crew::{CREW_COLOURS, Duty, Friend};
 use crate::game::level::start::Facing;
 use crate::game::level::thing::Thing;
@@ -29,7 +29,7 @@ const HAS_DROPPED: i32 = 59;
 /// Someone who has left the room stops this far out, so that the world comes to rest.
 const FARTHEST: i32 = 1000;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// The first intermission's companion: their place among the entities, and among the crew.
     pub(in crate::game) fn escort(&self) -> Option<(usize, usize)> {
         self.rules.escort(self.world)

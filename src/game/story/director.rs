@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, RADIO_CHATTER, SCRIPT_BOXES, TRIAL_ENDS};
 use super::screen::Bars;
 use crate::base::geometry::{Point, RoomPos};
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::note::NoteKind;
@@ -19,7 +19,7 @@ const COMMS_RELAY: RoomPos = RoomPos::new(13, 4);
 /// The flag that says that its radio has been answered.
 const RADIO_ANSWERED: i32 = 5;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// The story's turn before anything moves.
     #[cold]
     pub(in crate::game) fn advance_story(&mut self) {

@@ -3,7 +3,7 @@
 use super::state::{GravitronPhase as Phase, Waves};
 use super::waves::{MOST_DEATHS, Side};
 use crate::base::geometry::{Point, ROOM_WIDTH};
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::level::start::Facing;
 use crate::game::level::thing::{Axis, Direction, Line, Motion, Thing};
 use crate::game::note::NoteKind;
@@ -27,7 +27,7 @@ const PENALTY: (u16, u16) = (8, 150);
 /// In the second half of a death, squares clear the screen this many times as fast.
 const RUSH: i32 = 5;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     pub(super) fn start_gravitron(&mut self, is_super: bool) {
         let gravitron = &mut self.world.progress.gravitron;
         gravitron.phase = if is_super { Phase::SuperEntered } else { Phase::Entered };

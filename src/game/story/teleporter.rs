@@ -3,7 +3,7 @@
 use super::cutscenes::{GAME_SAVED, TELEPORT, TELEPORT_WITH_COMPANION};
 use super::state::TeleporterMap;
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::level::map_index;
 use crate::game::level::room::ROWS;
@@ -35,7 +35,7 @@ fn arrival(room: RoomPos) -> i32 {
     }
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     /// The room's first teleporter, and its corner.
     fn teleporter(&mut self) -> Option<(Point, &mut Teleporter)> {
         self.world.entities.iter_mut().find_map(|Entity { at, state, .. }| match state {

@@ -4,7 +4,7 @@ use super::screen::Fade;
 use super::state::{Camera, CameraMode};
 use crate::base::geometry::{Point, ROOM_WIDTH};
 use crate::game::edges::{IN_ROOM, Wrap};
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::level::room::{Entrance, Tower};
 use crate::game::step::Death;
 
@@ -18,7 +18,7 @@ const BETWEEN_THE_SPIKES: std::ops::Range<i32> = 1..208;
 /// A way out below this height is the lower one.
 const LOWER_EXITS: i32 = 300;
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     pub(in crate::game) fn enter_tower(&mut self) {
         let scene = &mut self.world.scene;
         (scene.camera.y, scene.camera.is_in_tower) = (0, self.stage.tower.is_some());

@@ -3,7 +3,7 @@
 use super::screen::Fade;
 use super::state::Trial;
 use crate::base::geometry::{Point, RoomPos};
-use crate::game::frame::{Frame, Hooks};
+use crate::game::frame::Frame;
 use crate::game::level::start::{Facing, Spawn};
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
@@ -47,7 +47,7 @@ pub(in crate::game) fn opening(number: i32) -> (Trial, Spawn) {
     (Trial { number, countdown: COUNTDOWN, par_in: Some((par + 1) * FRAMES_A_SECOND as u16), restarts: false }, spawn)
 }
 
-impl<H: Hooks> Frame<'_, H> {
+impl Frame<'_> {
     pub(super) fn run_trial(&mut self) {
         let Progress { trial: Some(trial), cutscene, .. } = &mut self.world.progress else { return };
         if trial.countdown > 0 {
