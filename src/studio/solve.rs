@@ -20,6 +20,8 @@ use crate::tools::solve::{Solver, solve_all};
 
 /// A browser gives a page's engine 4 GB at most, and a search does not count all that it holds.
 const MOST_BYTES: usize = 1_500_000_000;
+/// A card names this many of the things that its verdict avoids.
+const MOST_AVOIDED: usize = 3;
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Deserialize)]
@@ -147,8 +149,12 @@ impl Question {
 /// Targets with the same answer share a card.
 fn cards(solutions: &[Solution], fixed_frames: [u32; 2]) -> Vec<Card> {
     let answers = solutions.iter().map(|solution| {
+        let avoided = solution.assumes.iter().take(MOST_AVOIDED).filter(|_| solution.assumes.len() > 1);
+        let avoided =
+            Some(list(avoided)).filter(|names| !names.is_empty()).map(|names| format!(". They include {names}"));
         let doubts = solution.doubts.iter().map(|doubt| format!(". Warning: {doubt}"));
-        let detail: String = [reports::solve::detail(solution, fixed_frames)].into_iter().chain(doubts).collect();
+        let detail: String =
+            [reports::solve::detail(solution, fixed_frames)].into_iter().chain(avoided).chain(doubts).collect();
         ((Some(solution.verdict), detail, solution.inputs.clone()), solution.target.short_name())
     });
     let card = |((verdict, detail, inputs), names)| Card { targets: list::<String>(names), verdict, detail, inputs };

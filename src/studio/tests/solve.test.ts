@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clickRoom, drop, hasValue, inputsOf, LEVEL, ours, press, sees, shell, visit } from "./support.ts";
+import { clickRoom, drop, hasValue, inputsOf, ours, press, sees, shell, visit } from "./support.ts";
 
 test("a clicked goal is solved as the command line solves it, and the route can be watched", async (t) => {
   const page = await visit(t, undefined, { permissions: ["clipboard-read", "clipboard-write"] });
@@ -17,30 +17,35 @@ test("a clicked goal is solved as the command line solves it, and the route can 
   );
   const [early, late] = [results[0], results[4]];
   assert.ok(early.frames > late.frames);
-  assert.deepEqual(await cards.locator(".badge, .hint").allInnerTexts(), [
-    "optimal",
-    `${early.frames} frames`,
-    "optimal",
-    `${late.frames} frames`,
-  ]);
+  const answers = await cards.locator(".badge, .hint").allInnerTexts();
+  assert.deepEqual(
+    answers.map((answer) => answer.split(",")[0]),
+    ["optimal", `${early.frames} frames`, "optimal", `${late.frames} frames`],
+  );
 
   await cards.last().getByRole("button").click();
   await hasValue(inputsOf(page), late.inputs);
 });
 
-test("a search shows its bound as it goes, leaves the page alive, and can be cancelled", async (t) => {
+test("a search shows its route and its bound as it goes, leaves the page alive, and can be cancelled", async (t) => {
   const page = await visit(t);
-  await drop(page, { "enemies.vvvvvv": LEVEL, "sprites.png": ours("tests/conformance/sprites.png") });
+  await drop(page, {
+    "platforms.vvvvvv": ours("tests/conformance/platforms.vvvvvv"),
+    "sprites.png": ours("tests/conformance/sprites.png"),
+  });
   await page.getByRole("textbox", { name: "Room" }).fill("2,2");
+  await page.getByRole("textbox", { name: "Place" }).fill("100,100,100,100");
   await page.getByText("Options").click();
   await page.getByRole("checkbox", { name: "Allow deaths" }).check();
   await press(page, "Solve");
-  await sees(page, /at least \d+ are needed/);
+  await sees(page, /\d+ frames so far; at least \d+ are needed/);
   await inputsOf(page).fill("3L");
   await sees(page, "Frame 3 of 3");
   await press(page, "Cancel");
   await sees(page, "Stopped.");
   assert.equal(await page.locator(".badge", { hasText: "searching" }).count(), 0);
+  await press(page, "Watch this route");
+  await sees(page, "Room 2,2");
 });
 
 test("a goal that cannot be read is named", async (t) => {
