@@ -252,3 +252,26 @@ fn a_malformed_painted_room_names_its_pixel() {
     desk.png("a.png", (41, 30), |_, _| [255; 4]);
     run().refuses("this image is 41x30");
 }
+
+#[test]
+fn a_level_or_its_zip_is_guarded_by_the_sheets_that_the_game_loads() {
+    let desk = Desk::with_examples();
+    desk.run("sheet bake spritesheets --harmless 32 --output baked.png").exits(0);
+    let (text, sheet, baked) = (level(ENEMY, ""), desk.read("spritesheets/sprites.png"), desk.read("baked.png"));
+    desk.write("out/a.vvvvvv", &text);
+    desk.run("sheet snapshot out/a.vvvvvv").refuses("finds no sprites.png");
+    desk.write("out/a/graphics/sprites.png", &sheet);
+    let zip = |path: &str, sheet: &[u8]| desk.zip("out/b.zip", &[("b.vvvvvv", text.as_bytes()), (path, sheet)]);
+    zip("graphics/sprites.png", &sheet);
+    desk.run("sheet check out/b.zip").exits(2).says("no snapshot beside it");
+    desk.run("sheet snapshot out/a.vvvvvv out/b.zip").exits(0).warns("b.sprites.snapshot");
+    desk.run("sheet check out/a.vvvvvv out/b.zip out").exits(0).says("4 as recorded");
+
+    zip("graphics/sprites.png", &baked);
+    desk.run("sheet check out/b.zip").exits(1).says("sprites.png, red: cell 32 gains 0");
+    desk.run("sheet check out").exits(1).says("red: cell 32 gains 0");
+    zip("sprites.png", &sheet);
+    desk.run("sheet check out/b.zip").exits(1).says("no longer finds a sprites.png");
+    desk.write("out/a/graphics/flipsprites.png", &sheet);
+    desk.run("sheet check out/a.vvvvvv").exits(1).says("now has a flipsprites.png");
+}

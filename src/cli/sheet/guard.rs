@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use crate::base::error::{Error, Result, bail};
+use crate::base::files::Place;
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
 use crate::disk::Disk;
@@ -16,9 +17,10 @@ use crate::tools::sheet::{check, snapshot};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit sheet snapshot graphics/sprites.png
-  v6hit sheet snapshot graphics")]
+  v6hit sheet snapshot graphics
+  v6hit sheet snapshot mylevel.zip")]
 pub(crate) struct Snapshot {
-    /// PNGs, or folders to search for sprites.png and flipsprites.png
+    /// PNGs, levels, level zips, or folders to search for sprites.png and flipsprites.png
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
@@ -29,25 +31,33 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let mut sheets = Vec::new();
+        // The path of each snapshot, and its sheet.
+        let mut sheets: Vec<(PathBuf, Place)> = Vec::new();
         for path in self.paths.iter().map(|path| disk.at(path)) {
-            let found = if path.is_folder() {
-                path.walk()?.into_iter().filter(|file| check::is_sprite_sheet(&file.path)).collect()
+            let beside = |sheet: Place| (snapshot::Snapshot::path_for(&sheet.path), sheet);
+            let (found, lack): (Vec<_>, _) = if path.is_folder() {
+                let found = path.walk()?.into_iter().filter(|file| check::is_sprite_sheet(&file.path));
+                (found.map(beside).collect(), "this folder holds no sprites.png or flipsprites.png")
+            } else if check::is_level(&path) {
+                let found = check::sheets_of(&path)?.into_iter().filter_map(|(file, sheet)| Some((file.path, sheet?)));
+                (found.collect(), "the game finds no sprites.png or flipsprites.png in this level")
             } else {
-                vec![path.clone()]
+                (vec![beside(path.clone())], "")
             };
             if found.is_empty() {
-                return Err(Error::new("this folder holds no sprites.png or flipsprites.png").in_file(&path));
+                return Err(Error::new(lack).in_file(&path));
             }
             sheets.extend(found);
         }
         if self.output.is_some() && sheets.len() > 1 {
             bail!("--output names one file, and there are {} sheets", sheets.len());
         }
-        for path in &sheets {
-            let file = self.output.clone().unwrap_or_else(|| snapshot::Snapshot::path_for(&path.path));
-            let snapshot = snapshot::Snapshot::of(&Sheet::open(path)?, disk.at(&file).reference_to(&path.path));
-            console::write(disk, &file, snapshot.to_string().as_bytes())?;
+        for (file, sheet) in &sheets {
+            let file = self.output.as_ref().unwrap_or(file);
+            let outer = disk.at(file).reference_to(sheet.outer_path());
+            let inner = sheet.container().map(|_| format!("/{}", sheet.path.display()).replace('\\', "/"));
+            let snapshot = snapshot::Snapshot::of(&Sheet::open(sheet)?, outer + &inner.unwrap_or_default());
+            console::write(disk, file, snapshot.to_string().as_bytes())?;
         }
         Ok(Status::Answered)
     }
@@ -59,7 +69,7 @@ impl Snapshot {
   v6hit sheet check example:spritesheets example:rooms
   v6hit sheet check graphics strats --junit results.xml")]
 pub(crate) struct Check {
-    /// Snapshots, sheets that have one, strats, or folders of any of those
+    /// Snapshots, sheets and levels that have one, strats, or folders of any of those
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 

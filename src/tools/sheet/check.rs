@@ -7,6 +7,10 @@ use serde::Serialize;
 use crate::base::error::{Error, Result};
 use crate::base::files::{Place, has_extension};
 use crate::base::parallel;
+use crate::formats::archive;
+use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
+use crate::game::level::Level;
+use crate::game::level::story::Story;
 use crate::pixel::sheet::Sheet;
 use crate::tools::diff::suite::Entry;
 use crate::tools::sheet::snapshot::Snapshot;
@@ -36,29 +40,67 @@ pub(crate) fn is_sprite_sheet(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().ends_with("sprites.png"))
 }
 
+/// Whether a path names a level, whose own sheets are meant.
+pub(crate) fn is_level(path: &Place) -> bool {
+    has_extension(&path.path, "vvvvvv") || archive::is_zip(path)
+}
+
+/// For each sheet that a level can have: where its snapshot is kept, and the file that the latest version loads.
+pub(crate) fn sheets_of(level: &Place) -> Result<[(Place, Option<Place>); 2]> {
+    let [_, own] = Level::read(level, &Story::default())?.graphics.own;
+    Ok([SPRITES, FLIP_SPRITES].map(|name| {
+        let snapshot = level.files.at(level.path.with_extension(Snapshot::path_for(Path::new(name))));
+        (snapshot, own.as_ref().and_then(|own| own.image(name)).cloned())
+    }))
+}
+
+fn sheet_case(file: &Place, compare: impl FnOnce() -> Result<(Vec<String>, Vec<String>)>) -> Case {
+    let (found, error) =
+        compare().map_or_else(|error| (Default::default(), Some(error.to_string())), |found| (found, None));
+    Case { file: file.to_string(), kind: "sheet", changes: found.0, sheets: found.1, error, skipped: false }
+}
+
+/// What has changed, and the sheet's name.
+fn compare(recorded: &Snapshot, sheet: &Place) -> Result<(Vec<String>, Vec<String>)> {
+    let sheet = Sheet::open(sheet)?;
+    Ok((recorded.changes_to(&Snapshot::of(&sheet, String::new())).lines(), vec![sheet.name]))
+}
+
 fn check_snapshot(file: &Place) -> Case {
-    let mut case = Case {
-        file: file.to_string(),
-        kind: "sheet",
-        sheets: Vec::new(),
-        changes: Vec::new(),
-        error: None,
-        skipped: false,
-    };
-    let compare = || -> Result<_> {
+    sheet_case(file, || {
         let recorded = Snapshot::open(file)?;
-        let sheet = Sheet::open(&file.beside(&recorded.sheet))?;
-        Ok((recorded.changes_to(&Snapshot::of(&sheet, String::new())).lines(), vec![sheet.name]))
-    };
-    match compare() {
-        Ok(found) => (case.changes, case.sheets) = found,
-        Err(error) => case.error = Some(error.to_string()),
-    }
-    case
+        compare(&recorded, &archive::reach(&file.beside(&recorded.sheet))?)
+    })
+}
+
+/// A sheet that has come or gone is a change too, since the game then collides by another.
+fn check_level(level: &Place) -> Case {
+    sheet_case(level, || {
+        let all = sheets_of(level)?;
+        if !all.iter().any(|(snapshot, _)| snapshot.exists()) {
+            return Err(
+                Error::new("this level has no snapshot beside it; `v6hit sheet snapshot` makes one").in_file(level)
+            );
+        }
+        let (mut changes, mut names) = (Vec::new(), Vec::new());
+        for ((snapshot, sheet), name) in all.into_iter().zip([SPRITES, FLIP_SPRITES]) {
+            match (snapshot.exists(), sheet) {
+                (true, Some(sheet)) => {
+                    let found = compare(&Snapshot::open(&snapshot)?, &sheet)?;
+                    changes.extend(found.0.into_iter().map(|change| format!("{name}, {change}")));
+                    names.extend(found.1);
+                }
+                (true, None) => changes.push(format!("the game no longer finds a {name} in the level")),
+                (false, Some(_)) => changes.push(format!("the level now has a {name} of its own")),
+                (false, None) => {}
+            }
+        }
+        Ok((changes, names))
+    })
 }
 
 impl Check {
-    /// Each path is a snapshot, a sheet with one beside it, a strat, or a folder of any of those.
+    /// Each path is a snapshot, a sheet or a level with one beside it, a strat, or a folder of any of those.
     pub fn run(paths: &[Place], sprites: Option<&Path>) -> Result<Self> {
         let (mut chosen, mut warnings) = (Vec::new(), Vec::new());
         let snapshot_of = |sheet: &Place| sheet.files.at(Snapshot::path_for(&sheet.path));
@@ -86,7 +128,7 @@ impl Check {
         }
         let check = |file: &Place| {
             if !has_extension(&file.path, "strat") {
-                return check_snapshot(file);
+                return if is_level(file) { check_level(file) } else { check_snapshot(file) };
             }
             let entry = Entry::run(file, file.to_string(), &[], false, |strat| {
                 strat.sprites = sprites.map(Path::to_path_buf).or(strat.sprites.take());
