@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::options::{FormatOption, LevelOptions, TargetOptions};
+use super::options::{FormatOption, LevelOptions, StartOptions, TargetOptions};
 use super::{Status, console, progress};
 use crate::base::error::{Result, bail};
 use crate::base::files::examples;
@@ -64,6 +64,9 @@ pub(super) struct Playtest {
 
     #[command(flatten)]
     level: LevelOptions,
+
+    #[command(flatten)]
+    start: StartOptions,
 }
 
 const MEMORY: u32 = 2000;
@@ -109,7 +112,8 @@ impl Limits {
 
 impl Playtest {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let strat = self.level.open(disk)?;
+        let mut strat = self.level.open(disk)?;
+        self.start.apply(&mut strat)?;
         let (scenario, targets) = (strat.scenario()?, TargetOptions { on: self.on.clone() }.or(Target::released()));
         let record_file = self.intent.clone().unwrap_or_else(|| strat.level.with_extension("playtest"));
         // The record is read apart from the inputs, because --record is meant to replace it.

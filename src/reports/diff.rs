@@ -1,14 +1,18 @@
 //! `diff` as text.
 
+use std::collections::BTreeMap;
+
 use anstyle::{Ansi256Color, Style};
 
 use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
 use crate::base::geometry::{Point, Rect};
-use crate::base::words::{count, grouped, list, shift};
+use crate::base::words::{count, grouped, list, ranges, shift};
 use crate::game::outcome::Outcome;
+use crate::game::target::Target;
 use crate::pixel::collide::Collider;
 use crate::tools::diff::hit::{Hit, Ink};
 use crate::tools::diff::parting::{Cause, Parting};
+use crate::tools::diff::pixel_tests::{PixelTests, Subject};
 use crate::tools::diff::suite::Suite;
 use crate::tools::diff::{Diff, Ending};
 
@@ -25,6 +29,8 @@ pub(super) fn outcome(outcome: Outcome, text: impl std::fmt::Display) -> Cell {
 pub(super) fn detail(result: &Ending) -> String {
     let (deaths, by) = (count(result.deaths.len(), "death"), result.cause.as_deref().unwrap_or_default());
     match (result.outcome, result.death_loop_from, &result.deaths[..]) {
+        (Outcome::Finished, _, []) => return "with no death".into(),
+        (Outcome::Finished, ..) => return format!("after {deaths}"),
         (_, Some(frame), _) => {
             return format!("a death loop from frame {frame}: {deaths}, and no input gets out of it");
         }
@@ -35,7 +41,8 @@ pub(super) fn detail(result: &Ending) -> String {
     }
     match (result.outcome, &result.cause, &result.hit, &result.closest_call) {
         (Outcome::Died, _, Some(hit), _) => {
-            format!("by the {}; {}", hit.enemy, hit.way_out())
+            let whose = if hit.victim == "player" { "" } else { ", which killed the companion" };
+            format!("by the {}{whose}; {}", hit.enemy, hit.way_out())
         }
         (Outcome::Died, Some(cause), ..) => format!("by {cause}"),
         (_, Some(cause), ..) => format!("met {cause}"),
@@ -49,7 +56,9 @@ pub(super) fn detail(result: &Ending) -> String {
 pub(crate) fn headline(parting: &Parting) -> String {
     let [first, second] = parting.groups.each_ref().map(list);
     match &parting.cause {
-        Cause::Pixels { .. } => format!("Frame {}: the player dies on {first} and lives on {second}", parting.frame),
+        Cause::Pixels { hit, .. } => {
+            format!("Frame {}: the {} dies on {first} and lives on {second}", parting.frame, hit.victim)
+        }
         Cause::Physics { .. } => format!("Frame {}: physics, not pixels, parts {first} from {second}", parting.frame),
         Cause::Sheet { .. } => format!("Frame {}: the cut of the sheet parts {first} from {second}", parting.frame),
     }
@@ -63,8 +72,8 @@ pub(crate) fn explanation(parting: &Parting) -> Vec<String> {
                 format!("they overlap in {}", count(pixels, "solid pixel"))
             });
             let mut lines = vec![format!(
-                "In room {}, the player (cell {} at {}) meets the {} (cell {}, now at {}), and {overlap}.",
-                hit.room, hit.player_cell, hit.player_at, hit.enemy, hit.enemy_cell, hit.enemy_at
+                "In room {}, the {} (cell {} at {}) meets the {} (cell {}, now at {}), and {overlap}.",
+                hit.room, hit.victim, hit.player_cell, hit.player_at, hit.enemy, hit.enemy_cell, hit.enemy_at
             )];
             if let Some(pixel) = pixel {
                 lines.push(format!(
@@ -124,6 +133,12 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
     };
     out.table(&[], diff.results.iter().map(row));
     out.gap();
+    let ends = grouped(
+        diff.results.iter().filter(|result| result.room_label != diff.start).map(|result| (&result.room_label, result)),
+    );
+    for (label, _) in ends.iter().filter(|(label, results)| **label != results[0].room.to_string()) {
+        out.line([styled(FAINT, format!("Room {label}"))]);
+    }
     out.say(0, summary(diff));
     for result in &diff.results {
         if let Some(expected) = &result.expected_instead {
@@ -148,6 +163,15 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
         out.say(2, headline(parting));
         explanation(parting).iter().for_each(|line| out.say(4, line));
     }
+    for (subject, heading) in [
+        (Subject::Gravitron, "The pixel rule in the Gravitron"),
+        (Subject::Companion, "The pixel rule and the companion"),
+    ] {
+        by_target(&mut out, diff, heading, |result| {
+            Some(vec![pixel_tests(result.pixel_tests.iter().find(|tests| tests.of == subject)?)])
+        });
+    }
+    events(&mut out, diff);
     by_target(&mut out, diff, "Passed, as if they were not there", |result| {
         Some(result.passed.iter().map(|passed| format!("frame {}: {}", passed.frame, passed.event)).collect())
             .filter(|_| !result.passed.is_empty())
@@ -173,6 +197,55 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
     out
 }
 
+fn pixel_tests(tests: &PixelTests) -> String {
+    let [enemy_cells, victim_cells] =
+        [&tests.enemy_cells, &tests.victim_cells].map(|cells| ranges(&cells.iter().copied().collect::<Vec<_>>()));
+    let (enemy, victim) = match tests.of {
+        Subject::Gravitron => ("squares", "player"),
+        Subject::Companion => ("enemies", "companion"),
+    };
+    let [enemy_pixels, victim_pixels] = tests.solid_pixels;
+    match tests.boxes_met {
+        _ if tests.enemy_cells.is_empty() => format!("the run meets no {enemy}, so it is never asked."),
+        0 => format!(
+            "no box meets the {victim}'s, so it is never asked. The {enemy} (cells {enemy_cells}) have {enemy_pixels} solid pixels."
+        ),
+        met => format!(
+            "boxes meet on {}, and it spares the {victim} on {} of them. The {enemy} (cells {enemy_cells}) have {enemy_pixels} solid pixels, and the {victim} (cells {victim_cells}) has {victim_pixels}.",
+            count(met, "frame"),
+            tests.spared
+        ),
+    }
+}
+
+/// A line for each thing that a script or the story did, with the targets unless it is all of them.
+fn events(out: &mut Terminal, diff: &Diff) {
+    const MOST: usize = 200;
+    let mut lines: BTreeMap<u32, Vec<(&str, &Target)>> = BTreeMap::new();
+    for result in &diff.results {
+        result
+            .events
+            .iter()
+            .for_each(|event| lines.entry(event.frame).or_default().push((&event.event, &result.target)));
+    }
+    let lines: Vec<_> = lines
+        .into_iter()
+        .flat_map(|(frame, events)| grouped(events).into_iter().map(move |event| (frame, event)))
+        .collect();
+    if !lines.is_empty() {
+        out.heading("What happens");
+    }
+    for (frame, (event, targets)) in lines.iter().take(MOST) {
+        let mut targets = targets.clone();
+        targets.dedup();
+        let only = if targets.len() < diff.results.len() { format!(" (on {})", list(targets)) } else { String::new() };
+        out.say(2, format!("frame {frame}: {event}{only}"));
+    }
+    if lines.len() > MOST {
+        out.say(2, format!("and {} more, which --format json lists", lines.len() - MOST));
+    }
+}
+
 /// A section of lines for each target, with targets that have the same lines listed together.
 fn by_target(out: &mut Terminal, diff: &Diff, heading: &str, lines_of: impl Fn(&Ending) -> Option<Vec<String>>) {
     let groups = grouped(diff.results.iter().filter_map(|result| Some((lines_of(result)?, &result.target))));
@@ -189,7 +262,7 @@ fn draw(out: &mut Terminal, hit: &Hit, survivor: &Collider, blamed: Option<Point
     let ink_style = |colour: u8| Ansi256Color(16).on(Ansi256Color(colour));
     let inks: [(Ink, &str, Style, String); 6] = [
         (Ink::Overlap, "XX", ink_style(231), "overlap".into()),
-        (Ink::Player, "[]", ink_style(39), "player".into()),
+        (Ink::Player, "[]", ink_style(39), hit.victim.into()),
         (Ink::Enemy, "##", ink_style(208), "enemy".into()),
         (Ink::Disputed, "++", ink_style(227), format!("enemy, solid only on {died_on}")),
         (Ink::Harmless, "::", ink_style(244), "drawn, but not solid".into()),
@@ -219,8 +292,7 @@ fn draw(out: &mut Terminal, hit: &Hit, survivor: &Collider, blamed: Option<Point
 /// One row for each strat, and one column for each target.
 pub(crate) fn suite_text(suite: &Suite, out: &mut Terminal) {
     let mut targets: Vec<String> = Vec::new();
-    let is_version =
-        |name: &String| crate::game::target::Target::all().iter().any(|target| target.to_string() == *name);
+    let is_version = |name: &String| Target::all().iter().any(|target| target.to_string() == *name);
     for name in suite.diffs().flat_map(|diff| &diff.results).map(|result| result.target.to_string()) {
         targets.extend(Some(name).filter(|name| !targets.contains(name) && is_version(name)));
     }

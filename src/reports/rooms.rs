@@ -28,14 +28,15 @@ pub(crate) fn text(rooms: &RoomList) -> Terminal {
         let more =
             entry.unmodelled.len().checked_sub(3).filter(|&more| more > 0).map(|more| format!("and {more} more"));
         vec![
-            plain(entry.room),
+            plain(entry.in_editor.map_or(entry.room.to_string(), |editor| format!("{} ({editor})", entry.room))),
             plain(name),
             plain(enemies),
             pixels,
             plain(list(entry.unmodelled.iter().take(3).chain(&more))),
         ]
     };
-    out.table(&["room", "name", "enemies", "pixels", "not modelled"], rooms.rooms.iter().map(row));
+    let room = if rooms.rooms.iter().any(|entry| entry.in_editor.is_some()) { "room (editor)" } else { "room" };
+    out.table(&[room, "name", "enemies", "pixels", "not modelled"], rooms.rooms.iter().map(row));
     let differing = rooms.rooms.iter().filter(|entry| entry.pixels_differ == Some(true)).count();
     let differing = if rooms.provenance.sheets.is_empty() {
         String::new()

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::base::error::{Result, bail};
-use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::geometry::{Point, ROOM_WIDTH, Rect, RoomPos};
 use crate::game::keys::{Inputs, Keys};
-use crate::game::level::start::Start;
-use crate::game::level::thing::Thing;
+use crate::game::level::start::{Facing, Start};
+use crate::game::level::thing::{Effect, Mount, Thing};
 use crate::game::target::Target;
-use crate::game::world::{EntityState, World};
+use crate::game::world::{Entity, EntityState, World};
 use crate::game::{Rules, State};
 use crate::pixel::collide::Collider;
 use crate::tools::diff::Diff;
@@ -32,6 +32,25 @@ pub(crate) enum Part {
     Item,
     /// Something whose touch leaves the model.
     Event,
+    /// A trinket, or a crewmate who waits to be rescued.
+    Prize,
+    /// A script box, a terminal or a trigger of the story.
+    Script,
+    /// One of the crew whom nothing touches.
+    Friend,
+    /// The first intermission's, who collides by pixels.
+    Companion,
+    Teleporter,
+    /// The spikes at the top and the bottom of a tower's screen, or something else that kills by its box and stays put.
+    Hazard,
+}
+
+/// The cells in which the game's sheet has its items.
+mod cell {
+    pub const WARP_TOKEN: u16 = 18;
+    pub const CEILING_CHECKPOINT: u16 = 20;
+    pub const FLOOR_CHECKPOINT: u16 = 21;
+    pub const TRINKET: u16 = 22;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,71 +59,120 @@ pub(crate) struct Shape {
     pub area: Rect,
     /// The corner and the cell of a sprite that is tested pixel by pixel.
     pub sprite: Option<(Point, u16)>,
+    /// The same for one that is only for show.
+    pub art: Option<(Point, u16)>,
+}
+
+impl Shape {
+    fn plain(part: Part, area: Rect) -> Self {
+        Self { part, area, sprite: None, art: None }
+    }
+
+    fn of_entity(rules: &Rules, world: &World, entity: &Entity) -> Option<Self> {
+        let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
+        let (role, area) = (stage.role(entity), stage.area(entity));
+        let thing = role.thing.map(|thing| &things[usize::from(thing)]);
+        let shown = |part, cell| Self { art: Some((entity.at, cell)), ..Self::plain(part, area) };
+        Some(match (entity.state, thing) {
+            (EntityState::Gone | EntityState::DisappearingPlatform(_) | EntityState::CrumblingTile(_), _) => {
+                return None;
+            }
+            (_, Some(thing)) if rules.event_name(thing).is_some() => Self::plain(Part::Event, area),
+            (EntityState::Enemy(mover), _) => {
+                let enemy = role.enemy.as_ref()?;
+                let sprite = (!enemy.is_box_only()).then_some((entity.at, mover.cell));
+                Self { sprite, ..Self::plain(if enemy.harmless { Part::Scenery } else { Part::Enemy }, area) }
+            }
+            // A platform is drawn even while the player is inside it and it has no block.
+            (EntityState::Platform(_), _) => Self::plain(Part::Block, area),
+            (EntityState::HorizontalLine { .. } | EntityState::VerticalLine(_), _) => Self::plain(Part::Line, area),
+            (EntityState::Teleporter(_), _) => Self::plain(Part::Teleporter, area),
+            (EntityState::Crewmate(number), thing) => {
+                let crewmate = &world.crew[usize::from(number)];
+                let cell = u16::try_from(crewmate.cell)
+                    .unwrap_or(0)
+                    .saturating_add(3 * u16::from(crewmate.facing == Facing::Left));
+                match thing {
+                    Some(Thing::Companion(_)) => {
+                        Self { sprite: Some((entity.at, crewmate.pose)), ..Self::plain(Part::Companion, area) }
+                    }
+                    Some(Thing::Crewmate { .. }) => shown(Part::Prize, cell),
+                    _ => shown(Part::Friend, cell),
+                }
+            }
+            (_, Some(Thing::Ornament { cell, .. })) => shown(Part::Script, *cell),
+            (_, Some(Thing::Trinket { .. })) => shown(Part::Prize, cell::TRINKET),
+            (_, Some(Thing::WarpToken { .. })) => shown(Part::Item, cell::WARP_TOKEN),
+            (_, Some(Thing::Checkpoint { mount: Some(Mount::Ceiling), .. })) => {
+                shown(Part::Item, cell::CEILING_CHECKPOINT)
+            }
+            (_, Some(Thing::Checkpoint { .. })) => shown(Part::Item, cell::FLOOR_CHECKPOINT),
+            (EntityState::Item { .. } | EntityState::WarpLine { .. } | EntityState::Ornament, _) => {
+                Self::plain(Part::Item, area)
+            }
+        })
+    }
+
+    /// The shape as it is on a screen whose top is at this height.
+    pub fn seen_from(&self, camera: i32) -> Self {
+        let by = Point::new(0, -camera);
+        let moved = |sprite: Option<(Point, u16)>| sprite.map(|(at, cell)| (at + by, cell));
+        Self { part: self.part, area: self.area.moved(by), sprite: moved(self.sprite), art: moved(self.art) }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Shot {
     pub room: RoomPos,
+    /// The height of the top of the screen, which is 0 outside towers. Shapes are placed in the room, not on the screen.
+    pub camera: i32,
+    /// A text box waits for the flip key.
+    pub awaits_press: bool,
     /// The player is last, if there is one.
     pub shapes: Vec<Shape>,
 }
 
 impl Shot {
     pub fn of_world(rules: &Rules, world: &World) -> Self {
-        let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
-        let plain = |part, area| Shape { part, area, sprite: None };
-        let is_event = |thing: u16| {
-            let thing = &things[usize::from(thing)];
-            thing.unmodelled_name().is_some() || thing.story_name().is_some()
+        let things = &rules.room(world.scene.stage).things;
+        let trigger = |(area, thing): (Rect, u16)| match &things[usize::from(thing)] {
+            thing if rules.event_name(thing).is_some() => Some(Shape::plain(Part::Event, area)),
+            Thing::Trigger { effect: Effect::Terminal(_), .. } => Some(Shape::plain(Part::Script, area)),
+            thing => thing.story_name().map(|_| Shape::plain(Part::Script, area)),
         };
-        let triggers =
-            world.blocks.triggers().filter(|(_, thing)| is_event(*thing)).map(|(area, _)| plain(Part::Event, area));
-        let entities = world.entities.iter().filter(|entity| entity.state != EntityState::Gone).filter_map(|entity| {
-            let (role, area) = (stage.role(entity), stage.area(entity));
-            match entity.state {
-                EntityState::Enemy(mover) => {
-                    let enemy = role.enemy.as_ref()?;
-                    let sprite = (!enemy.is_box_only()).then_some((entity.at, mover.cell));
-                    Some(Shape { part: if enemy.harmless { Part::Scenery } else { Part::Enemy }, area, sprite })
-                }
-                EntityState::HorizontalLine { .. } | EntityState::VerticalLine(_) => Some(plain(Part::Line, area)),
-                EntityState::WarpLine { .. } => Some(plain(Part::Item, area)),
-                EntityState::Item { .. }
-                | EntityState::Crewmate(_)
-                | EntityState::Teleporter(_)
-                | EntityState::Ornament => {
-                    Some(plain(if role.thing.is_some_and(is_event) { Part::Event } else { Part::Item }, area))
-                }
-                // A platform is drawn even while the player is inside it and it has no block.
-                EntityState::Platform(_) => Some(plain(Part::Block, area)),
-                EntityState::DisappearingPlatform(_) | EntityState::CrumblingTile(_) | EntityState::Gone => None,
-            }
-        });
-        let hazards = things
-            .iter()
-            .filter(|thing| matches!(thing, Thing::Hazard { .. }))
-            .map(|thing| plain(Part::Enemy, thing.area()));
+        let triggers = world.blocks.triggers().chain(world.blocks.terminals()).filter_map(trigger);
+        let camera = world.scene.camera.is_in_tower.then_some(i32::from(world.scene.camera.y));
+        // The player dies once their box comes within these strips.
+        let edges = camera
+            .into_iter()
+            .flat_map(|top| [Rect::new(0, top, ROOM_WIDTH, 3), Rect::new(0, top + 230, ROOM_WIDTH, 10)]);
+        let hazards = things.iter().filter(|thing| matches!(thing, Thing::Hazard { .. })).map(Thing::area);
+        let hazards = hazards.chain(edges).map(|area| Shape::plain(Part::Hazard, area));
+        let entities = world.entities.iter().filter_map(|entity| Shape::of_entity(rules, world, entity));
         let mut shapes: Vec<Shape> = triggers.chain(hazards).chain(entities).collect();
-        let blocks: Vec<Shape> = world
-            .blocks
-            .solids()
-            .map(|area| plain(Part::Block, area))
-            .filter(|block| !shapes.contains(block))
-            .collect();
+        let blocks = world.blocks.solids().map(|area| Shape::plain(Part::Block, area));
+        let blocks: Vec<Shape> = blocks.filter(|block| !shapes.contains(block)).collect();
         shapes.splice(0..0, blocks);
-        Self { room: world.scene.room, shapes }
+        Self {
+            room: world.scene.room,
+            camera: camera.unwrap_or(0),
+            awaits_press: world.progress.cutscene.awaits_press,
+            shapes,
+        }
     }
 
     pub fn of(rules: &Rules, run: &Run) -> Self {
         let State { world, player } = &run.state;
         let cell = if run.frame == 0 { player.clone().animate() } else { run.step.cell };
         let mut shot = Self::of_world(rules, world);
-        shot.shapes.push(Shape {
-            part: if player.is_dead() { Part::Dead } else { Part::Player },
-            area: player.area(),
-            sprite: Some((player.at, cell)),
-        });
+        let part = if player.is_dead() { Part::Dead } else { Part::Player };
+        shot.shapes.push(Shape { sprite: Some((player.at, cell)), ..Shape::plain(part, player.area()) });
         shot
+    }
+
+    /// The shapes as they are on the screen.
+    pub fn on_screen(&self) -> Vec<Shape> {
+        self.shapes.iter().map(|shape| shape.seen_from(self.camera)).collect()
     }
 
     /// A room that has just loaded, with no player.

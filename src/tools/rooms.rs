@@ -21,6 +21,8 @@ pub(crate) struct RoomList {
 #[derive(Debug, Serialize)]
 pub(crate) struct RoomEntry {
     pub room: RoomPos,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_editor: Option<RoomPos>,
     pub name: String,
     pub aliases: Vec<String>,
     pub enemies: usize,
@@ -112,6 +114,7 @@ impl RoomList {
             let pixels_differ = comparer.as_mut().map(|comparer| comparer.room_differs(room));
             RoomEntry {
                 room: room.position,
+                in_editor: level.in_editor(room.position),
                 name: room.name.clone(),
                 aliases: room.aliases.clone(),
                 enemies: room.enemies().count(),

@@ -3,9 +3,10 @@
 use super::Session;
 use crate::base::error::Result;
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
+use crate::game::note::Note;
 use crate::pixel::image::Image;
 use crate::reports::picture::canvas::{BODY, text_width};
-use crate::reports::picture::room::{Layers, draw_shape, draw_shapes};
+use crate::reports::picture::room::{Layers, draw_shape, draw_shot};
 use crate::reports::picture::{BACKGROUND, BLUE, GREEN, GREY, PANEL, PINK, RULE, SKY, VERMILION, WHITE, YELLOW};
 use crate::tools::film::{Part, Shot};
 
@@ -15,9 +16,10 @@ const ROOM: Rect = Rect::new(0, 0, ROOM_WIDTH * SCALE, ROOM_HEIGHT * SCALE);
 pub(super) const SIZE: (i32, i32) = (ROOM.w, ROOM.h + 4 * LINE + 14);
 pub(super) const MOST_ZOOM: i32 = 8;
 
-const HELP: [(&str, &str); 15] = [
+const HELP: [(&str, &str); 16] = [
     ("Left, Right, A, D", "walk"),
     ("Z, V, Space, Up, Down, W, S", "flip"),
+    ("Enter, E", "use a terminal or a teleporter"),
     ("R", "die. While playing, any of these keys records from here on"),
     ("P", "play or pause"),
     (". and ,", "step on or back. With game keys held, . records a frame"),
@@ -58,6 +60,7 @@ impl Screen {
         let mut at = row(1);
         for (index, (target, run)) in session.loaded.targets.iter().zip(&session.runs).enumerate() {
             let state = match (run.stop, run.death) {
+                _ if run.is_finished => format!("finished {}", run.frame),
                 (Some(_), _) => "unmodelled".to_owned(),
                 (None, Some((frame, _))) => format!("died {frame}"),
                 (None, None) => "alive".to_owned(),
@@ -69,6 +72,10 @@ impl Screen {
         }
         let (run, rules) = (&session.runs[self.focus], &session.loaded.rulesets[self.focus]);
         let stop = run.stop.map(|event| format!("Not modelled: {}", rules.describe(event)));
+        // What a script did stays up for a second or two.
+        let is_recent = |(frame, _): &&(u32, Note)| run.frame - frame < 60;
+        let stop =
+            stop.or(run.notes.last().filter(is_recent).map(|(frame, note)| format!("Frame {frame}: {}", note.text)));
         image.text(row(2), BODY, YELLOW, stop.as_ref().filter(|_| self.message.is_empty()).unwrap_or(&self.message));
         let sheet = crate::reports::picture::cells::short_name(&rules.collider.sheet.name);
         image.text(
@@ -91,7 +98,7 @@ impl Screen {
     fn draw_room(&self, session: &mut Session) -> Result<Image> {
         let (rulesets, runs) = (&session.loaded.rulesets, &session.runs);
         let shot = Shot::of(&rulesets[self.focus], &runs[self.focus]);
-        let mut room = session.loaded.backdrops.get(shot.room)?.scaled(SCALE);
+        let mut room = session.loaded.backdrops.screen(shot.room, shot.camera)?.scaled(SCALE);
         for (index, (rules, run)) in rulesets.iter().zip(runs).enumerate().filter(|_| self.shows_ghosts) {
             let ghost = Shot::of(rules, run);
             if let Some(player) =
@@ -100,7 +107,7 @@ impl Screen {
                 let alpha = if player.part == Part::Dead { 220 } else { 130 };
                 draw_shape(
                     &mut room,
-                    player,
+                    &player.seen_from(shot.camera),
                     ghost_colour(index).with_alpha(alpha),
                     &rules.collider,
                     SCALE,
@@ -108,12 +115,14 @@ impl Screen {
                 );
             }
         }
-        draw_shapes(&mut room, &shot.shapes, &rulesets[self.focus].collider, SCALE, self.layers);
+        draw_shot(&mut room, &shot, &rulesets[self.focus].collider, SCALE, self.layers);
         if self.zoom == 1 {
             return Ok(room);
         }
-        let (player, (w, h)) =
-            (runs[self.focus].state.player.area().scaled(SCALE), (ROOM.w / self.zoom, ROOM.h / self.zoom));
+        let (player, (w, h)) = (
+            runs[self.focus].state.player.area().moved(Point::new(0, -shot.camera)).scaled(SCALE),
+            (ROOM.w / self.zoom, ROOM.h / self.zoom),
+        );
         let corner = Point::new(
             (player.x + (player.w - w) / 2).clamp(0, ROOM.w - w),
             (player.y + (player.h - h) / 2).clamp(0, ROOM.h - h),

@@ -13,10 +13,12 @@ use crate::formats::libtas::FRAME_MILLISECONDS;
 use crate::game::keys::Keys;
 use crate::reports::picture::room::Layers;
 
-const GAME_KEYS: [(Keys, &[Keycode]); 4] = [
+const GAME_KEYS: [(Keys, &[Keycode]); 6] = [
     (Keys::LEFT, &[Keycode::LEFT, Keycode::A]),
     (Keys::RIGHT, &[Keycode::RIGHT, Keycode::D]),
     (Keys::FLIP, &[Keycode::Z, Keycode::V, Keycode::SPACE, Keycode::UP, Keycode::DOWN, Keycode::W, Keycode::S]),
+    (Keys::SPACE, &[Keycode::SPACE, Keycode::UP, Keycode::DOWN]),
+    (Keys::ENTER, &[Keycode::RETURN, Keycode::KP_ENTER, Keycode::E]),
     (Keys::KILL, &[Keycode::R]),
 ];
 const SLOWEST: u32 = 16;
@@ -71,7 +73,7 @@ impl Viewer<'_> {
         }
         if self.mode == Mode::Recording {
             session.record(keys);
-            if session.runs.iter().all(|run| run.stop.is_some()) {
+            if session.runs.iter().all(|run| run.stop.is_some() || run.is_finished) {
                 self.mode = Mode::Paused;
             }
         }

@@ -73,13 +73,13 @@ fn a_parting_of_physics_names_its_switch() {
 }
 
 #[test]
-fn an_event_ends_the_run_unless_it_is_ignored() {
+fn a_menu_ends_the_run_and_a_script_can_be_ignored() {
     let desk = Desk::new();
     desk.write("a.vvvvvv", level("<edentity x=\"10\" y=\"20\" t=\"19\" p1=\"1\" p2=\"5\">intro</edentity>", ""));
-    desk.run(&format!("diff a.vvvvvv {OUR_SHEETS} --inputs 30R"))
+    desk.run(&format!("diff a.vvvvvv {OUR_SHEETS} --inputs '9 1E 5'"))
         .exits(3)
         .says("unmodelled frame 10")
-        .says("the script box \"intro\"");
+        .says("the map screen");
     desk.run(&format!("run a.vvvvvv {OUR_SHEETS} --inputs 30R --ignore-events"))
         .exits(0)
         .says("Frame 10: passed the script box \"intro\"");
@@ -210,4 +210,16 @@ fn keeping_going_shows_a_death_loop_and_its_switch() {
         .says("a death loop from frame")
         .says("Switch carry-waits-after-respawn is on for 2.4");
     desk.run("diff loop.strat").exits(0).says("a death loop");
+}
+
+#[test]
+fn each_event_gets_a_line_and_the_last_crewmate_finishes_the_run() {
+    let desk = Desk::new();
+    let things = "<edentity x=\"8\" y=\"20\" t=\"19\" p1=\"1\" p2=\"5\">gate</edentity>\
+                  <edentity x=\"20\" y=\"22\" t=\"15\"></edentity><edentity x=\"30\" y=\"5\" t=\"11\" p2=\"30\" p3=\"16\"></edentity>";
+    desk.write("a.vvvvvv", level(things, "gate:|destroy(gravitylines)|"));
+    let run = |more: &str| desk.run(&format!("diff a.vvvvvv {OUR_SHEETS} --on 2.2,2.4 --inputs 90R {more}")).exits(0);
+    run("").says("2.4 finished frame").says("with no death").says("script `gate` removes the gravity lines");
+    let json = run("--format json").json();
+    assert!(json["results"][0]["events"].as_array().unwrap().iter().any(|event| event["frame"].as_u64() < Some(15)));
 }

@@ -10,6 +10,7 @@ mod limits;
 mod mutation;
 mod outputs;
 mod pages;
+mod playtest;
 mod sheets;
 mod solve;
 mod support;

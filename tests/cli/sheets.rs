@@ -174,10 +174,16 @@ fn audit_warns_of_sheets_that_mislead() {
 }
 
 #[test]
-fn audit_follows_scripts_as_far_as_it_can() {
+fn audit_counts_the_enemies_of_the_scripts_that_can_run() {
     let desk = Desk::new();
     let script_box = "<edentity x=\"9\" y=\"9\" t=\"19\" p1=\"1\" p2=\"1\">first</edentity>";
-    let scripts = "first:|iftrinkets(0,second)|second:|createentity(8,16,56,0,4)|createentity(0,0,10,0,0)|createentity(x,8,1)|CreateEntity(1, 2, 1)|";
+    // `say(-1)` lets internal commands into a level's script. Nothing runs `spare`.
+    let internal = |lines: &[&str]| {
+        format!("say(-1)|text(1,0,0,4)|say({})|{}|loadscript(stop)|text(1,0,0,4)|", lines.len() + 2, lines.join("|"))
+    };
+    let made = internal(&["createentity(8,16,56,0,4)", "createentity(0,0,10,0,0)", "CreateEntity(1, 2, 1, 0, 0)"]);
+    let scripts =
+        &format!("first:|iftrinkets(0,second)|second:|{made}spare:|{}", internal(&["createentity(9,9,56,0,4)"]));
     desk.write("a.vvvvvv", level(&format!("{ENEMY}{script_box}"), scripts));
     let audit = desk.run(&format!("audit a.vvvvvv {OUR_SHEETS} --format json")).json();
     let enemies: Vec<_> = audit["enemies"]
@@ -186,8 +192,8 @@ fn audit_follows_scripts_as_far_as_it_can() {
         .iter()
         .map(|enemy| json!([enemy["room"], enemy["cells"][0], enemy["created_by"]["line"]]))
         .collect();
-    assert_eq!(json!(enemies), json!([[[0, 0], 24, 4], [[0, 0], 36, null], [[0, 0], 36, 1]]));
-    assert_eq!((&audit["not_judged"][0]["script"], &audit["not_judged"][0]["line"]), (&json!("second"), &json!(3)));
+    assert_eq!(json!(enemies), json!([[[0, 0], 24, 6], [[0, 0], 36, null], [[0, 0], 36, 4]]));
+    assert_eq!(audit["not_judged"], json!([]));
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl Snapshot {
         }
         for (file, sheet) in &sheets {
             let file = self.output.as_ref().unwrap_or(file);
-            let outer = disk.at(file).reference_to(sheet.outer_path());
+            let outer = disk.at(file).reference_to(&sheet.container().unwrap_or(sheet).path);
             let inner = sheet.container().map(|_| format!("/{}", sheet.path.display()).replace('\\', "/"));
             let snapshot = snapshot::Snapshot::of(&Sheet::open(sheet)?, outer + &inner.unwrap_or_default());
             console::write(disk, file, snapshot.to_string().as_bytes())?;

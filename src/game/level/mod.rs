@@ -231,12 +231,16 @@ impl Level {
         choice.parse().ok().filter(|&goal| borders(goal)).map_or_else(|| self.locate(choice), Ok)
     }
 
-    /// `44,51 "Vertigo"`, or the position alone.
+    /// `44,51 "Vertigo"`, or the position alone, and the editor's numbers too in a custom level.
     pub(crate) fn describe_room(&self, position: RoomPos) -> String {
-        match self.room(position).filter(|room| !room.name.is_empty()) {
-            Some(room) => format!("{position} \"{}\"", room.name),
-            None => position.to_string(),
-        }
+        let name = self.room(position).filter(|room| !room.name.is_empty()).map(|room| format!(" \"{}\"", room.name));
+        let in_editor = self.in_editor(position).map(|position| format!(" ({position} in the editor)"));
+        format!("{position}{}{}", name.unwrap_or_default(), in_editor.unwrap_or_default())
+    }
+
+    /// The editor counts a custom level's rooms from 1.
+    pub(crate) fn in_editor(&self, position: RoomPos) -> Option<RoomPos> {
+        self.is_custom.then(|| position.step(1, 1))
     }
 
     pub(crate) fn warn(&mut self, warning: String) {

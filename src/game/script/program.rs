@@ -149,6 +149,13 @@ impl Program {
         Command::parse(words.map(|word| &self.words[word as usize]), line.words.len(), self.physics)
     }
 
+    /// The command that [`Self::falls_through`] may give after a jump to this script.
+    pub fn last_words(&self, script: ScriptId) -> Command<'_> {
+        let leftover = &self.routine(script).leftover;
+        let words = std::array::from_fn(|index| &self.words[leftover.get(index).map_or(0, |&word| word as usize)]);
+        Command::parse(words, 0, self.physics)
+    }
+
     /// The game finds a command by trying each name in turn, and goes on trying after a jump. By then the words are
     /// those of the last line of the script that it has just translated, so that line may run first as well as last.
     pub fn falls_through(&self, jump: WordId, words: [WordId; WORDS]) -> Option<Command<'_>> {

@@ -1,6 +1,6 @@
 //! The places in a level's scripts where the maker probably erred. The game runs them all the same.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use super::command::Command;
 use super::outline;
@@ -8,6 +8,7 @@ use super::program::Program;
 use super::state::ScriptId;
 use super::words;
 use crate::base::error::{quoted, suggestion};
+use crate::base::geometry::{Point, RoomPos};
 use crate::game::level::Level;
 use crate::game::level::thing::{Effect, Thing};
 
@@ -34,68 +35,112 @@ const SIMPLIFIED: [&str; 17] = [
 const STOP: &str = "stop";
 const MOST: usize = 20;
 
-/// What one engine makes of the scripts that can be reached, where that is unlikely to be what was meant.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Slip {
+    NoSuchScript,
+    NoSuchCommand,
+    BadArgument,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Doubt {
+    pub slip: Slip,
+    /// A room in which it comes up, and the place of a script box or a terminal that is at fault.
+    pub room: RoomPos,
+    pub at: Option<Point>,
+    /// The missing name, or the line's text.
+    pub subject: String,
+    pub text: String,
+}
+
+/// The first few [`doubts`].
 pub(crate) fn warnings(level: &Level, program: &Program) -> Vec<String> {
+    doubts(level, program, MOST).into_iter().map(|doubt| doubt.text).collect()
+}
+
+/// What one engine makes of the scripts that can be reached, where that is unlikely to be what was meant.
+pub(crate) fn doubts(level: &Level, program: &Program, most: usize) -> Vec<Doubt> {
     let names = || level.scripts.iter().map(|script| script.name.as_str());
-    let mut found: BTreeSet<(ScriptId, u32, String)> = BTreeSet::new();
-    let mut reached = BTreeSet::new();
-    outline::walk(level, program, |script, line, _, command| {
-        reached.insert(script);
-        if found.len() >= MOST
-            || found
-                .range((script, line, String::new())..)
-                .next()
-                .is_some_and(|known| (known.0, known.1) == (script, line))
-        {
+    let source = |script: ScriptId, line: u32| {
+        level.scripts[script.0 as usize - 1].lines.get(line as usize - 1).map_or("", |text| text.trim())
+    };
+    let on_line = |(script, line): (ScriptId, u32), room, (slip, subject, doubt): (Slip, &str, String)| {
+        let text = format!("script {}, line {line}: {doubt}", quoted(&program.routine(script).name));
+        Doubt { slip, room, at: None, subject: subject.into(), text }
+    };
+    let (mut in_lines, mut in_rooms, mut reached) = (BTreeMap::new(), Vec::new(), BTreeMap::new());
+    outline::walk(level, program, |script, line, room, command| {
+        reached.entry(script).or_insert(room);
+        if in_lines.len() >= most || in_lines.contains_key(&(script, line)) {
             return;
         }
-        let text = level.scripts[script.0 as usize - 1].lines.get(line as usize - 1).map_or("", |text| text.trim());
+        let text = source(script, line);
         let doubt = match command {
-            Command::Jump(_, callee) if program.find(callee) == Some(ScriptId::ABSENT) && callee.name.text != STOP => {
+            Command::Jump(_, callee)
+                if let Some(callee) = program.find(callee).filter(|id| *id != ScriptId::ABSENT) =>
+            {
+                reached.entry(callee).or_insert(room);
+                return;
+            }
+            Command::Jump(_, callee) if program.find(callee).is_some() && callee.name.text != STOP => {
                 let name = callee.name.text.trim_start_matches("custom_");
-                format!("finds no script named {}, and so ends the script{}", quoted(name), suggestion(name, names()))
+                let hint = suggestion(name, names());
+                (
+                    Slip::NoSuchScript,
+                    name,
+                    format!("finds no script named {}, and so ends the script{hint}", quoted(name)),
+                )
             }
-            Command::Unknown => format!("{} is no command that the game knows, so it does nothing", quoted(text)),
+            Command::Unknown => (
+                Slip::NoSuchCommand,
+                text,
+                format!("{} is no command that the game knows, so it does nothing", quoted(text)),
+            ),
             Command::Flag(flag, _) if !(0..100).contains(&flag) => {
-                format!("there is no flag {flag}: they run from 0 to 99")
+                (Slip::BadArgument, text, format!("there is no flag {flag}: they run from 0 to 99"))
             }
-            _ if words::split(text).len() <= command.arguments() => {
-                format!("{} lacks an argument, so the game takes one from an earlier line", quoted(text))
-            }
+            _ if words::split(text).len() <= command.arguments() => (
+                Slip::BadArgument,
+                text,
+                format!("{} lacks an argument, so the game takes one from an earlier line", quoted(text)),
+            ),
             _ => return,
         };
-        found.insert((script, line, doubt));
+        in_lines.insert((script, line), on_line((script, line), room, doubt));
     });
     for room in level.rooms() {
         for thing in &room.things {
-            let Thing::Trigger { effect: Effect::Script(name) | Effect::Terminal(name), .. } = thing else { continue };
+            let Thing::Trigger { effect: Effect::Script(name) | Effect::Terminal(name), area } = thing else {
+                continue;
+            };
             let script = program.own(name);
-            if script == ScriptId::ABSENT && !name.is_empty() && found.len() < MOST {
+            if script == ScriptId::ABSENT && !name.is_empty() && in_rooms.len() < most {
                 let what = if thing.noun() == "a terminal" { "a terminal" } else { "a script box" };
-                let doubt =
-                    format!("{what} in room {} names {}, and no script has that name", room.position, quoted(name));
-                found.insert((script, 0, doubt + &suggestion(&name.to_lowercase(), names())));
+                let hint = suggestion(&name.to_lowercase(), names());
+                let text = format!(
+                    "{what} in room {} names {}, and no script has that name{hint}",
+                    room.position,
+                    quoted(name)
+                );
+                let (slip, at) = (Slip::NoSuchScript, Some(area.corner()));
+                in_rooms.push(Doubt { slip, room: room.position, at, subject: name.clone(), text });
             }
-            reached.insert(script);
+            reached.entry(script).or_insert(room.position);
         }
     }
-    for script in reached {
-        for &line in program.routine(script).ignored.iter().take(MOST.saturating_sub(found.len())) {
-            let text = level.scripts[script.0 as usize - 1].lines[line as usize - 1].trim();
+    for (script, room) in reached {
+        for &line in &program.routine(script).ignored {
+            if in_lines.len() >= most {
+                break;
+            }
+            let text = source(script, line);
             let hint = suggestion(text.split(['(', ',']).next().unwrap_or_default(), SIMPLIFIED);
             // A line that is neither like a command nor shaped as one is taken for a comment.
             if !hint.is_empty() || (text.ends_with(')') && !text.starts_with(['#', '/'])) {
-                found.insert((
-                    script,
-                    line,
-                    format!("{} is no simplified command, so the game passes over it{hint}", quoted(text)),
-                ));
+                let doubt = format!("{} is no simplified command, so the game passes over it{hint}", quoted(text));
+                in_lines.insert((script, line), on_line((script, line), room, (Slip::NoSuchCommand, text, doubt)));
             }
         }
     }
-    let describe = |(script, line, doubt): (ScriptId, u32, String)| match script {
-        ScriptId::ABSENT => doubt,
-        _ => format!("script {}, line {line}: {doubt}", quoted(&program.routine(script).name)),
-    };
-    found.into_iter().map(describe).collect()
+    in_rooms.into_iter().chain(in_lines.into_values()).take(most).collect()
 }

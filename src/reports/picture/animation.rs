@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::canvas::{BODY, Figure, MARGIN, TITLE, text_width};
-use super::room::{Backdrops, Layers, draw_shapes, legend};
+use super::room::{Backdrops, Layers, draw_shot, legend};
 use super::run::{footnotes, has_spikes, heading, rooms_of};
 use super::{BACKGROUND, PANEL, WHITE, YELLOW};
 use crate::base::error::{Error, Result};
@@ -69,11 +69,11 @@ pub(crate) fn gif(
             // A room that the level does not hold would be a blank last frame.
             let is_missing = scenario.level.room(film.shot(frame).room).is_none();
             let shot = film.shot(frame.saturating_sub(is_missing.into()));
-            if view.replace(shot.room) != Some(shot.room) {
-                *backdrop = backdrops.get(shot.room)?.scaled(scale);
+            if view.replace((shot.room, shot.camera)) != Some((shot.room, shot.camera)) {
+                *backdrop = backdrops.screen(shot.room, shot.camera)?.scaled(scale);
             }
             panel.paste(backdrop, Point::default());
-            draw_shapes(&mut panel, &shot.shapes, &film.collider, scale, Layers::ALL);
+            draw_shot(&mut panel, shot, &film.collider, scale, Layers::ALL);
             if frame + 1 == film.shots.len() {
                 panel.fill(Rect::new(0, 0, panel.width, 20), PANEL);
                 panel.text(Point::new(6, 4), BODY, YELLOW, &film.ending);

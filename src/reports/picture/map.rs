@@ -63,7 +63,7 @@ pub(crate) fn map(
     let (rules, mut shown) = (scenario.rules(target)?, Vec::new());
     let findings: Vec<(usize, &Finding)> = (1..).zip(playtest.iter().flat_map(|playtest| &playtest.findings)).collect();
     for &room in rooms {
-        let mut image = Backdrops::new(scenario, std::slice::from_ref(target)).get(room)?.scaled(scale);
+        let mut image = Backdrops::new(scenario, std::slice::from_ref(target)).screen(room, 0)?.scaled(scale);
         match coverage.map(|coverage| coverage.get(&room)) {
             Some(Some(tiles)) => {
                 tiles.iter().for_each(|tile| image.fill(Rect::new(tile.x, tile.y, 1, 1).scaled(TILE * scale), REACHED));
@@ -120,15 +120,15 @@ pub(crate) fn finding(scenario: &Scenario, playtest: &Playtest, finding: &Findin
     if scenario.level.room(room).is_none() {
         return Ok(None);
     }
-    let mut image = Backdrops::new(scenario, std::slice::from_ref(target)).get(room)?.scaled(SCALE);
     let played =
         finding.inputs.as_ref().map(|inputs| Film::of_ending(scenario, target, inputs, PATH_FRAMES)).transpose()?;
     let rules = scenario.rules(target)?;
-    played.iter().for_each(|film| draw_path(&mut image, film, room, SCALE, 2, SKY));
-    let last = played.and_then(|film| film.shots.into_iter().rfind(|shot| shot.room == room));
+    let last = played.as_ref().and_then(|film| film.shots.iter().rfind(|shot| shot.room == room).cloned());
     let shot = last.map_or_else(|| Shot::of_room(&rules, room), Ok)?;
-    draw_shapes(&mut image, &shot.shapes, &rules.collider, SCALE, Layers::ALL);
-    finding.at.into_iter().for_each(|at| ring(&mut image, at, SCALE));
+    let mut image = Backdrops::new(scenario, std::slice::from_ref(target)).screen(room, shot.camera)?.scaled(SCALE);
+    played.iter().for_each(|film| draw_path(&mut image, film, (room, shot.camera), SCALE, 2, SKY));
+    draw_shapes(&mut image, &shot.on_screen(), &rules.collider, SCALE, Layers::ALL);
+    finding.at.into_iter().for_each(|at| ring(&mut image, at - Point::new(0, shot.camera), SCALE));
     let mut legend = legend(shot.shapes.iter(), has_spikes(scenario, &[room]));
     legend.extend(finding.at.map(|_| (YELLOW, "the place".into())));
     let (title, notes) = (playtest::heading(finding, &scenario.level), footnotes(&playtest.provenance));

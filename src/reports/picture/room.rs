@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{GREEN, GREY, ORANGE, PANEL, PINK, SKY, VERMILION, WALL, WHITE};
+use super::canvas::{BODY, text_width};
+use super::{BLUE, GREEN, GREY, ORANGE, PANEL, PINK, SKY, VERMILION, WALL, WHITE, YELLOW};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
 use crate::game::level::room::{Art, Blocks, Room, Tile};
@@ -13,10 +14,10 @@ use crate::pixel::Rgba;
 use crate::pixel::collide::Collider;
 use crate::pixel::image::Image;
 use crate::pixel::sheet::Sheet;
-use crate::tools::film::{Part, Shape};
+use crate::tools::film::{Part, Shape, Shot};
 use crate::tools::scenario::Scenario;
 
-pub(crate) const PARTS: [(Part, Rgba, &str); 8] = [
+pub(crate) const PARTS: [(Part, Rgba, &str); 14] = [
     (Part::Player, SKY, "player"),
     (Part::Dead, WHITE, "player, dead"),
     (Part::Enemy, ORANGE, "enemy (dim where solid but not drawn)"),
@@ -24,7 +25,13 @@ pub(crate) const PARTS: [(Part, Rgba, &str); 8] = [
     (Part::Block, Rgba::hex(0x7c88a4), "platform"),
     (Part::Line, WHITE, "gravity line"),
     (Part::Item, GREEN, "checkpoint or warp"),
-    (Part::Event, PINK, "not modelled"),
+    (Part::Event, Rgba::hex(0x8a4a70), "not modelled"),
+    (Part::Prize, YELLOW, "trinket or crewmate"),
+    (Part::Script, PINK, "script or terminal"),
+    (Part::Friend, Rgba::hex(0xb8d8c8), "crew"),
+    (Part::Companion, Rgba::hex(0x8fe0b0), "companion"),
+    (Part::Teleporter, BLUE, "teleporter"),
+    (Part::Hazard, VERMILION, "lethal area"),
 ];
 /// For pixels that are drawn but not solid.
 pub(crate) const GHOST: Rgba = Rgba::hex(0x6a7080);
@@ -51,11 +58,20 @@ impl Backdrops {
         }
     }
 
-    pub fn get(&mut self, position: RoomPos) -> Result<Arc<Image>> {
+    /// The screen whose top is at this height.
+    pub fn screen(&mut self, position: RoomPos, camera: i32) -> Result<Image> {
+        let mut screen = Image::filled(ROOM_WIDTH, ROOM_HEIGHT, PANEL);
+        screen.paste(&*self.whole(position)?, Point::new(0, -camera));
+        Ok(screen)
+    }
+
+    /// A tower is many screens high.
+    fn whole(&mut self, position: RoomPos) -> Result<Arc<Image>> {
         if let Some(image) = self.drawn.get(&position) {
             return Ok(image.clone());
         }
-        let mut image = Image::filled(ROOM_WIDTH, ROOM_HEIGHT, PANEL);
+        let height = self.scenario.level.room(position).map_or(0, |room| room.rows() as i32 * TILE);
+        let mut image = Image::filled(ROOM_WIDTH, height.max(ROOM_HEIGHT), PANEL);
         if let Some(room) = self.scenario.level.room(position) {
             let wants_art = matches!(room.art, Art::Numbers(_));
             let art =
@@ -126,12 +142,18 @@ pub(crate) fn draw_shape(
     let area = shape.area.scaled(scale);
     let Some((at, cell)) = shape.sprite else {
         let is_filled = matches!(shape.part, Part::Block | Part::Line);
-        image.fill(area, if is_filled { colour } else { colour.with_alpha(70) });
+        // A script box can cover the whole room, which must still show through it.
+        let wash = if shape.part == Part::Script || shape.art.is_some() { 25 } else { 70 };
+        image.fill(area, if is_filled { colour } else { colour.with_alpha(wash) });
+        shape
+            .art
+            .into_iter()
+            .for_each(|(at, cell)| image.stamp(&collider.sheet.drawn(collider.cut, cell), at, scale, colour));
         return image.outline(area, colour);
     };
     let drawn = collider.sheet.drawn(collider.cut, cell);
     if layers.masks {
-        let solid = if matches!(shape.part, Part::Player | Part::Dead) {
+        let solid = if matches!(shape.part, Part::Player | Part::Dead | Part::Companion) {
             collider.solid_of_player(cell)
         } else {
             collider.solid(cell).clone()
@@ -158,6 +180,18 @@ pub(crate) fn draw_shape(
 
 pub(crate) fn draw_shapes(image: &mut Image, shapes: &[Shape], collider: &Collider, scale: i32, layers: Layers) {
     shapes.iter().for_each(|shape| draw_shape(image, shape, colour_of(shape.part), collider, scale, layers));
+}
+
+/// Draws a shot on its backdrop, with a sign while a text box waits.
+pub(crate) fn draw_shot(image: &mut Image, shot: &Shot, collider: &Collider, scale: i32, layers: Layers) {
+    const SIGN: &str = "A text box waits for the flip key";
+    draw_shapes(image, &shot.on_screen(), collider, scale, layers);
+    if shot.awaits_press {
+        let words = Rect::new((image.width - text_width(BODY, SIGN)) / 2, 32, text_width(BODY, SIGN), 13);
+        image.fill(words.grown(8, 6), PANEL);
+        image.outline(words.grown(8, 6), PINK);
+        image.text(words.corner(), BODY, WHITE, SIGN);
+    }
 }
 
 /// The legend for the parts among `shapes`, and for the tiles.

@@ -73,20 +73,26 @@ pub(crate) fn paths(scenario: &Scenario, diff: &Diff, films: &[Film], backdrops:
         else {
             continue;
         };
-        let mut image = backdrops.get(room)?.scaled(scale);
-        let things = &film.shot(frame).shapes[..film.shot(frame).shapes.len() - 1];
+        let (camera, shapes) = (film.shot(frame).camera, film.shot(frame).on_screen());
+        let (mut image, things) = (backdrops.screen(room, camera)?.scaled(scale), &shapes[..shapes.len() - 1]);
         draw_shapes(&mut image, things, &film.collider, scale, Layers::ALL);
         shown.extend(things);
         // Earlier paths are wider, so that all can be seen where they run together.
         for (index, film) in films.iter().enumerate() {
-            draw_path(&mut image, film, room, scale, 2 + 3 * (films.len() - 1 - index).min(3) as i32, series(index));
+            draw_path(
+                &mut image,
+                film,
+                (room, camera),
+                scale,
+                2 + 3 * (films.len() - 1 - index).min(3) as i32,
+                series(index),
+            );
         }
         for (index, film) in films.iter().enumerate() {
             let end = film.shot(usize::MAX);
-            end.player()
-                .filter(|_| end.room == room)
-                .into_iter()
-                .for_each(|player| draw_shape(&mut image, player, series(index), &film.collider, scale, Layers::ALL));
+            end.player().filter(|_| end.room == room).into_iter().for_each(|player| {
+                draw_shape(&mut image, &player.seen_from(camera), series(index), &film.collider, scale, Layers::ALL)
+            });
         }
         figure
             .panels
@@ -105,9 +111,19 @@ pub(crate) fn paths(scenario: &Scenario, diff: &Diff, films: &[Film], backdrops:
     Ok(figure.draw())
 }
 
-pub(super) fn draw_path(image: &mut Image, film: &Film, room: RoomPos, scale: i32, thickness: i32, colour: Rgba) {
+pub(super) fn draw_path(
+    image: &mut Image,
+    film: &Film,
+    (room, camera): (RoomPos, i32),
+    scale: i32,
+    thickness: i32,
+    colour: Rgba,
+) {
     let centre = |player: &Shape| {
-        Point::new((2 * player.area.x + player.area.w) * scale / 2, (2 * player.area.y + player.area.h) * scale / 2)
+        Point::new(
+            (2 * player.area.x + player.area.w) * scale / 2,
+            (2 * (player.area.y - camera) + player.area.h) * scale / 2,
+        )
     };
     for pair in film.shots.windows(2).filter(|pair| pair.iter().all(|shot| shot.room == room)) {
         if let (Some(from), Some(to)) = (pair[0].player(), pair[1].player())
@@ -147,7 +163,7 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
     let mut figure = Figure { columns: 2, ..Figure::default() };
     let mut legend = vec![
         (WHITE, "overlap".to_owned()),
-        (SKY, "player".into()),
+        (SKY, diff.results.iter().find_map(|result| result.hit.as_ref()).map_or("player", |hit| hit.victim).into()),
         (ORANGE, "enemy".into()),
         (GHOST, "drawn, but not solid".into()),
     ];

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::chart::{Chart, tile_of};
+use super::found::Goal;
 use super::haul::{Haul, variant};
 use super::leads::{self, Kind, Lead, LeadSet, members};
 use super::site::{Layout, Save, Site, Vacancy};
@@ -28,6 +29,7 @@ const MOST_HALVINGS: u32 = 4;
 const FIRST_WORK: f32 = 4000.0;
 /// A site has stalled once this much work has not met its best lead.
 const STALLED: f32 = 100_000.0;
+const SOLVER_AFTER: u64 = 1_000_000;
 /// Scripts that make things can give a room any number of forms. Those past this many share a site.
 const MOST_FORMS: usize = 24;
 const MOST_FEEDERS: usize = 16;
@@ -65,11 +67,15 @@ pub(super) struct Archive {
     room_index: FxHashMap<RoomPos, usize>,
     site_index: FxHashMap<(usize, usize, Haul), usize>,
     /// Whether a trinket that one haul has collected is still worth collecting for another.
-    pub needs_trinkets: bool,
+    needs_trinkets: bool,
     pub bytes: usize,
 }
 
 impl Archive {
+    pub fn new(needs_trinkets: bool) -> Self {
+        Self { needs_trinkets, ..Self::default() }
+    }
+
     /// The site for a world, made if it is the first of its kind.
     pub fn site_for(&mut self, rules: &Rules, world: &World, haul: Haul) -> usize {
         let position = world.scene.room;
@@ -122,11 +128,7 @@ impl Archive {
 
     /// Notes that the player left site `from` at `square`, and came to site `to`.
     pub fn note_exit(&mut self, from: usize, square: Point, to: usize) {
-        let is_way_out = |lead: &Lead| match lead.kind {
-            Kind::Exit { .. } | Kind::WarpToken | Kind::Script => lead.squares.grown(3, 3).holds(square),
-            Kind::Checkpoint | Kind::Trinket | Kind::Crewmate => false,
-        };
-        if let Some(lead) = self.meet(from, LeadSet::MAX, is_way_out) {
+        if let Some(lead) = self.meet(from, LeadSet::MAX, |lead| lead.is_way_out_at(square)) {
             let feeders = &mut self.sites[to].feeders;
             if feeders.len() < MOST_FEEDERS && !feeders.contains(&(from, lead)) {
                 feeders.push((from, lead));
@@ -145,10 +147,12 @@ impl Archive {
         for lead in members(site.live & !site.met) {
             let weight = match log.leads[lead].kind {
                 Kind::Checkpoint if log.met >> lead & 1 == 1 => continue,
-                Kind::Trinket if log.met >> lead & 1 == 1 && !self.needs_trinkets => continue,
+                Kind::Prize(Goal::Trinket(_)) if log.met >> lead & 1 == 1 && !self.needs_trinkets => continue,
+                Kind::Prize(Goal::Trinket(number)) if haul.trinkets >> number & 1 == 1 => continue,
+                Kind::Prize(Goal::Crewmate(number)) if haul.crew >> number & 1 == 1 => continue,
                 exit @ Kind::Exit { .. } if members(site.met).any(|met| log.leads[met].kind == exit) => SAME_OPENING,
-                Kind::Script | Kind::Checkpoint => SCRIPT,
-                Kind::Exit { .. } | Kind::WarpToken | Kind::Trinket | Kind::Crewmate => 1.0,
+                Kind::ScriptBox | Kind::Terminal | Kind::Checkpoint => SCRIPT,
+                Kind::Exit { .. } | Kind::WarpToken | Kind::Prize(_) => 1.0,
             };
             let weight = weight * if outdone.is_some_and(|live| live >> lead & 1 == 1) { OUTDONE } else { 1.0 };
             if weight < best.1 {
@@ -193,10 +197,14 @@ impl Archive {
         self.claims[id].work <= FIRST_WORK
     }
 
-    pub fn charge(&mut self, id: usize, frames: u64) {
+    /// Each time that a stalled site's work doubles, returns the work that the solver should get there.
+    pub fn charge(&mut self, id: usize, frames: u64) -> Option<u64> {
+        let before = self.claims[id].work as u64;
         self.claims[id].work += frames as f32;
         self.sites[id].has_stalled |= self.claims[id].work > STALLED && self.claims[id].weight < SAME_OPENING;
         self.rooms[self.sites[id].room].work += frames;
+        let has_doubled = (before + frames).ilog2() > before.ilog2();
+        (has_doubled && before > SOLVER_AFTER && self.claims[id].weight <= SCRIPT).then_some(before / 4)
     }
 
     /// Thins the sites that are least likely to be chosen. Returns false if that cannot free enough.
@@ -220,7 +228,7 @@ impl Archive {
 
 impl RoomLog {
     fn form_of(&mut self, rules: &Rules, world: &World) -> usize {
-        let key = (world.scene.stage, variant(world));
+        let key = (world.scene.stage, variant(rules, world));
         match self.layouts.iter().position(|(known, _)| *known == key) {
             Some(form) => return form,
             None if self.layouts.len() == MOST_FORMS => return 0,
@@ -235,7 +243,10 @@ impl RoomLog {
                 set |= 1 << index;
             }
         }
-        self.layouts.push((key, Arc::new(Layout { chart, leads: set })));
+        self.layouts.push((
+            key,
+            Arc::new(Layout { chart, leads: set, has_terminals: world.blocks.terminals().next().is_some() }),
+        ));
         self.layouts.len() - 1
     }
 }

@@ -82,8 +82,14 @@ fn sweep(area: Rect, path: Path) -> Rect {
 impl Chart {
     pub fn new(rules: &Rules, world: &World) -> Self {
         let (scene, stage) = (&world.scene, rules.stage(world.scene.stage));
-        let area = Rect::new(0, 0, COLUMNS, (ROOM_HEIGHT + 16) / SQUARE);
-        let mut chart = Self { area, inside: squares_of(IN_ROOM), marks: vec![0; (area.w * area.h) as usize] };
+        // A tower goes on below the first screen.
+        let depth = stage.tower.map_or(0, |tower| tower.depth);
+        let area = Rect::new(0, 0, COLUMNS, (ROOM_HEIGHT + depth + 16) / SQUARE);
+        let mut chart = Self {
+            area,
+            inside: squares_of(Rect { h: IN_ROOM.h + depth, ..IN_ROOM }),
+            marks: vec![0; (area.w * area.h) as usize],
+        };
         chart.mark_wraps(stage, world, !stage.has_warp_lines && scene.wraps_x, !stage.has_warp_lines && scene.wraps_y);
         chart.mark_tiles(stage, world);
         for entity in &world.entities {

@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
+use super::haul::is_held;
 use super::pilot::Pilot;
 use crate::game::keys::Keys;
 use crate::game::{Death, Rules, State};
@@ -43,10 +44,17 @@ pub(crate) fn killer(rules: &Rules, start: &State, frames: &mut u64) -> Option<D
             let mut next = state.clone();
             let step = rules.step(&mut next, keys);
             *frames += 1;
+            let has_gained = next.world.progress.trinkets != start.world.progress.trinkets || step.finished;
             let (scene, first) = (&next.world.scene, &start.world.scene);
             let lived = if next.player.is_dead() { 0 } else { lived + 1 };
             let has_left = scene.room != first.room || scene.respawn.checkpoint != first.respawn.checkpoint;
-            if lived == CHANCE || has_left || step.event.is_some() || seen.len() == MOST_STATES {
+            if lived == CHANCE
+                || has_left
+                || has_gained
+                || step.event.is_some()
+                || is_held(&next.world)
+                || seen.len() == MOST_STATES
+            {
                 return None;
             }
             killer = killer.or(step.death.filter(|&death| death != Death::Suicide));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::trail::Trail;
 use crate::base::geometry::RoomPos;
+use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Death, Event, State};
 
@@ -24,6 +25,14 @@ pub(crate) struct DeathLoop {
     pub trail: Trail,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Lock {
+    /// It loops within one frame, until the game stops it.
+    NeverYields,
+    /// Frames go by, but play comes round to the same state with the player still held.
+    NeverEnds,
+}
+
 /// The player, just back at a checkpoint.
 #[derive(Debug, Clone)]
 pub(crate) struct Revival {
@@ -38,6 +47,8 @@ pub(crate) struct Discoveries {
     pub death_loops: Vec<DeathLoop>,
     /// For each checkpoint in the order found, the revivals that lack the most crew.
     pub revivals: Vec<Revival>,
+    /// The scripts that never give control back, and in which room.
+    pub locks: BTreeMap<(ScriptId, Lock), (RoomPos, Trail)>,
     /// What ended play by leaving the model, and in which room.
     pub events: BTreeMap<Event, (RoomPos, Trail)>,
     /// The explorer's count of frames when it last reached a new goal.

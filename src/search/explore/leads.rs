@@ -1,6 +1,7 @@
 //! The leads of a room: the ways out of it, and the things in it that are worth touching.
 
 use super::chart::{Chart, squares_touching};
+use super::found::Goal;
 use crate::base::geometry::{Point, Rect, TILE};
 use crate::game::Rules;
 use crate::game::level::thing::Thing;
@@ -18,15 +19,24 @@ pub(crate) enum Kind {
     },
     WarpToken,
     Checkpoint,
-    Trinket,
-    Crewmate,
-    Script,
+    /// A trinket or a crewmate.
+    Prize(Goal),
+    ScriptBox,
+    Terminal,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Lead {
     pub kind: Kind,
     pub squares: Rect,
+}
+
+impl Lead {
+    /// Whether a player who was last seen in this square may have been taken away by this.
+    pub fn is_way_out_at(&self, square: Point) -> bool {
+        matches!(self.kind, Kind::Exit { .. } | Kind::WarpToken | Kind::ScriptBox | Kind::Terminal)
+            && self.squares.grown(3, 3).holds(square)
+    }
 }
 
 /// A set of a room's leads, by their places in its list. Those past its size are left to chance.
@@ -48,18 +58,22 @@ pub(super) fn of_room(rules: &Rules, world: &World, chart: &Chart) -> Vec<Lead> 
         let kind = match stage.role(entity).thing.map(|thing| &things[usize::from(thing)]) {
             Some(Thing::WarpToken { .. }) => Kind::WarpToken,
             Some(Thing::Checkpoint { .. }) => Kind::Checkpoint,
-            Some(Thing::Trinket { .. }) => Kind::Trinket,
-            Some(Thing::Crewmate { .. }) => {
+            Some(&Thing::Trinket { number, .. }) => Kind::Prize(Goal::Trinket(number as u8)),
+            Some(&Thing::Crewmate { number, .. }) => {
                 // A crewmate falls, and is met where they land.
                 let fallen = (0..).map(|tiles| area.moved(Point::new(0, tiles * TILE))).take(30);
                 area = fallen.take_while(|&area| !stage.walls(false).touch(area)).last().unwrap_or(area);
-                Kind::Crewmate
+                Kind::Prize(Goal::Crewmate(number as u8))
             }
             _ => continue,
         };
         leads.push(Lead { kind, squares: squares_touching(area) });
     }
-    leads.extend(world.blocks.triggers().map(|(area, _)| Lead { kind: Kind::Script, squares: squares_touching(area) }));
+    let boxes = world.blocks.triggers().filter(|(_, thing)| rules.acts_on(&things[usize::from(*thing)]));
+    let triggers = boxes
+        .map(|(area, _)| (Kind::ScriptBox, area))
+        .chain(world.blocks.terminals().map(|(area, _)| (Kind::Terminal, area)));
+    leads.extend(triggers.map(|(kind, area)| Lead { kind, squares: squares_touching(area) }));
     leads
 }
 

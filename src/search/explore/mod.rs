@@ -1,16 +1,19 @@
 //! Explores a whole level for coverage: what can be reached, and by which keys.
 //!
 //! It keeps save states for each place and haul ([`archive`]), picks one near a way on that has not been taken yet
-//! ([`leads`], [`chart`]), and plays on from it half at random ([`pilot`]). Every state comes from the real game, so
+//! ([`leads`], [`chart`]), and plays on from it half at random ([`pilot`]). Where that stalls it asks the
+//! solver ([`call`]). Every state comes from the real game, so
 //! what it finds is true. What it does not find proves nothing.
 
 mod archive;
+mod call;
 pub(crate) mod chart;
 pub(crate) mod death_loop;
 pub(crate) mod found;
 mod ground;
 pub(crate) mod haul;
 pub(crate) mod leads;
+mod ledger;
 mod outing;
 mod pilot;
 pub(crate) mod proof;
@@ -19,65 +22,71 @@ pub(crate) mod trail;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use self::archive::Archive;
+use self::call::Call;
 use self::chart::FAR;
-use self::found::Discoveries;
-use self::haul::Haul;
+use self::haul::Stakes;
 use self::leads::{Kind, members};
+use self::ledger::Ledger;
 use self::outing::Outing;
 use self::pilot::Bearing;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::keys::Inputs;
-use crate::game::world::Respawn;
 use crate::game::{Rules, State};
 
 /// The frames of play between two choices of a site.
 const BURST: u64 = 8_000;
 
+/// It reads as its [`Ledger`].
 #[derive(Debug)]
 pub(crate) struct Explorer {
-    pub rules: Arc<Rules>,
-    pub found: Discoveries,
-    /// All that have been played.
-    pub frames: u64,
-    pub start: State,
-    /// The part of a haul that can change where the player can go.
-    significant: Haul,
-    archive: Archive,
-    /// The respawns that have been tried: each with whether the death was in its own room, and the crew found by then.
-    tested: FxHashSet<(Respawn, bool, u128)>,
+    ledger: Ledger,
+    call: Option<Call>,
+    /// The bytes that save states may take.
     memory: usize,
-    rng: Rng,
-    /// Nothing is left to go on from, or memory has run out.
+    /// Memory has run out.
     is_stuck: bool,
 }
 
+impl Deref for Explorer {
+    type Target = Ledger;
+    fn deref(&self) -> &Ledger {
+        &self.ledger
+    }
+}
+
 impl Explorer {
-    pub fn new(rules: Arc<Rules>, start: State, significant: Haul, memory: usize, seed: u64) -> Self {
-        let mut archive = Archive::default();
-        archive.needs_trinkets = significant.trinkets != 0;
-        let (found, tested, rng) = (Discoveries::default(), FxHashSet::default(), Rng::with_seed(seed));
-        let mut explorer =
-            Self { rules, found, frames: 0, start, significant, archive, tested, memory, rng, is_stuck: false };
-        Outing::from_start(&mut explorer).wander(None);
-        explorer
+    pub fn new(rules: Arc<Rules>, start: State, stakes: Stakes, memory: usize, seed: u64) -> Self {
+        let (archive, rng) = (Archive::new(stakes.trinkets), Rng::with_seed(seed));
+        let (found, tested) = Default::default();
+        let mut ledger = Ledger { rules, start, found, frames: 0, stakes, archive, tested, rng };
+        Outing::from_start(&mut ledger).wander(None);
+        Self { ledger, call: None, memory, is_stuck: false }
     }
 
     /// Plays about this many frames. Returns false if there is no more that it can do.
     pub fn work(&mut self, frames: u64) -> bool {
         let until = self.frames + frames;
         while self.frames < until && !self.is_stuck {
-            let Some(site) = self.archive.choose() else { return false };
+            if let Some(call) = self.call.take() {
+                self.call = call.advance(&mut self.ledger);
+                continue;
+            }
+            let Some(site) = self.ledger.archive.choose() else { return false };
             let before = self.frames;
-            self.burst(site);
-            self.archive.charge(site, self.frames - before);
+            self.ledger.burst(site);
+            let spent = self.frames - before;
+            if let Some(work) = self.ledger.archive.charge(site, spent) {
+                self.call = Call::new(&mut self.ledger, site, work, self.memory / 4);
+            }
             if self.archive.bytes > self.memory {
-                self.archive.shrink_to(self.memory / 4 * 3);
+                self.ledger.archive.shrink_to(self.memory / 4 * 3);
                 self.is_stuck = self.archive.bytes > self.memory / 8 * 7;
             }
         }
@@ -86,7 +95,7 @@ impl Explorer {
 
     /// Plays a known route as far as it goes, and goes on from all that it passes.
     pub fn follow(&mut self, route: &Inputs) {
-        Outing::from_start(self).follow(route.frames());
+        Outing::from_start(&mut self.ledger).follow(route.frames());
     }
 
     /// Each room that was entered, with the tiles that the player has been in.
@@ -107,7 +116,9 @@ impl Explorer {
     pub fn stalls(&self) -> impl Iterator<Item = (RoomPos, Kind)> {
         self.archive.rooms.iter().flat_map(|log| self.archive.unmet(log).map(|lead| (log.position, lead.kind)))
     }
+}
 
+impl Ledger {
     fn burst(&mut self, mut site: usize) {
         let is_untried = self.archive.is_untried(site);
         let leads: Vec<usize> = members(self.archive.best_leads(site).0).collect();
@@ -143,7 +154,7 @@ impl Explorer {
             let slot = (0..cells[index].saves.len()).min_by_key(|&slot| cells[index].saves[slot].tries).unwrap_or(0);
             let before = self.frames;
             let mut outing = Outing::from_save(self, site, index, slot);
-            if !std::mem::take(&mut dies) || outing.die() {
+            if !std::mem::take(&mut dies) || outing.die().is_some() {
                 outing.wander(bearing);
             }
             let cell = &mut self.archive.sites[site].cells[index];

@@ -9,7 +9,6 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::chart::{COLUMNS, Chart, Node};
-use super::haul::Haul;
 use super::leads::{Lead, LeadSet, members};
 use super::trail::Trail;
 use crate::game::State;
@@ -27,7 +26,6 @@ const WORTH_REPLACING: u32 = 12;
 #[derive(Debug, Clone)]
 pub(super) struct Save {
     pub state: State,
-    pub haul: Haul,
     pub trail: Trail,
     pub node: Node,
     pub tries: u32,
@@ -52,6 +50,7 @@ pub(super) struct Cell {
 pub(super) struct Layout {
     pub chart: Chart,
     pub leads: LeadSet,
+    pub has_terminals: bool,
 }
 
 /// What a cell would do with a new arrival.
@@ -83,6 +82,7 @@ pub(super) struct Site {
     pub met: LeadSet,
     /// The sites that lead here, each with the lead that does.
     pub feeders: Vec<(usize, usize)>,
+    pub cutscene_frames: u32,
     pub bytes: usize,
 }
 
@@ -111,7 +111,20 @@ impl Site {
         let nodes = layout.chart.nodes();
         let (index, bytes) = (FxHashMap::default(), size_of::<Self>() + nodes / 8);
         let (cells, feeders, in_reach) = (Vec::new(), Vec::new(), FixedBitSet::with_capacity(nodes));
-        Self { room, haul, layout, cells, index, has_stalled: false, in_reach, live: 0, met: 0, feeders, bytes }
+        Self {
+            room,
+            haul,
+            layout,
+            cells,
+            index,
+            has_stalled: false,
+            in_reach,
+            live: 0,
+            met: 0,
+            feeders,
+            cutscene_frames: 0,
+            bytes,
+        }
     }
 
     #[inline]

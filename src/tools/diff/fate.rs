@@ -20,8 +20,6 @@ use crate::tools::replay::Run;
 #[derive(Debug, Clone, Default)]
 pub(super) struct Deaths {
     pub frames: Vec<u32>,
-    /// The cell that the player collided as at the first.
-    pub first_cell: u16,
     was_dead: bool,
     /// The state just after the latest respawn, and `short_since` as it was then.
     latest_respawn: Option<(State, u32)>,
@@ -34,9 +32,6 @@ impl Deaths {
     pub fn note(&mut self, run: &Run) {
         let is_dead = run.state.player.is_dead();
         if is_dead && !self.was_dead {
-            if self.frames.is_empty() {
-                self.first_cell = run.step.cell;
-            }
             if self.frames.is_empty() || self.life >= death_loop::CHANCE {
                 self.short_since = run.frame;
             }
@@ -67,14 +62,18 @@ pub(super) struct Fate {
 
 impl Fate {
     pub fn of(run: &Run, rules: &Rules, deaths: &Deaths) -> Self {
-        let deaths = deaths.loop_start(rules).is_none().then_some(deaths.frames.len());
+        // A run that finishes has ended well, however often it died.
+        let count = if run.is_finished { 0 } else { deaths.frames.len() };
+        let deaths = deaths.loop_start(rules).is_none().then_some(count);
         Self { outcome: run.outcome(), cause: run.cause(rules), room: run.state.world.scene.room, deaths }
     }
 }
 
 /// One side's sheet with any physics.
 fn hybrid(sides: &Sides, physics: Physics, collider: &Arc<Collider>) -> Rules {
-    Rules::new(sides.scenario.level.clone(), physics, collider.clone())
+    let mut rules = sides.rulesets[0].with_physics(physics);
+    rules.collider = collider.clone();
+    rules
 }
 
 fn fate_under(sides: &Sides, rules: &Rules) -> Result<Fate> {
@@ -149,7 +148,12 @@ pub(super) fn explain(sides: &Sides, fates: &[Fate]) -> Result<Vec<Parting>> {
     let merit = |&side: &usize| {
         let Fate { outcome, deaths, .. } = &fates[side];
         let has_ended_well = !matches!(outcome, Outcome::Died | Outcome::Unmodelled);
-        (has_ended_well, std::cmp::Reverse(deaths.unwrap_or(usize::MAX)), sides.runs[side].frame)
+        (
+            *outcome == Outcome::Finished,
+            has_ended_well,
+            std::cmp::Reverse(deaths.unwrap_or(usize::MAX)),
+            sides.runs[side].frame,
+        )
     };
     let Some(best) = (0..fates.len()).max_by_key(merit) else { return Ok(Vec::new()) };
     let (good, bad): (Vec<usize>, Vec<usize>) = (0..fates.len()).partition(|&side| fates[side] == fates[best]);

@@ -14,6 +14,8 @@ use crate::pixel::sheet::Mask;
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Hit {
+    /// `player`, or `companion`, whose place and cell the fields for the player then hold.
+    pub victim: &'static str,
     pub enemy: String,
     pub room: RoomPos,
     pub enemy_at: Point,
@@ -35,7 +37,7 @@ pub(crate) struct Hit {
 /// One pixel that is solid on the target that died and not on the one that lived.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Blame {
-    /// `enemy` or `player`.
+    /// `enemy`, or the victim.
     pub owner: &'static str,
     pub cell: u16,
     pub in_cell: Point,
@@ -63,8 +65,8 @@ pub(crate) enum Ink {
 }
 
 impl Hit {
-    pub fn new(rules: &Rules, death: Death, player_cell: u16) -> Option<Self> {
-        let Death::Enemy { stage, role, at, cell, offset, .. } = death else { return None };
+    pub fn new(rules: &Rules, death: Death, is_companion: bool) -> Option<Self> {
+        let Death::Enemy { stage, role, at, cell, offset, victim_cell: player_cell } = death else { return None };
         let enemy = rules.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
         let (body, collider) = (enemy.body(cell), rules.collider.clone());
         let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), rules.stage(stage));
@@ -73,6 +75,7 @@ impl Hit {
             !fixed.walls(false).touch(player) && !fixed.spikes.touch(player)
         };
         let mut hit = Self {
+            victim: if is_companion { "companion" } else { "player" },
             enemy: enemy.label(),
             room: rules.room(stage).position,
             enemy_at: at,
@@ -112,7 +115,7 @@ impl Hit {
         let (ours, overlap) = (&*self.collider, self.overlap());
         let suspects = [
             ("enemy", self.enemy_cell, Point::default(), other.solid(self.enemy_cell).clone()),
-            ("player", self.player_cell, self.offset(), other.solid_of_player(self.player_cell)),
+            (self.victim, self.player_cell, self.offset(), other.solid_of_player(self.player_cell)),
         ];
         suspects.into_iter().filter(|_| !self.is_by_boxes()).find_map(|(owner, cell, corner, solid)| {
             let place = overlap.points().find(|&place| !solid.contains(place - corner))?;

@@ -3,6 +3,7 @@
 mod fate;
 pub(crate) mod hit;
 pub(crate) mod parting;
+pub(crate) mod pixel_tests;
 pub(crate) mod suite;
 pub(crate) mod watch;
 
@@ -11,6 +12,7 @@ use serde::Serialize;
 use self::fate::{Deaths, Fate};
 use self::hit::Hit;
 use self::parting::{Parting, Sides};
+use self::pixel_tests::PixelTests;
 use self::watch::{ClosestCall, Tunnel, Watcher};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
@@ -46,6 +48,9 @@ pub(crate) struct Ending {
     pub outcome: Outcome,
     pub frame: u32,
     pub room: RoomPos,
+    /// The room as a report names it.
+    #[serde(skip)]
+    pub room_label: String,
     pub at: Point,
     pub cause: Option<String>,
     /// The first death, if an enemy caused it.
@@ -55,6 +60,11 @@ pub(crate) struct Ending {
     /// The frame from which every respawn ends in a death, whatever is pressed.
     pub death_loop_from: Option<u32>,
     pub closest_call: Option<ClosestCall>,
+    /// What scripts and the story did.
+    pub events: Vec<Passed>,
+    /// What the pixel rule did in the Gravitron, and to the first intermission's companion.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pixel_tests: Vec<PixelTests>,
     pub passed: Vec<Passed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tunnels: Option<Vec<Tunnel>>,
@@ -118,12 +128,19 @@ impl Diff {
                 outcome: run.outcome(),
                 frame: run.frame,
                 room: run.state.world.scene.room,
+                room_label: scenario.level.describe_room(run.state.world.scene.room),
                 at: run.state.player.at,
                 cause: run.cause(rules),
-                hit: run.death.and_then(|(_, death)| Hit::new(rules, death, deaths.first_cell)),
+                hit: run.death.and_then(|(_, death)| Hit::new(rules, death, run.companion_died)),
                 deaths: deaths.frames.clone(),
                 death_loop_from: deaths.loop_start(rules),
                 closest_call: watcher.closest.filter(|_| run.death.is_none()),
+                events: run
+                    .notes
+                    .iter()
+                    .map(|(frame, note)| Passed { frame: *frame, event: note.text.clone() })
+                    .collect(),
+                pixel_tests: watcher.pixel_tests.into_iter().map(|tests| tests.counted(&rules.collider)).collect(),
                 passed: run.passed_events(rules),
                 tunnels: finds_tunnels.then_some(watcher.tunnels),
                 expected_instead: None,

@@ -6,9 +6,11 @@ use serde::Serialize;
 
 use super::hit::{Blame, Hit};
 use crate::base::error::Result;
+use crate::base::words::list;
 use crate::game::Rules;
 use crate::game::keys::Keys;
 use crate::game::physics::{Physics, Switch};
+use crate::game::progress::Numbers;
 use crate::game::target::Target;
 use crate::pixel::collide::Collider;
 use crate::tools::replay::Run;
@@ -85,6 +87,11 @@ pub(super) fn difference(
     }
     let runs = [a, b];
     let players = runs.map(|run| &run.state.player);
+    let worlds = runs.map(|run| &run.state.world);
+    let progress = worlds.map(|world| &world.progress);
+    let companions = [(worlds[0], a_rules), (worlds[1], b_rules)]
+        .map(|(world, rules)| Some(world.entities[rules.escort(world)?.0].at));
+    let flags = |flags: Numbers| format!("[{}]", list((0..100).filter(|&flag| flags.has(flag))));
     let either = |yes: &'static str, no: &'static str| move |is: bool| if is { yes } else { no }.to_owned();
     let places = |run: &'_ Run, rules: &'_ Rules| {
         rules.enemies(&run.state.world).map(|(_, at, _)| at.to_string()).collect::<Vec<_>>().join(" ")
@@ -102,6 +109,27 @@ pub(super) fn difference(
             })
         })
         .or_else(|| compare("the player collides as cell", runs.map(|run| run.step.cell), |cell| cell.to_string()))
+        .or_else(|| compare("the companion is at", companions, |at| at.map_or("no place".into(), |at| at.to_string())))
+        .or_else(|| compare("the camera is at", worlds.map(|world| world.scene.camera.y), |y| y.to_string()))
+        .or_else(|| {
+            compare("the count of trinkets is", progress.map(|progress| progress.trinkets.count), |count| {
+                count.to_string()
+            })
+        })
+        .or_else(|| {
+            compare("the count of crewmates is", progress.map(|progress| progress.crewmates.count), |count| {
+                count.to_string()
+            })
+        })
+        .or_else(|| compare("the flags that are set are", progress.map(|progress| progress.flags), flags))
+        .or_else(|| {
+            compare(
+                "a text box",
+                progress.map(|progress| progress.cutscene.awaits_press),
+                either("waits", "does not wait"),
+            )
+        })
+        .or_else(|| compare("the run", runs.map(|run| run.is_finished), either("is finished", "goes on")))
         .or_else(|| compare("the run", runs.map(|run| run.stop.is_some()), either("leaves the model", "goes on")))
         .or_else(|| (!same_enemies()).then(|| ("the enemies are at", [places(a, a_rules), places(b, b_rules)])))
 }
@@ -194,7 +222,8 @@ impl Sides<'_> {
 
     /// `run` is side `a`'s, just after a frame that it would have played otherwise with side `b`'s sheet and rule.
     pub fn blame_sheet(&self, run: &Run, [a, b]: [usize; 2], groups: [&[usize]; 2], difference: String) -> Cause {
-        let Some(hit) = run.step.death.and_then(|death| Hit::new(&self.rulesets[a], death, run.step.cell)) else {
+        let Some(hit) = run.step.death.and_then(|death| Hit::new(&self.rulesets[a], death, run.step.companion_died))
+        else {
             return Cause::Sheet { difference };
         };
         let judged_by = [(groups[0], a), (groups[1], b)].map(|(group, side)| {

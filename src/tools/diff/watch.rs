@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use super::pixel_tests::{self, PixelTests};
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Hooks;
 use crate::game::player::Player;
@@ -41,6 +42,7 @@ pub(crate) struct Watcher<'a> {
     offsets: Option<Vec<Option<Point>>>,
     pub closest: Option<ClosestCall>,
     pub tunnels: Vec<Tunnel>,
+    pub pixel_tests: Vec<PixelTests>,
 }
 
 impl<'a> Watcher<'a> {
@@ -52,6 +54,7 @@ impl<'a> Watcher<'a> {
             offsets: finds_tunnels.then(Vec::new),
             closest: None,
             tunnels: Vec::new(),
+            pixel_tests: Vec::new(),
         }
     }
 
@@ -76,6 +79,7 @@ pub(crate) fn swept(from: Point, to: Point) -> impl Iterator<Item = Point> {
 
 impl Hooks for Watcher<'_> {
     fn before_contact(&mut self, world: &World, player: &Player, cell: u16) {
+        pixel_tests::note(&mut self.pixel_tests, self.rules, world, player, cell);
         let (stage, collider, frame, room) =
             (self.rules.stage(world.scene.stage), &*self.rules.collider, self.frame, world.scene.room);
         for (slot, entity) in world.entities.iter().enumerate() {

@@ -32,11 +32,11 @@ pub(super) struct Placed {
 impl Placed {
     pub fn all(level: &Level) -> Vec<Self> {
         let things = level.rooms().flat_map(|room| room.things.iter().enumerate().map(move |thing| (room, thing)));
-        let (mut crew, mut trinkets) = (0.., 0..);
         let placed = things.filter_map(|(room, (index, thing))| {
-            let goal = match thing {
-                Thing::Crewmate { .. } => Goal::Crewmate(crew.next()?),
-                Thing::Trinket { .. } => Goal::Trinket(trinkets.next()?),
+            // The game makes none with a number past its hundred slots.
+            let goal = match *thing {
+                Thing::Crewmate { number: number @ 0..100, .. } => Goal::Crewmate(number as u8),
+                Thing::Trinket { number: number @ 0..100, .. } => Goal::Trinket(number as u8),
                 _ => return None,
             };
             Some(Self { goal, room: room.position, index, at: thing.area().corner() })
@@ -120,12 +120,18 @@ impl Lane {
 
     /// Why the level cannot be won, if that is proved, and the crewmate to blame.
     pub fn proof_of_no_win(&self) -> Option<(String, Option<&Placed>)> {
-        if self.has(Goal::Finish) || self.scripts.may_end_level || self.rules().level.modes.main_game {
+        if self.has(Goal::Finish) || self.rules().level.modes.main_game {
             return None;
         }
         let crew = || self.prizes.iter().filter(|prize| prize.is_crewmate());
-        if crew().next().is_none() {
-            return Some(("The level has no crewmate to rescue and no script that ends it".into(), None));
+        let (placed, needed) = (crew().count(), self.rules().crewmates_to_find() as usize);
+        if !self.scripts.may_end_level || self.reach.is_some() {
+            if needed == 0 {
+                return Some(("The level has no crewmate to rescue and no script that ends it".into(), None));
+            } else if needed > placed {
+                let cause = format!("The game waits for {}, and the map holds {placed}", count(needed, "crewmate"));
+                return Some((cause, None));
+            }
         }
         crew().find(|prize| self.is_cut_off(prize)).map(|prize| (self.cut(prize), Some(prize)))
     }
@@ -193,9 +199,10 @@ impl Lane {
                     }
                 }
                 leads::Kind::WarpToken => "a warp token",
-                leads::Kind::Trinket => "a trinket",
-                leads::Kind::Crewmate => "a crewmate",
-                leads::Kind::Script => "a script box or a terminal",
+                leads::Kind::Prize(Goal::Trinket(_)) => "a trinket",
+                leads::Kind::Prize(_) => "a crewmate",
+                leads::Kind::ScriptBox => "a script box",
+                leads::Kind::Terminal => "a terminal",
                 leads::Kind::Exit { .. } | leads::Kind::Checkpoint => continue,
             };
             let stall = Stall { room, before: before.into() };

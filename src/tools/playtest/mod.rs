@@ -76,8 +76,9 @@ impl Playtester {
         let share = memory / groups.len().max(1);
         let mut lanes = Vec::new();
         for (rules, targets) in groups {
-            let (start, scripts) = (scenario.begin(&rules)?, Scripts::read(&rules));
-            let explorer = Explorer::new(Arc::new(rules), start, scripts.significant, share, SEED);
+            let rules = Arc::new(rules);
+            let (start, scripts) = (scenario.begin(&rules)?, Scripts::read(rules.clone()));
+            let explorer = Explorer::new(rules, start, scripts.stakes.clone(), share, SEED);
             lanes.push(Mutex::new(Lane::new(targets, explorer, scripts)));
         }
         if let Some(intent) = &intent {
@@ -134,6 +135,12 @@ impl Playtester {
             cut_short: !self.busy.is_empty(),
             provenance: self.scenario.provenance(&self.targets)?,
         };
+        // A finding says it better than the reader's warning does.
+        let is_told = |warning: &String| {
+            let warning = warning.to_lowercase();
+            playtest.findings.iter().any(|finding| warning.contains(finding.cause.to_lowercase().trim_end_matches('.')))
+        };
+        playtest.provenance.warnings.retain(|warning| !is_told(warning));
         if let Some(intent) = &self.intent {
             record::hold_to(intent, &mut playtest, &self.harmless);
             playtest.findings = self.merged(std::mem::take(&mut playtest.findings).into_iter());

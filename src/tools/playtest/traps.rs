@@ -9,9 +9,10 @@ use crate::formats::intent::Kind;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::thing::Thing;
 use crate::game::player::DEATH_FRAMES;
+use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Death, Event};
-use crate::search::explore::found::{Goal, Revival};
+use crate::search::explore::found::{Goal, Lock, Revival};
 use crate::search::explore::proof::Prover;
 use crate::search::explore::trail::Trail;
 
@@ -69,7 +70,7 @@ fn death_loops(lane: &Lane) -> impl Iterator<Item = Finding> {
 
 /// Checkpoints from which it is proved that a crewmate who is still missing cannot be reached.
 fn dead_ends(lane: &Lane) -> Vec<Finding> {
-    if !lane.has(Goal::Finish) || lane.scripts.may_end_level {
+    if !lane.has(Goal::Finish) {
         return Vec::new();
     }
     let (level, mut prover) = (&lane.rules().level, Prover::new(lane.rules().clone()));
@@ -130,12 +131,34 @@ fn overflows(lane: &Lane) -> impl Iterator<Item = Finding> {
     })
 }
 
+fn lock(lane: &Lane, (script, lock): (ScriptId, Lock), (room, trail): (RoomPos, &Trail), effect: &str) -> Finding {
+    let name = lane.rules().describe_script(script);
+    let cause = match lock {
+        Lock::NeverYields => format!("The {name} goes round for ever with no delay, {effect}."),
+        Lock::NeverEnds => format!("Once the {name} has begun, the player never gets control back."),
+    };
+    Finding { inputs: and_wait(trail), ..Finding::new(Kind::ScriptHang, Some(room), name, cause) }
+}
+
+fn locks(lane: &Lane) -> impl Iterator<Item = Finding> {
+    lane.explorer
+        .found
+        .locks
+        .iter()
+        .map(|(&key, (room, trail))| lock(lane, key, (*room, trail), "until the game stops it"))
+}
+
 fn events(lane: &Lane) -> impl Iterator<Item = Finding> {
     lane.explorer.found.events.iter().filter_map(|(&event, (room, trail))| {
         let what = lane.rules().describe(event);
         let (kind, cause) = match event {
             // It takes a pixel and a frame that only a search comes across.
             Event::WarpWhileLeaving => return None,
+            // The explorer pressed Enter a moment too late.
+            Event::Menu(_) if trail.inputs().frames().last().is_some_and(|keys| keys.has(Keys::ENTER)) => return None,
+            Event::Hang(script) => {
+                return Some(lock(lane, (script, Lock::NeverYields), (*room, trail), "and so hangs the game"));
+            }
             _ => (
                 Kind::Unmodelled,
                 format!("Play meets {what}. v6hit does not model that, so nothing past it was tested."),
@@ -147,5 +170,5 @@ fn events(lane: &Lane) -> impl Iterator<Item = Finding> {
 
 pub(super) fn of(lane: &Lane) -> Vec<Finding> {
     let all = bad_start(lane).into_iter().chain(death_loops(lane)).chain(dead_ends(lane));
-    all.chain(overflows(lane)).chain(events(lane)).collect()
+    all.chain(overflows(lane)).chain(locks(lane)).chain(events(lane)).collect()
 }
