@@ -8,6 +8,10 @@ use crate::formats::strat::Strat;
 
 /// Lines of a strat file that no flag stands for, and that change no run.
 const REMARKS: [&str; 2] = ["title", "expect"];
+/// The lines that have a flag of the same name. A save's progress has none.
+const FLAGS: &str = "level sprites sdl-rounding ignore-events keep-going on room at checkpoint flipped flip-mode facing \
+                     velocity held room-age sad new-game intermission secret-lab seed time-trial no-death-mode flag \
+                     rescued collected alt-state final-stretch";
 /// Flags that may stand without their value, and so need an `=` before one.
 const JOINED: [&str; 2] = ["time-trial", "intermission"];
 
@@ -26,7 +30,13 @@ pub(crate) fn file(strat: &Strat) -> String {
     shortened.to_text(&Files::default().at("shared.strat"))
 }
 
-/// `v6hit COMMAND LEVEL`, a flag for each line of [`file()`], and then `more`.
+/// The name under which [`file()`] is offered.
+pub(crate) fn file_name(strat: &Strat) -> String {
+    format!("{}.strat", strat.level.file_stem().unwrap_or("run".as_ref()).display())
+}
+
+/// `v6hit COMMAND LEVEL`, a flag for each line of [`file()`], and then `more`. If flags cannot say it all, it names
+/// that file instead.
 pub(crate) fn line(command: &str, strat: &Strat, more: &[String]) -> String {
     let text = file(&Strat { inputs: None, ..strat.clone() });
     let mut document = Document::open(&text, "strat", u32::MAX).expect("a strat reads back");
@@ -36,6 +46,10 @@ pub(crate) fn line(command: &str, strat: &Strat, more: &[String]) -> String {
         let value = line.text("a value").ok().filter(|value| !value.is_empty());
         match value {
             _ if REMARKS.contains(&keyword.as_str()) => {}
+            _ if !FLAGS.split(' ').any(|flag| flag == keyword) => {
+                words.splice(2.., [format!("./{}", file_name(strat))]);
+                break;
+            }
             Some(path) if keyword == "level" => {
                 words.push(if path.starts_with('-') { format!("./{path}") } else { path })
             }
@@ -64,6 +78,13 @@ pub(crate) fn for_a_shell(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_start_that_flags_cannot_give_names_the_strat_file() {
+        let strat =
+            Strat::parse("v6hit strat 1\nlevel a.zip\nat 1,2\nlit-checkpoint 5\ninputs 2R", &Files::default().at("a"));
+        assert_eq!(line("diff", &strat.unwrap(), &[]), "v6hit diff ./a.strat --inputs 2R");
+    }
 
     #[test]
     fn every_setting_becomes_its_flag_and_names_stay_text() {

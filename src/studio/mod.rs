@@ -11,6 +11,7 @@ mod sheets;
 mod shelf;
 mod solve;
 mod stage;
+mod starts;
 mod take;
 #[cfg(test)]
 mod tests;

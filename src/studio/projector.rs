@@ -9,7 +9,6 @@ use super::stage::Scene;
 use crate::base::error::Result;
 use crate::game::Rules;
 use crate::game::keys::Inputs;
-use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::reports::page::footage::{Film, Footage, Sprites, numbers};
 use crate::tools::film::Shot;
@@ -27,12 +26,12 @@ pub(super) struct Projector {
 
 #[derive(Debug)]
 struct Screen {
-    targets: Vec<Target>,
+    film: Film,
     rules: Rules,
     run: Run,
     saves: Vec<Run>,
-    /// How and when the run ends, and a digest of all that is seen on the way.
-    course: (Outcome, u32, u64),
+    /// A digest of all that is seen on the way.
+    seen: u64,
 }
 
 #[derive(Debug, Serialize)]
@@ -48,24 +47,23 @@ impl Projector {
         for target in targets {
             let rules = scenario.rules(target)?;
             if let Some(twin) = screens.iter_mut().find(|screen| screen.rules.plays_as(&rules)) {
-                twin.targets.push(target.clone());
+                twin.film.add(target);
                 continue;
             }
             let screen = Screen::play(scenario, target, rules, &inputs)?;
             match screens.iter_mut().find(|known| known.looks_like(&screen)) {
-                Some(twin) => twin.targets.push(target.clone()),
+                Some(twin) => twin.film.add(target),
                 None => screens.push(screen),
             }
         }
-        let film = |screen: &Screen| Film::new(screen.targets.clone(), Some(screen.course.0), screen.course.1);
-        let footage = Footage::new(screens.iter().map(film).collect(), inputs.frames(), 0);
+        let footage = Footage::new(screens.iter().map(|screen| screen.film.clone()).collect(), inputs.frames(), 0);
         *self = Self { inputs, screens };
         Ok(footage)
     }
 
     pub fn shots(&mut self, frame: u32) -> Vec<PackedShot> {
         let shot = |screen: &mut Screen| {
-            screen.seek(frame.min(screen.course.1), &self.inputs);
+            screen.seek(frame.min(screen.film.frames()), &self.inputs);
             let mut sprites = Sprites::new();
             let numbers = numbers(&Shot::of(&screen.rules, &screen.run), &screen.rules.collider, &mut sprites);
             PackedShot { numbers, sprites }
@@ -86,19 +84,18 @@ impl Screen {
             (world.scene.room, player.at, player.is_dead(), run.step.cell).hash(&mut seen);
             rules.enemies(world).for_each(|(_, at, _)| at.hash(&mut seen));
             if run.frame.is_multiple_of(SAVE_INTERVAL) {
-                saves.push(run.clone());
+                saves.push(Run { notes: Vec::new(), ..run.clone() });
             }
         }
-        let course = (run.outcome(), run.frame, seen.finish());
-        Ok(Self { targets: vec![target.clone()], rules, run, saves, course })
+        Ok(Self { film: Film::of_run(target, &rules, &run, 0), rules, run, saves, seen: seen.finish() })
     }
 
     fn looks_like(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|screen| {
             let collider = &screen.rules.collider;
-            (screen.course, &collider.rule, &collider.sheet.name, collider.sheet.grid(collider.cut))
+            (screen.seen, &collider.rule, &collider.sheet.name, collider.sheet.grid(collider.cut))
         });
-        ours == theirs
+        ours == theirs && self.film.ends_like(&other.film)
     }
 
     fn seek(&mut self, frame: u32, inputs: &Inputs) {

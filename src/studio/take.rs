@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::projector::Projector;
 use super::stage::Scene;
+use super::starts::Starts;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::target::Target;
@@ -32,6 +33,7 @@ struct Setting {
     targets: Vec<Target>,
     room: Option<RoomPos>,
     at: Option<Point>,
+    starts: Starts,
     flipped: bool,
     flip_mode: bool,
     keeps_going: bool,
@@ -80,13 +82,15 @@ impl Setting {
         let begun = targets.last().and_then(|target| scenario.begin(&scenario.rules(target).ok()?).ok());
         let named_room = strat.start.room.as_ref().and_then(|room| scenario.level.locate(room).ok());
         let own_room = scenario.level.start.map(|start| start.room);
+        let room = begun.as_ref().map(|state| state.world.scene.room).or(named_room).or(own_room);
         Self {
+            starts: Starts::of(&scenario.level, &strat.start, room),
             title: if strat.title.is_empty() { &scenario.level.title } else { &strat.title }.clone(),
             level: strat.level.clone(),
             sprites: sheet.clone(),
             atlas: *edition,
             targets: targets.clone(),
-            room: begun.as_ref().map(|state| state.world.scene.room).or(named_room).or(own_room),
+            room,
             at: strat.start.at.or(begun.as_ref().map(|state| state.player.at)),
             flipped: strat.start.flipped,
             flip_mode: strat.start.flip_mode,

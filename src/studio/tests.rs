@@ -48,8 +48,8 @@ fn a_strat_waits_for_its_level_and_a_bad_copy_replaces_nothing() {
 #[test]
 fn a_click_near_a_floor_stands_on_it_and_one_in_the_air_stays() {
     let draft = json!({"setup": "v6hit strat 1\nlevel example:hidden-halo.room", "inputs": ""});
-    for (click, corner) in [([180, 184], [168, 177]), ([240, 120], [228, 108])] {
+    for (click, corner) in [([180, 184], "at 168,177"), ([240, 120], "at 228,108")] {
         let request = json!({"call": "footing", "draft": draft, "room": [0, 0], "near": click});
-        assert_eq!(ask(&mut studio(), &request, &[])["ok"], json!(corner));
+        assert_eq!(ask(&mut studio(), &request, &[])["ok"], corner);
     }
 }

@@ -91,9 +91,14 @@ fn css(Rgba { r, g, b, .. }: Rgba) -> String {
 
 pub(crate) fn look() -> serde_json::Value {
     let parts = PARTS.map(|(part, colour, label)| {
-        let (is_player, is_filled) =
-            (matches!(part, Part::Player | Part::Dead), matches!(part, Part::Block | Part::Line));
-        serde_json::json!({"colour": css(colour), "label": label, "isPlayer": is_player, "isFilled": is_filled})
+        let is_player = matches!(part, Part::Player | Part::Dead);
+        let wash = match part {
+            Part::Block | Part::Line => 1.0,
+            // A script box can cover the whole room, which must still show through it.
+            Part::Script => 0.08,
+            _ => 0.3,
+        };
+        serde_json::json!({"colour": css(colour), "label": label, "isPlayer": is_player, "wash": wash})
     });
     let tiles = TILE_KINDS.map(|tile| {
         let mark = match tile {

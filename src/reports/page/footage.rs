@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::words::list;
+use crate::game::Rules;
 use crate::game::keys::Keys;
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
@@ -15,7 +16,8 @@ use crate::pixel::sheet::Mask;
 use crate::reports::picture::room::PARTS;
 use crate::tools::diff::Diff;
 use crate::tools::diff::parting::{Cause, Parting};
-use crate::tools::film::{Part, Shot};
+use crate::tools::film::{Part, Shape, Shot};
+use crate::tools::replay::Run;
 
 /// Each sprite's solid and drawn rows, by its key.
 pub(crate) type Sprites = BTreeMap<i16, String>;
@@ -30,13 +32,17 @@ pub(crate) struct Footage {
 }
 
 /// The run of some targets that look alike.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct Film {
     label: String,
     targets: Vec<Target>,
     /// `None` for a room that runs by itself.
     outcome: Option<Outcome>,
     frames: u32,
+    /// What a time trial's clock shows at the end.
+    clock: Option<String>,
+    /// What scripts and the story do, each with its frame.
+    events: Vec<(u32, String)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,8 +63,33 @@ impl Footage {
 }
 
 impl Film {
-    pub fn new(targets: Vec<Target>, outcome: Option<Outcome>, frames: u32) -> Self {
-        Self { label: list(targets.iter().map(Target::short_name)), targets, outcome, frames }
+    pub fn of_room(targets: Vec<Target>, frames: u32) -> Self {
+        let label = list(targets.iter().map(Target::short_name));
+        Self { label, targets, outcome: None, frames, clock: None, events: Vec::new() }
+    }
+
+    /// Of a run that is over. Events before `first` are left out.
+    pub fn of_run(target: &Target, rules: &Rules, run: &Run, first: u32) -> Self {
+        let notes = run.notes.iter().filter(|(frame, _)| *frame >= first);
+        Self {
+            outcome: Some(run.outcome()),
+            clock: run.trial(rules).map(|trial| trial.time),
+            events: notes.map(|(frame, note)| (*frame, note.text.clone())).collect(),
+            ..Self::of_room(vec![target.clone()], run.frame)
+        }
+    }
+
+    pub fn ends_like(&self, other: &Self) -> bool {
+        (self.outcome, self.frames, &self.clock) == (other.outcome, other.frames, &other.clock)
+    }
+
+    pub fn add(&mut self, target: &Target) {
+        self.targets.push(target.clone());
+        self.label = list(self.targets.iter().map(Target::short_name));
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.frames
     }
 }
 
@@ -82,26 +113,35 @@ pub(crate) fn blames(diff: &Diff) -> Vec<Blame> {
 
 /// A shot as the numbers that `web/data.d.ts` describes. Adds the sprites that it uses.
 pub(crate) fn numbers(shot: &Shot, collider: &Collider, sprites: &mut Sprites) -> Vec<i16> {
-    let narrow = |number: i32| number.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
-    let mut numbers = Vec::with_capacity(3 + 8 * shot.shapes.len());
-    numbers.extend([shot.room.x, shot.room.y, 0].map(narrow));
+    let mut numbers = Vec::with_capacity(4 + 8 * shot.shapes.len());
+    numbers.extend([shot.room.x, shot.room.y, shot.camera, shot.awaits_press.into()].map(narrow));
     for shape in &shot.shapes {
         let part = PARTS.iter().position(|known| known.0 == shape.part).unwrap_or(0) as i32;
-        let (at, key) =
-            shape.sprite.filter(|_| collider.rule != Rule::Box).map_or((Point::default(), -1), |(at, cell)| {
-                // A model may judge the player's cell otherwise than an enemy's with the same number.
-                let is_player = matches!(shape.part, Part::Player | Part::Dead);
-                let key = narrow(2 * i32::from(cell) + i32::from(is_player));
-                sprites.entry(key).or_insert_with(|| {
-                    let solid = if is_player { collider.solid_of_player(cell) } else { collider.solid(cell).clone() };
-                    sprite(&solid, &collider.sheet.drawn(collider.cut, cell))
-                });
-                (at, key)
-            });
+        let (at, key) = add_sprite(shape, collider, sprites).unwrap_or((Point::default(), -1));
         let Rect { x, y, w, h } = shape.area;
         numbers.extend([part, x, y, w, h, at.x, at.y, key.into()].map(narrow));
     }
     numbers
+}
+
+fn narrow(number: i32) -> i16 {
+    number.clamp(i16::MIN.into(), i16::MAX.into()) as i16
+}
+
+/// The corner and the key of a shape's sprite. A cell has a key for each use, because a model may judge the player
+/// otherwise than an enemy, and art that is only for show is not judged at all.
+fn add_sprite(shape: &Shape, collider: &Collider, sprites: &mut Sprites) -> Option<(Point, i16)> {
+    let tested = shape.sprite.filter(|_| collider.rule != Rule::Box);
+    let (at, cell) = tested.or(shape.art)?;
+    let is_player = matches!(shape.part, Part::Player | Part::Dead | Part::Companion);
+    let key = narrow(3 * i32::from(cell) + tested.map_or(2, |_| is_player.into()));
+    let drawn = || collider.sheet.drawn(collider.cut, cell);
+    sprites.entry(key).or_insert_with(|| match tested {
+        Some(_) if is_player => sprite(&collider.solid_of_player(cell), &drawn()),
+        Some(_) => sprite(collider.solid(cell), &drawn()),
+        None => sprite(&drawn(), &drawn()),
+    });
+    Some((at, key))
 }
 
 pub(crate) fn sprite(solid: &Mask, drawn: &Mask) -> String {

@@ -8,7 +8,7 @@ use crate::base::words::{count, grouped, list};
 use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
-use crate::reports::{command, playtest as words};
+use crate::reports::playtest as words;
 use crate::tools::diff::Diff;
 use crate::tools::film::LONGEST;
 use crate::tools::playtest::result::{Answer, Attempt, Finding, Playtest};
@@ -23,8 +23,7 @@ pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) ->
     scenario.keep_going = true;
     let record = |inputs: &Inputs, targets: Vec<Target>, frames: u32| -> Result<Reel> {
         let mut reel = Reel::of_ending(&scenario, &Diff::new(&scenario, inputs, &targets, false)?, frames)?;
-        reel.strat =
-            Some(command::file(&Strat { keep_going: true, inputs: Some(inputs.clone()), targets, ..strat.clone() }));
+        reel.offer(&Strat { keep_going: true, inputs: Some(inputs.clone()), targets, ..strat.clone() });
         Ok(reel)
     };
     let is_reached = |room| playtest.results.iter().any(|result| result.coverage.contains_key(room));

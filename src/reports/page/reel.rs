@@ -8,10 +8,12 @@ use super::report::Row;
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::grouped;
+use crate::formats::strat::Strat;
 use crate::game::Rules;
 use crate::game::level::start::Start;
 use crate::game::target::Target;
 use crate::pixel::collide::Collider;
+use crate::reports::command;
 use crate::tools::diff::Diff;
 use crate::tools::film::{LONGEST, Shot};
 use crate::tools::replay::Run;
@@ -27,7 +29,8 @@ const ROOM_FRAMES: u32 = 64;
 pub(crate) struct Reel {
     pub name: String,
     pub rows: Vec<Row>,
-    pub strat: Option<String>,
+    /// The name and the text of a strat file that plays it.
+    strat: Option<[String; 2]>,
     pub opens_at: u32,
     #[serde(flatten)]
     footage: Footage,
@@ -82,12 +85,10 @@ impl Reel {
     pub fn of_ending(scenario: &Scenario, diff: &Diff, frames: u32) -> Result<Self> {
         let first = diff.results.iter().map(|result| result.frame).max().unwrap_or(0).saturating_sub(frames);
         let (mut entries, mut packer) = (Vec::new(), Packer::new());
-        let mut takes: Vec<((Tape, _, _), Vec<Target>)> = Vec::new();
+        let mut takes: Vec<(Tape, Film)> = Vec::new();
         for result in &diff.results {
             let rules = scenario.rules(&result.target)?;
             let mut run = Run::new(scenario, &rules)?;
-            // The diff has already said on which frame the run ends.
-            run.keep_going = true;
             let (skipped, keys) =
                 diff.inputs.frames()[..result.frame as usize].split_at(first.min(result.frame) as usize);
             run.finish(&rules, skipped);
@@ -99,16 +100,16 @@ impl Reel {
                 entries.extend((room.replace(shot.room) != Some(shot.room)).then_some((frame, shot.room)));
                 shot
             });
-            let take = (Tape::record(shots, &rules.collider, &mut packer), result.outcome, result.frame);
-            match takes.iter_mut().find(|(known, _)| *known == take) {
-                Some((_, cast)) => cast.push(result.target.clone()),
-                None => takes.push((take, vec![result.target.clone()])),
+            let tape = Tape::record(shots, &rules.collider, &mut packer);
+            let film = Film::of_run(&result.target, &rules, &run, first);
+            match takes.iter_mut().find(|known| known.0 == tape && known.1.ends_like(&film)) {
+                Some((_, twin)) => twin.add(&result.target),
+                None => takes.push((tape, film)),
             }
         }
         entries.sort_unstable();
         entries.dedup();
-        let split = |((tape, outcome, frames), cast)| (tape, Film::new(cast, Some(outcome), frames));
-        let (tapes, films) = takes.into_iter().map(split).unzip();
+        let (tapes, films) = takes.into_iter().unzip();
         let mut footage = Footage::new(films, diff.inputs.frames(), first);
         footage.blames = blames(diff);
         let opens_at = diff.explained().next().map_or(0, |parting| parting.frame).max(first);
@@ -129,8 +130,12 @@ impl Reel {
             Ok((Tape::record(shots, &rules.collider, &mut packer), target.clone()))
         };
         let takes = grouped(rulesets.iter().map(record).collect::<Result<Vec<_>>>()?);
-        let (tapes, films) = takes.into_iter().map(|(tape, cast)| (tape, Film::new(cast, None, ROOM_FRAMES))).unzip();
+        let (tapes, films) = takes.into_iter().map(|(tape, cast)| (tape, Film::of_room(cast, ROOM_FRAMES))).unzip();
         Ok(Self::new(Footage::new(films, &[], 0), tapes))
+    }
+
+    pub fn offer(&mut self, strat: &Strat) {
+        self.strat = Some([command::file_name(strat), command::file(strat)]);
     }
 
     /// The room that the first target to move is in on a frame.

@@ -49,16 +49,18 @@ pub(crate) fn verdict_rows(diff: &Diff) -> Vec<Row> {
     }))
 }
 
-/// The inputs of a diff, and the command that plays them from the same start.
-pub(super) fn replay_rows(strat: &Strat, diff: &Diff) -> [Row; 2] {
+/// Adds the inputs of a diff, and the command and the file that play them from the same start.
+fn add_replay(reel: &mut Reel, strat: &Strat, diff: &Diff) {
     let targets = diff.results.iter().map(|result| result.target.clone()).collect();
     let strat = Strat { inputs: Some(diff.inputs.clone()), targets, ..strat.clone() };
-    [Row::code("Inputs", &diff.inputs), Row::code("Replay it", command::line("diff", &strat, &[]))]
+    reel.rows.extend([Row::code("Inputs", &diff.inputs), Row::code("Replay it", command::line("diff", &strat, &[]))]);
+    reel.offer(&strat);
 }
 
 pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Report> {
     let mut reel = Reel::of_diff(scenario, diff)?;
-    reel.rows = verdict_rows(diff).into_iter().chain(replay_rows(strat, diff)).collect();
+    reel.rows = verdict_rows(diff);
+    add_replay(&mut reel, strat, diff);
     let partings = diff.explained().map(|parting| Item {
         title: reports::diff::headline(parting),
         room: reel.room_on(parting.frame),
@@ -209,7 +211,8 @@ fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec
         let partings = diff
             .explained()
             .map(|parting| Row::new(reports::diff::headline(parting), reports::diff::explanation(parting).join(" ")));
-        reel.rows = replay_rows(&strat, &diff).into_iter().chain(partings).collect();
+        add_replay(&mut reel, &strat, &diff);
+        reel.rows.extend(partings);
         Ok(reel)
     };
     routes.into_iter().map(record).collect()

@@ -1,7 +1,7 @@
 // Holds the WebAssembly build to the recordings of the real game.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
@@ -27,9 +27,11 @@ function comparable(row: Row, columns: string[]): string {
       .split(" ")
       .map((enemy) => enemy.replace(/:[^:]*$/, ""))
       .sort();
-  return String(
-    columns.map((name) => (name === "enemies" ? enemies(row[name] ?? "") : Math.fround(Number(row[name])))),
-  );
+  const value = (name: string, text = "") => {
+    if (name === "enemies") return enemies(text);
+    return name === "vx" || name === "vy" ? Math.fround(Number(text)) : text;
+  };
+  return String(columns.map((name) => value(name, row[name])));
 }
 
 const suites = readdirSync(inRepository("tests/conformance"), { recursive: true, encoding: "utf8" })
@@ -49,7 +51,11 @@ for (const suite of suites) {
       return reply.ok;
     };
     const cases = rows(read("cases.csv"));
-    for (const name of ["sprites.png", "flipsprites.png"]) call({ call: "add", name }, read(name, "tests/conformance"));
+    for (const name of ["sprites.png", "flipsprites.png"])
+      call(
+        { call: "add", name },
+        read(name, existsSync(inRepository(join(suite, name))) ? suite : "tests/conformance"),
+      );
     for (const name of new Set(cases.map(({ level = "" }) => level))) call({ call: "add", name }, read(name));
     const traces = new Map<string | undefined, Row[]>(cases.map((each) => [each.case, []]));
     for (const row of rows(gunzipSync(read("traces.csv.gz")))) traces.get(row.case)?.push(row);
@@ -70,10 +76,15 @@ for (const suite of suites) {
       const table = call({ call: "export", kind: "table", draft: { setup: setup.join("\n"), inputs: each.inputs } });
       const trace = traces.get(each.case) ?? [];
       const columns = Object.keys(trace[0] ?? {}).filter((name) => name !== "case");
-      const [ours, theirs] = [rows(Buffer.from(table, "base64")), trace].map((frames) =>
-        frames.map((row) => comparable(row, columns)),
+      // A long recording leaves frames out.
+      const played = rows(Buffer.from(table, "base64"));
+      const ours = trace.map(({ frame }) => comparable(played[Number(frame) - 1] ?? {}, columns));
+      assert.ok(trace.length > 0);
+      assert.deepEqual(
+        ours,
+        trace.map((row) => comparable(row, columns)),
+        `case ${each.case}`,
       );
-      assert.deepEqual(ours, theirs, `case ${each.case}`);
     }
   });
 }

@@ -75,5 +75,5 @@ test("a playtest's page plays a finding, and gives its strat", async (t) => {
   const page = await report(t, "playtest trap.vvvvvv --sprites example:spritesheets");
   await page.getByRole("option", { name: "Death loop" }).click();
   await sees(page, "Pause");
-  assert.match(shell(`v6hit diff ${await download(page, "Download the whole strat")}`).stdout, /a death loop/);
+  assert.match(shell(`v6hit diff ${await download(page, "Download the strat")}`).stdout, /a death loop/);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { clickRoom, drop, hasValue, inputsOf, ours, press, sees, shell, visit } from "./support.ts";
+import { clickRoom, drop, inputsOf, ours, press, sees, shell, visit } from "./support.ts";
 
 test("a clicked goal is solved as the command line solves it, and the route can be watched", async (t) => {
   const page = await visit(t, undefined, { permissions: ["clipboard-read", "clipboard-write"] });
@@ -24,7 +24,8 @@ test("a clicked goal is solved as the command line solves it, and the route can 
   );
 
   await cards.last().getByRole("button").click();
-  await hasValue(inputsOf(page), late.inputs);
+  await sees(page, `Frame ${late.frames} of ${late.frames}`);
+  await sees(page, "lives on 2.2, 2.3, 2.4");
 });
 
 test("a search shows its route and its bound as it goes, leaves the page alive, and can be cancelled", async (t) => {

@@ -27,5 +27,6 @@ export function textOf(frames: string[]): string {
 
 /** The letters for which `isHeld` holds, in their usual order. */
 export function spell(isHeld: (letter: string) => boolean): string {
-  return KEYS.flatMap(({ letter }) => (isHeld(letter) ? letter : [])).join("");
+  // A libTAS movie may also say that a flip is by Space (S), or hold the restart button (B).
+  return [..."LRFKESB"].filter((letter) => isHeld(letter) && (letter !== "S" || isHeld("F"))).join("");
 }

@@ -83,7 +83,7 @@ export function levelTab(session: Session): HTMLElement {
   );
 
   const edit = async ({ strat }: Reel) => {
-    const draft = await session.engine.call("parse", { text: strat ?? "" });
+    const draft = await session.engine.call("parse", { text: strat?.[1] ?? "" });
     await session.open(draft, view.player.frame);
   };
   view.actions = (reel) =>

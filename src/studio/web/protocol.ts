@@ -28,6 +28,8 @@ export interface Setting {
   targets: string[];
   room: Point | null;
   at: Point | null;
+  /** Each start's name and its line in a strat file, and the line of the one in use. */
+  starts: { offered: [name: string, line: string][]; chosen: string | null };
   flipped: boolean;
   flipMode: boolean;
   keepsGoing: boolean;
@@ -114,8 +116,8 @@ export interface Calls {
   /** Of the draft that was last played. */
   shots: [{ frame: number }, Shot[]];
   count: [{ inputs: string }, number];
-  /** Where the player stands nearest to a point, or to the middle of the room. */
-  footing: [{ draft: Draft; room: Point; near: Point | null }, Point];
+  /** The line that starts the player nearest to a point, or somewhere safe in the room. */
+  footing: [{ draft: Draft; room: Point; near: Point | null }, string];
   windows: [{ draft: Draft }, Windows];
   solve: [{ draft: Draft; question: Question }, Solution[]];
   audit: [{ draft: Draft }, Report];

@@ -77,7 +77,11 @@ export function shareDialog(session: Session, player: Player): [HTMLElement, () 
           `It holds the start and the inputs, and none of the game's or a level's data.${reach}`,
         ),
         ...(draft.inputs.trim()
-          ? copyable("Command line", command, "It gives the same answer, in a folder that holds your files.")
+          ? copyable(
+              "Command line",
+              command,
+              `It gives the same answer, in a folder that holds your files${command.includes(".strat") ? " and the strat file below" : ""}.`,
+            )
           : []),
       );
     } catch (error) {

@@ -8,10 +8,10 @@ import { check, field, option, panel, setText } from "./controls.ts";
 import { choose } from "./intake.ts";
 import type { Session } from "./session.ts";
 
-/** The settings that belong to one start, and that a new place replaces. */
-const OTHER_STARTS = { velocity: false, held: false, "room-age": false, "lit-checkpoint": false, checkpoint: false };
-/** The starts that the game makes, which take no place. */
-const GAME_STARTS = { "new-game": false, intermission: false, "secret-lab": false };
+/** The lines that make up one start, all of which a new start replaces. A title describes the strat as it was written. */
+const START_KEYWORDS =
+  "title room at checkpoint new-game intermission secret-lab velocity held room-age lit-checkpoint saved-game";
+const BY_HAND = "by hand";
 
 export function levelPicker(session: Session): HTMLElement {
   const select = make("select", { onchange: () => choose(session, select.value) });
@@ -46,6 +46,7 @@ export class StartPanel {
   #y = make("input", { type: "number", onchange: () => this.#move() });
   #flipped = check("Upside down", (flipped) => this.#session.editSetup({ flipped }));
   #flipMode = check("Flip Mode", (isOn) => this.#session.editSetup({ "flip-mode": isOn }));
+  #from = make("select");
   #sheet = make("select");
   #sheetField = field("Sheet", this.#sheet);
   #setup = make("textarea", { rows: 5, spellcheck: false, "aria-label": "Every setting" });
@@ -53,14 +54,19 @@ export class StartPanel {
   constructor(session: Session) {
     this.#session = session;
     this.#flipMode.element.title = "The game's mode that turns the screen over. It collides by flipsprites.png.";
+    this.#from.onchange = () => {
+      const line = this.#from.value;
+      this.#start(line, line.startsWith("checkpoint") ? session.setting?.room : null);
+    };
     this.#setup.onchange = () => session.edit({ setup: this.#setup.value });
     this.#sheet.onchange = () =>
       this.#sheet.value ? choose(session, this.#sheet.value) : session.editSetup({ sprites: false });
-    const lines = "The lines of a strat file, such as velocity 6,0, room-age 20, time-trial lab or on 2.4:amask.";
+    const lines = "The lines of a strat file, such as velocity 6,0, room-age 20, seed 7 or on 2.4:amask.";
     this.element = panel(
       "Start",
       levelPicker(session),
       this.#sheetField,
+      field("From", this.#from),
       this.#mapHolder,
       box("pair", field("x", this.#x), field("y", this.#y)),
       box("checks", this.#flipped.element, this.#flipMode.element),
@@ -74,27 +80,30 @@ export class StartPanel {
   async place(room: Point, near: Point | null): Promise<void> {
     const { engine, draft } = this.#session;
     try {
-      await this.#startAt(room, await engine.call("footing", { draft, room, near }));
+      await this.#start(await engine.call("footing", { draft, room, near }), room);
     } catch (error) {
       this.#session.complain(error);
     }
   }
 
-  async #startAt(room: Point, at: Point): Promise<void> {
-    // A title describes the strat as it was written.
-    await this.#session.editSetup({
-      title: false,
-      room: String(room),
-      at: String(at),
-      ...OTHER_STARTS,
-      ...GAME_STARTS,
+  /** A start in a room keeps to the time trial that was being played. Any other leaves it. */
+  #start(line: string, room?: Point | null): Promise<void> {
+    const [keyword, value = true] = line.split(" ");
+    const cleared = START_KEYWORDS.split(" ").map((keyword) => [keyword, false]);
+    return this.#session.editSetup({
+      ...Object.fromEntries(cleared),
+      ...(room ? { room: String(room) } : { "time-trial": false }),
+      ...(keyword !== "at" && { flipped: false }),
+      ...(keyword && { [keyword]: value }),
     });
   }
 
   #move(): void {
     const [room, x, y] = [this.#session.setting?.room, this.#x.valueAsNumber, this.#y.valueAsNumber];
-    if (room && Number.isInteger(x) && Number.isInteger(y))
-      this.#session.editSetup({ room: String(room), at: `${x},${y}` });
+    if (!room || !Number.isInteger(x) || !Number.isInteger(y)) return;
+    // A nudge to a start that was typed or shared keeps its velocity and the rest.
+    if (this.#session.setting?.starts.chosen === null) this.#session.editSetup({ at: `${x},${y}` });
+    else this.#start(`at ${x},${y}`, room);
   }
 
   #refresh(): void {
@@ -105,6 +114,10 @@ export class StartPanel {
       this.#mapHolder.hidden = !scenery || scenery.rooms.length < 2;
     }
     this.#map?.view.choose(setting?.room ? scenery?.room(setting.room) : undefined);
+    const { offered = [], chosen = null } = setting?.starts ?? {};
+    const byHand = make("option", { value: BY_HAND, disabled: true }, "Where you placed the player");
+    fill(this.#from, byHand, ...offered.map(([name, line]) => option(line, name)));
+    this.#from.value = chosen ?? BY_HAND;
     setText(this.#x, String(setting?.at?.[0] ?? ""));
     setText(this.#y, String(setting?.at?.[1] ?? ""));
     this.#flipped.input.checked = setting?.flipped ?? false;

@@ -9,7 +9,7 @@ import type { Session } from "./session.ts";
 import { SolvePanel } from "./solve-panel.ts";
 import { StartPanel } from "./start-panel.ts";
 import { Timeline } from "./timeline.ts";
-import { verdictOf } from "./verdict.ts";
+import { eventList, verdictOf } from "./verdict.ts";
 import { pressWindows } from "./windows.ts";
 
 const VERSIONS = ["2.0", "2.1", "2.2", "2.3", "2.4", "amask"];
@@ -64,6 +64,7 @@ export class StratTab {
         player.element,
         box("editor", box("chips", ...tools), timeline.element, this.#help),
         windows.element,
+        eventList(session, player),
         verdict.details,
       ),
       make("aside", { className: "side stack" }, inputsPanel(session, player), start.element, this.#solve.element),
@@ -167,6 +168,7 @@ export class StratTab {
     const deaths =
       footage?.films.filter(({ outcome, frames }) => outcome === "died" && frames < this.player.reach) ?? [];
     this.#timeline.flags = [
+      ...(footage?.films.at(-1)?.events ?? []).map(([frame]) => ({ frame, colour: "#cc79a7" })),
       ...partings.map(({ frame }) => ({ frame, colour: "#f0e442" })),
       ...deaths.map(({ frames }) => ({ frame: frames, colour: "#e69f00" })),
     ];

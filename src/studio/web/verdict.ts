@@ -2,6 +2,7 @@
 
 import { box, button, facts, fill, hint, make } from "../../reports/page/web/dom.js";
 import type { Player } from "../../reports/page/web/player.js";
+import { option } from "./controls.ts";
 import type { Judgement } from "./protocol.ts";
 import type { Session } from "./session.ts";
 
@@ -50,4 +51,24 @@ export function verdictOf(session: Session, player: Player): { headline: HTMLEle
     player.draw();
   });
   return { headline: box("verdict", answer, title), details };
+}
+
+/** What scripts and the story do on the last screen. It is filled only while it is open. */
+export function eventList(session: Session, player: Player): HTMLElement {
+  const [summary, list] = [make("summary"), make("select", { size: 8, "aria-label": "Events" })];
+  const element = make("details", { className: "events" }, summary, list);
+  const show = () => {
+    const film = session.footage?.films.at(-1);
+    const events = film?.events ?? [];
+    element.hidden = events.length === 0;
+    summary.textContent = `What scripts and the story do on ${film?.label} (${events.length})`;
+    fill(
+      list,
+      ...(element.open ? events : []).map(([frame, text]) => option(String(frame), `Frame ${frame}: ${text}`)),
+    );
+  };
+  list.onchange = () => player.seek(Number(list.value));
+  element.ontoggle = show;
+  session.on("played", show);
+  return element;
 }

@@ -7,7 +7,8 @@ export type Packed = string;
 
 /** The colours and names that pictures use too. */
 export interface Look {
-  parts: { colour: string; label: string; isPlayer: boolean; isFilled: boolean }[];
+  /** `wash` is the opacity of a box that has no sprite. */
+  parts: { colour: string; label: string; isPlayer: boolean; wash: number }[];
   /** For each kind of tile. */
   tiles: { isWall: boolean; mark: [colour: string, area: Rect] | null }[];
   wall: string;
@@ -36,8 +37,8 @@ export interface Atlas {
 export type Sprites = Record<number, string>;
 
 /**
- * One frame. The numbers are the room's x and y and the camera's top, and then eight for each shape: its part, its
- * box, its sprite's x and y, and its key in `sprites` or -1.
+ * One frame. The numbers are the room's x and y, the camera's top, and 1 if a text box waits. Then come eight for
+ * each shape: its part, its box, its sprite's x and y, and its key in `sprites` or -1.
  */
 export interface Shot {
   numbers: ArrayLike<number>;
@@ -51,6 +52,9 @@ export interface Film {
   /** A room that runs by itself has none. */
   outcome: string | null;
   frames: number;
+  /** What a time trial's clock shows at the end. */
+  clock: string | null;
+  events: [frame: number, text: string][];
 }
 
 /** A frame on which pixels decide between life and death. Places are in the room. */
@@ -81,8 +85,8 @@ export interface Footage {
 export interface Reel extends Footage {
   name: string;
   rows: Row[];
-  /** The text of a strat file that plays it, if it has one. */
-  strat: string | null;
+  /** A strat file that plays it. */
+  strat: [name: string, text: string] | null;
   /** The frame most worth seeing. */
   opensAt: number;
   /** For each film. A clip holds `clipFrames` frames, each as its count of shapes and its numbers less the last frame's. */

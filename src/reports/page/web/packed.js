@@ -19,7 +19,7 @@ async function unpackClip(clip) {
   /** @type {Int16Array[]} */
   const frames = [];
   for (let at = 0; at < numbers.length; ) {
-    const [length, last] = [3 + 8 * ((numbers[at] ?? 0) & 0xffff), frames.at(-1)];
+    const [length, last] = [4 + 8 * ((numbers[at] ?? 0) & 0xffff), frames.at(-1)];
     frames.push(numbers.subarray(at + 1, at + 1 + length).map((change, index) => change + (last?.[index] ?? 0)));
     at += 1 + length;
   }

@@ -11,7 +11,7 @@ view.actions = ({ strat }) =>
   strat &&
   box(
     "chips",
-    button("Download the whole strat", () => download(`${view.chosen.item + 1}.strat`, strat)),
+    button("Download the strat", () => download(...strat)),
   );
 
 /** @type {() => string} */

@@ -9,11 +9,13 @@ import { drawScreen, sceneOf } from "./screen.js";
  * @property {import("./data").Footage} footage
  * @property {(frame: number) => Promise<import("./data").Shot[]>} shots
  */
-/** @typedef {{figure: HTMLElement, canvas: HTMLCanvasElement, name: HTMLElement, state: HTMLElement, place: HTMLElement, room: import("./data").Point, view: import("./data").Rect}} Screen */
+/** @typedef {{figure: HTMLElement, canvas: HTMLCanvasElement, name: HTMLElement, state: HTMLElement, place: HTMLElement, sign: HTMLElement, room: import("./data").Point, view: import("./data").Rect}} Screen */
 
 export const FRAME_MILLISECONDS = 34;
 /** How long playing rests on a frame that decides something, and on the last. */
 const REST_MILLISECONDS = 1800;
+/** How long a script's deed stays written on the screen. */
+const EVENT_FRAMES = 60;
 const BLAME_LEGEND = [
   { colour: "#ffffff", label: "overlap" },
   { colour: "#f0e442", label: "the pixel to blame" },
@@ -124,8 +126,13 @@ export class Player {
 
   /** Shows a room's tiles alone. @type {(scenery: import("./scenery.js").Scenery, room: import("./data").Point) => Promise<void>} */
   showRoom = (scenery, room) => {
-    const footage = { films: [{ label: "", targets: [], outcome: null, frames: 0 }], first: 0, keys: [], blames: [] };
-    return this.show({ scenery, footage, shots: async () => [{ numbers: [...room, 0], sprites: {} }] }, 0);
+    const footage = {
+      films: [{ label: "", targets: [], outcome: null, frames: 0, clock: null, events: [] }],
+      first: 0,
+      keys: [],
+      blames: [],
+    };
+    return this.show({ scenery, footage, shots: async () => [{ numbers: [...room, 0, 0], sprites: {} }] }, 0);
   };
 
   /** Stops on a frame. @type {(frame: number) => Promise<void>} */
@@ -171,11 +178,11 @@ export class Player {
 
   /** @returns {Screen} */
   #newScreen() {
-    const [name, state, place] = [make("b"), make("span"), box("place")];
+    const [name, state, place, sign] = [make("b"), make("span"), box("place"), box("sign")];
     const canvas = make("canvas", { role: "img" });
-    const figure = make("figure", {}, make("figcaption", {}, name, state), canvas, place);
+    const figure = make("figure", {}, make("figcaption", {}, name, state), canvas, sign, place);
     /** @type {Screen} */
-    const screen = { figure, canvas, name, state, place, room: [0, 0], view: [0, 0, 1, 1] };
+    const screen = { figure, canvas, name, state, place, sign, room: [0, 0], view: [0, 0, 1, 1] };
     canvas.onclick = (event) => {
       const [{ offsetX, offsetY }, [left, top, width]] = [event, screen.view];
       const scale = width / canvas.clientWidth;
@@ -228,6 +235,7 @@ export class Player {
       screen.canvas.ariaLabel = `${film.label}, frame ${frame}`;
       screen.name.textContent = areGhosts ? "Every version" : film.label;
       screen.place.textContent = players[index] ? `${place} · player at ${players[index].at}` : place;
+      screen.sign.textContent = scene.awaitsPress ? "A text box waits for the flip key" : eventOn(film, frame);
       screen.state.className = `badge ${film.outcome}`;
       screen.state.textContent = areGhosts ? "" : endingOf(film);
     });
@@ -269,8 +277,16 @@ export function swatch(colour, label) {
 }
 
 /** @type {(film: import("./data").Film) => string} */
-const endingOf = ({ outcome, frames }) =>
-  outcome === "survived" || !outcome ? (outcome ?? "") : `${outcome} on frame ${frames}`;
+function endingOf({ outcome, frames, clock }) {
+  if (outcome === "finished" && clock) return `finished in ${clock}`;
+  return outcome === "survived" || !outcome ? (outcome ?? "") : `${outcome} on frame ${frames}`;
+}
+
+/** @type {(film: import("./data").Film, frame: number) => string} */
+function eventOn({ events }, frame) {
+  const [when, text] = events.findLast(([when]) => when <= frame) ?? [-EVENT_FRAMES, ""];
+  return frame - when < EVENT_FRAMES ? `Frame ${when}: ${text}` : "";
+}
 
 /** @type {(runs: import("./data").Footage["keys"], frame: number) => string} */
 function keysOn(runs, frame) {

@@ -7,6 +7,7 @@ export const WIDTH = 320;
 export const HEIGHT = 240;
 const TILE = 8;
 const COLUMNS = WIDTH / TILE;
+const MAP_ROWS = 20;
 const WALL_EDGE = "#7c88a4";
 const MOST_BACKDROPS = 16;
 
@@ -101,9 +102,13 @@ export class Scenery {
   thumbnail = async (room) => {
     const tiles = await unpack(room.tiles);
     const count = tiles.length / 2;
-    const image = new ImageData(COLUMNS, Math.max(1, count / COLUMNS));
+    // A tower stands under many room numbers, and each shows its own stretch.
+    const [allRows, rows] = [count / COLUMNS, Math.min(count / COLUMNS, HEIGHT / TILE)];
+    const first = Math.round(((allRows - rows) * (room.at[1] % MAP_ROWS)) / (MAP_ROWS - 1)) * COLUMNS;
+    const image = new ImageData(COLUMNS, Math.max(1, rows));
     const colours = this.look.tiles.map(({ isWall, mark }) => channels(mark?.[0] ?? (isWall ? "#566078" : "#000000")));
-    for (let index = 0; index < count; index++) image.data.set(colours[tiles[index] ?? 0] ?? [], index * 4);
+    for (let index = 0; index < rows * COLUMNS; index++)
+      image.data.set(colours[tiles[first + index] ?? 0] ?? [], index * 4);
     return image;
   };
 }

@@ -7,7 +7,7 @@ import { channels, HEIGHT, WIDTH } from "./scenery.js";
 /** @typedef {import("./data").Point} Point */
 /** @typedef {import("./data").Rect} Rect */
 /** @typedef {{part: number, area: Rect, at: Point, sprite: string | undefined}} Shape */
-/** @typedef {{room: Point, top: number, shapes: Shape[]}} Scene */
+/** @typedef {{room: Point, top: number, awaitsPress: boolean, shapes: Shape[]}} Scene */
 
 /**
  * @typedef {object} Picture
@@ -31,7 +31,7 @@ export function sceneOf({ numbers, sprites }) {
   const at = (index) => numbers[index] ?? 0;
   /** @type {Shape[]} */
   const shapes = [];
-  for (let first = 3; first < numbers.length; first += 8) {
+  for (let first = 4; first < numbers.length; first += 8) {
     shapes.push({
       part: at(first),
       area: [at(first + 1), at(first + 2), at(first + 3), at(first + 4)],
@@ -39,7 +39,7 @@ export function sceneOf({ numbers, sprites }) {
       sprite: sprites[at(first + 7)],
     });
   }
-  return { room: [at(0), at(1)], top: at(2), shapes };
+  return { room: [at(0), at(1)], top: at(2), awaitsPress: at(3) === 1, shapes };
 }
 
 /** @type {Map<string, HTMLCanvasElement>} */
@@ -76,7 +76,7 @@ function drawShape(context, { look, showsHitboxes }, { part, area, at, sprite },
   if (sprite) {
     context.drawImage(spriteImage(sprite, colour, showsHitboxes ? look.notSolid : undefined), ...at);
   } else {
-    context.globalAlpha *= look.parts[part]?.isFilled ? 1 : 0.3;
+    context.globalAlpha *= look.parts[part]?.wash ?? 1;
     context.fillRect(...area);
   }
   context.restore();
