@@ -1,5 +1,6 @@
 // Measures the built studio. `npm run bench` runs this, after `cargo build --release`.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -70,14 +71,13 @@ async function solver(): Promise<void> {
     progress() {},
     panic: console.error,
   });
-  for (const name of ["sprites.png", "enemies.vvvvvv"])
-    call({ call: "add", name }, new Uint8Array(readFileSync(`${SUITE}/${name}`)));
   const request = {
-    draft: { setup: "v6hit strat 1\nlevel enemies.vvvvvv\non 2.4", inputs: "" },
-    question: { room: "2,1", rect: "", goal: "place", opening: 0, allowsDeaths: false, seconds: 600 },
+    draft: { setup: "v6hit strat 1\nlevel example:hidden-halo.room\non 2.0,2.2,2.3,2.4", inputs: "" },
+    question: { room: "1,0", rect: "", goal: "place", opening: 0, allowsDeaths: false, seconds: 600 },
   };
-  console.log(call({ call: "solve", ...request }).slice(0, 90));
-  const inBrowser = await measure("A search in WebAssembly", 5, async () => {
+  // The first run is compiled as it goes, and the threads that do so would be counted.
+  assert.match(call({ call: "solve", ...request }), /"optimal"/);
+  const inBrowser = await measure("Proving the first example's route on four versions, in WebAssembly", 5, async () => {
     const before = process.cpuUsage();
     call({ call: "solve", ...request });
     const { user, system } = process.cpuUsage(before);
