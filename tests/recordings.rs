@@ -4,10 +4,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
-use v6hit::{Inputs, Level, Replay, Scenario, Start};
-
-/// Cases in which the game's behaviour is undefined. One that starts to pass fails the test.
-const EXCUSED: [(&str, &str); 0] = [];
+use v6hit::{Companion, Frame, Inputs, Level, Opening, Outcome, Replay, Scenario, Start, TimeTrial};
 
 type Row = HashMap<String, String>;
 
@@ -22,43 +19,84 @@ fn open(suite: &Path, name: &str) -> std::fs::File {
     std::fs::File::open(suite.join(name)).unwrap()
 }
 
-/// The first frame that differs, if any does.
-fn fault(scenario: &Scenario, case: &Row, trace: &[Row]) -> Option<String> {
+fn start(case: &Row) -> Start {
+    use {Companion::*, TimeTrial::*};
     let mut start = Start::default();
     if !case["x"].is_empty() {
         start.room = Some(format!("{},{}", case["room_x"], case["room_y"]));
         start.at = Some(format!("{},{}", case["x"], case["y"]).parse().unwrap());
     }
     (start.flipped, start.flip_mode) = (case["flipped"] == "1", case["flip_mode"] == "1");
+    let flags = case.get("flags").map_or("", String::as_str);
+    let trials = [
+        ("=station1", Station1),
+        ("=lab", Lab),
+        ("=tower", Tower),
+        ("=station2", Station2),
+        ("=warp", Warp),
+        ("=final", Final),
+    ];
+    let mut openings = vec![
+        ("--no-death-mode".to_owned(), Opening::NoDeathMode),
+        ("--new-game".into(), Opening::NewGame),
+        ("--secret-lab".into(), Opening::SecretLab),
+    ];
+    openings.extend(trials.map(|(name, trial)| (name.into(), Opening::TimeTrial(trial))));
+    for who in [Vitellary, Vermilion, Verdigris, Victoria] {
+        let name = format!("{who:?}").to_lowercase();
+        openings.extend([
+            (format!("1:{name}"), Opening::Intermission1(who)),
+            (format!("2:{name}"), Opening::Intermission2(who)),
+        ]);
+    }
+    start.opening = openings.into_iter().find(|(name, _)| flags.contains(name)).map(|(_, opening)| opening);
+    start.seed = flags.split_once("--seed").map_or(0, |(_, seed)| seed[1..].parse().unwrap());
+    start
+}
+
+fn matches(ours: &Frame, game: &Row) -> bool {
+    let flag = |is_set: bool| u8::from(is_set).to_string();
+    let columns = [
+        ("room_x", ours.room.x.to_string()),
+        ("room_y", ours.room.y.to_string()),
+        ("x", ours.at.x.to_string()),
+        ("y", ours.at.y.to_string()),
+        ("flipped", flag(ours.flipped)),
+        ("sprite", ours.sprite.to_string()),
+        ("dead", flag(ours.dead)),
+        ("trinkets", ours.trinkets.to_string()),
+        ("crew", ours.crew.to_string()),
+        ("camera", ours.camera.map_or(String::new(), |camera| camera.to_string())),
+        ("companion", ours.companion.map_or(String::new(), |at| format!("{}:{}", at.x, at.y))),
+    ];
+    let mut enemies: Vec<String> = ours.enemies.iter().map(|(at, _)| format!("{}:{}", at.x, at.y)).collect();
+    let mut expected: Vec<&str> =
+        game["enemies"].split_whitespace().map(|enemy| enemy.rsplit_once(':').unwrap().0).collect();
+    enemies.sort();
+    expected.sort();
+    // The oldest recordings lack the last four columns.
+    columns.iter().all(|(name, ours)| game.get(*name).is_none_or(|game| game == ours))
+        && [ours.velocity.x, ours.velocity.y] == ["vx", "vy"].map(|name| game[name].parse::<f32>().unwrap())
+        && enemies == expected
+}
+
+/// The first frame that differs, if any does. A long case leaves frames out of its trace.
+fn fault(scenario: &Scenario, case: &Row, trace: &[Row]) -> Option<String> {
     let mut replay =
-        Replay::new(&scenario.clone().with_start(start), &case["version"].parse().unwrap()).unwrap().keep_going();
+        Replay::new(&scenario.clone().with_start(start(case)), &case["version"].parse().unwrap()).unwrap().keep_going();
     let inputs: Inputs = case["inputs"].parse().unwrap();
-    assert_eq!(inputs.frames().len(), trace.len());
-    inputs.frames().iter().zip(trace).find_map(|(&keys, game)| {
-        replay.step(keys);
-        let ours = replay.frame();
-        let numbers = [
-            ours.frame as i32,
-            ours.room.x,
-            ours.room.y,
-            ours.at.x,
-            ours.at.y,
-            ours.flipped.into(),
-            ours.sprite.into(),
-            ours.dead.into(),
-        ];
-        let mut enemies: Vec<String> = ours.enemies.iter().map(|(at, _)| format!("{}:{}", at.x, at.y)).collect();
-        let mut expected: Vec<&str> =
-            game["enemies"].split_whitespace().map(|enemy| enemy.rsplit_once(':').unwrap().0).collect();
-        enemies.sort();
-        expected.sort();
-        let matches = numbers
-            == ["frame", "room_x", "room_y", "x", "y", "flipped", "sprite", "dead"]
-                .map(|name| game[name].parse::<i32>().unwrap())
-            && [ours.velocity.x, ours.velocity.y] == ["vx", "vy"].map(|name| game[name].parse::<f32>().unwrap())
-            && enemies == expected;
-        (!matches).then(|| format!("{ours:?}, where the game has {game:?}"))
-    })
+    let mut played = 0;
+    for game in trace {
+        let frame: usize = game["frame"].parse().unwrap();
+        let is_played =
+            inputs.frames()[std::mem::replace(&mut played, frame)..frame].iter().all(|&keys| replay.step(keys));
+        if !is_played || !matches(&replay.frame(), game) {
+            return Some(format!("{:?}, where the game has {game:?}", replay.frame()));
+        }
+    }
+    assert_eq!(played, inputs.frames().len());
+    let finishes = case.get("finishes").is_some_and(|finishes| finishes == "1");
+    (finishes != (replay.outcome() == Outcome::Finished)).then(|| format!("ends as {}", replay.outcome()))
 }
 
 /// Returns the number of cases.
@@ -71,14 +109,7 @@ fn check(suite: &Path, levels: &Path, sprites: &Path) -> usize {
     for case in rows(open(suite, "cases.csv")) {
         let load = || Scenario::new(Level::open(levels.join(&case["level"])).unwrap()).with_sprites(sprites).unwrap();
         let fault = fault(scenarios.entry(case["level"].clone()).or_insert_with(load), &case, &traces[&case["case"]]);
-        if fault.is_some() != EXCUSED.contains(&(&case["level"], &case["case"])) {
-            faults.push(format!(
-                "case {} on {}: {}",
-                case["case"],
-                case["version"],
-                fault.unwrap_or("is excused, but passes".into())
-            ));
-        }
+        faults.extend(fault.map(|fault| format!("case {} on {}: {fault}", case["case"], case["version"])));
     }
     assert!(faults.is_empty(), "{} cases fail, first {}", faults.len(), faults[0]);
     traces.len()
@@ -88,6 +119,12 @@ fn check(suite: &Path, levels: &Path, sprites: &Path) -> usize {
 fn every_generated_case_matches_the_game() {
     let suite = repository("tests/conformance");
     assert_eq!(check(&suite, &suite, &suite), 711);
+}
+
+#[test]
+fn every_generated_script_matches_the_game() {
+    let suite = repository("tests/conformance/scripted");
+    assert_eq!(check(&suite, &suite, &repository("tests/conformance")), 324);
 }
 
 #[test]
@@ -137,15 +174,19 @@ fn every_shortest_route_matches_the_game() {
 #[test]
 #[ignore = "needs ../shared"]
 fn every_case_on_real_levels_matches_the_game_with_shared_data() {
-    let [suite, levels, stock] =
-        ["conformance/community", "samples/levels", "samples/stock"].map(|path| repository("../shared").join(path));
-    assert!(check(&suite, &levels, &stock) > 0);
+    for suite in ["conformance/community", "conformance/levels"] {
+        let [suite, levels, stock] =
+            [suite, "samples/levels", "samples/stock"].map(|path| repository("../shared").join(path));
+        assert!(check(&suite, &levels, &stock) > 0);
+    }
 }
 
 #[test]
 #[ignore = "needs ../shared, and V6HIT_SOURCE"]
 fn every_case_in_the_main_game_matches_it_with_the_source() {
     let source = std::env::var_os("V6HIT_SOURCE").expect("V6HIT_SOURCE names a checkout of the game");
-    let [suite, stock] = ["conformance/campaign", "samples/stock"].map(|path| repository("../shared").join(path));
-    assert!(check(&suite, Path::new(&source), &stock) > 0);
+    for suite in ["conformance/campaign", "conformance/story"] {
+        let [suite, stock] = [suite, "samples/stock"].map(|path| repository("../shared").join(path));
+        assert!(check(&suite, Path::new(&source), &stock) > 0);
+    }
 }

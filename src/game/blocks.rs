@@ -97,6 +97,10 @@ impl BlockList {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len()
     }

@@ -75,6 +75,7 @@ impl Frame<'_> {
             // Text that belongs to no script moves the cutscene on by a beat, whichever beat it is at.
             let counts = !cutscene.was_advanced || self.physics.has(Switch::EveryPressAdvances);
             (cutscene.cue, cutscene.was_advanced) = (cutscene.cue.saturating_add(counts.into()), true);
+            cutscene.box_script.take_if(|_| counts);
         }
     }
 

@@ -108,10 +108,13 @@ impl Frame<'_> {
 
     #[inline]
     pub(super) fn wrap_entities(&mut self) {
-        let scene = &self.world.scene;
-        if !(scene.wraps_x || scene.wraps_y) {
-            return;
+        if self.world.scene.wraps_x || self.world.scene.wraps_y {
+            self.wrap_each_entity();
         }
+    }
+
+    fn wrap_each_entity(&mut self) {
+        let scene = &self.world.scene;
         for entity in &mut self.world.entities {
             let (from, role) = (entity.at, self.stage.role(entity));
             let across = match entity.state {

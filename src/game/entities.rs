@@ -4,10 +4,10 @@ use super::blocks::Purpose;
 use super::frame::Frame;
 use super::note::NoteKind;
 use super::physics::Switch;
-use super::stage::block_under;
+use super::stage::{Role, block_under};
 use super::story::cutscenes::{CREWMATE, TRINKET};
 use super::world::{Entity, EntityState, Footing, Respawn, Teleporter, TeleporterCall, Tripwire, World};
-use crate::base::geometry::Point;
+use crate::base::geometry::{Point, Rect};
 use crate::game::level::thing::{Mount, Thing};
 
 const PLATFORM_FADE: u8 = 12;
@@ -32,22 +32,33 @@ fn is_idle(state: &EntityState) -> bool {
     )
 }
 
+/// Plays the trivial turns from the last entity back, and finds the first turn that needs more. Most are trivial, and
+/// a loop with no call in it keeps all that they need in registers.
+#[inline(always)]
+fn last_busy(entities: &mut [Entity], roles: &[Role], is_free: impl Fn(Rect) -> bool) -> Option<usize> {
+    entities.iter_mut().rposition(|entity| match &entity.state {
+        EntityState::Enemy(mover) => {
+            let Role { lane, hitbox, .. } = &roles[usize::from(entity.role)];
+            !mover.cruise(&mut entity.at, *lane, |from, to| is_free(hitbox.moved(from).union(hitbox.moved(to))))
+        }
+        other => !is_idle(other),
+    })
+}
+
 impl<'a> Frame<'a> {
     /// The game goes from the last entity to the first, and the player is the very first.
     #[inline]
     pub(super) fn update_entities(&mut self) {
         let (roles, mut left) = (&self.stage.roles[..], self.world.entities.len());
         loop {
-            // Most turns are trivial, and a loop with no call in it keeps all that they need in registers.
             let World { entities, blocks, .. } = &mut *self.world;
-            let needs_more = |entity: &mut Entity| match &entity.state {
-                EntityState::Enemy(mover) => {
-                    let role = &roles[usize::from(entity.role)];
-                    !mover.cruise(&mut entity.at, role.lane, role.hitbox, blocks)
+            let busy = match blocks.solids().next() {
+                None => last_busy(&mut entities[..left], roles, |_| true),
+                Some(_) => {
+                    last_busy(&mut entities[..left], roles, |swept| blocks.first_solid_touching(swept).is_none())
                 }
-                other => !is_idle(other),
             };
-            let Some(index) = entities[..left].iter_mut().rposition(needs_more) else { return };
+            let Some(index) = busy else { return };
             match entities[index].state {
                 EntityState::Enemy(_) => self.update_mover(index),
                 EntityState::Crewmate(number) => self.update_crewmate(index, number.into()),

@@ -77,6 +77,11 @@ impl Frame<'_> {
         if !progress.in_final_level && progress.trial.is_none() {
             progress.explore(level, map_index(position), true);
         }
+        if !stage.script_boxes.is_empty() && rules.reaches_old_boxes() {
+            let (boxes, count) = (&mut progress.script.boxes, stage.script_boxes.len());
+            let scripts = stage.script_boxes.iter().filter_map(|&thing| rules.script_of_box(id, thing));
+            boxes.splice(..count.min(boxes.len()), scripts);
+        }
         for change in &room.on_entry {
             match change {
                 OnEntry::SetFlag(flag) => progress.flags.set(*flag, true),

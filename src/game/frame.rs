@@ -1,5 +1,6 @@
 //! The order of one frame. Each step is in the file of its mechanic.
 
+use super::body::Grace;
 use super::hooks::AnyHooks;
 pub(crate) use super::hooks::Hooks;
 use super::keys::Keys;
@@ -13,6 +14,8 @@ use super::step::Step;
 use super::world::{State, World};
 use crate::base::geometry::Point;
 
+const NOTES_A_FRAME: u8 = 40;
+
 /// One frame in progress.
 pub(super) struct Frame<'a> {
     pub rules: &'a Rules,
@@ -22,6 +25,7 @@ pub(super) struct Frame<'a> {
     pub player: &'a mut Player,
     pub hooks: Option<&'a mut dyn AnyHooks>,
     pub notes: Option<&'a mut Vec<Note>>,
+    notes_left: u8,
     pub step: Step,
     /// Whether a script or the story may have a part in this frame. Whatever starts one of them sets this.
     pub is_directed: bool,
@@ -33,6 +37,8 @@ pub(super) struct Frame<'a> {
     pub came_from: Point,
     /// The destination of a warp token that acts on this frame.
     pub warp: Option<Destination>,
+    /// The stance of this frame, where it was taken before the player was moved.
+    pub early_stance: Option<Grace>,
     /// The line of script that is running, for messages.
     pub script_line: u32,
     /// Whether some touch may be waiting to be reported.
@@ -103,10 +109,12 @@ impl<'a> Frame<'a> {
             player,
             hooks: hooks.are_used().then_some(hooks),
             notes: None,
+            notes_left: NOTES_A_FRAME,
             step: Step::default(),
             uses_tower_loop: false,
             push: 0.0,
             warp: None,
+            early_stance: None,
             script_line: 0,
             may_have_event: false,
             has_player: true,
@@ -126,7 +134,14 @@ impl<'a> Frame<'a> {
 
     pub fn note(&mut self, kind: NoteKind, text: impl FnOnce() -> String) {
         let script = self.world.progress.script.id;
-        self.notes.iter_mut().zip([text]).for_each(|(notes, text)| notes.push(Note { kind, script, text: text() }));
+        // A script that goes round and round would tell of each round.
+        if let Some(notes) = self.notes.as_mut().filter(|_| self.notes_left > 0 || kind == NoteKind::Runaway) {
+            let note = Note { kind, script, text: text() };
+            if self.notes_left == NOTES_A_FRAME || notes.last() != Some(&note) {
+                notes.push(note);
+            }
+            self.notes_left = self.notes_left.saturating_sub(1);
+        }
     }
 
     /// A note that begins with the running script's name.

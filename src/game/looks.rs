@@ -35,6 +35,7 @@ impl Frame<'_> {
         }
         let (floor, ceiling) = contact(self.physics, self.stage, self.world, self.player, self.player_area());
         self.player.note_contact(floor, ceiling);
+        self.player.stance = self.early_stance.unwrap_or(self.player.stance);
         self.step.cell = self.player.animate();
         if !self.player.is_dead() {
             self.step.cell = (i32::from(self.step.cell) + self.world.progress.costume).clamp(0, u16::MAX.into()) as u16;

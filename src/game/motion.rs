@@ -55,20 +55,20 @@ impl Frame<'_> {
     }
 
     /// Returns whether the first try was free.
-    #[inline]
+    #[inline(always)]
     pub(super) fn slide_player_x(&mut self, x: i32) -> bool {
         let (stage, world) = (self.stage, &*self.world);
         self.player.slide_x(x, |at, right| stops_player(stage, world, at, Some(Heading { right, down: false })))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn slide_player_y(&mut self) -> bool {
         let (stage, world) = (self.stage, &*self.world);
         self.player.slide_y(|at, down| stops_player(stage, world, at, Some(Heading { right: false, down })))
     }
 
     /// Tests the player's place as if it were a move. If any slower move would be free, that counts as not stuck.
-    #[inline]
+    #[inline(always)]
     pub(super) fn unstick(&mut self) {
         let (stage, world, Point { x, y }) = (self.stage, &*self.world, self.player.at);
         let player = &mut *self.player;

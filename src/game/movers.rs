@@ -1,6 +1,5 @@
 //! How enemies and platforms decide, move and animate.
 
-use super::blocks::BlockList;
 use crate::base::geometry::{Point, ROOM_WIDTH, Rect};
 use crate::game::level::thing::{Axis, Enemy, Motion, Path};
 
@@ -38,8 +37,8 @@ pub(crate) struct Mover {
     /// Counts through the animation, there and back if it swings.
     beat: u8,
     is_in_low_lane: bool,
-    /// Its cell changes only with the beat.
-    is_steady: bool,
+    /// While more of the hold is left than this, a frame only counts it down. It is 1 if the beat alone picks the cell.
+    busy_until: u8,
 }
 
 impl Mover {
@@ -54,25 +53,29 @@ impl Mover {
             hold_left: 0,
             beat: 0,
             is_in_low_lane: false,
-            is_steady: false,
+            busy_until: u8::MAX,
         }
     }
 
     /// Passes a frame on which the cell stays as it is, and says whether this was one.
     #[inline]
     pub fn keep_cell(&mut self) -> bool {
-        let is_held = self.is_steady && self.hold_left > 1 && self.rest == 0;
-        self.hold_left -= u8::from(is_held);
+        let is_held = self.hold_left > self.busy_until;
+        if is_held {
+            self.hold_left -= 1;
+        }
         is_held
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn animate(&mut self, enemy: &Enemy) {
         if self.rest > 0 {
             return;
         }
         let animation = enemy.animation;
-        self.is_steady = animation.rightward == 0 && enemy.path.motion != Motion::Ambush;
+        let may_rest = enemy.emits.is_some() || matches!(enemy.path.motion, Motion::Ram(_) | Motion::Hop(_));
+        let is_steady = animation.rightward == 0 && enemy.path.motion != Motion::Ambush && !may_rest;
+        self.busy_until = if is_steady { 1 } else { u8::MAX };
         let beats = if animation.swings { (2 * animation.frames - 2).max(1) } else { animation.frames };
         if self.hold_left > 1 {
             self.hold_left -= 1;
@@ -88,13 +91,21 @@ impl Mover {
     }
 
     /// Makes this frame's move if nothing can be in its way, as on nearly every frame, and says whether it did.
+    /// `is_free` says whether no block lies between two positions.
     #[inline(always)]
-    pub(super) fn cruise(&self, at: &mut Point, lane: Rect, hitbox: Rect, blocks: &BlockList) -> bool {
+    pub(super) fn cruise(&self, at: &mut Point, lane: Rect, is_free: impl FnOnce(Point, Point) -> bool) -> bool {
+        let is_along = |from: i32, by: i16, first: i32, length: i32| {
+            let start = from.wrapping_sub(first) as u32;
+            start.max(start.wrapping_add_signed(by.into())) < length as u32
+        };
+        if self.phase != Phase::Going
+            || !is_along(at.x, self.vx, lane.x, lane.w)
+            || !is_along(at.y, self.vy, lane.y, lane.h)
+        {
+            return false;
+        }
         let to = *at + Point::new(self.vx.into(), self.vy.into());
-        let is_clear = self.phase == Phase::Going
-            && lane.holds(*at)
-            && lane.holds(to)
-            && !blocks.solids().any(|solid| solid.overlaps(hitbox.moved(*at).union(hitbox.moved(to))));
+        let is_clear = is_free(*at, to);
         if is_clear {
             *at = to;
         }

@@ -1,4 +1,4 @@
-//! Every difference between the engines, as one named switch each. `docs/engines.md` lists them for players.
+//! Every difference between the engines, as one named switch each. `docs/switches.md` lists them for players.
 
 /// A revision of the game's physics.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -232,7 +232,7 @@ mod tests {
 
     #[test]
     fn the_docs_list_every_switch() {
-        let page = include_str!("../../docs/engines.md").to_lowercase();
+        let page = include_str!("../../docs/switches.md").to_lowercase();
         for switch in Switch::ALL {
             let row = page.lines().find(|row| row.contains(&format!("`{}`", switch.name())));
             let row = row.unwrap_or_else(|| panic!("{} has no row", switch.name()));

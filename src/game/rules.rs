@@ -9,6 +9,7 @@ use super::level::room::Room;
 use super::level::thing::{Effect, Enemy, Thing};
 use super::physics::{Physics, Switch};
 use super::progress::Progress;
+use super::script::outline;
 use super::script::program::Program;
 use super::script::state::ScriptId;
 use super::stage::Stage;
@@ -49,6 +50,7 @@ pub(crate) struct Rules {
     extensions: Mutex<Extensions>,
     nowhere: OnceLock<(Room, Box<Stage>)>,
     program: OnceLock<Program>,
+    reaches_old_boxes: OnceLock<bool>,
 }
 
 impl Rules {
@@ -65,6 +67,7 @@ impl Rules {
             extensions: Mutex::default(),
             nowhere: OnceLock::new(),
             program: OnceLock::new(),
+            reaches_old_boxes: OnceLock::new(),
         }
     }
 
@@ -80,6 +83,11 @@ impl Rules {
 
     pub fn program(&self) -> &Program {
         self.program.get_or_init(|| Program::new(&self.level, self.physics))
+    }
+
+    /// Whether the script boxes of earlier rooms can matter. Forgetting them lets many more states meet.
+    pub(super) fn reaches_old_boxes(&self) -> bool {
+        *self.reaches_old_boxes.get_or_init(|| outline::reaches_boxes_by_number(&self.level, self.program()))
     }
 
     #[cold]
@@ -207,6 +215,14 @@ impl Rules {
             matches!(things[usize::from(stage.role(entity).thing?)], Thing::Companion(_))
                 .then_some((index, number.into()))
         })
+    }
+
+    /// The script of a thing that is a script box.
+    pub(super) fn script_of_box(&self, stage: StageId, thing: u16) -> Option<ScriptId> {
+        match &self.room(stage).things[usize::from(thing)] {
+            Thing::Trigger { effect: Effect::Script(name), .. } => Some(self.program().own(name)),
+            _ => None,
+        }
     }
 
     pub fn describe_script(&self, script: ScriptId) -> String {

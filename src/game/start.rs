@@ -26,7 +26,8 @@ impl Rules {
     fn open(&self, opening: Opening, progress: &mut Progress) -> (Spawn, Option<&'static str>) {
         let at = |column, row, x, y| Spawn::new(RoomPos::new(column, row), Point::new(x, y));
         match opening {
-            Opening::NewGame => {
+            Opening::NewGame | Opening::NoDeathMode => {
+                progress.no_death_mode |= opening == Opening::NoDeathMode;
                 progress.cutscene.bars = Bars { are_shown: true, reach: Bars::NEARLY_IN };
                 (at(4, 10, 232, 113), Some("intro"))
             }

@@ -87,8 +87,10 @@ impl Walls {
     #[inline(always)]
     pub fn touch(&self, rect: Rect) -> bool {
         let (left, (ends, sides)) = (pixel_index(rect.x), self.rows_under(rect));
+        let is_narrow = (1..=PROBE_ROOM as i32).contains(&rect.w);
+        let right = if is_narrow { left + rect.w as usize - 1 } else { pixel_index(rect.right() - 1) };
         let middle = if rect.w >= 12 { COLUMN_BITS[left + 6] } else { 0 };
-        sides & (COLUMN_BITS[left] | COLUMN_BITS[pixel_index(rect.right() - 1)]) | ends & middle != 0
+        sides & (COLUMN_BITS[left] | COLUMN_BITS[right]) | ends & middle != 0
     }
 
     /// A tower's spikes are probed in the same way, but not in the middle.

@@ -27,7 +27,7 @@ fn play(target: &str, fills: &[(Rect, char)], things: &str, at: (i32, i32), inpu
 }
 
 #[test]
-fn each_event_ends_the_run_by_name_on_the_frame_of_the_touch() {
+fn what_is_not_played_is_named_on_the_frame_of_the_touch() {
     let events = [
         ("trinket at 60,184", "a trinket"),
         ("crewmate at 54,100", "a rescuable crewmate"),
@@ -35,7 +35,11 @@ fn each_event_ends_the_run_by_name_on_the_frame_of_the_touch() {
     ];
     for (thing, name) in events {
         // The box's right edge starts at 18, and moves by 1, 3, 5 and then 6 a frame from frame 13.
-        let (run, rules) = play("2.2", &[], thing, (0, 177), "12 30R");
+        let mut rules = play("2.2", &[], thing, (0, 177), "").1;
+        rules.plays_story = false;
+        let mut run =
+            Run::from_state(rules.begin(&Start { at: Some(Point::new(0, 177)), ..Start::default() }).unwrap(), false);
+        run.finish(&rules, "12 30R".parse::<Inputs>().unwrap().frames());
         assert_eq!((run.outcome(), run.frame), (Outcome::Unmodelled, 21), "{thing}");
         assert!(run.cause(&rules).unwrap().starts_with(name));
     }
@@ -81,7 +85,7 @@ fn the_elephant_and_mood_triggers_change_the_players_cells() {
 
 #[test]
 fn a_death_is_final_in_no_death_mode() {
-    let is_dead = |things| play("2.4", &[], things, (20, 177), "1K 40").0.state.player.is_dead();
+    let is_dead = |things| play("2.2", &[], things, (20, 177), "1K 40").0.state.player.is_dead();
     assert!(is_dead("mode no-death-mode") && !is_dead(""));
 }
 

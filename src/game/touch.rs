@@ -222,7 +222,9 @@ impl Frame<'_> {
 
     #[inline]
     fn touch_triggers(&mut self) {
-        if let Some(thing) = self.touched_trigger() {
+        if !self.world.blocks.is_empty()
+            && let Some(thing) = self.touched_trigger()
+        {
             self.fire_trigger(thing);
         }
     }
@@ -253,12 +255,11 @@ impl Frame<'_> {
 
     /// Starts the script of a box that the player has just entered the room in, without the usual two frames' wait.
     pub(super) fn start_script_on_entry(&mut self) {
-        let things = &self.rules.room(self.world.scene.stage).things;
         let Some(thing) = self.touched_trigger() else { return };
-        if let Thing::Trigger { effect: Effect::Script(name), .. } = &things[usize::from(thing)] {
+        if let Some(script) = self.rules.script_of_box(self.world.scene.stage, thing) {
             self.world.blocks.remove_trigger(thing);
             self.cue_at_once(0);
-            self.load_script(self.rules.program().own(name));
+            self.load_script(script);
         }
     }
 

@@ -39,6 +39,8 @@ impl Entity {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+// A plain tag is quicker to test than one hidden in a field, and three loops of each frame test it.
+#[repr(u8)]
 pub(crate) enum EntityState {
     /// A free slot, which the next emitted enemy takes.
     Gone,

@@ -65,16 +65,21 @@ fn a_save_gives_the_start_and_the_story() {
         json!([[281, 177]])
     );
     desk.edit("qsave.vvv", "<companion>0", "<companion>6");
-    desk.run("diff game --from-save qsave.vvv --inputs 1").refuses("companions are not modelled");
+    assert_eq!(
+        desk.run("diff game --from-save qsave.vvv --inputs 15R --on 2.4 --format json").column("at"),
+        json!([[281, 177]])
+    );
 }
 
 #[test]
-fn towers_and_teleporters_end_a_run_by_name() {
+fn what_a_checkout_lacks_ends_a_run_by_name() {
     let desk = checkout();
     desk.run("run game --room 3,0 --at 300,177 --inputs 9R --ignore-events")
         .exits(3)
         .says("unmodelled, frame 3: a tower");
-    desk.run("run game --room foundry --at 170,177 --inputs 9R").exits(3).says("a teleporter");
+    desk.run("run game --room foundry --at 170,177 --inputs '9R 9 1E'")
+        .exits(3)
+        .says("the map of the main game's teleporters");
 }
 
 #[test]
@@ -107,7 +112,7 @@ fn every_exported_room_plays_the_same() {
 #[test]
 fn source_that_cannot_be_read_names_its_file_and_line() {
     let flaws = [
-        ("1, 2, 3); // an", "99, 2, 3); // an", "entities of type 99"),
+        ("1, 2, 3); // an", "99, 2, 3); // an", "a type of entity that the game does not have"),
         ("obj.createblock(0, 240", "obj.summon(0, 240", "`obj.summon`"),
         ("!obj.flags[4]", "!game.weather", "`game.weather`"),
         ("game.nodeathmode ? 0 : 6;", "game.nodeathmode ? 0 ; 6;", "expected `:`"),

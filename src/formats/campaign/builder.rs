@@ -146,7 +146,10 @@ impl<'a> Builder<'a> {
     }
 
     fn block(&mut self, kind: i32, area: Rect, number: i32) -> Result<Thing> {
-        let effect = match (kind, cutscenes::name(number)) {
+        // A cutscene that has played before is no more than a hint.
+        let has_played =
+            kind == 1 && cutscenes::played_flag(number).is_some_and(|flag| (self.ask)(Fact::Flag(flag)) != 0);
+        let effect = match (kind, cutscenes::name(number).filter(|_| !has_played)) {
             (0, _) => return Ok(Thing::Barrier { area }),
             (2, _) => return Ok(Thing::Hazard { area }),
             (1, _) if matches!(number, HAPPY | SAD) => Effect::Mood { sad: number == SAD },

@@ -131,17 +131,19 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
             let towers = TOWERS.iter().zip(tiles).map(|(facts, tiles)| source.tower(facts, &tiles, &map));
             Some(towers.collect::<Result<Vec<Room>>>().in_file(&map_file)?)
         }
-        None => None,
+        None => {
+            level.warn("the source has no Tower.cpp, so a run ends on entering a tower".into());
+            None
+        }
     };
+    if !level.has_story {
+        level.warn("the source has no Scripts.cpp, so a run ends at any cutscene".into());
+    }
     let tower = |which: usize, position| match &towers {
         Some(towers) => Room { position, tower: Some(TOWERS[which].entered_at(position)), ..towers[which].clone() },
         None => {
             let name = TOWERS[which].name;
-            Room {
-                name: name.into(),
-                unmodelled: Some(format!("a tower ({name}), whose Tower.cpp is missing")),
-                ..Room::empty(position)
-            }
+            Room { name: name.into(), unmodelled: Some(format!("a tower ({name})")), ..Room::empty(position) }
         }
     };
 

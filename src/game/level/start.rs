@@ -118,6 +118,8 @@ pub enum Companion {
 pub enum Opening {
     /// A new game, from its first cutscene.
     NewGame,
+    /// The same in No Death Mode.
+    NoDeathMode,
     /// A time trial, from the first frame of its countdown.
     TimeTrial(TimeTrial),
     /// The intermission whose companion can die.
@@ -147,7 +149,7 @@ impl Opening {
         match self {
             Self::Intermission1(who) => Some(format!("1:{}", name_of(&who, &Self::COMPANIONS))),
             Self::Intermission2(who) => Some(format!("2:{}", name_of(&who, &Self::COMPANIONS))),
-            Self::NewGame | Self::TimeTrial(_) | Self::SecretLab => None,
+            Self::NewGame | Self::NoDeathMode | Self::TimeTrial(_) | Self::SecretLab => None,
         }
     }
 

@@ -113,6 +113,7 @@ impl Frame<'_> {
         };
         match who {
             Who::Same => self.world.progress.script.subject,
+            Who::Number(number) => Some(number),
             _ => Some(entities[..in_use].iter().position(matches).map_or(0, |index| index as u16 + 1)),
         }
     }

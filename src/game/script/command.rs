@@ -34,6 +34,8 @@ pub(crate) enum Who {
     Rescuable(i32),
     /// The game does not know the name, and takes whoever was named last.
     Same,
+    /// The entity with this number, which `face` takes for a second name that it does not know.
+    Number(u16),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -89,6 +91,8 @@ pub(crate) struct Callee<'a> {
 pub(crate) enum Command<'a> {
     /// No command of this engine. The game passes over it.
     Unknown,
+    /// 2.2 reads an empty number as whatever happens to be in its memory.
+    Undefined,
     ForShow,
     /// For show as well, with the next line as its words.
     Caption,
@@ -171,6 +175,16 @@ impl<'a> Command<'a> {
     pub(super) fn parse(words: [&'a Word; WORDS], given: usize, physics: Physics) -> Self {
         let line = Arguments { words, given, physics };
         let known = line.flow().or_else(|| line.screen()).or_else(|| line.cast()).or_else(|| line.world());
+        let numbers = match known {
+            Some(Self::Delay(_) | Self::Do(_) | Self::Cue(_) | Self::Flag(..)) => 1..2,
+            Some(Self::Walk(..)) => 2..3,
+            Some(Self::MovePlayer(_) | Self::GoToRoom(_)) => 1..3,
+            Some(Self::PlacePlayer { .. } | Self::Create(_)) => 1..4,
+            _ => 0..0,
+        };
+        if !physics.has(Switch::StrictNumbers) && numbers.into_iter().any(|index| line.text(index).is_empty()) {
+            return Self::Undefined;
+        }
         known.unwrap_or(if FOR_SHOW.contains(&line.text(0)) { Self::ForShow } else { Self::Unknown })
     }
 
@@ -355,6 +369,7 @@ impl<'a> Arguments<'a> {
             "everybodysad" => Command::EverybodySad,
             "flipgravity" => Command::FlipGravity(self.who(1)),
             "changedir" => Command::Face(self.who(1), if self.number(2) == 0 { Facing::Left } else { Facing::Right }),
+            "face" if self.who(2) == Who::Same => Command::FaceTowards(self.who(1), Who::Number(self.given as u16)),
             "face" => Command::FaceTowards(self.who(1), self.who(2)),
             "changeai" => {
                 let (duty, facing) = self.duty(2);

@@ -83,3 +83,17 @@ pub(crate) fn enemies(level: &Level, program: &Program) -> Vec<ScriptEnemy> {
     };
     lines.into_iter().filter_map(judge).collect()
 }
+
+/// Whether a script can cue a script box by its number: outright, or by leaving a text box open, so that a press on the
+/// frame after one box is touched moves the cue on to the next.
+pub(crate) fn reaches_boxes_by_number(level: &Level, program: &Program) -> bool {
+    (1..=level.scripts.len() as u32).map(ScriptId).any(|script| {
+        let mut is_open = false;
+        let leaves_early = program.commands(script).any(|(_, command)| {
+            is_open =
+                matches!(command, Command::Speak | Command::FindTrinket(_)) || (is_open && command != Command::EndText);
+            matches!(command, Command::Cue(_)) || (is_open && matches!(command, Command::Jump(..)))
+        });
+        leaves_early || is_open
+    })
+}

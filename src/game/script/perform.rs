@@ -30,6 +30,7 @@ impl Frame<'_> {
             Command::Unknown | Command::ForShow | Command::Caption => {}
             Command::Delay(_) | Command::Do(_) | Command::Loop | Command::Jump(..) | Command::Talk(_) => {}
             Command::UntilBars | Command::UntilFade => {}
+            Command::Undefined => self.give_up("leaves a number empty, and 2.2 then takes whatever is in its memory"),
             Command::Bars(are_shown) => cutscene.bars.are_shown = are_shown,
             Command::Fade(fade) => cutscene.fade = fade,
             Command::Blackout(is_dark) => cutscene.is_dark = is_dark,

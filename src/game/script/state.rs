@@ -41,4 +41,7 @@ pub(crate) struct RunningScript {
     /// The script that a trigger last asked for, and whether it has yet to start.
     pub queued: ScriptId,
     pub is_queued: bool,
+    /// The game's table of script boxes, in which a room overwrites only as many places as it has boxes. It is kept
+    /// only for levels that can reach the older ones.
+    pub boxes: Vec<ScriptId>,
 }

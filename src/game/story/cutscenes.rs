@@ -288,3 +288,11 @@ pub(crate) fn name(cue: i32) -> Option<String> {
         None => Some(format!("story trigger {cue}")),
     }
 }
+
+/// The flag that remembers that the cutscene with this cue has played, if it plays only once.
+pub(crate) fn played_flag(cue: i32) -> Option<i32> {
+    match beat(cue)? {
+        (cutscene, [Spend, If([Not(Flag(flag))], _), End]) if !cutscene.name.is_empty() => Some(*flag),
+        _ => None,
+    }
+}

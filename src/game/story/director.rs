@@ -94,6 +94,7 @@ impl Frame<'_> {
                 self.fire_script_box(cue, box_script)
             }
             Some((cutscene, beat)) => {
+                // One that only starts a script leaves the telling to that.
                 if cue == cutscene.first && !cutscene.name.is_empty() && !matches!(beat, [Act::Spend, Act::If(..), ..])
                 {
                     self.note(NoteKind::Story, || format!("{} begins", cutscene.name));
@@ -119,12 +120,11 @@ impl Frame<'_> {
 
     /// The game looks the box up by its number, in whichever room the player is in by now.
     fn fire_script_box(&mut self, cue: i32, touched: Option<ScriptId>) {
-        let things = &self.rules.room(self.world.scene.stage).things;
-        let here = self.stage.script_boxes.get((cue - FIRST_SCRIPT_BOX) as usize).copied();
-        let script = match here.map(|thing| &things[usize::from(thing)]) {
-            Some(Thing::Trigger { effect: Effect::Script(name), .. }) => Some(self.rules.program().own(name)),
-            _ => touched,
-        };
+        let number = (cue - FIRST_SCRIPT_BOX) as usize;
+        let here = self.stage.script_boxes.get(number).copied();
+        let older = || self.world.progress.script.boxes.get(number).copied().unwrap_or(ScriptId::ABSENT);
+        let script = here.and_then(|thing| self.rules.script_of_box(self.world.scene.stage, thing));
+        let script = script.or(touched).or_else(|| self.rules.reaches_old_boxes().then(older));
         here.into_iter().for_each(|thing| self.world.blocks.remove_trigger(thing));
         match script {
             Some(script) => self.queue_script(script),

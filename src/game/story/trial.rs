@@ -6,6 +6,7 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Frame;
 use crate::game::level::start::{Facing, Spawn};
 use crate::game::note::NoteKind;
+use crate::game::obstacles::contact;
 use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::progress::Progress;
@@ -89,10 +90,18 @@ impl Frame<'_> {
             return;
         }
         let (trial, spawn) = opening(number);
+        // From 2.3 on, the stance that picks the sprite is taken before the keys are read, and so in the old room.
+        let mut stance = self.player.stance;
+        let (floor, ceiling) = contact(self.physics, self.stage, self.world, self.player, self.player.area());
+        if !cutscene.is_frozen {
+            stance.renew(floor, ceiling);
+        }
         self.forget_progress(Some(trial));
         if self.physics.has(Switch::StartsMakeNewPlayer) {
             *self.player = Player { flip_buffer: self.player.flip_buffer, ..Player::default() };
+            stance = self.player.stance;
         }
+        self.early_stance = self.physics.has(Switch::KeysReadLate).then_some(stance);
         (self.player.holds_flip, self.player.reviving) = (true, 0);
         self.place_at_start(spawn, 0, !self.physics.has(Switch::StartsPlacePlayer));
         let cutscene = &mut self.world.progress.cutscene;

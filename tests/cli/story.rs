@@ -1,0 +1,149 @@
+//! The story, in a miniature of the game's source that has scripts and towers of our own.
+
+use serde_json::{Value, json};
+
+use crate::support::{Desk, text_of};
+
+const SOURCES: &str = "game/desktop_version/src";
+
+/// Each tower is an empty shaft with a floor two rows above its bottom.
+fn checkout() -> Desk {
+    let desk = Desk::new();
+    desk.copy("tests/fixtures/source", "game");
+    desk.copy("spritesheets/sprites.png", "game/mobile_version/data/bitmapsprites.png");
+    for name in ["Scripts.cpp", "TerminalScripts.cpp"] {
+        desk.copy(&format!("tests/fixtures/story/{name}"), &format!("{SOURCES}/{name}"));
+    }
+    let map = format!("{SOURCES}/Map.cpp");
+    desk.write(&map, desk.text(&map) + &text_of("tests/fixtures/story/Map.cpp"));
+    // Column 9 holds the Tower, as in the game.
+    let mut rows: Vec<String> = desk.text(&map).lines().map(String::from).collect();
+    rows[10] = "0,0,0,0,0,0,0,0,0,3,0,0,0,0,0,0,0,0,0,0,".into();
+    desk.write(&map, rows.join("\n"));
+    let tower = |(name, rows): (&str, usize)| {
+        let row = |row| format!("{}\n", if row == rows - 4 { "12," } else { "0," }.repeat(40));
+        format!(
+            "void towerclass::{name}(void)\n{{\nstatic const short tmap[] = {{\n{}}};\n}}\n",
+            (0..rows).map(row).collect::<String>()
+        )
+    };
+    desk.write(
+        &format!("{SOURCES}/Tower.cpp"),
+        [("loadmap", 700), ("loadminitower1", 100), ("loadminitower2", 100)].map(tower).concat(),
+    );
+    desk
+}
+
+fn run(desk: &Desk, words: &str) -> Value {
+    desk.run(&format!("run game --format json {words}")).json()
+}
+
+fn last(run: &Value, fields: &[&str]) -> Value {
+    fields.iter().map(|field| run["frames"].as_array().unwrap().last().unwrap()[field].clone()).collect()
+}
+
+#[test]
+fn a_new_game_runs_its_first_script_and_a_cutscene_plays_once() {
+    let desk = checkout();
+    assert_eq!(last(&run(&desk, "--new-game --inputs 1"), &["room_x", "room_y", "x"]), json!([0, 0, 100]));
+    let walk = |inputs: &str| run(&desk, &format!("--room 0,0 --at 250,177 --inputs '{inputs}'"));
+    assert_eq!(last(&walk("30R"), &["room_x", "crew"]), json!([0, 0]));
+    let read = walk("30R 1F 3 9L 30R");
+    assert_eq!(last(&read, &["room_x", "crew"]), json!([1, 1]));
+    assert_eq!(read["events"], json!([{"frame": 5, "event": "script `firststeps` starts"}]));
+}
+
+#[test]
+fn rooms_are_built_from_progress_and_the_crew_can_be_talked_to() {
+    let desk = checkout();
+    let talk = |story: &str| run(&desk, &format!("--room 0,0 --at 100,177 --inputs '3 1E 3' {story}"));
+    assert_eq!(talk("")["outcome"], "unmodelled");
+    assert_eq!(talk("--rescued victoria")["events"][1]["event"], "script `talkblue` turns flag 77 on");
+}
+
+#[test]
+fn a_trial_starts_where_the_game_starts_it_and_is_timed_after_its_countdown() {
+    let desk = checkout();
+    let first =
+        |trial: &str| last(&run(&desk, &format!("--time-trial={trial} --inputs 1")), &["room_x", "room_y", "x"]);
+    assert_eq!([first("lab"), first("final")], [json!([2, 16, 191]), json!([46, 54, 101])]);
+    let timed = run(&desk, "--time-trial=warp --inputs 194 --keep-going");
+    assert_eq!((&timed["trial"]["frames"], &timed["trial"]["time"]), (&json!(45), &json!("0:01.50")));
+    assert_eq!(
+        (&timed["trial"]["splits"][0]["room"], &timed["trial"]["splits"][0]["time"]),
+        (&json!([14, 1]), &json!("0:00.00"))
+    );
+}
+
+#[test]
+fn a_tower_is_entered_at_its_bottom_and_its_camera_leaves_the_player_behind() {
+    let desk = checkout();
+    let climb = run(&desk, "--room 8,9 --at 307,100 --inputs '3R 200'");
+    let entry = &climb["frames"][0];
+    assert_eq!([&entry["room_x"], &entry["y"], &entry["camera"]], [&json!(9), &json!(5468), &json!(5368)]);
+    // The player stands at 5545, and dies 208 below the top of the screen.
+    assert_eq!((&climb["outcome"], last(&climb, &["y", "camera"])), (&json!("died"), json!([5545, 5336])));
+}
+
+#[test]
+fn a_checkpoint_is_a_start_by_its_number() {
+    let desk = checkout();
+    assert_eq!(
+        last(&run(&desk, "--room 'The Tower' --checkpoint 1 --inputs 1"), &["x", "y", "camera"]),
+        json!([196, 5545, 5368])
+    );
+    desk.run("run game --room 'Loading Dock' --checkpoint 2 --inputs 1").refuses("room 3,0 has 1 checkpoint");
+}
+
+#[test]
+fn a_teleporter_goes_only_to_rooms_that_have_been_seen() {
+    let desk = checkout();
+    desk.edit(
+        &format!("{SOURCES}/Spacestation2.cpp"),
+        "obj.createentity(80, 192, 2, 8, 4);",
+        "obj.createentity(40, 100, 14);",
+    );
+    let save = |seen: &str| {
+        let save = text_of("tests/fixtures/qsave.vvv")
+            .replace("<saverx>100", "<saverx>113")
+            .replace("<savery>100", "<savery>111");
+        desk.write(
+            "tsave.vvv",
+            save.replace("<flags>0,0,0,0,1,0,", &format!("<worldmap>0,0,0,{seen},</worldmap><flags>0,0,0,0,0,1,")),
+        );
+        last(&run(&desk, "--from-save tsave.vvv --inputs '5 1E 12 1R 1 1E 90'"), &["room_x", "room_y"])
+    };
+    assert_eq!([save("0"), save("1")], [json!([13, 11]), json!([3, 0])]);
+}
+
+#[test]
+fn the_first_intermission_has_a_companion() {
+    let start = run(&checkout(), "--intermission=1:victoria --inputs 1");
+    assert_eq!(last(&start, &["room_x", "crew", "companion"]), json!([41, 1, [76, 161]]));
+}
+
+#[test]
+fn the_suicide_key_works_in_no_death_mode_only_on_2_2() {
+    let outcomes =
+        checkout().run("diff game --new-game --no-death-mode --inputs '5 1K 5' --on 2.2,2.3,2.4 --format json");
+    assert_eq!(outcomes.column("outcome"), json!(["died", "survived", "survived"]));
+}
+
+#[test]
+fn the_games_own_room_numbers_are_not_taken_for_other_rooms() {
+    checkout().run("run game --room 113,105 --at 0,0 --inputs 1").refuses("so it is 13,5");
+}
+
+#[test]
+fn scripts_and_towers_that_cannot_be_read_name_their_line() {
+    let flaws = [
+        ("Scripts.cpp", "\"endtext\",", "endtext,", "Scripts.cpp: line 19: expected a line of script"),
+        ("Tower.cpp", "12,12,", "12,l2,", "Tower.cpp: line 700: expected a tile number"),
+        ("Tower.cpp", "0,0,", "", "Tower.cpp: line 3: this tower has"),
+    ];
+    for (file, from, to, error) in flaws {
+        let desk = checkout();
+        desk.edit(&format!("{SOURCES}/{file}"), from, to);
+        desk.run("rooms game").refuses(error);
+    }
+}
