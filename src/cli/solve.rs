@@ -18,12 +18,12 @@ use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::reports;
 use crate::search::meter::Stop;
-use crate::search::problem::{Leg, Problem};
+use crate::search::problem::{Goal, Leg, Problem};
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
 use crate::tools::solve::request::Request;
 use crate::tools::solve::solution::{Solution, Solutions, Verdict};
-use crate::tools::solve::{Solver, forgiving, improve, solve_all};
+use crate::tools::solve::{Solver, all_trinkets, forgiving, improve, solve_all};
 
 const IMPROVE: &str = "Improving a route";
 const USUAL_TIME: Duration = Duration::from_secs(120);
@@ -63,6 +63,10 @@ pub(super) struct Solve {
     /// ROOM:checkpoint, and a room is X,Y or a name
     #[arg(long, value_name = "PLACE", help_heading = GOAL, allow_hyphen_values = true)]
     via: Vec<String>,
+
+    /// Hold every trinket of the level, or of the time trial, at the goal [default goal: the finish]
+    #[arg(long, help_heading = GOAL)]
+    all_trinkets: bool,
 
     /// Look for the route whose tightest press has the widest window, among those at most FRAMES slower than the best
     #[arg(long, value_name = "FRAMES", help_heading = GOAL, conflicts_with = "between", value_parser = clap::value_parser!(u32).range(..=10_000))]
@@ -120,6 +124,7 @@ impl Solve {
         let goal = match (self.goal.goal(scenario, target)?, &old) {
             (Some(goal), _) => goal,
             (None, Some(old)) => improve::goal_of(scenario, target, old)?,
+            (None, None) if self.all_trinkets => Goal::Finish,
             (None, None) => bail!("give a goal: --to-room, --to-rect, --to-trinket, --to-checkpoint or --to-finish"),
         };
         if self.via.len() >= usize::from(Leg::MAX) - 1 {
@@ -131,6 +136,7 @@ impl Solve {
             via: places("via", &self.via)?,
             within: self.within.iter().map(|room| scenario.level.locate_goal(room)).collect::<Result<_>>()?,
             avoid: places("avoid", &self.avoid)?,
+            trinkets: if self.all_trinkets { all_trinkets(&scenario.level) } else { 0 },
             allows_deaths: self.allow_deaths,
             hands: self.hands.get(),
             ..Problem::new(goal)
@@ -193,7 +199,7 @@ impl Solve {
         scenario.provenance(&targets)?;
         self.save.iter().try_for_each(|file| disk.check_writable(file))?;
 
-        let is_long = request.problem.goal == crate::search::problem::Goal::Finish;
+        let is_long = request.problem.goal == Goal::Finish;
         let solve =
             |bytes| solve_all(&scenario, &targets, &request.memory(bytes), |solver| self.drive(solver, is_long));
         let solutions = self.machine.run(solve)?;

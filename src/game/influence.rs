@@ -6,12 +6,18 @@
 
 use super::Rules;
 use super::edges::WARP_LINE_REACH;
-use super::level::room::{Room, Tile};
+use super::keys::Keys;
+use super::level::map_index;
+use super::level::room::{OnEntry, Room, Tile};
 use super::level::thing::{Destination, Effect, Motion, Mount, Path, Thing};
 use super::movers::Phase;
 use super::physics::Switch;
+use super::player::Player;
+use super::progress::Progress;
+use super::script::scope::Scope;
+use super::story::state::Cutscene;
 use super::world::{Elephant, Entity, EntityState, Scene, TeleporterCall, Tripwire, World};
-use crate::base::geometry::PLAYER_BOX;
+use crate::base::geometry::{PLAYER_BOX, RoomPos};
 
 /// The most that a thing or a tile can do to a player who touches it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +39,9 @@ pub(crate) enum Influence {
     Warp(Destination),
     /// Becomes the place of the next respawn.
     Checkpoint(Option<Mount>),
-    /// Changes the world or the player's look, or ends the run. It moves nobody, and changes no room.
+    /// As a checkpoint that may put the player anywhere in the room, and as a note.
+    SavePoint,
+    /// Changes the world or the player's look, holds their keys for a while, or ends the run. It moves nobody.
     Note,
     /// May take control, move the player anywhere, change any room or finish the run.
     Anything,
@@ -43,6 +51,8 @@ pub(crate) enum Influence {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pending {
     Nothing,
+    /// A trial's clock runs. It may hold the player's keys, and in the end changes their look.
+    Clock,
     /// Reads the player, or changes their look or gravity, and leaves them their own move.
     Glance,
     /// A touched item acts. What it does is its [`Influence`].
@@ -102,10 +112,15 @@ impl Rules {
             Thing::GravityToken { .. } | Thing::Companion(_) => Influence::Anything,
             Thing::Crewmate { .. } if !self.plays_story => Influence::Note,
             Thing::Trinket { .. } if self.level.modes.time_trial => Influence::Note,
+            Thing::Teleporter { .. } if self.level.modes.time_trial && self.plays_story => Influence::SavePoint,
             Thing::Crewmate { .. } | Thing::Trinket { .. } | Thing::Teleporter { .. } => if_the_story_is_played,
             Thing::Trigger { effect, .. } => match effect {
                 Effect::Inert => Influence::Nothing,
                 Effect::Mood { .. } => Influence::Note,
+                // Reading only costs time, so no route is taken to need it.
+                Effect::Terminal(name) if self.script_scope(name) == Scope::Show => Influence::Nothing,
+                Effect::Script(name) if self.plays_story && self.script_scope(name) <= Scope::Flags => Influence::Note,
+                Effect::Cutscene { name: None, .. } if self.plays_story => Influence::Note,
                 Effect::Script(_) | Effect::Terminal(_) | Effect::Cutscene { .. } => if_the_story_is_played,
                 Effect::Event(_) => if_it_ends_the_run,
             },
@@ -128,11 +143,60 @@ impl Rules {
             has_ghosts: _,
             elephant,
         } = *scene;
-        if self.room(stage).has_own_rules() || progress.is_eventful || crew.iter().any(|crewmate| crewmate.touched) {
+        if self.room(stage).has_own_rules()
+            || (progress.is_eventful && !world.is_only_timed())
+            || crew.iter().any(|crewmate| crewmate.touched)
+        {
             return Pending::Anything;
         }
         let of_scene = when(script.is_some() || elephant != Elephant::default(), Pending::Glance);
-        entities.iter().map(|entity| self.pending_of(stage, entity)).fold(of_scene, Pending::max)
+        entities
+            .iter()
+            .map(|entity| self.pending_of(stage, entity))
+            .fold(of_scene.max(when(progress.is_eventful, Pending::Clock)), Pending::max)
+    }
+
+    fn script_scope(&self, name: &str) -> Scope {
+        self.program().scope(self.program().own(name))
+    }
+
+    /// The keys that a script, a cutscene, a terminal or a teleporter may read on the coming frame. Enter that would
+    /// open a menu or restart a trial is left out.
+    #[inline]
+    pub fn keys_for_the_story(&self, world: &World, player: &Player) -> Keys {
+        let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
+        let is_scripted =
+            *is_eventful && (script.is_running || script.is_queued || cutscene.is_playing() || teleport.map.is_some());
+        let is_at_a_terminal = || {
+            let area = super::motion::player_box(world).moved(player.at);
+            let terminal = world.blocks.terminals().find(|(reach, _)| reach.overlaps(area));
+            terminal.is_some_and(|(_, thing)| {
+                self.influence(&self.room(world.scene.stage).things[usize::from(thing)]) != Influence::Nothing
+            })
+        };
+        let is_still = (player.vx as i32).abs() <= 1 && player.vy as i32 == 0;
+        let may_enter = teleport.map.is_some() || (is_still && (teleport.is_ready() || is_at_a_terminal()));
+        Keys::NONE
+            .with(Keys::LEFT | Keys::RIGHT | Keys::FLIP, is_scripted)
+            .with(Keys::ENTER, may_enter && self.plays_story)
+    }
+
+    /// The progress after entering a room, as far as it decides how rooms are built.
+    pub fn progress_on_entering(&self, room: RoomPos, progress: &Progress) -> Progress {
+        let mut after = progress.clone();
+        for change in &self.room(self.stage_for(room, progress)).on_entry {
+            match change {
+                OnEntry::SetFlag(flag) => after.flags.set(*flag, true),
+                OnEntry::TeleportScript(_) | OnEntry::EndGravitron | OnEntry::EditorEnemy(_) => {}
+            }
+        }
+        after
+    }
+
+    /// Whether a room is built and wraps the same for both.
+    pub fn builds_alike(&self, room: RoomPos, a: &Progress, b: &Progress) -> bool {
+        let wrap = |progress: &Progress| progress.wrap_of(&self.level, map_index(room));
+        self.stage_for(room, a) == self.stage_for(room, b) && wrap(a) == wrap(b) && a.in_final_level == b.in_final_level
     }
 
     /// Undoes any touch of a checkpoint that has not acted yet.
@@ -185,6 +249,26 @@ impl Rules {
             | EntityState::CrumblingTile(_)
             | EntityState::HorizontalLine { .. } => Pending::Nothing,
         }
+    }
+}
+
+impl World {
+    /// Whether a trial's countdown or clock is all that goes on beyond the room's own physics.
+    fn is_only_timed(&self) -> bool {
+        let Progress { trial: Some(trial), cutscene, .. } = self.progress else { return false };
+        let countdown = Cutscene {
+            takes_control: trial.countdown > 0 && cutscene.takes_control,
+            fade: cutscene.fade,
+            cell: cutscene.cell,
+            push: cutscene.push,
+            ..Cutscene::default()
+        };
+        let mut otherwise = self.progress.clone();
+        (otherwise.trial, otherwise.cutscene) = Default::default();
+        cutscene == countdown
+            && !trial.restarts
+            && !otherwise.has_business()
+            && !self.crew.iter().any(|crewmate| crewmate.follows_player())
     }
 }
 

@@ -207,6 +207,23 @@ impl Progress {
         }
     }
 
+    /// This progress with nothing under way.
+    pub fn lasting(&self) -> Self {
+        let (script, cutscene, teleport, gravitron) = Default::default();
+        let trial = self.trial.map(|trial| Trial::joined_midway(trial.number));
+        Self {
+            is_eventful: false,
+            script,
+            cutscene,
+            teleport,
+            gravitron,
+            trial,
+            explored: 0,
+            editor_enemy: 0,
+            ..self.clone()
+        }
+    }
+
     /// Whether the next frame has more to do than the room's own physics.
     pub(super) fn has_business(&self) -> bool {
         self.script.is_running

@@ -41,8 +41,8 @@ fn conditions(result: &Solution, [opening, ending]: [u32; 2]) -> String {
     };
     let avoided = match &result.assumes[..] {
         [] => None,
-        [only] => Some(format!("among routes that avoid {only}, which is not modelled")),
-        all => Some(format!("among routes that avoid {} things that are not modelled", all.len())),
+        [only] => Some(format!("among routes that avoid {only}")),
+        all => Some(format!("among routes that avoid the {} things listed below", all.len())),
     };
     let ending = (ending > 0).then(|| format!("with the last {} kept", count(ending, "frame")));
     [kept, ending, avoided].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
@@ -130,7 +130,10 @@ pub(crate) fn text(solutions: &Solutions) -> Terminal {
         .map(|result| (&result.assumes, &result.target));
     for (assumes, targets) in grouped(assumptions) {
         const MOST: usize = 12;
-        out.heading(format!("The verdict on {} holds for routes that avoid what is not modelled", list(targets)));
+        out.heading(format!(
+            "The verdict on {} holds for routes that avoid these, which the model or the proof does not cover",
+            list(targets)
+        ));
         assumes.iter().take(MOST).for_each(|event| out.say(2, event));
         if assumes.len() > MOST {
             out.say(2, format!("and {} more, which --format json lists", assumes.len() - MOST));

@@ -18,8 +18,10 @@ pub(super) struct Context {
     pub tables: Arc<Tables>,
     pub problem: Problem,
     pub start: Cursor,
-    pub meter: Meter,
+    pub meter: Arc<Meter>,
     pub workers: Arc<dyn Workers>,
+    /// The search that this one is a narrower form of. They share their best route.
+    whole: Option<Arc<Context>>,
     /// It may be longer than the problem allows, as a draft to improve on.
     best: Mutex<Option<Arc<[Keys]>>>,
     lower_bound: AtomicU32,
@@ -29,7 +31,29 @@ pub(super) struct Context {
 impl Context {
     pub fn new(tables: Arc<Tables>, problem: Problem, start: Cursor, meter: Meter, workers: Arc<dyn Workers>) -> Self {
         let (best, avoided) = Default::default();
-        Self { tables, problem, start, meter, workers, best, lower_bound: AtomicU32::new(1), avoided }
+        Self {
+            tables,
+            problem,
+            start,
+            meter: Arc::new(meter),
+            workers,
+            whole: None,
+            best,
+            lower_bound: AtomicU32::new(1),
+            avoided,
+        }
+    }
+
+    /// The same search among the routes that start no script or cutscene, and use no teleporter.
+    pub fn without_the_story(self: &Arc<Self>) -> Self {
+        let own = Self::new(
+            self.tables.without_the_story(),
+            self.problem.clone(),
+            self.start.clone(),
+            Meter::default(),
+            self.workers.clone(),
+        );
+        Self { meter: self.meter.clone(), whole: Some(self.clone()), ..own }
     }
 
     #[inline]
@@ -38,11 +62,14 @@ impl Context {
     }
 
     pub fn best(&self) -> Option<Arc<[Keys]>> {
-        self.best.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.whole.as_deref().unwrap_or(self).best.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// Keeps a route, up to its arrival, if it does arrive and is the shortest yet. Says whether it did.
     pub fn offer(&self, route: &[Keys]) -> bool {
+        if let Some(whole) = &self.whole {
+            return whole.offer(route);
+        }
         let (frames, fate) = self.start.clone().follow(self.rules(), &self.problem, route);
         self.meter.count(frames, 0);
         let mut best = self.best.lock().unwrap_or_else(PoisonError::into_inner);

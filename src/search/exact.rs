@@ -6,7 +6,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::bound::distance::{Distance, View};
+use super::bound::distance::Distance;
+use super::bound::view::View;
 use super::context::Context;
 use super::frontier::{Frontier, Guide, Node};
 use super::meter::Stop;
@@ -51,7 +52,7 @@ impl Exact<'_> {
         while frontier.frame < self.deadline.min(context.ceiling()) && !frontier.nodes.is_empty() {
             if let Some(route) = frontier.advance(self).await? {
                 context.offer(&route);
-                break;
+                return Ok(());
             }
             if is_complete {
                 context.raise_lower_bound(frontier.frame + 1);
@@ -61,7 +62,6 @@ impl Exact<'_> {
                 is_complete = false;
             }
         }
-        // The bound never passes the best route, so this is right whether or not one was found.
         if is_complete {
             context.raise_lower_bound(self.deadline + 1);
         }

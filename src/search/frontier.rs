@@ -236,6 +236,10 @@ impl<'a> Frontier<'a> {
         let stage = rules.stage(world.scene.stage);
         // On 2.2 both outlive a death, and may be read in the room of the respawn.
         let may_respawn = self.problem.allows_deaths;
+        // A script may take the player to a room where either is read.
+        if world.progress.script.is_running || world.progress.cutscene.cue != 0 {
+            return;
+        }
         if !stage.has_carriers && (!may_respawn || rules.physics.has(Switch::RespawnResetsAim)) {
             player.aim_y = player.at.y;
         }

@@ -31,15 +31,21 @@ use std::task::{Poll, Waker};
 use self::bound::surroundings::Surroundings;
 use self::context::Context;
 use self::meter::{Meter, Statistics, Stop};
-use self::problem::{Cursor, Fate, Problem};
+use self::problem::{Cursor, Fate, Goal, Prize, Problem};
 use self::prover::Prover;
 use self::tables::Tables;
 use self::workers::{OneThread, Workers};
+use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
-use crate::game::{Event, State};
+use crate::game::level::thing::{Effect, Thing};
+use crate::game::{Event, Rules, State};
 
 /// The work that the prover does alone, which settles most short routes.
 const HEAD_START: u64 = 1_000_000;
+/// The work for finding a better route through the story, in a custom level and in the main game.
+const PATIENCE: [u64; 2] = [8_000_000, 500_000];
+/// A route of this many frames is too long to be proved.
+pub(crate) const LONG_ROUTE: usize = 600;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
 const TURN: u64 = 50_000;
 
@@ -81,6 +87,38 @@ pub(crate) struct Answer {
     pub statistics: Statistics,
 }
 
+/// Whether a thing does something only when the story is played.
+fn starts_the_story(rules: &Rules, thing: &Thing) -> bool {
+    let is_harmless = rules.influence(thing) == Influence::Nothing;
+    rules.plays_story
+        && !is_harmless
+        && (thing.story_name().is_some() || matches!(thing, Thing::Trigger { effect: Effect::Terminal(_), .. }))
+}
+
+/// The search without the story, if the level has one, and the start and the goal are clear of it.
+fn plain_search(context: &Arc<Context>) -> Option<Arc<Context>> {
+    let (rules, problem, world) = (context.rules(), &context.problem, &context.start.state.world);
+    let needs_none = problem.goal != Goal::Finish
+        && problem.trinkets == 0
+        && problem.via.iter().all(|place| place.touching != Some(Prize::Trinket));
+    let is_clear = rules.pending(world) < Pending::Item
+        && !world.progress.is_eventful
+        && usize::from(world.scene.stage) < rules.level.room_data().len();
+    let has_story =
+        || rules.level.room_data().iter().flat_map(|room| &room.things).any(|thing| starts_the_story(rules, thing));
+    (needs_none && is_clear && has_story()).then(|| Arc::new(context.without_the_story()))
+}
+
+/// A route either keeps clear of the story, or first comes to it. So the lesser of those two bounds holds for all.
+async fn prove(context: Arc<Context>, plain: Option<Arc<Context>>) -> Result<(), Stop> {
+    if let Some(plain) = plain {
+        Prover::new(&plain).run().await?;
+        let bound = plain.lower_bound();
+        context.raise_lower_bound(bound.min(Prover::frames_to_the_story(&context, bound).await?));
+    }
+    if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
+}
+
 struct Part {
     /// `None` once it has ended.
     task: Option<Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>>,
@@ -96,6 +134,12 @@ impl Part {
 
 pub(crate) struct Search {
     context: Arc<Context>,
+    /// The search among routes that keep clear of the story, where a proof may be had that the whole does not allow.
+    plain: Option<Arc<Context>>,
+    /// The work that is left for finding a better route through the story, once that proof is done.
+    patience: u64,
+    /// The frames after the opening in which no key does anything.
+    countdown: usize,
     /// The opening inputs, as far as they were played, and what became of them.
     opening: (Vec<Keys>, Fate),
     max_frames: u32,
@@ -117,27 +161,59 @@ impl Search {
         }
         opening.truncate(played);
         problem.allow_room(cursor.state.world.scene.room);
+        let is_free_to_wait = fate == Fate::GoesOn && route_to_beat.is_none();
+        let countdown = if is_free_to_wait { cursor.wait_out_countdown(&tables.rules, &problem) } else { 0 };
+        opening.resize(played + countdown, Keys::NONE);
         let max_frames = problem.max_frames;
-        problem.max_frames = max_frames.saturating_sub(played as u32);
+        problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
+        let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
         let context = Arc::new(Context::new(tables.clone(), problem, cursor, Meter::new(most_bytes), workers));
-        let has_route = route_to_beat.is_some_and(|route| context.offer(&route));
-        let (for_prover, for_planner) = (context.clone(), context.clone());
+        if let Some(route) = route_to_beat {
+            context.offer(&route);
+        }
+        let plain = plain_search(&context).filter(|_| fixed_ending == 0);
+        let (for_prover, for_planner, for_plain) = (context.clone(), context.clone(), plain.clone());
         // The prover's own routes would not keep a fixed ending.
         let prove = async move {
-            let mut prover = Prover::new(&for_prover);
-            if fixed_ending > 0 { prover.bound_by_distance().await } else { prover.run().await }
+            if fixed_ending > 0 {
+                Prover::new(&for_prover).bound_by_distance().await
+            } else {
+                prove(for_prover, for_plain).await
+            }
         };
         let plan = async move { long::plan(&for_planner, fixed_ending).await };
-        let parts = [Part::new(prove, 0), Part::new(plan, if has_route { 0 } else { HEAD_START })];
-        Self { context, opening: (opening, fate), max_frames, parts, ran_out_of_memory: false }
+        let parts = [Part::new(prove, 0), Part::new(plan, if is_long { 0 } else { HEAD_START })];
+        let patience = PATIENCE[usize::from(tables.rules.level.has_story)];
+        Self {
+            context,
+            plain,
+            patience,
+            countdown,
+            opening: (opening, fate),
+            max_frames,
+            parts,
+            ran_out_of_memory: false,
+        }
     }
 
     fn is_proved(&self) -> bool {
         self.opening.1 != Fate::GoesOn || self.context.is_proved()
     }
 
+    /// The search without the story, if its bound is the better one to give. It says nothing of a route that needs the
+    /// story, and that it has none is no answer.
+    fn plain_view(&self) -> Option<&Context> {
+        let plain = self.plain.as_deref().filter(|plain| plain.lower_bound() > self.context.lower_bound())?;
+        let works =
+            |route: Arc<[Keys]>| plain.start.clone().follow(plain.rules(), &plain.problem, &route).1 == Fate::Arrives;
+        let route = plain.best().filter(|route| route.len() as u32 <= plain.problem.max_frames);
+        route.map_or(!plain.is_proved(), works).then_some(plain)
+    }
+
     pub fn is_over(&self) -> bool {
-        self.is_proved() || self.parts.iter().all(|part| part.task.is_none())
+        self.is_proved()
+            || (self.patience == 0 && self.plain_view().is_some_and(Context::is_proved))
+            || self.parts.iter().all(|part| part.task.is_none())
     }
 
     /// Does about this much work, each unit of which is about one simulated frame. Says whether the search is over.
@@ -146,12 +222,15 @@ impl Search {
         let end = context.meter.work().saturating_add(work);
         while !self.is_over() && context.meter.work() < end {
             // A proof of a long route is out of reach, and one of a short route is what is wanted most.
-            let length = context.best().map_or(context.lower_bound(), |route| route.len() as u32);
-            let weights = match (context.best().is_some(), length) {
-                (_, 600..) => [12, 1],
-                (true, _) => [1, 3],
-                (false, _) => [1, 1],
+            let is_long = match context.best() {
+                Some(route) => route.len() >= LONG_ROUTE,
+                None => {
+                    context.problem.goal == Goal::Finish
+                        || context.problem.trinkets > 0
+                        || self.lower_bound() as usize >= LONG_ROUTE
+                }
             };
+            let weights = if is_long { [12, 1] } else { [1, if context.best().is_some() { 4 } else { 1 }] };
             let running = self.parts.iter_mut().zip(weights).filter(|(part, _)| part.task.is_some());
             let Some((part, weight)) = running.min_by_key(|(part, _)| part.debt) else { break };
             let (before, mut poll) = (context.meter.work(), std::task::Context::from_waker(Waker::noop()));
@@ -159,7 +238,18 @@ impl Search {
             if let Some(Poll::Ready(result)) = part.task.as_mut().map(|task| task.as_mut().poll(&mut poll)) {
                 (part.task, self.ran_out_of_memory) = (None, self.ran_out_of_memory || result.is_err());
             }
-            part.debt += (context.meter.work() - before) * weight;
+            let spent = context.meter.work() - before;
+            part.debt += spent * weight;
+            if self.plain.as_ref().is_some_and(|plain| plain.is_proved()) {
+                self.patience = self.patience.saturating_sub(spent);
+                self.parts[1].debt = self.parts[1].debt.min(self.parts[0].debt);
+            }
+            if is_long
+                && self.parts[1].task.is_some()
+                && context.meter.spare_bytes() < context.meter.statistics().peak_bytes / 2
+            {
+                self.parts[0].task = None;
+            }
         }
         self.is_over()
     }
@@ -168,7 +258,7 @@ impl Search {
     pub fn lower_bound(&self) -> u32 {
         let opening = self.opening.0.len() as u32;
         match self.opening.1 {
-            Fate::GoesOn => opening + self.context.lower_bound(),
+            Fate::GoesOn => opening + self.plain_view().unwrap_or(&self.context).lower_bound(),
             Fate::Arrives | Fate::Avoids(_) => opening,
             Fate::Ends => self.max_frames + 1,
         }
@@ -184,7 +274,7 @@ impl Search {
 
     /// What became of the opening inputs, and how many of them were played.
     pub fn opening(&self) -> (usize, Fate) {
-        (self.opening.0.len(), self.opening.1)
+        (self.opening.0.len() - self.countdown, self.opening.1)
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -201,13 +291,19 @@ impl Search {
             avoided.insert(*event);
         } else if *fate == Fate::GoesOn {
             let frames = route.as_ref().map_or(problem.max_frames, |route| (route.len() - opening.len()) as u32);
-            avoided.append(&mut Surroundings::new(rules, problem, &start.state, frames).events());
+            // A route has at least the way to a thing before it, and a story's things count only against its proof.
+            let is_left_out = |thing: &Thing| self.plain_view().is_some() && starts_the_story(rules, thing);
+            avoided.append(
+                &mut Surroundings::new(rules, problem, &start.state, frames)
+                    .events(|thing| rules.is_event(thing) || is_left_out(thing)),
+            );
             route = route.map(|route| {
                 [&opening[..], &simplify::simplified(rules, problem, start, &route[opening.len()..])].concat()
             });
         }
         let own_stop = if self.ran_out_of_memory { Stop::Memory } else { Stop::Work };
-        let stop = (!self.is_proved()).then_some(if self.is_over() { own_stop } else { stop });
+        let is_proved = self.is_proved() || self.plain_view().is_some_and(Context::is_proved);
+        let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
         Answer { route, lower_bound: self.lower_bound(), stop, avoided, statistics: self.statistics() }
     }
 }

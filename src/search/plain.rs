@@ -16,7 +16,11 @@ pub(crate) fn shortest(rules: &Rules, start: &State, problem: &Problem) -> (Opti
     if fate == Fate::Arrives {
         return (Some(0), 0);
     }
-    let all = Keys::LEFT | Keys::RIGHT | Keys::FLIP | if problem.allows_deaths { Keys::KILL } else { Keys::NONE };
+    let all = Keys::LEFT
+        | Keys::RIGHT
+        | Keys::FLIP
+        | Keys::ENTER
+        | if problem.allows_deaths { Keys::KILL } else { Keys::NONE };
     let first = (Arc::new(start.world.clone()), start.player.pack(), leg, HeldKeys::default(), 0);
     let (mut layer, mut visited, mut world) = (FxHashSet::from_iter([first]), 0, start.world.clone());
     for frame in 1..=problem.max_frames {

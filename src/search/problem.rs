@@ -15,6 +15,8 @@ use crate::game::{Event, Rules, State, Step};
 pub(crate) enum Prize {
     Trinket,
     Checkpoint,
+    /// To have taken the trinket with this number. Only the planner asks for it, so no bound knows it.
+    Taken(i32),
 }
 
 /// To be alive in a room, perhaps with the player's corner in an area, and perhaps touching something.
@@ -34,6 +36,7 @@ impl Place {
     pub fn is_met(&self, world: &World, player: &Player, step: &Step) -> bool {
         let has_touched = match self.touching {
             None => true,
+            Some(Prize::Taken(number)) => return world.progress.trinkets.taken.has(number) && !player.is_dead(),
             // A touch on the frame of leaving was in another room, and never takes effect.
             Some(_) if step.entered_room => false,
             Some(Prize::Trinket) => step.touched_trinket,
@@ -49,7 +52,7 @@ impl Place {
 impl Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.touching {
-            Some(Prize::Trinket) => write!(f, "a trinket in ")?,
+            Some(Prize::Trinket | Prize::Taken(_)) => write!(f, "a trinket in ")?,
             Some(Prize::Checkpoint) => write!(f, "a checkpoint in ")?,
             None => {}
         }
@@ -73,7 +76,7 @@ impl Goal {
     pub fn is_met(&self, world: &World, player: &Player, step: &Step) -> bool {
         match self {
             Self::At(place) => place.is_met(world, player, step),
-            Self::Finish => false,
+            Self::Finish => step.finished,
         }
     }
 }
@@ -95,6 +98,8 @@ pub(crate) struct Problem {
     /// Places to meet first, in this order. There are fewer than [`Leg::MAX`].
     pub via: Vec<Place>,
     pub goal: Goal,
+    /// The trinkets that must be held at the goal.
+    pub trinkets: u8,
     /// The rooms that a route may use, besides the start's and those of its places. Empty means all.
     pub within: Vec<RoomPos>,
     pub avoid: Vec<Place>,
@@ -121,6 +126,7 @@ impl Problem {
         Self {
             via: Vec::new(),
             goal,
+            trinkets: 0,
             within: Vec::new(),
             avoid: Vec::new(),
             max_frames: Self::DEFAULT_MAX_FRAMES,
@@ -145,6 +151,11 @@ impl Problem {
         (0..=self.last_leg()).filter_map(|leg| self.end_of(leg))
     }
 
+    /// Whether every route is over once it is in this room.
+    pub fn ends_on_entering(&self, room: RoomPos) -> bool {
+        self.goal == Goal::At(Place::room(room)) && self.via.is_empty() && self.trinkets == 0 && !self.allows_deaths
+    }
+
     /// Adds a room to a list of allowed ones, if there is such a list.
     pub fn allow_room(&mut self, room: RoomPos) {
         if !self.within.is_empty() && !self.within.contains(&room) {
@@ -159,10 +170,12 @@ impl Problem {
 
     /// The keys that can make a difference on the coming frame.
     #[inline]
-    pub(super) fn keys_to_try(&self, _rules: &Rules, _world: &World, player: &Player) -> Keys {
-        let all = Keys::LEFT | Keys::RIGHT | Keys::FLIP | if self.allows_deaths { Keys::KILL } else { Keys::NONE };
+    pub(super) fn keys_to_try(&self, rules: &Rules, world: &World, player: &Player) -> Keys {
+        let all = (Keys::LEFT | Keys::RIGHT | Keys::FLIP).with(Keys::KILL, self.allows_deaths);
         // Limited hands may have to press a key early, or keep it down.
-        if self.hands.have_memory() { all } else { keys_that_act(player, self.allows_deaths) }
+        let own = if self.hands.have_memory() { all } else { keys_that_act(player, self.allows_deaths) };
+        own | rules.keys_for_the_story(world, player)
+            | Keys::NONE.with(Keys::ENTER, self.hands.have_memory() && world.progress.cutscene.holds_enter)
     }
 
     /// Judges the frame that has just been played, and counts the places that it met.
@@ -182,7 +195,13 @@ impl Problem {
             Some(event @ (Event::MissingCell(_) | Event::WarpWhileLeaving | Event::TooManyEnemies)) => {
                 Fate::Avoids(event)
             }
-            _ if *leg == self.last_leg() && self.goal.is_met(world, player, step) => Fate::Arrives,
+            _ if *leg == self.last_leg()
+                && self.goal.is_met(world, player, step)
+                && world.progress.trinkets.count >= self.trinkets =>
+            {
+                Fate::Arrives
+            }
+            _ if step.finished => Fate::Ends,
             Some(event) => Fate::Avoids(event),
             None if step.entered_room => rules.dead_end(world).map_or(Fate::GoesOn, Fate::Avoids),
             None => Fate::GoesOn,
@@ -236,6 +255,20 @@ impl Cursor {
         let Some(hands) = problem.hands.press(self.held, self.changes, keys) else { return Fate::Ends };
         (self.held, self.changes) = hands;
         problem.play(rules, &mut self.state.world, &mut self.state.player, keys, &mut self.leg).0
+    }
+
+    /// Plays the frames of a trial's countdown in which no key does anything, and returns how many there were.
+    pub fn wait_out_countdown(&mut self, rules: &Rules, problem: &Problem) -> usize {
+        let is_held = |world: &World| {
+            world.progress.trial.is_some_and(|trial| trial.countdown > 0) && world.progress.cutscene.takes_control
+        };
+        let mut next = self.clone();
+        let mut waits = |_: &usize| {
+            let goes_on = is_held(&self.state.world) && next.play(rules, problem, Keys::NONE) == Fate::GoesOn;
+            goes_on.then(|| self.reset_to(&next)).is_some()
+        };
+        // The suicide key does work then, and limited hands may have to press early.
+        if problem.allows_deaths || problem.hands.have_memory() { 0 } else { (0..).take_while(&mut waits).count() }
     }
 
     /// Plays keys for as long as the route goes on. Returns how many were played, and the last one's fate.

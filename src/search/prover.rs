@@ -3,7 +3,7 @@
 //! Each search is more exact than the last, and is confined to what the last left open. The bound rises only when a
 //! search that loses no route has found none by its deadline.
 
-use super::bound::distance::Distance;
+use super::bound::distance::{Distance, Kind};
 use super::context::Context;
 use super::exact::Exact;
 use super::hands::combinations;
@@ -32,21 +32,27 @@ pub(super) struct Prover<'a> {
     soonest: u32,
 }
 
+/// The states after the first frame. A route of one frame is offered, and so none that is left is shorter than two.
+fn seeds(context: &Context) -> Vec<Cursor> {
+    let (rules, problem, start) = (context.rules(), &context.problem, &context.start);
+    let mut seeds = Vec::new();
+    for keys in combinations(problem.keys_to_try(rules, &start.state.world, &start.state.player)) {
+        let mut seed = start.clone();
+        match seed.play(rules, problem, keys) {
+            Fate::Arrives => _ = context.offer(&[keys]),
+            Fate::GoesOn => seeds.push(seed),
+            Fate::Avoids(event) => context.avoid(event),
+            Fate::Ends => {}
+        }
+    }
+    context.raise_lower_bound(2);
+    seeds
+}
+
 impl<'a> Prover<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let (rules, problem, start) = (context.rules(), &context.problem, &context.start);
-        let mut seeds = Vec::new();
-        for keys in combinations(problem.keys_to_try(rules, &start.state.world, &start.state.player)) {
-            let mut seed = start.clone();
-            match seed.play(rules, problem, keys) {
-                Fate::Arrives => drop(context.offer(&[keys])),
-                Fate::GoesOn => seeds.push(seed),
-                Fate::Avoids(event) => context.avoid(event),
-                Fate::Ends => {}
-            }
-        }
-        context.raise_lower_bound(2);
-        let distance = Distance::new(context, FIRST_RADIUS.min(problem.max_frames));
+        let (problem, seeds) = (&context.problem, seeds(context));
+        let distance = Distance::new(context, Kind::Flying, FIRST_RADIUS.min(problem.max_frames));
         Self { context, distance, worlds: Worlds::new(context), seeds, soonest: 0 }
     }
 
@@ -56,10 +62,8 @@ impl<'a> Prover<'a> {
 
     async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
         if horizon > self.distance.radius {
-            self.distance = Distance::new(
-                self.context,
-                horizon.max(3 * self.distance.radius).min(self.context.ceiling().max(horizon)),
-            );
+            let radius = (7 * self.distance.radius / 2).min(self.context.ceiling()).max(horizon);
+            self.distance = Distance::new(self.context, Kind::Falling, radius);
         }
         self.distance.extend(horizon).await
     }
@@ -76,8 +80,11 @@ impl<'a> Prover<'a> {
             if nearest <= horizon {
                 break;
             }
-            horizon =
-                if self.distance.horizon() > horizon { nearest.min(3 * self.distance.radius + 1) } else { horizon + 8 };
+            horizon = if self.distance.horizon() > horizon {
+                nearest.min(self.distance.radius + 1).max(horizon + 1)
+            } else {
+                horizon + 8
+            };
         }
         Ok(())
     }
@@ -99,6 +106,14 @@ impl<'a> Prover<'a> {
             }
         }
         Ok(())
+    }
+
+    /// The fewest frames, up to `most`, in which a route can come to any part of the story.
+    pub async fn frames_to_the_story(context: &Context, most: u32) -> Result<u32, Stop> {
+        let mut distance = Distance::new(context, Kind::ToTheStory, most);
+        distance.extend(most).await?;
+        let at_least = |seed: &Cursor| 1 + distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
+        Ok(seeds(context).iter().map(at_least).min().unwrap_or(most))
     }
 
     /// Raises the bound to the earliest relaxed arrival.
@@ -123,6 +138,12 @@ impl<'a> Prover<'a> {
                 }
             }
             slack *= 3;
+            // The distance has proved weak, so one that knows gravity is worth its cost.
+            if slack > 24 && self.distance.kind == Kind::Flying && !context.is_proved() {
+                self.distance = Distance::new(context, Kind::Falling, self.distance.radius);
+                self.bound_by_distance().await?;
+                slack = 8;
+            }
         }
         Ok(())
     }
@@ -131,6 +152,7 @@ impl<'a> Prover<'a> {
     fn pass<'p>(&'p self, detail: Detail, deadline: u32, guide: Option<&'p Corridor>) -> Option<Pass<'p>> {
         let player = &self.context.start.state.player;
         let is_sound = !player.is_dead()
+            && self.context.start.state.world.frames_until_par().is_none_or(|par| deadline < par)
             && deadline < self.distance.with_a_death()
             && (detail == Detail::Position || (deadline <= LONGEST_ROUTE && player.has_control()));
         is_sound.then_some(Pass {

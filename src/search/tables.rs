@@ -40,13 +40,31 @@ impl<K: Eq + Hash, V> Cache<K, V> {
 #[derive(Debug)]
 pub(crate) struct Tables {
     pub rules: Arc<Rules>,
-    terrains: Cache<(u16, bool), Terrain>,
-    hit_tables: Cache<Body, HitTable>,
+    terrains: Arc<Cache<(u16, bool), Terrain>>,
+    hit_tables: Arc<Cache<Body, HitTable>>,
+    without_the_story: OnceLock<Arc<Tables>>,
 }
 
 impl Tables {
     pub fn new(rules: Arc<Rules>) -> Arc<Self> {
-        Arc::new(Self { rules, terrains: Cache::default(), hit_tables: Cache::default() })
+        Arc::new(Self {
+            rules,
+            terrains: Arc::default(),
+            hit_tables: Arc::default(),
+            without_the_story: OnceLock::new(),
+        })
+    }
+
+    /// The same, for rules by which touching a script box, a trinket or the like ends the run. Only scripts add stages,
+    /// so the two number theirs alike.
+    pub(super) fn without_the_story(&self) -> Arc<Self> {
+        let make = || {
+            let mut rules = self.rules.with_physics(self.rules.physics);
+            rules.plays_story = false;
+            let (terrains, hit_tables) = (self.terrains.clone(), self.hit_tables.clone());
+            Arc::new(Self { rules: Arc::new(rules), terrains, hit_tables, without_the_story: OnceLock::new() })
+        };
+        self.without_the_story.get_or_init(make).clone()
     }
 
     pub(super) fn terrain(&self, stage: u16, has_prize_tile: bool) -> Arc<Terrain> {

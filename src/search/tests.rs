@@ -10,7 +10,7 @@ use crate::game::Rules;
 use crate::game::level::start::Start;
 use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, course_on, level, room_text};
 
-pub(super) fn play(arena: &Arena) -> (Arc<Tables>, State) {
+fn play(arena: &Arena) -> (Arc<Tables>, State) {
     let (rules, start) = arena.play();
     (Tables::new(Arc::new(rules)), start)
 }

@@ -101,6 +101,19 @@ impl XSet {
         }))
     }
 
+    /// Calls `visit` with each unbroken stretch of the set within a word, counted from the first position that fits.
+    #[inline]
+    pub fn for_each_run(&self, mut visit: impl FnMut(Range<usize>)) {
+        for (word, mut bits) in self.0.into_iter().enumerate() {
+            while bits != 0 {
+                let first = bits.trailing_zeros();
+                let end = first + (bits >> first).trailing_ones();
+                visit(word * 64 + first as usize..word * 64 + end as usize);
+                bits &= u64::MAX.unbounded_shl(end);
+            }
+        }
+    }
+
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
@@ -133,6 +146,7 @@ impl XSet {
     }
 
     /// Every position within `reach` of one in the set.
+    #[inline]
     pub fn widened(mut self, reach: i32) -> Self {
         for step in doublings(reach) {
             self |= self.moved(step) | self.moved(-step);
@@ -142,7 +156,7 @@ impl XSet {
 }
 
 /// Steps that add up to `reach`, each small enough that spreading by them in turn leaves no gaps.
-pub(super) fn doublings(reach: i32) -> impl Iterator<Item = i32> {
+fn doublings(reach: i32) -> impl Iterator<Item = i32> {
     let mut covered = 0;
     std::iter::from_fn(move || {
         let step = (covered + 1).min(reach - covered);

@@ -8,6 +8,7 @@ pub(crate) mod outline;
 mod perform;
 pub(crate) mod program;
 pub(crate) mod runner;
+pub(crate) mod scope;
 mod simplified;
 pub(crate) mod state;
 mod talk;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::command::{Callee, Command};
+use super::scope::{self, Scope};
 use super::simplified::{self, Translation};
 use super::state::{ScriptId, WordId};
 use super::words::{self, WORDS, Word};
@@ -70,6 +71,7 @@ pub(crate) struct Program {
     routines: Vec<Routine>,
     by_name: FxHashMap<String, ScriptId>,
     words: Vec<Word>,
+    scopes: std::sync::OnceLock<Vec<Scope>>,
     is_story: bool,
     physics: Physics,
 }
@@ -109,7 +111,7 @@ impl Program {
         }
         let mut words = vec![Word::default(); ids.len()];
         ids.into_iter().for_each(|(word, id)| words[id as usize] = word);
-        Self { routines, by_name, words, is_story: level.has_story, physics }
+        Self { routines, by_name, words, scopes: Default::default(), is_story: level.has_story, physics }
     }
 
     pub fn routine(&self, script: ScriptId) -> &Routine {
@@ -141,6 +143,30 @@ impl Program {
             ScriptId::ABSENT if self.physics.has(Switch::NamesKeepTheirCase) => look_up(&callee.name.typed),
             script => Some(script),
         }
+    }
+
+    /// The most that a script, or any that it leads to, can do.
+    pub fn scope(&self, script: ScriptId) -> Scope {
+        let all = self.scopes.get_or_init(|| {
+            let (mut scopes, mut callers) =
+                (vec![Scope::Show; self.routines.len()], vec![Vec::new(); self.routines.len()]);
+            for (index, scope) in scopes.iter_mut().enumerate() {
+                for (own, callee) in self.commands(ScriptId(index as u32)).map(|(_, it)| scope::of(it, self.is_story)) {
+                    let callee = callee.map(|callee| self.find(callee));
+                    callee.flatten().into_iter().for_each(|callee| callers[callee.0 as usize].push(index));
+                    *scope = (*scope).max(if callee == Some(None) { Scope::Anything } else { own });
+                }
+            }
+            let mut changed: Vec<usize> = (0..scopes.len()).collect();
+            while let Some(callee) = changed.pop() {
+                for &caller in &callers[callee] {
+                    changed.extend((scopes[caller] < scopes[callee]).then_some(caller));
+                    scopes[caller] = scopes[caller].max(scopes[callee]);
+                }
+            }
+            scopes
+        });
+        all[script.0 as usize]
     }
 
     /// Reads a line, given the words that earlier lines left behind, and leaves its own there.

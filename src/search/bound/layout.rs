@@ -10,7 +10,9 @@ use crate::game::influence::Influence;
 use crate::game::level::room::Room;
 use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Thing};
 use crate::game::motion::UNSTICK;
+use crate::game::progress::Progress;
 use crate::game::stage::is_carrier;
+use crate::game::world::{StageId, World};
 use crate::search::problem::Prize;
 use crate::search::tables::Tables;
 use crate::search::xset::{NO_ROWS, Rows, rows_of};
@@ -36,6 +38,10 @@ pub(super) struct Layout {
     pub free: Rows,
     pub maybe_stuck: Rows,
     pub spikes: Rows,
+    /// Where something may be underfoot, with gravity down and with gravity up.
+    pub contact: [Rows; 2],
+    /// Where a frame may flip the player or move them otherwise than by their own speed.
+    pub disturbed: Rows,
     /// Where a carrier may move the player before their own move, and how far.
     pub carry: Option<(Box<Rows>, Point)>,
     /// Where platforms may push the player, even into a wall, and how far.
@@ -44,9 +50,12 @@ pub(super) struct Layout {
     pub prizes: Vec<(Rect, Prize)>,
     /// Where the flood cannot follow the player.
     pub unbounded: Vec<Rect>,
+    /// Where a script that moves nobody may start.
+    pub scripted: Vec<Rect>,
     /// Where the room's checkpoints may put the player.
     pub respawns: Vec<Rect>,
     pub wraps: (Wrapping, Wrapping),
+    stage: StageId,
 }
 
 /// All the places where a thing can ever be.
@@ -70,15 +79,22 @@ fn sweep(room: &Room, thing: &Thing, influence: Influence, may_wrap: bool) -> Re
         }
     };
     let bounds = path.bounds;
+    // One that bounces overshoots its bounds by a few frames' travel at most.
+    let is_confined = !may_wrap && path.motion != Motion::Push;
+    let range = if is_confined {
+        bounds.union(area).grown(3 * path.speed.abs() + area.w, 3 * path.speed.abs() + area.h)
+    } else {
+        EVERYWHERE
+    };
     match axis {
         _ if is_wrapped || room.position == PRIZE_ROOM => EVERYWHERE,
         None => area,
         // One that starts outside its bounds is put inside them, across its own axis too.
         Some(Axis::Horizontal) if area.y >= bounds.y && area.bottom() <= bounds.bottom() => {
-            Rect { y: area.y, h: area.h, ..EVERYWHERE }
+            Rect { y: area.y, h: area.h, ..range }
         }
         Some(Axis::Vertical) if area.x >= bounds.x && area.right() <= bounds.right() => {
-            Rect { x: area.x, w: area.w, ..EVERYWHERE }
+            Rect { x: area.x, w: area.w, ..range }
         }
         Some(_) => EVERYWHERE,
     }
@@ -98,20 +114,26 @@ fn leaves_the_tables(to: Destination) -> bool {
 }
 
 impl Layout {
-    pub fn new(tables: &Tables, position: RoomPos, is_token_target: bool) -> Self {
-        let (rules, index) = (&*tables.rules, tables.rules.stage_at(position));
+    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, is_token_target: bool) -> Self {
+        let (rules, index) = (&*tables.rules, tables.rules.stage_for(position, progress));
         let (room, stage) = (rules.room(index), rules.stage(index));
         let wrapping =
             |wraps: bool| Wrapping { may: wraps || stage.has_warp_lines, may_not: !wraps || stage.has_warp_lines };
-        let wraps = (wrapping(room.wraps_x), wrapping(room.wraps_y));
+        let way = progress.wrap_on_entry(&rules.level, position, rules.physics);
+        let (wraps_x, wraps_y) = way.map_or((room.wraps_x, room.wraps_y), |way| (way & 1 != 0, way & 2 != 0));
+        let wraps = (wrapping(wraps_x), wrapping(wraps_y));
+        let (mut lines, mut scripted) = (Vec::new(), Vec::new());
         let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for thing in &room.things {
             let influence = rules.influence(thing);
             let area = sweep(room, thing, influence, wraps.0.may || wraps.1.may);
             match influence {
-                // The flood's player may already go any way, and survives all but spikes.
-                Influence::Nothing | Influence::Harm | Influence::Flip | Influence::Wrap | Influence::Note => {}
+                // The flood's player survives all but spikes.
+                Influence::Nothing | Influence::Harm | Influence::Wrap | Influence::Note => {}
+                // A line acts on a move that only passes over it.
+                Influence::Flip => lines.push(touching(area).grown(TOP_SPEED.x + 2, TOP_SPEED.y + 4)),
+                Influence::SavePoint => respawns.push(EVERYWHERE),
                 Influence::Wall | Influence::Obstacle => blocks.push(area),
                 Influence::Platform(path) => {
                     blocks.push(area);
@@ -130,6 +152,7 @@ impl Layout {
                 }
                 Influence::Anything => unbounded.push(touching(area)),
             }
+            scripted.extend(thing.story_name().map(|_| touching(area)));
             prizes.extend(matches!(thing, Thing::Trinket { .. }).then_some((touching(area), Prize::Trinket)));
         }
         let obstacles = room.placed_tiles().filter(|(_, tile)| tile.influence() == Influence::Obstacle);
@@ -149,18 +172,36 @@ impl Layout {
             Point::new(FASTEST_CARRY, if may_be_stale { 2 * ROOM_HEIGHT } else { TOP_SPEED.y + UNSTICK + pushes });
 
         let zone = |areas: Vec<Rect>| Box::new(rows_of(areas.into_iter().map(touching)));
-        let near_blocks = zone(blocks);
+        let walls: Rows = std::array::from_fn(|row| plain.walls[row] | prized.walls[row]);
+        let in_blocks = rows_of(blocks.iter().map(|block| block.offsets_touching(PLAYER_BOX)));
+        let maybe_stuck: Rows = std::array::from_fn(|row| walls[row] | in_blocks[row]);
+        let beside = |dy: isize| {
+            std::array::from_fn(|row| maybe_stuck.get(row.wrapping_add_signed(dy)).copied().unwrap_or_default())
+        };
+        let near_things = rows_of(lines.into_iter().chain(platforms.iter().copied().map(touching)));
         Self {
             free: std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row])),
-            maybe_stuck: std::array::from_fn(|row| plain.walls[row] | prized.walls[row] | near_blocks[row]),
+            maybe_stuck,
+            contact: [beside(1), beside(-1)],
+            disturbed: std::array::from_fn(|row| maybe_stuck[row] | near_things[row]),
             spikes: if may_lose_spikes { NO_ROWS } else { plain.spikes },
             carry: stage.has_carriers.then(|| (zone(carriers), carry_reach)),
             push: (pushes > 0).then(|| (zone(platforms), pushes)),
             tokens,
             prizes,
             unbounded,
+            scripted,
             respawns,
             wraps,
+            stage: index,
         }
+    }
+
+    /// Whether a world in this room is one that the layout describes. A script may have added to it, or made it wrap.
+    pub fn holds_in(&self, world: &World) -> bool {
+        let allows = |wrapping: Wrapping, wraps: bool| if wraps { wrapping.may } else { wrapping.may_not };
+        world.scene.stage == self.stage
+            && allows(self.wraps.0, world.scene.wraps_x)
+            && allows(self.wraps.1, world.scene.wraps_y)
     }
 }

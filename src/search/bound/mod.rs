@@ -1,5 +1,8 @@
 //! Lower bounds that need only the map.
 
 pub(super) mod distance;
+mod exits;
 mod layout;
+mod phase;
 pub(super) mod surroundings;
+pub(super) mod view;

@@ -1,6 +1,6 @@
 //! The rooms, and the unmodelled things, that a route could come to in a given time.
 //!
-//! It floods open tiles at ten pixels a frame, with no gravity and no harm, so it errs on the side of listing. No
+//! It floods open tiles at the top speeds, with no gravity and no harm, so it errs on the side of listing. No
 //! bound rests on it: the distance counts any room outside it as if it were the goal.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,9 +9,10 @@ use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos, TILE};
 use crate::game::influence::Influence;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::thing::{Destination, Thing, WHOLE_ROOM};
+use crate::game::progress::Progress;
 use crate::game::world::ThingId;
 use crate::game::{Event, Rules, State};
-use crate::search::problem::{Goal, Place, Prize, Problem};
+use crate::search::problem::{Prize, Problem};
 
 /// More than the largest map has. The Final Level's void has no end.
 const MOST_ROOMS: usize = 600;
@@ -43,25 +44,27 @@ struct Flood {
 pub(in crate::search) struct Surroundings<'a> {
     rules: &'a Rules,
     problem: &'a Problem,
+    progress: &'a Progress,
     floods: BTreeMap<RoomPos, Flood>,
     growing: BTreeSet<RoomPos>,
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(rules: &'a Rules, problem: &'a Problem, start: &State, frames: u32) -> Self {
-        let mut all = Self { rules, problem, floods: BTreeMap::new(), growing: BTreeSet::new() };
+    pub fn new(rules: &'a Rules, problem: &'a Problem, start: &'a State, frames: u32) -> Self {
+        let mut all =
+            Self { rules, problem, progress: &start.world.progress, floods: BTreeMap::new(), growing: BTreeSet::new() };
         let scene = start.world.scene;
         all.reach(scene.room, tiles_under(start.player.area().grown(TILE, TILE)));
         if problem.allows_deaths {
             all.reach(scene.respawn.room, tiles_under(PLAYER_BOX.moved(scene.respawn.at).grown(TILE, TILE)));
         }
-        for _ in 0..=frames.saturating_mul(10) / TILE as u32 {
+        for step in 0..=frames.saturating_mul(10) / TILE as u32 {
             let growing: Vec<_> =
                 std::mem::take(&mut all.growing).into_iter().map(|room| (room, all.floods[&room].reached)).collect();
             if growing.is_empty() {
                 break;
             }
-            growing.into_iter().for_each(|(room, reached)| all.spread(room, &reached));
+            growing.into_iter().for_each(|(room, reached)| all.spread(room, &reached, step % 3 != 2));
         }
         all
     }
@@ -72,26 +75,27 @@ impl<'a> Surroundings<'a> {
             return;
         }
         let flood = self.floods.entry(room).or_insert_with(|| {
-            let walls = self.rules.stage(self.rules.stage_at(room)).walls(false);
+            let walls = self.rules.stage(self.rules.stage_for(room, self.progress)).walls(false);
             Flood {
                 open: std::array::from_fn(|row| bits(|x| !walls.has(Point::new(x, row as i32)))),
                 reached: [0; ROWS],
             }
         });
         let reached = std::array::from_fn(|row| flood.reached[row] | tiles[row] & flood.open[row]);
-        let is_the_end = self.problem.via.is_empty() && self.problem.goal == Goal::At(Place::room(room));
+        let is_the_end = self.problem.ends_on_entering(room);
         if std::mem::replace(&mut flood.reached, reached) != reached && !is_the_end {
             self.growing.insert(room);
         }
     }
 
-    fn spread(&mut self, position: RoomPos, reached: &Tiles) {
-        let (rules, index) = (self.rules, self.rules.stage_at(position));
+    fn spread(&mut self, position: RoomPos, reached: &Tiles, goes_sideways: bool) {
+        let (rules, index) = (self.rules, self.rules.stage_for(position, self.progress));
         let (room, has_warp_lines) = (rules.room(index), rules.stage(index).has_warp_lines);
         if rules.dead_end_at(position).is_some() || room.has_own_rules() {
             return;
         }
-        let wide = reached.map(|row| row | row << 1 | row >> 1);
+        self.growing.extend(Some(position).filter(|_| !goes_sideways));
+        let wide = reached.map(|row| if goes_sideways { row | row << 1 | row >> 1 } else { row });
         self.reach(
             position,
             std::array::from_fn(|row| wide[row.saturating_sub(1)] | wide[row] | wide[(row + 1).min(ROWS - 1)]),
@@ -130,14 +134,17 @@ impl<'a> Surroundings<'a> {
         self.floods.iter().filter(|(_, flood)| flood.reached != [0; ROWS]).map(|(room, _)| *room).collect()
     }
 
-    pub fn events(&self) -> BTreeSet<Event> {
+    /// Those things that a route could have touched, and for which `counts` holds.
+    pub fn events(&self, counts: impl Fn(&Thing) -> bool) -> BTreeSet<Event> {
         let (rules, mut events) = (self.rules, BTreeSet::new());
         let goal = self.problem.end_of(self.problem.last_leg()).filter(|_| self.problem.via.is_empty());
         // A route that has entered the goal's room is over.
-        for position in self.rooms().into_iter().filter(|&room| goal != Some(Place::room(room))) {
+        for position in self.rooms().into_iter().filter(|&room| !self.problem.ends_on_entering(room)) {
             events.extend(rules.dead_end_at(position));
-            let stage = rules.stage_at(position);
-            for (index, thing) in (0..).zip(&rules.room(stage).things).filter(|(_, thing)| rules.is_event(thing)) {
+            let stage = rules.stage_for(position, self.progress);
+            for (index, thing) in
+                (0..).zip(&rules.room(stage).things).filter(|(_, thing)| counts(thing) && self.progress.leaves(thing))
+            {
                 // A crewmate falls.
                 let falls = matches!(thing, Thing::Crewmate { .. });
                 let area = if falls { Rect { h: WHOLE_ROOM.h, ..thing.area() } } else { thing.area() };

@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::cells::{Backdrop, CELL_BITS, digest, heading, idle_keys, is_idle};
+use super::cells::{Backdrop, CELL_BITS, digest, heading, idle_keys, is_idle, is_scripted, is_sensible};
 use super::chart::{Chart, FRAME};
 use super::region::Brief;
 use crate::base::geometry::Point;
@@ -37,10 +37,7 @@ impl Guide for Beam<'_> {
     type View = (Backdrop, bool);
 
     fn view(&self, world: &World, leg: Leg) -> Self::View {
-        (
-            self.brief.backdrop(world, leg),
-            is_idle(self.brief.context.rules(), world, &Player::at_rest(Point::default())),
-        )
+        (self.brief.backdrop(world, leg), is_scripted(world))
     }
 
     #[inline]
@@ -57,13 +54,12 @@ impl Guide for Beam<'_> {
 
     #[inline]
     fn tries(&self, world: &World, player: &Player, keys: Keys) -> bool {
-        let rules = self.brief.context.rules();
-        if is_idle(rules, world, player) && !self.brief.problem.hands.have_memory() {
-            return keys == idle_keys(rules, world, player);
+        if is_idle(world, player) && !self.brief.problem.hands.have_memory() {
+            return keys == idle_keys(world, player);
         }
         // Left with right acts as left, except that it keeps a short tap of right from stopping dead.
         let is_useful = !keys.has(Keys::LEFT | Keys::RIGHT) || (player.held_right > 0 && player.vx > 0.0);
-        is_useful && (keys == Keys::KILL || !keys.has(Keys::KILL))
+        is_useful && is_sensible(world, player, keys)
     }
 }
 
@@ -189,7 +185,6 @@ impl Beam<'_> {
             let age = ages.entry((cell[0].0 >> 32) as u32).or_default();
             *age += 1;
             let is_waiting = is_idle(
-                self.brief.context.rules(),
                 &frontier.setting(&frontier.nodes[cell[0].3 as usize]).world,
                 &frontier.nodes[cell[0].3 as usize].player(),
             );

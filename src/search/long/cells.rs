@@ -10,7 +10,9 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::Rules;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
-use crate::game::world::{EntityState, Footing, World};
+use crate::game::progress::Progress;
+use crate::game::story::state::GravitronPhase;
+use crate::game::world::{Entity, EntityState, Footing, World};
 use crate::search::problem::{Leg, Problem};
 
 /// The side of a cell of the chart is 1 << this.
@@ -27,6 +29,8 @@ pub(super) fn digest(value: impl Hash) -> u64 {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Chapter {
     pub leg: Leg,
+    /// How many have been rescued.
+    pub crew: u32,
     pub story: u64,
 }
 
@@ -39,30 +43,78 @@ pub(super) struct RegionId {
 impl RegionId {
     #[inline]
     pub fn of(rules: &Rules, world: &World, leg: Leg) -> Self {
-        Self { chapter: Chapter { leg, story: story(rules, world) }, room: world.scene.room }
+        Self {
+            chapter: Chapter { leg, crew: world.progress.crew_count(&rules.level), story: story(rules, world) },
+            room: world.scene.room,
+        }
     }
 }
 
-fn story(_: &Rules, _: &World) -> u64 {
-    0
+/// What opens and closes ways. The main game's trinkets open none that matters, and a trial has no story.
+fn story(rules: &Rules, world: &World) -> u64 {
+    let progress = &world.progress;
+    if progress.trial.is_some() {
+        return progress.in_final_stretch.into();
+    }
+    let trinkets = if rules.level.has_story { 0 } else { progress.trinkets.count };
+    let crew = (progress.aboard, progress.crewmates, progress.companion, progress.escorted.is_some());
+    digest((progress.flags, trinkets, crew, progress.alt_state, progress.in_final_stretch, progress.teleport.script))
+}
+
+/// Whether the teleporters' map waits for a choice.
+fn is_choosing(world: &World) -> bool {
+    let teleport = &world.progress.teleport;
+    teleport.map.is_some_and(|map| map.choice.is_some() && map.offset == 0) && !teleport.is_map_closing
+}
+
+/// Whether a script or a cutscene has taken control.
+#[inline]
+pub(super) fn is_scripted(world: &World) -> bool {
+    let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
+    let holds = || script.is_running || cutscene.takes_control || cutscene.is_frozen || teleport.map.is_some();
+    *is_eventful && holds() && !is_choosing(world)
 }
 
 /// Whether the player can only wait, or press on through text.
 #[inline]
-pub(super) fn is_idle(_: &Rules, _: &World, player: &Player) -> bool {
-    !player.has_control()
+pub(super) fn is_idle(world: &World, player: &Player) -> bool {
+    !player.has_control() || is_scripted(world)
 }
 
 /// The keys that get an idle player on soonest.
 #[inline]
-pub(super) fn idle_keys(_: &Rules, _: &World, _: &Player) -> Keys {
-    Keys::NONE
+pub(super) fn idle_keys(world: &World, player: &Player) -> Keys {
+    Keys::NONE.with(Keys::FLIP, world.progress.cutscene.awaits_press && !player.holds_flip)
 }
 
 /// Whether anything has moved from one world to the next.
 #[inline]
 pub(super) fn has_stirred(before: &World, after: &World) -> bool {
+    let clocks = |world: &World| (world.scene.camera, world.progress.gravitron, world.progress.cutscene.wait);
     before.entities != after.entities
+        || (after.progress.is_eventful && (clocks(before) != clocks(after) || before.crew != after.crew))
+}
+
+/// The number of a trinket that was taken between two worlds.
+pub(super) fn trinket_taken(before: &World, after: &World) -> Option<i32> {
+    let [old, new] = [before, after].map(|world| world.progress.trinkets.taken);
+    (old != new).then(|| (0..100).find(|&number| new.has(number) && !old.has(number)))?
+}
+
+/// How far the things have got that go on by themselves and that the player must wait for.
+#[inline]
+fn milestone(world: &World) -> u64 {
+    let Progress { is_eventful: true, gravitron, teleport, cutscene, escorted, .. } = &world.progress else { return 0 };
+    let camera = world.scene.camera.is_in_tower.then_some(world.scene.camera.y >> 4);
+    let is_crew = |entity: &&Entity| escorted.is_some() && matches!(entity.state, EntityState::Crewmate(_));
+    let companion = world.entities.iter().find(is_crew).map(|entity| entity.at.x >> 4);
+    let gravitron = gravitron.is_on().then_some((
+        gravitron.phase,
+        gravitron.timer >> 3,
+        if gravitron.phase == GravitronPhase::Playing { 0 } else { gravitron.delay >> 2 },
+    ));
+    let all = (camera, companion, gravitron, teleport.map.map(|map| map.choice), cutscene.awaits_press);
+    if all == Default::default() { 0 } else { digest(all) }
 }
 
 /// What has given way underfoot.
@@ -78,6 +130,8 @@ pub(super) fn wear(world: &World) -> u64 {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Backdrop {
     shared: u64,
+    /// The teleporters' map is open, and counts a press only after a release.
+    is_choosing: bool,
     /// The cell of those who have died here.
     pub limbo: u64,
 }
@@ -87,8 +141,12 @@ impl Backdrop {
     #[inline]
     pub fn of(rules: &Rules, problem: &Problem, world: &World, leg: Leg, reach: i32) -> Self {
         let (scene, region) = (&world.scene, RegionId::of(rules, world, leg));
+        // A script may have added to the room, or taken from it.
+        let is_gone = |entity: &&Entity| entity.state == EntityState::Gone;
+        let changes = rules.level.is_custom.then(|| (scene.stage, world.entities.iter().filter(is_gone).count()));
+        let (shared, is_choosing) = (digest((region, milestone(world), changes)), is_choosing(world));
         if !problem.allows_deaths {
-            return Self { shared: digest(region), limbo: 0 };
+            return Self { shared, is_choosing, limbo: 0 };
         }
         let (room, respawn) = (scene.room, scene.respawn);
         let is_near = (room.x - respawn.room.x).abs().max((room.y - respawn.room.y).abs()) <= reach
@@ -97,7 +155,8 @@ impl Backdrop {
         // A death in the checkpoint's own room does not load it again.
         let left_behind = (room == respawn.room).then(|| (wear(world) != 0, scene.has_prize_tile));
         Self {
-            shared: digest((region, scene.has_prize_tile, is_near.then_some(checkpoint))),
+            shared: digest((shared, scene.has_prize_tile, is_near.then_some(checkpoint))),
+            is_choosing,
             limbo: digest((region.chapter, checkpoint, left_behind)),
         }
     }
@@ -106,7 +165,7 @@ impl Backdrop {
     #[inline]
     pub fn cell_of_size(&self, player: &Player, bits: u32, offset: Point) -> u64 {
         let at = player.at + offset;
-        digest((self.shared, at.x >> bits, at.y >> bits, player.flipped))
+        digest((self.shared, at.x >> bits, at.y >> bits, player.flipped, self.is_choosing && player.holds_flip))
     }
 
     #[inline]
@@ -119,4 +178,16 @@ impl Backdrop {
 #[inline]
 pub(super) fn heading(player: &Player) -> i8 {
     (player.vx / 4.0 + player.vx.signum() * f32::from(player.vx != 0.0)) as i8
+}
+
+/// Leaves out what the planner can do without: other keys beside the suicide key or Enter, and a flip that does nothing.
+#[inline]
+pub(super) fn is_sensible(world: &World, player: &Player, keys: Keys) -> bool {
+    let is_alone = |key: Keys| keys == key || !keys.has(key);
+    let is_idle_flip = keys.has(Keys::FLIP)
+        && world.progress.is_eventful
+        && !player.can_flip()
+        && !world.progress.cutscene.awaits_press
+        && !player.holds_flip;
+    is_alone(Keys::KILL) && is_alone(Keys::ENTER) && !is_idle_flip
 }

@@ -15,13 +15,26 @@ pub(super) const GOAL: u64 = 1;
 /// The cheapest known move from the first cell to the second.
 pub(super) type Moves = FxHashMap<(u64, u64), u32>;
 
+/// Every known move, by the cell that it leads to.
+pub(super) struct Ways(Vec<(u64, u64, u32)>);
+
+impl Ways {
+    pub fn new<'a>(moves: impl Iterator<Item = &'a Moves>) -> Self {
+        let mut into: Vec<_> = moves.flatten().map(|(&(from, to), &cost)| (to, from, cost)).collect();
+        into.sort_unstable_by_key(|(to, ..)| *to);
+        Self(into)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
 pub(super) struct Chart(FxHashMap<u64, u32>);
 
 impl Chart {
-    pub fn new<'a>(moves: impl Iterator<Item = &'a Moves>, goal: u64) -> Self {
-        let mut into: Vec<(u64, u64, u32)> = moves.flatten().map(|(&(from, to), &cost)| (to, from, cost)).collect();
-        into.sort_unstable_by_key(|(to, ..)| *to);
-        let into: FxHashMap<u64, &[_]> = into.chunk_by(|a, b| a.0 == b.0).map(|moves| (moves[0].0, moves)).collect();
+    pub fn new(ways: &Ways, goal: u64) -> Self {
+        let into: FxHashMap<u64, &[_]> = ways.0.chunk_by(|a, b| a.0 == b.0).map(|moves| (moves[0].0, moves)).collect();
         let (mut costs, mut queue) = (FxHashMap::from_iter([(goal, 0)]), BinaryHeap::from([Reverse((0, goal))]));
         while let Some(Reverse((cost, cell))) = queue.pop() {
             for &(_, from, step) in into.get(&cell).copied().filter(|_| costs[&cell] == cost).unwrap_or_default() {

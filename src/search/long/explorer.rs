@@ -9,9 +9,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::cells::{Chapter, RegionId, is_idle};
-use super::chart::{Chart, GOAL};
+use super::chart::{GOAL, Ways};
 use super::leads::has_leads;
-use super::region::{Brief, Region, Visit, move_cost};
+use super::region::{Brief, Region, Trinket, Visit, move_cost};
 use crate::game::keys::Keys;
 use crate::search::context::Context;
 use crate::search::meter::{Lease, Stop};
@@ -48,6 +48,9 @@ pub(super) struct Explorer<'a> {
     by_id: FxHashMap<RegionId, usize>,
     /// Furthest first.
     volumes: Vec<Volume>,
+    /// Each one that has been taken, in the order of discovery.
+    pub trinkets: Vec<Trinket>,
+    has_arrived: bool,
     memory: Lease<'a>,
 }
 
@@ -56,7 +59,15 @@ impl<'a> Explorer<'a> {
         let brief =
             Brief { context, problem, records_moves, checkpoint_reach: CHECKPOINT_REACH[usize::from(records_moves)] };
         let (slots, by_id, volumes) = Default::default();
-        let mut explorer = Self { brief, slots, by_id, volumes, memory: context.meter.lease() };
+        let mut explorer = Self {
+            brief,
+            slots,
+            by_id,
+            volumes,
+            trinkets: Vec::new(),
+            has_arrived: false,
+            memory: context.meter.lease(),
+        };
         let start = &context.start;
         let slot = explorer.slot(RegionId::of(context.rules(), &start.state.world, start.leg), None);
         explorer.slots[slot].region.enter(brief, Visit::start(start), 0);
@@ -80,7 +91,7 @@ impl<'a> Explorer<'a> {
             let before = source.and_then(|source| volume_of(self.slots[source].region.id.chapter));
             let depth = before.map_or(0, |before| self.volumes[before].depth + 1);
             self.volumes.push(Volume { chapter: id.chapter, depth, work: 0, slots: vec![index] });
-            self.volumes.sort_by_key(|volume| Reverse((volume.chapter.leg, volume.depth)));
+            self.volumes.sort_by_key(|volume| Reverse((volume.chapter.leg, volume.chapter.crew, volume.depth)));
             if self.volumes[0].chapter == id.chapter {
                 self.volumes.iter_mut().for_each(|volume| volume.work = 0);
             }
@@ -127,13 +138,19 @@ impl<'a> Explorer<'a> {
         }
         let turns = context.workers.map(slots, |(index, slot)| {
             let finds = slot.region.take_turn(brief, TURN);
-            if slot.has_leads && !brief.records_moves && slot.region.next_time().is_none() {
+            if slot.has_leads && slot.region.next_time().is_none() {
                 slot.has_leads = has_leads(brief, &slot.region);
             }
             (index, finds)
         });
         for (source, finds) in turns {
             let grain = self.slots[source].region.grain;
+            self.has_arrived |= finds.route.is_some();
+            for trinket in finds.trinkets {
+                let is_new = self.trinkets.iter().all(|known| known.number != trinket.number);
+                self.trinkets.extend(is_new.then_some(trinket));
+                self.slots[source].region.taken.extend(is_new.then_some(trinket.number));
+            }
             for (id, visit) in finds.exits {
                 let slot = self.slot(id, Some(source));
                 self.slots[slot].region.enter(brief, visit, grain);
@@ -169,8 +186,16 @@ impl<'a> Explorer<'a> {
 
     /// Explores until there is a route, from whatever source, or nothing is left to try.
     pub async fn find_a_route(mut self) -> Result<(), Stop> {
-        let context = self.brief.context;
-        while context.best().is_none() {
+        self.explore_until(|explorer| explorer.brief.context.best().is_some()).await
+    }
+
+    /// Explores until the goal and this many trinkets have each been reached.
+    pub async fn find_trinkets(&mut self, count: usize) -> Result<(), Stop> {
+        self.explore_until(|explorer| explorer.has_arrived && explorer.trinkets.len() >= count).await
+    }
+
+    async fn explore_until(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<(), Stop> {
+        while !is_done(self) {
             let mut order: Vec<usize> = (0..self.volumes.len()).collect();
             order.sort_by_key(|&rank| (self.volumes[rank].work + 50 * TURN as u64) * (rank as u64 + 1).pow(2));
             let mut choices = order.into_iter().map(|rank| (rank, self.most_promising(&self.volumes[rank])));
@@ -193,7 +218,7 @@ impl<'a> Explorer<'a> {
             let was_dead = cursor.state.player.is_dead();
             cursor.play(rules, brief.problem, keys);
             let (world, player) = (&cursor.state.world, &cursor.state.player);
-            let (is_idle, has_died) = (is_idle(rules, world, player), player.is_dead() && !was_dead);
+            let (is_idle, has_died) = (is_idle(world, player), player.is_dead() && !was_dead);
             let cell = if frame == route.len() { GOAL } else { brief.backdrop(world, cursor.leg).cell(player) };
             if cell != last.0 && (!is_idle || has_died || cell == GOAL) {
                 self.slots[slot].region.record(last.0, cell, move_cost(last.1, player.at, frame - last.2));
@@ -232,10 +257,10 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    pub async fn chart(&self) -> Result<Chart, Stop> {
+    pub async fn ways(&self) -> Result<Ways, Stop> {
         let (meter, moves) = (&self.brief.context.meter, self.slots.iter().map(|slot| &slot.region.moves));
         meter.count(moves.clone().map(|moves| moves.len()).sum(), 0);
         meter.pause().await?;
-        Ok(Chart::new(moves, GOAL))
+        Ok(Ways::new(moves))
     }
 }

@@ -7,6 +7,7 @@ use super::region::{Brief, Region};
 use crate::base::geometry::{PLAYER_BOX, Rect};
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
+use crate::game::level::thing::Thing;
 use crate::search::xset::{NO_ROWS, Rows, XSet, meets, row_at, rows_of};
 
 /// Every open position that joins one of `reached`.
@@ -42,6 +43,12 @@ pub(super) fn has_leads(brief: Brief, region: &Region) -> bool {
     let (rules, stage) = (brief.context.rules(), world.scene.stage);
     let room = rules.room(stage);
     if room.has_own_rules() || brief.problem.end_of(region.id.chapter.leg).is_some_and(|end| end.room == region.id.room)
+    {
+        return true;
+    }
+    let is_wanted = |thing: &Thing| matches!(thing, Thing::Trinket { number, .. } if world.progress.leaves(thing) && !region.taken.contains(number));
+    if (brief.context.problem.trinkets > brief.problem.trinkets && room.things.iter().any(is_wanted))
+        || world.progress.escorted.is_some()
     {
         return true;
     }

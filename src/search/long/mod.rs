@@ -12,9 +12,11 @@ mod cells;
 mod chart;
 mod explorer;
 mod leads;
+mod order;
 mod region;
 
 use self::beam::Beam;
+use self::chart::{Chart, GOAL};
 use self::explorer::Explorer;
 use super::context::Context;
 use super::meter::Stop;
@@ -24,13 +26,13 @@ const WIDEST: usize = 200_000;
 
 /// Finds a route if there is none yet, and then shortens it. The last `fixed_ending` frames stay as they are.
 pub(super) async fn plan(context: &Context, fixed_ending: usize) -> Result<(), Stop> {
-    let problem = &context.problem;
+    let Some(problem) = &order::with_trinkets_in_order(context).await? else { return Ok(()) };
     Explorer::new(context, problem, false).find_a_route().await?;
     let (mut mapper, mut width) = (Explorer::new(context, problem, true), FIRST_WIDTH);
     for round in 0.. {
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
         mapper.map_along(&route, round, (2 * width * route.len()) as u64).await?;
-        let chart = mapper.chart().await?;
+        let chart = Chart::new(&mapper.ways().await?, GOAL);
         Beam { brief: mapper.brief(), chart: &chart, width, round, fixed_ending }.shorten().await?;
         width *= 2;
     }

@@ -8,13 +8,16 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{Backdrop, CELL_BITS, RegionId, digest, has_stirred, heading, idle_keys, is_idle, wear};
+use super::cells::{
+    Backdrop, CELL_BITS, RegionId, digest, has_stirred, heading, idle_keys, is_idle, is_scripted, is_sensible,
+    trinket_taken, wear,
+};
 use super::chart::{FRAME, GOAL, Moves};
-use crate::base::geometry::Point;
+use crate::base::geometry::{Point, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
-use crate::game::world::World;
+use crate::game::world::{EntityState, World};
 use crate::search::context::Context;
 use crate::search::hands::{HeldKeys, combinations};
 use crate::search::problem::{Cursor, Fate, Problem};
@@ -102,6 +105,15 @@ impl Visit {
 pub(super) struct Finds {
     pub exits: Vec<(RegionId, Visit)>,
     pub route: Option<Vec<Keys>>,
+    pub trinkets: Vec<Trinket>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Trinket {
+    pub number: i32,
+    pub room: RoomPos,
+    /// The cell from which it was taken.
+    pub cell: u64,
 }
 
 /// What all the regions of one explorer share.
@@ -140,6 +152,8 @@ pub(super) struct Region {
     pub trodden: FxHashSet<Point>,
     pub moves: Moves,
     pub has_movement: bool,
+    /// The trinkets that were first taken here.
+    pub taken: Vec<i32>,
 }
 
 impl Region {
@@ -159,6 +173,7 @@ impl Region {
             trodden,
             moves,
             has_movement: false,
+            taken: Vec::new(),
         }
     }
 
@@ -314,9 +329,9 @@ impl Turn<'_> {
         let (rules, problem, leg) = (self.brief.context.rules(), self.brief.problem, region.id.chapter.leg);
         let backdrop = self.brief.backdrop(&from.world, leg);
         let mut last_world = from.world.clone();
-        // Left with right only ever saves a little, and a death goes the same way whatever else is held.
+        // Left with right only ever saves a little.
         let is_plain =
-            |keys: &Keys| !keys.has(Keys::LEFT | Keys::RIGHT) && (*keys == Keys::KILL || !keys.has(Keys::KILL));
+            |keys: &Keys| !keys.has(Keys::LEFT | Keys::RIGHT) && is_sensible(&from.world, &from.player, *keys);
         for keys in combinations(problem.keys_to_try(rules, &from.world, &from.player)).filter(is_plain) {
             self.cursor.state.world.clone_from(&from.world);
             (self.cursor.state.player, self.cursor.leg, (self.cursor.held, self.cursor.changes)) =
@@ -335,7 +350,10 @@ impl Turn<'_> {
         let start = place(&from.player);
         loop {
             let (fate, player) = (self.play(keys), &self.cursor.state.player);
-            let is_done = place(player) != start || self.keys.len() as u32 >= grain.period || player.is_dead();
+            let is_done = place(player) != start
+                || self.keys.len() as u32 >= grain.period
+                || player.is_dead()
+                || is_scripted(&self.cursor.state.world);
             if fate != Fate::GoesOn
                 || (is_done && self.cursor.held.frames >= hands.min_hold * u8::from(hands.have_memory()))
             {
@@ -370,8 +388,24 @@ impl Turn<'_> {
                 return;
             }
         }
-        while fate == Fate::GoesOn && is_idle(rules, &self.cursor.state.world, &self.cursor.state.player) {
-            let wanted = idle_keys(rules, &self.cursor.state.world, &self.cursor.state.player);
+        let State { world, player } = &self.cursor.state;
+        if fate == Fate::GoesOn && is_scripted(world) {
+            // A cutscene is long, and goes the same way from places that are near each other.
+            let (progress, backdrop) = (&world.progress, brief.backdrop(world, self.cursor.leg));
+            let place = backdrop.cell_of_size(player, GRAINS[region.grain].bits + 2, Point::default());
+            let scene = (
+                progress.script.id,
+                progress.script.queued,
+                progress.cutscene.cue,
+                progress.teleport.to,
+                progress.trial.map(|trial| trial.countdown),
+            );
+            if !region.claim(digest((place, scene)), from.age) {
+                return;
+            }
+        }
+        while fate == Fate::GoesOn && is_idle(&self.cursor.state.world, &self.cursor.state.player) {
+            let wanted = idle_keys(&self.cursor.state.world, &self.cursor.state.player);
             let may_change = brief.problem.hands.press(self.cursor.held, self.cursor.changes, wanted).is_some();
             fate = self.play(if may_change { wanted } else { self.cursor.held.keys });
             if self.keys.len() as u32 > LONGEST_WAIT {
@@ -387,6 +421,9 @@ impl Turn<'_> {
             let to = if fate == Fate::Arrives { GOAL } else { backdrop.cell(player) };
             region.record(from_cell, to, move_cost(from.player.at, player.at, self.keys.len() - counted));
         }
+        if let Some(number) = trinket_taken(&from.world, world) {
+            self.finds.trinkets.push(Trinket { number, room: region.id.room, cell: from_cell });
+        }
         if fate == Fate::Arrives {
             if self.finds.route.is_none() {
                 self.finds.route = Some(from.then(&self.keys, &self.cursor, from.world.clone()).route());
@@ -398,6 +435,15 @@ impl Turn<'_> {
         let age = from.age + if has_stirred { self.keys.len() as u32 } else { 0 };
         region.has_movement |= has_stirred;
         let cell = Region::cell(region.grain.max(if id == region.id { 0 } else { 2 }), &backdrop, world, player, hands);
+        // A touch acts on the next frame, so it must not be taken for a state that has only come near.
+        let is_touching = world.entities.iter().any(|entity| entity.state == EntityState::Item { touched: true })
+            || world.progress.script.is_queued
+            || world.crew.iter().any(|crewmate| crewmate.touched);
+        let cell = if is_touching || world.progress.cutscene.cue != 0 {
+            digest((cell, is_touching, world.progress.cutscene.cue))
+        } else {
+            cell
+        };
         if region.claim(cell, if id == region.id { age } else { 0 }) {
             if **last_world != *world {
                 *last_world = Arc::new(world.clone());

@@ -10,7 +10,6 @@ use super::plan::{Branch, Landing, Plan, Target, speeds};
 use super::sideways::Band;
 use super::worlds::{Known, Worlds};
 use crate::base::geometry::{PLAYER_BOX, Point};
-use crate::game::Step;
 use crate::game::body::Body;
 use crate::game::frame::Hooks;
 use crate::game::influence::Pending;
@@ -20,10 +19,21 @@ use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::terrain::Heading;
 use crate::game::world::World;
+use crate::game::{Rules, Step};
 use crate::search::hands::combinations;
 use crate::search::problem::Fate;
 use crate::search::tables::{FACINGS, Look};
 use crate::search::xset::{XS, XSet, YS, row_at};
+
+/// Whether rows can hold a state. A teleporter's map reads left and right, which they know nothing of.
+pub(super) fn fits_the_tables(rules: &Rules, world: &World, player: &Player) -> bool {
+    let progress = &world.progress;
+    let is_odd = progress.is_giant
+        || progress.is_adrift
+        || progress.teleport.map.is_some()
+        || rules.room(world.scene.stage).has_own_rules();
+    XS.contains(&player.at.x) && YS.contains(&player.at.y) && !is_odd
+}
 
 /// Forces the sideways move, and lets the player live if any frame of the walk would.
 struct Relaxed<'a> {
@@ -141,7 +151,8 @@ impl<'a> Measurer<'a> {
         for x in positions.iter() {
             let player = Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player };
             let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
-            for keys in combinations(flip) {
+            let for_the_story = rules.keys_for_the_story(&known.world, &player).without(Keys::LEFT | Keys::RIGHT);
+            for keys in combinations(flip | for_the_story) {
                 for heads_right in [false, true].into_iter().take(1 + usize::from(minds_heading)) {
                     let mut begin = |vx: f32| {
                         self.first_half(
@@ -261,7 +272,7 @@ impl<'a> Measurer<'a> {
             Fate::Ends => return,
             Fate::Avoids(event) => (Target::Avoids(event), 0),
             Fate::Arrives => (Target::Group(Group::ARRIVED), 0),
-            Fate::GoesOn if !XS.contains(&player.at.x) || !YS.contains(&player.at.y) => (Target::OffTheTables, 0),
+            Fate::GoesOn if !fits_the_tables(rules, &self.world, &player) => (Target::OffTheTables, 0),
             Fate::GoesOn => {
                 // Neighbouring positions nearly always lead to the same world.
                 let last =
@@ -274,8 +285,9 @@ impl<'a> Measurer<'a> {
             .iter()
             .rposition(|known| (known.target, known.shift) == (target, shift))
             .unwrap_or_else(|| {
-                let is_scripted =
-                    [&known.world, &self.world].into_iter().any(|world| rules.pending(world) == Pending::Anything);
+                let is_scripted = [&known.world, &self.world]
+                    .into_iter()
+                    .any(|world| rules.pending(world) == Pending::Anything || world.progress.cutscene.takes_control);
                 landings.push(Landing { target, alive: [XSet::EMPTY; 3], shift, is_scripted });
                 landings.len() - 1 - first
             });

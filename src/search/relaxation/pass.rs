@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::layer::{ClassRows, Group, Layer, SHARDS, Shard, WorldId, positions};
+use super::measure::fits_the_tables;
 use super::sideways::{Automaton, Detail};
 use super::step::Stepper;
 use super::worlds::Worlds;
@@ -14,7 +15,7 @@ use crate::game::player::Player;
 use crate::search::bound::distance::Distance;
 use crate::search::meter::{Lease, Stop};
 use crate::search::problem::{Cursor, Place};
-use crate::search::xset::{SparseSets, XS, XSet, YS};
+use crate::search::xset::{SparseSets, XSet};
 
 /// Groups for a thread to take at a time.
 const CHUNK: usize = 64;
@@ -90,7 +91,9 @@ impl Pass<'_> {
         for Cursor { state, leg, .. } in self.seeds.iter().filter(|seed| !seed.state.player.is_dead()) {
             let (player, at) = (&state.player, state.player.at);
             let group = self.worlds.group(self.worlds.intern(&state.world, *leg), player);
-            let class = Automaton::at(self.detail).of(player).filter(|_| XS.contains(&at.x) && YS.contains(&at.y))?;
+            let class = Automaton::at(self.detail)
+                .of(player)
+                .filter(|_| fits_the_tables(self.worlds.context.rules(), &state.world, player))?;
             emitted[group.shard()].push((group, class, XSet::only(at.x)));
         }
         Some(self.merge(1, &[emitted], &Seen::default()))
@@ -105,6 +108,7 @@ impl Pass<'_> {
         match problem
             .end_of(known.leg)
             .filter(|end| known.leg == problem.last_leg() && end.room == known.world.scene.room)
+            .filter(|_| known.world.progress.trinkets.count >= problem.trinkets)
         {
             Some(Place { area: None, touching: None, .. }) => XSet::ALL,
             Some(Place { area: Some(area), touching: None, .. })
@@ -142,9 +146,9 @@ impl Pass<'_> {
                     view.take_if(|(world, _): &mut (WorldId, _)| *world != group.world);
                     let (_, view) =
                         view.get_or_insert_with(|| (group.world, self.distance.view(&known.world, known.leg)));
-                    let y = group.player().at.y;
-                    let in_time = view.within(all, y, self.deadline - frame);
-                    was_cut = was_cut || !view.within(all & !in_time, y, limits::FRAMES).is_empty();
+                    let player = &group.player();
+                    let in_time = view.within(all, player, self.deadline - frame);
+                    was_cut = was_cut || !view.within(all & !in_time, player, limits::FRAMES).is_empty();
                     all = in_time;
                 }
                 let guide = self.guide.filter(|_| group != Group::ARRIVED).map(|guide| {
@@ -178,7 +182,13 @@ impl Pass<'_> {
     }
 
     /// The layer after `frame`, from the one before. `None` if some state cannot be followed.
-    async fn advance(&self, frame: u32, layer: &Layer, seen: &Seen) -> Result<Option<Stepped>, Stop> {
+    async fn advance(
+        &self,
+        frame: u32,
+        layer: &Layer,
+        seen: &Seen,
+        follows_scripts: bool,
+    ) -> Result<Option<Stepped>, Stop> {
         let context = self.worlds.context;
         let guide = self.guide.map(|guide| guide.layer(frame));
         let is_wanted = |group: &Group| {
@@ -186,6 +196,7 @@ impl Pass<'_> {
         };
         let step_chunk = |chunk: &[(Group, &ClassRows)]| {
             let (mut stepper, mut emitted) = (Stepper::new(self.worlds, self.detail), Emitted::default());
+            stepper.follows_scripts = follows_scripts;
             for &(group, rows) in chunk {
                 stepper.forwards(group, rows, is_wanted, |target, class, positions| {
                     emitted[target.shard()].push((target, class, positions));
@@ -226,7 +237,9 @@ impl Pass<'_> {
         for frame in 2..=self.deadline {
             self.remember(&layer, &mut seen, |_| true);
             memory.set(seen.bytes() + layer.bytes());
-            let Some(next) = self.advance(frame, &layer, &seen).await? else { return Ok(Arrival::Unknown(frame)) };
+            let Some(next) = self.advance(frame, &layer, &seen, true).await? else {
+                return Ok(Arrival::Unknown(frame));
+            };
             if next.has_arrival {
                 return Ok(Arrival::On(frame, ()));
             }
@@ -256,7 +269,7 @@ impl Pass<'_> {
                 self.remember(&layers[(frame - slack - 2) as usize], &mut seen, is_still);
                 seen_memory.set(seen.bytes());
             }
-            let Some(next) = self.advance(frame, &layers[layers.len() - 1], &seen).await? else {
+            let Some(next) = self.advance(frame, &layers[layers.len() - 1], &seen, false).await? else {
                 return Ok(Arrival::Unknown(earliest.unwrap_or(frame)));
             };
             earliest = earliest.or(next.has_arrival.then_some(frame));

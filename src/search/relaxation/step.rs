@@ -29,6 +29,9 @@ pub(in crate::search) struct Stepper<'a> {
     moves: SparseSets,
     moved: SparseSets,
     good: SparseSets,
+    /// A script may set any speed, and keeps notes of keys and looks in the world. So a row can follow one only at the
+    /// coarsest detail, and real states cannot be looked up in what comes of it.
+    pub follows_scripts: bool,
     /// Whether some state went where rows cannot follow, which voids the pass.
     pub has_escaped: bool,
     work: usize,
@@ -44,7 +47,18 @@ impl<'a> Stepper<'a> {
     pub fn new(worlds: &'a Worlds<'a>, detail: Detail) -> Self {
         let (open_plan, moves, moved, good) = Default::default();
         let (automaton, measurer) = (Automaton::at(detail), Measurer::new(worlds));
-        Self { worlds, automaton, measurer, open_plan, moves, moved, good, has_escaped: false, work: 0 }
+        Self {
+            worlds,
+            automaton,
+            measurer,
+            open_plan,
+            moves,
+            moved,
+            good,
+            follows_scripts: false,
+            has_escaped: false,
+            work: 0,
+        }
     }
 
     /// Works out the moves and the open plan of a group. Returns the plan for any positions that are near something.
@@ -138,8 +152,6 @@ impl<'a> Stepper<'a> {
     ) {
         let measured = self.plan(group, rows);
         let (classes, mut moved) = (&self.automaton.classes, std::mem::take(&mut self.moved));
-        // Only the coarsest level, which allows any speed, can follow a script.
-        let follows_scripts = classes.len() == 1;
         for plan in [&self.open_plan].into_iter().chain(measured.as_deref()) {
             for branch in &plan.branches {
                 let is_wanted = |landing: &&Landing| match landing.target {
@@ -168,7 +180,7 @@ impl<'a> Stepper<'a> {
                         let alive = positions & landing.alive(classes[usize::from(class)].facing);
                         match landing.target {
                             _ if alive.is_empty() => {}
-                            Target::Group(target) if follows_scripts || !landing.is_scripted => {
+                            Target::Group(target) if self.follows_scripts || !landing.is_scripted => {
                                 emit(target, class, alive.moved(landing.shift));
                             }
                             Target::Avoids(event) => self.worlds.context.avoid(event),

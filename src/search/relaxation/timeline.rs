@@ -113,6 +113,7 @@ fn areas_that_act<'a>(context: &'a Context, world: &'a World, prize: Option<Priz
         | Influence::Platform(_)
         | Influence::Flip
         | Influence::Warp(_)
+        | Influence::SavePoint
         | Influence::Note
         | Influence::Anything => true,
     };
@@ -124,7 +125,11 @@ fn areas_that_act<'a>(context: &'a Context, world: &'a World, prize: Option<Priz
             .is_none_or(|thing| acts(&things[usize::from(thing)]))
             .then(|| stage.area(entity).grown(margin, margin))
     });
-    let triggers =
-        world.blocks.triggers().filter(move |(_, thing)| acts(&things[usize::from(*thing)])).map(|(area, _)| area);
+    let triggers = world
+        .blocks
+        .triggers()
+        .chain(world.blocks.terminals())
+        .filter(move |(_, thing)| acts(&things[usize::from(*thing)]))
+        .map(|(area, _)| area);
     entities.chain(triggers).chain(world.blocks.solids().map(|block| block.grown(0, 1)))
 }

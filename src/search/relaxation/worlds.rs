@@ -1,6 +1,6 @@
 //! Every world that relaxed passes have met, stored once and known by a number, with what has been worked out about it.
 //!
-//! A relaxed route never dies, so its worlds forget the checkpoint. Real worlds that differ only in that are one here.
+//! A relaxed route never dies, and ends before a trial's par time. So its worlds forget the checkpoint and the clock.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -61,8 +61,14 @@ impl<'a> Worlds<'a> {
     fn without_checkpoint<'w>(&self, world: &'w World) -> Cow<'w, World> {
         let (rules, respawn) = (self.context.rules(), self.context.start.state.world.scene.respawn);
         let mut world = Cow::Borrowed(world);
-        if world.scene.respawn != respawn || rules.pending(&world) >= Pending::Item {
-            world.to_mut().scene.respawn = respawn;
+        let is_timed = world.progress.trial.is_some_and(|trial| trial.par_in.is_some());
+        if is_timed
+            || world.scene.respawn != respawn
+            || world.scene.spent_checkpoint.is_some()
+            || rules.pending(&world) >= Pending::Item
+        {
+            (world.to_mut().scene.respawn, world.to_mut().scene.spent_checkpoint) = (respawn, None);
+            is_timed.then(|| world.to_mut().stop_clock());
             rules.leave_checkpoints_unlit(world.to_mut());
         }
         world

@@ -44,8 +44,9 @@ impl Arrivals {
         let mut nodes = vec![Node { world: Arc::new(start.world.clone()), player: start.player, from: None }];
         let mut places: FxHashMap<(RoomPos, Point), usize> = FxHashMap::default();
         let (mut layer, mut kinds, mut state) = (vec![0], FxHashSet::default(), start.clone());
+        let mut kinds_of_story = FxHashSet::default();
         let steering = Keys::STEERING.into_iter().flat_map(|keys| [keys, keys | Keys::FLIP]);
-        let all_keys: Vec<Keys> = steering.chain(allows_deaths.then_some(Keys::KILL)).collect();
+        let all_keys: Vec<Keys> = steering.chain([Keys::ENTER]).chain(allows_deaths.then_some(Keys::KILL)).collect();
         for _ in 0..frames {
             let (mut next, mut equals) = (Vec::new(), FxHashSet::default());
             for (&parent, &keys) in layer.iter().flat_map(|parent| all_keys.iter().map(move |keys| (parent, keys))) {
@@ -54,7 +55,7 @@ impl Arrivals {
                 state.player = nodes[parent].player;
                 let step = rules.step(&mut state, keys);
                 let State { world, player } = &state;
-                if step.event.is_some() || (player.is_dead() && !allows_deaths) {
+                if step.event.is_some() || step.finished || (player.is_dead() && !allows_deaths) {
                     continue;
                 }
                 let place = (world.scene.room, player.at);
@@ -77,16 +78,24 @@ impl Arrivals {
                         world.scene.respawn,
                     )),
                 };
-                let is_wanted = is_first || is_new_kind || next.len() < WIDTH;
-                if is_wanted && equals.insert((player.pack(), world.scene)) {
+                let is_wanted = is_first
+                    || is_new_kind
+                    || kinds_of_story.insert((world.progress.script.clone(), world.progress.cutscene))
+                    || next.len() < WIDTH;
+                if is_wanted && equals.insert((player.pack(), world.scene, world.progress.script.line)) {
                     places.extend(is_first.then_some((place, nodes.len())));
                     next.push(nodes.len());
                     nodes.push(Node { world: Arc::new(world.clone()), player: *player, from: Some((parent, keys)) });
                 }
             }
-            // The dying are few and lead somewhere new, so all of them stay.
+            // The dying and the scripted are few and lead somewhere new, so all of them stay.
             let stride = next.len() / (2 * WIDTH) + 1;
-            layer = next.into_iter().filter(|&node| node % stride == 0 || nodes[node].player.is_dead()).collect();
+            layer = next
+                .into_iter()
+                .filter(|&node| {
+                    node % stride == 0 || nodes[node].player.is_dead() || nodes[node].world.progress.script.is_running
+                })
+                .collect();
         }
         places.remove(&(start.world.scene.room, start.player.at));
         let mut firsts: Vec<usize> = places.into_values().collect();

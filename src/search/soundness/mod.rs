@@ -11,19 +11,22 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use proptest::prelude::*;
 
 use self::arrivals::{Arrivals, Route};
-use self::worlds::{any_world, any_world_by_a_checkpoint};
-use super::bound::distance::Distance;
+use self::worlds::{any_world, any_world_by_a_checkpoint, play};
+use super::bound::distance::{Distance, Kind};
+use super::context::Context;
 use super::hands::Hands;
 use super::problem::{Cursor, Fate, Goal, Place, Prize, Problem};
 use super::relaxation::sideways::{Automaton, Detail};
 use super::relaxation::step::Stepper;
 use super::relaxation::worlds::Worlds;
 use super::tables::Tables;
-use super::tests::{context, play, to_the_end};
+use super::tests::{context, to_the_end};
 use super::xset::XSet;
 use super::{Options, Search};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
+use crate::game::influence::Pending;
+use crate::game::keys::Keys;
 use crate::game::testing::cases;
 
 /// The work for one search. Most are proved within it, and the rest have a bound to check.
@@ -68,11 +71,15 @@ fn problem_of(tables: &Tables, start: &State, route: &Route, allows_deaths: bool
     })
 }
 
-/// The lower bound, and the length of the best route.
-fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, work: u64) -> (u32, Option<usize>) {
+/// The highest lower bound that must hold for `route`, and the best route found.
+fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, route: &[Keys]) -> (u32, Option<Vec<Keys>>) {
     let mut search = Search::new(tables, start.clone(), problem, Options::default());
-    search.advance(work);
-    (search.lower_bound(), search.best().map(|route| route.len()))
+    search.advance(WORK);
+    // The bound without the story holds for any route that keeps clear of it.
+    let holds =
+        |plain: &&Arc<Context>| plain.start.clone().follow(plain.rules(), &plain.problem, route).1 == Fate::Arrives;
+    let plain_bound = search.plain.as_ref().filter(holds).map_or(0, |plain| plain.lower_bound());
+    (search.context.lower_bound().max(plain_bound), search.best())
 }
 
 proptest! {
@@ -87,7 +94,7 @@ proptest! {
             let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
             let frames = problem.max_frames;
             // With one frame to spare, a wrong bound cannot hide behind a route that happens to be found.
-            let (bound, _) = solve(&tables, &start, Problem { max_frames: frames + 1, ..problem.clone() }, WORK);
+            let (bound, _) = solve(&tables, &start, Problem { max_frames: frames + 1, ..problem.clone() }, &route.keys);
             prop_assert!(bound <= frames, "{bound} for {problem:?}, by {}", route.inputs());
             tally(&CASES, "arrivals");
         }
@@ -100,14 +107,14 @@ proptest! {
         for (kind, route) in Arrivals::new(&tables.rules, &start, 16, false).routes(6).enumerate() {
             let Some(mut tight) = problem_of(&tables, &start, &route, false, 3) else { continue };
             tight.hands = Hands { min_hold: 1 + u8::from(kind % 3 == 2), max_changes: None, no_left_right: kind % 2 == 1 };
-            let Some(best) = solve(&tables, &start, tight.clone(), WORK).1 else { continue };
+            let Some(best) = solve(&tables, &start, tight.clone(), &[]).1 else { continue };
             let looser = [
                 Problem { allows_deaths: true, ..tight.clone() },
                 Problem { within: Vec::new(), max_frames: tight.max_frames + 20, hands: Hands::default(), ..tight },
             ];
             for problem in looser {
-                let (bound, _) = solve(&tables, &start, problem.clone(), WORK);
-                prop_assert!(bound as usize <= best, "{bound} against {best} for {problem:?}");
+                let (bound, _) = solve(&tables, &start, problem.clone(), &best);
+                prop_assert!(bound as usize <= best.len(), "{bound} against {} for {problem:?}", best.len());
                 tally(&CASES, "loosenings");
             }
         }
@@ -126,7 +133,7 @@ proptest! {
         for (kind, route) in arrivals.routes(16).enumerate() {
             let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
             let (frames, context) = (problem.max_frames, context(&tables, &start, problem));
-            let mut distance = Distance::new(&context, if kind % 4 == 0 { 3 } else { frames });
+            let mut distance = Distance::new(&context, if kind % 5 == 0 { Kind::Flying } else { Kind::Falling }, if kind % 4 == 0 { 3 } else { frames });
             to_the_end(distance.extend(frames));
             let points = context.start.along(&tables.rules, &context.problem, &route.keys[..frames as usize - 1]);
             for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
@@ -150,7 +157,8 @@ proptest! {
                 .flat_map(|detail| (2..).zip(route.states.windows(2)).map(move |step| (detail, step)))
             {
                 let [from, to] = [&pair[0], &pair[1]];
-                let Some(class) = Automaton::at(detail).of(&from.player) else { continue };
+                let is_scripted = tables.rules.pending(&from.world) == Pending::Anything;
+                let Some(class) = Automaton::at(detail).of(&from.player).filter(|_| !is_scripted) else { continue };
                 let (mut stepper, mut is_covered) = (Stepper::new(&worlds, detail), false);
                 let (rows, wanted) = ([(class, XSet::only(from.player.at.x))], (group(to), Automaton::at(detail).of(&to.player)));
                 stepper.forwards(group(from), &rows, |_| true, |group, class, positions| {

@@ -1,14 +1,30 @@
 //! Generated worlds of four rooms, with every kind of thing crowded round the start.
 
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
+use crate::game::State;
+use crate::game::level::script::{Language, Script};
 use crate::game::level::start::Start;
-use crate::game::testing::{Arena, any_engine};
+use crate::game::level::thing::{Effect, Thing};
+use crate::game::testing::{Arena, SHEET, any_engine, course_on, level};
+use crate::search::tables::Tables;
 
 const SIDE: i32 = 2;
-const KINDS: u8 = 26;
+const KINDS: u8 = 30;
+/// What script boxes and terminals run.
+const SCRIPTS: [&str; 7] = [
+    "play(2) delay(3)",
+    "destroy(gravitylines) destroy(platforms) flag(1,on)",
+    "gotoposition(150,100,1)",
+    "delay(2) gotoroom(1,1) moveplayer(30,-20) setcheckpoint()",
+    "text(gray,0,0,1) Hello speak_active endtext changemood(player,1)",
+    "createentity(140,120,11,200,0) warpdir(1,1,3) walk(right,4)",
+    "flag(2,on) delay(1)",
+];
 
 /// A thing of some kind, at an offset from the start.
 type Placed = (u8, Point, &'static str, i32);
@@ -55,6 +71,8 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
         22 => format!("trigger at {at} 16x16 {}", if size < 6 { "sad" } else { "happy" }),
         23 => format!("trinket at {on_tile}"),
         24 => format!("crewmate at {at}"),
+        25 | 26 => format!("event \"box {}\" at {at} 16x{}", size - 1, size * 8),
+        27 | 28 => format!("event \"terminal {}\" at {at} 48x48", size - 1),
         _ => format!("event at {at} 8x{}", size * 8),
     }
 }
@@ -106,4 +124,29 @@ pub(super) fn any_world_by_a_checkpoint() -> impl Strategy<Value = Arena> {
         let at = world.start.at.unwrap_or_default() + Point::new(-11, 7);
         Arena { text: world.text.replacen("\nend\n", &format!("\nend\ncheckpoint at {at} floor\n"), 1), ..world }
     })
+}
+
+/// Gives the world its scripts, and its start.
+pub(super) fn play(world: &Arena) -> (Arc<Tables>, State) {
+    let mut level = level(&world.text);
+    for thing in level.rooms.iter_mut().flat_map(|room| &mut room.things) {
+        if let Thing::Trigger { effect, .. } = thing
+            && let Effect::Event(name) = effect.clone()
+        {
+            match name.split_once(' ') {
+                Some(("box", script)) => *effect = Effect::Script(script.into()),
+                Some(("terminal", script)) => *effect = Effect::Terminal(script.into()),
+                _ => {}
+            }
+        }
+    }
+    let script = |(number, text): (usize, &&str)| Script {
+        name: number.to_string(),
+        language: Language::Internal,
+        lines: text.split(' ').map(String::from).collect(),
+    };
+    level.set_scripts(SCRIPTS.iter().enumerate().map(script).collect());
+    let rules = course_on(&SHEET, level, world.engine);
+    let start = rules.begin(&world.start).unwrap();
+    (Tables::new(Arc::new(rules)), start)
 }

@@ -23,7 +23,9 @@ fn played(scenario: &Scenario, target: &Target, route: &Inputs) -> Result<Run> {
 /// The goal of a route that was given none: to end where it does.
 pub(crate) fn goal_of(scenario: &Scenario, target: &Target, route: &Inputs) -> Result<Goal> {
     let run = played(scenario, target, route)?;
-    if run.state.player.is_dead() {
+    if run.is_finished {
+        return Ok(Goal::Finish);
+    } else if run.state.player.is_dead() {
         bail!(
             "on {target} the route to improve ends in a death, so it has no goal of its own; give one, such as --to-room"
         );
@@ -44,7 +46,11 @@ pub(crate) fn ask(
     let (rules, keys) = (&tables(scenario, target)?.rules, route.frames());
     let lenient = Problem { allows_deaths: true, ..Problem::new(request.problem.goal) };
     let lenient = Problem { via: request.problem.via.clone(), ..lenient };
-    let (frames, fate) = Cursor::begin(rules, &lenient, scenario.begin(rules)?).0.follow(rules, &lenient, keys);
+    let mut end = Cursor::begin(rules, &lenient, scenario.begin(rules)?).0;
+    let (frames, fate) = end.follow(rules, &lenient, keys);
+    // A route that collects trinkets is not beaten by one that leaves them.
+    let [before, after] = [&scenario.begin(rules)?, &end.state].map(|state| state.world.progress.trinkets.count);
+    request.problem.trinkets = request.problem.trinkets.max(if after > before { after } else { 0 });
     if fate != Fate::Arrives {
         let (run, goal) = (played(scenario, target, route)?, request.problem.goal);
         let cause = run.cause(rules).map(|cause| format!(" ({cause})")).unwrap_or_default();

@@ -6,20 +6,23 @@ pub(crate) mod request;
 pub(crate) mod solution;
 mod splits;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::request::Request;
 use self::solution::{Solution, Solutions, Verdict};
 use crate::base::error::{Result, bail};
 use crate::base::limits;
+use crate::base::words::count;
 use crate::game::keys::{Inputs, Keys};
+use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::game::{Rules, State};
 use crate::search::meter::Stop;
 use crate::search::problem::{Cursor, Fate, Goal, Prize, Problem};
 use crate::search::tables::Tables;
-use crate::search::{Answer, Options, Search};
+use crate::search::{Answer, LONG_ROUTE, Options, Search};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
 
@@ -27,8 +30,6 @@ use crate::tools::scenario::Scenario;
 const NEAR: i32 = 4;
 /// The work spent on looking past the default frame bound, once no route within it is proved to exist.
 const SECOND_LOOK: u64 = 20_000_000;
-/// A route of this length is worth starting from on the next target, if it works there.
-const LONG_ROUTE: u32 = 600;
 
 /// Finds the fastest route, or proves that there is none, within about `work` simulated frames.
 ///
@@ -103,10 +104,19 @@ fn check_places(rules: &Rules, problem: &Problem) -> Result<()> {
     Ok(())
 }
 
+/// How many trinkets there are to be had in the level, or in its time trial.
+pub(crate) fn all_trinkets(level: &Level) -> u8 {
+    const IN_TRIALS: [u8; 6] = [2, 4, 2, 5, 1, 1];
+    let number = |thing: &Thing| if let Thing::Trinket { number, .. } = thing { Some(*number) } else { None };
+    let numbers: BTreeSet<i32> = level.room_data().iter().flat_map(|room| &room.things).filter_map(number).collect();
+    let of_trial = level.story.time_trial.filter(|_| level.has_story).and_then(|trial| IN_TRIALS.get(trial as usize));
+    of_trial.copied().unwrap_or(numbers.range(0..100).count() as u8)
+}
+
 fn is_near(problem: &Problem, start: &State) -> bool {
     let rooms: Vec<_> = [start.world.scene.room].into_iter().chain(problem.places().map(|place| place.room)).collect();
     let steps: i32 = rooms.windows(2).map(|pair| (pair[0].x - pair[1].x).abs() + (pair[0].y - pair[1].y).abs()).sum();
-    problem.goal != Goal::Finish && steps <= NEAR
+    problem.goal != Goal::Finish && problem.trinkets == 0 && steps <= NEAR
 }
 
 impl Solver {
@@ -280,7 +290,7 @@ pub(crate) fn solve_all(
                     .iter()
                     .rev()
                     .filter_map(|result| result.inputs.as_ref())
-                    .find(|route| route.len() >= LONG_ROUTE);
+                    .find(|route| route.frames().len() >= LONG_ROUTE);
                 let borrowed =
                     long.and_then(|route| route.frames().get(request.options.opening.len()..)).map(<[Keys]>::to_vec);
                 request.options.route_to_beat = request.options.route_to_beat.or(borrowed);
@@ -295,7 +305,11 @@ pub(crate) fn solve_all(
         max_frames: results.iter().map(|result| result.max_frames).max().unwrap_or(problem.max_frames),
         results,
         start,
-        goal: problem.goal.to_string(),
+        goal: format!(
+            "{}{}",
+            problem.goal,
+            if problem.trinkets > 0 { format!(" with {}", count(problem.trinkets, "trinket")) } else { String::new() }
+        ),
         via: problem.via.iter().map(ToString::to_string).collect(),
         within: problem.within.clone(),
         avoid: problem.avoid.iter().map(ToString::to_string).collect(),

@@ -48,7 +48,9 @@ pub(crate) fn implied_goal(scenario: &Scenario, inputs: &Inputs, rulesets: &[Rul
         let start = run.state.world.scene.room;
         run.finish(rules, inputs.frames());
         let room = run.state.world.scene.room;
-        if (run.death.is_none() || (run.keep_going && !run.state.player.is_dead())) && room != start {
+        if run.is_finished {
+            return Ok(Some(Goal::Finish));
+        } else if (run.death.is_none() || (run.keep_going && !run.state.player.is_dead())) && room != start {
             return Ok(Some(Goal::At(Place::room(room))));
         }
     }

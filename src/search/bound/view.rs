@@ -1,0 +1,85 @@
+//! Looks distances up. Wherever the tables do not hold, the bound is 0.
+
+use super::layout::COVERED;
+use super::phase::Phases;
+use crate::base::geometry::Point;
+use crate::game::player::{DEATH_FRAMES, Player, REVIVAL_FRAMES};
+use crate::search::xset::{NO_ROWS, XS, XSet, row_at};
+
+pub(super) const UNREACHED: u16 = u16::MAX;
+const WIDTH: usize = (XS.end - XS.start) as usize;
+
+/// The frames to the goal from each position of a room. It is empty for a phase that is not looked up.
+pub(super) struct Frames(Vec<u16>);
+
+impl Frames {
+    pub fn new(is_kept: bool) -> Self {
+        Self(vec![UNREACHED; if is_kept { WIDTH * NO_ROWS.len() } else { 0 }])
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.0[..])
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, positions: XSet, frames: u16) {
+        if let Some(row) = self.0.get_mut(row * WIDTH..(row + 1) * WIDTH) {
+            positions.for_each_run(|run| row[run].fill(frames));
+        }
+    }
+
+    #[inline]
+    fn row(&self, y: i32) -> &[u16] {
+        &self.0[row_at(y) * WIDTH..][..WIDTH]
+    }
+}
+
+/// The distances that hold in one world.
+#[derive(Clone, Copy)]
+pub(in crate::search) struct View<'a> {
+    /// For each phase. Empty where the flood has not come to the room.
+    pub(super) frames: &'a [Frames],
+    pub(super) phases: Phases,
+    /// The coming frame may flip gravity, wherever the player is.
+    pub(super) is_disturbed: bool,
+    /// The bound wherever the flood has not come.
+    pub(super) unreached: u32,
+    pub(super) after_respawn: u32,
+}
+
+impl View<'_> {
+    #[inline]
+    pub(super) fn at(&self, phase: usize, at: Point) -> u32 {
+        if !COVERED.contains(at) {
+            return 0;
+        }
+        let frames = self.frames.get(phase).map_or(UNREACHED, |frames| frames.row(at.y)[(at.x - XS.start) as usize]);
+        if frames == UNREACHED { self.unreached } else { frames.into() }
+    }
+
+    /// No route from this state is shorter. It does not hold for a run's very first state, which may have been given.
+    #[inline]
+    pub fn at_least(&self, player: &Player) -> u32 {
+        match self.phases.of(player, self.is_disturbed) {
+            _ if player.is_dead() => u32::from(player.dying) + self.after_respawn,
+            Some(phase) if player.reviving < REVIVAL_FRAMES => {
+                self.at(phase, player.at).min(u32::from(DEATH_FRAMES) + self.after_respawn)
+            }
+            _ => 0,
+        }
+    }
+
+    /// The part of `positions` from which a player who is otherwise like this one may be within `frames` of the goal,
+    /// with no death.
+    #[inline]
+    pub fn within(&self, positions: XSet, player: &Player, frames: u32) -> XSet {
+        let (y, phase) = (player.at.y, self.phases.of(player, self.is_disturbed));
+        let Some(phase) = phase.filter(|_| frames < self.unreached && (COVERED.y..COVERED.bottom()).contains(&y))
+        else {
+            return positions;
+        };
+        let most = frames.min(u32::from(UNREACHED) - 1) as u16;
+        let near = self.frames.get(phase).map_or(XSet::EMPTY, |frames| positions.where_at_most(frames.row(y), most));
+        near | positions & !XSet::span(COVERED.x..COVERED.right())
+    }
+}
