@@ -37,7 +37,8 @@ impl<'a> Guide for Exact<'a> {
     fn rate(&self, (distances, world): &Self::View, frame: u32, player: &Player, _: u32) -> Option<u32> {
         let frames_left = distances.at_least(player).max(1);
         let is_admitted = |(corridor, worlds): (&Corridor, &Worlds)| {
-            world.is_some_and(|world| corridor.admits(frame, worlds.group(world, player), player))
+            frame < corridor.first_frame
+                || world.is_some_and(|world| corridor.admits(frame, worlds.group(world, player), player))
         };
         (frame + frames_left <= self.deadline && self.corridor.is_none_or(is_admitted)).then_some(frames_left)
     }

@@ -138,8 +138,6 @@ pub(crate) struct Search {
     plain: Option<Arc<Context>>,
     /// The work that is left for finding a better route through the story, once that proof is done.
     patience: u64,
-    /// The frames after the opening in which no key does anything.
-    countdown: usize,
     /// The opening inputs, as far as they were played, and what became of them.
     opening: (Vec<Keys>, Fate),
     max_frames: u32,
@@ -161,9 +159,6 @@ impl Search {
         }
         opening.truncate(played);
         problem.allow_room(cursor.state.world.scene.room);
-        let is_free_to_wait = fate == Fate::GoesOn && route_to_beat.is_none();
-        let countdown = if is_free_to_wait { cursor.wait_out_countdown(&tables.rules, &problem) } else { 0 };
-        opening.resize(played + countdown, Keys::NONE);
         let max_frames = problem.max_frames;
         problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
         let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
@@ -184,16 +179,7 @@ impl Search {
         let plan = async move { long::plan(&for_planner, fixed_ending).await };
         let parts = [Part::new(prove, 0), Part::new(plan, if is_long { 0 } else { HEAD_START })];
         let patience = PATIENCE[usize::from(tables.rules.level.has_story)];
-        Self {
-            context,
-            plain,
-            patience,
-            countdown,
-            opening: (opening, fate),
-            max_frames,
-            parts,
-            ran_out_of_memory: false,
-        }
+        Self { context, plain, patience, opening: (opening, fate), max_frames, parts, ran_out_of_memory: false }
     }
 
     fn is_proved(&self) -> bool {
@@ -274,7 +260,7 @@ impl Search {
 
     /// What became of the opening inputs, and how many of them were played.
     pub fn opening(&self) -> (usize, Fate) {
-        (self.opening.0.len() - self.countdown, self.opening.1)
+        (self.opening.0.len(), self.opening.1)
     }
 
     pub fn statistics(&self) -> Statistics {

@@ -257,20 +257,6 @@ impl Cursor {
         problem.play(rules, &mut self.state.world, &mut self.state.player, keys, &mut self.leg).0
     }
 
-    /// Plays the frames of a trial's countdown in which no key does anything, and returns how many there were.
-    pub fn wait_out_countdown(&mut self, rules: &Rules, problem: &Problem) -> usize {
-        let is_held = |world: &World| {
-            world.progress.trial.is_some_and(|trial| trial.countdown > 0) && world.progress.cutscene.takes_control
-        };
-        let mut next = self.clone();
-        let mut waits = |_: &usize| {
-            let goes_on = is_held(&self.state.world) && next.play(rules, problem, Keys::NONE) == Fate::GoesOn;
-            goes_on.then(|| self.reset_to(&next)).is_some()
-        };
-        // The suicide key does work then, and limited hands may have to press early.
-        if problem.allows_deaths || problem.hands.have_memory() { 0 } else { (0..).take_while(&mut waits).count() }
-    }
-
     /// Plays keys for as long as the route goes on. Returns how many were played, and the last one's fate.
     pub fn follow(&mut self, rules: &Rules, problem: &Problem, keys: &[Keys]) -> (usize, Fate) {
         let mut fates = (1..).zip(keys).map(|(played, &keys)| (played, self.play(rules, problem, keys)));

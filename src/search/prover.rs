@@ -21,39 +21,51 @@ const LONGEST_GLANCE: u32 = 400;
 const GRACE: u32 = 3;
 /// The frames for which the distance's rooms are first chosen.
 const FIRST_RADIUS: u32 = 120;
+const MOST_SEEDS: usize = 64;
 
 pub(super) struct Prover<'a> {
     context: &'a Context,
     distance: Distance<'a>,
     worlds: Worlds<'a>,
-    /// The states after the first frame.
+    /// The states after `first_frame`.
     seeds: Vec<Cursor>,
+    first_frame: u32,
     /// No relaxed route arrives sooner.
     soonest: u32,
 }
 
-/// The states after the first frame. A route of one frame is offered, and so none that is left is shorter than two.
-fn seeds(context: &Context) -> Vec<Cursor> {
-    let (rules, problem, start) = (context.rules(), &context.problem, &context.start);
-    let mut seeds = Vec::new();
-    for keys in combinations(problem.keys_to_try(rules, &start.state.world, &start.state.player)) {
-        let mut seed = start.clone();
-        match seed.play(rules, problem, keys) {
-            Fate::Arrives => _ = context.offer(&[keys]),
-            Fate::GoesOn => seeds.push(seed),
-            Fate::Avoids(event) => context.avoid(event),
-            Fate::Ends => {}
+/// The states after the first frame, or after the part of a trial's countdown in which the player cannot move, and
+/// that frame. Any route that has arrived by then is offered, so none that is left is as short.
+fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
+    let (rules, problem) = (context.rules(), &context.problem);
+    let is_held = |(seed, _): &(Cursor, _)| {
+        let progress = &seed.state.world.progress;
+        progress.cutscene.takes_control && progress.trial.is_some_and(|trial| trial.countdown > 0)
+    };
+    let (mut seeds, mut frame) = (vec![(context.start.clone(), Vec::new())], 0);
+    while frame == 0 || ((1..MOST_SEEDS).contains(&seeds.len()) && seeds.iter().all(is_held)) {
+        for (parent, route) in std::mem::take(&mut seeds) {
+            for keys in combinations(problem.keys_to_try(rules, &parent.state.world, &parent.state.player)) {
+                let (mut seed, route) = (parent.clone(), [&route[..], &[keys]].concat());
+                match seed.play(rules, problem, keys) {
+                    Fate::Arrives => _ = context.offer(&route),
+                    Fate::GoesOn if seeds.iter().all(|(known, _)| *known != seed) => seeds.push((seed, route)),
+                    Fate::Avoids(event) => context.avoid(event),
+                    Fate::GoesOn | Fate::Ends => {}
+                }
+            }
         }
+        frame += 1;
+        context.raise_lower_bound(frame + 1);
     }
-    context.raise_lower_bound(2);
-    seeds
+    (frame, seeds.into_iter().map(|(seed, _)| seed).collect())
 }
 
 impl<'a> Prover<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let (problem, seeds) = (&context.problem, seeds(context));
+        let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
         let distance = Distance::new(context, Kind::Flying, FIRST_RADIUS.min(problem.max_frames));
-        Self { context, distance, worlds: Worlds::new(context), seeds, soonest: 0 }
+        Self { context, distance, worlds: Worlds::new(context), seeds, first_frame, soonest: 0 }
     }
 
     fn is_settled(&self, deadline: u32) -> bool {
@@ -61,6 +73,7 @@ impl<'a> Prover<'a> {
     }
 
     async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
+        let horizon = horizon.saturating_sub(self.first_frame - 1);
         if horizon > self.distance.radius {
             let radius = (7 * self.distance.radius / 2).min(self.context.ceiling()).max(horizon);
             self.distance = Distance::new(self.context, Kind::Falling, radius);
@@ -72,10 +85,10 @@ impl<'a> Prover<'a> {
     pub async fn bound_by_distance(&mut self) -> Result<(), Stop> {
         let mut horizon = 0;
         while !self.context.is_proved() {
-            self.look_ahead(horizon).await?;
+            self.look_ahead(horizon + self.first_frame - 1).await?;
             let at_least = |seed: &Cursor| self.distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
             let nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.ceiling());
-            self.context.raise_lower_bound(nearest + 1);
+            self.context.raise_lower_bound(nearest + self.first_frame);
             // The way out of the chosen rooms counts as a way to the goal, but it is longer than their radius.
             if nearest <= horizon {
                 break;
@@ -92,8 +105,9 @@ impl<'a> Prover<'a> {
     pub async fn run(mut self) -> Result<(), Stop> {
         let context = self.context;
         self.bound_by_distance().await?;
-        if context.lower_bound() < LONGEST_GLANCE / 2 {
-            self.try_exact((2 * context.lower_bound() + 60).min(LONGEST_GLANCE), None, GLANCE).await?;
+        let to_go = context.lower_bound().saturating_sub(self.first_frame);
+        if to_go < LONGEST_GLANCE / 2 {
+            self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_GLANCE), None, GLANCE).await?;
         }
         self.find_soonest().await?;
         let mut grace = GRACE;
@@ -113,7 +127,7 @@ impl<'a> Prover<'a> {
         let mut distance = Distance::new(context, Kind::ToTheStory, most);
         distance.extend(most).await?;
         let at_least = |seed: &Cursor| 1 + distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
-        Ok(seeds(context).iter().map(at_least).min().unwrap_or(most))
+        Ok(seeds(context).1.iter().map(at_least).min().unwrap_or(most))
     }
 
     /// Raises the bound to the earliest relaxed arrival.
@@ -152,6 +166,7 @@ impl<'a> Prover<'a> {
     fn pass<'p>(&'p self, detail: Detail, deadline: u32, guide: Option<&'p Corridor>) -> Option<Pass<'p>> {
         let player = &self.context.start.state.player;
         let is_sound = !player.is_dead()
+            && deadline > self.first_frame
             && self.context.start.state.world.frames_until_par().is_none_or(|par| deadline < par)
             && deadline < self.distance.with_a_death()
             && (detail == Detail::Position || (deadline <= LONGEST_ROUTE && player.has_control()));
@@ -159,6 +174,7 @@ impl<'a> Prover<'a> {
             worlds: &self.worlds,
             distance: &self.distance,
             seeds: &self.seeds,
+            first_frame: self.first_frame,
             detail,
             deadline,
             guide,

@@ -123,6 +123,60 @@ fn what_is_not_modelled_is_named_as_avoided() {
     assert_eq!(avoided, ["the door at 100,160 in room 0,0"]);
 }
 
+/// The corridor, with the scripts of the generated worlds.
+fn scripted(things: &str) -> (Arc<Tables>, State) {
+    let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.'), (Rect::new(0, 10, 40, 1), '#')];
+    let start = Start { at: Some(Point::new(20, 177)), ..Start::default() };
+    super::soundness::worlds::play(&Arena { text: room_text(&walls, things), start, engine: "2.4" })
+}
+
+#[test]
+fn a_terminal_can_open_the_way() {
+    let (tables, start) = scripted("event \"terminal 2\" at 10,170 40x30");
+    let problem =
+        Problem { within: vec![RoomPos::default()], ..Problem::new(Goal::At(area(Rect::new(140, 80, 20, 30)))) };
+    let answer = solve(&tables, &start, &problem);
+    assert_eq!(
+        answer.route.as_ref().map(|route| route.len() as u32),
+        plain::shortest(&tables.rules, &start, &problem).0
+    );
+    assert!(answer.route.unwrap().iter().any(|keys| keys.has(Keys::ENTER)) && answer.avoided.is_empty());
+}
+
+#[test]
+fn a_script_that_only_plays_music_is_no_wall() {
+    let (tables, start) = scripted("event \"box 0\" at 44,160 8x40");
+    let answer = solve(&tables, &start, &beyond(50));
+    assert_eq!(answer.route.map(|route| route.len() as u32), plain::shortest(&tables.rules, &start, &beyond(50)).0);
+}
+
+#[test]
+fn a_token_that_is_touched_while_dying_acts_after_the_respawn() {
+    let (tables, start) =
+        corridor("hazard at 200,160 16x40\nwarp-token at 200,184 to 0,0 at 280,177\nbarrier at 216,160 24x40");
+    let problem = Problem { allows_deaths: true, ..beyond(270) };
+    let answer = Search::new(&tables, start, problem, Options::default()).finish(2_000_000);
+    assert_eq!(answer.route.map(|route| route.len()), Some(60));
+    assert!(answer.lower_bound <= 60);
+}
+
+#[test]
+fn the_planner_alone_finds_a_death_warp() {
+    let (tables, start) = corridor("checkpoint at 60,184 floor\ncheckpoint at 200,160 ceiling");
+    let there_and_back = Problem {
+        via: vec![area(Rect::new(290, 0, 9, 240))],
+        ..Problem::new(Goal::At(area(Rect::new(0, 0, 30, 240))))
+    };
+    let plan = |allows_deaths| {
+        let problem = Problem { allows_deaths, ..there_and_back.clone() };
+        let mut search = Search::new(&tables, start.clone(), problem, Options::default());
+        search.parts[0].task = None;
+        search.finish(2_000_000).route.unwrap()
+    };
+    let (walk, warp) = (plan(false), plan(true));
+    assert!(warp.len() < walk.len() && warp.iter().any(|keys| keys.has(Keys::KILL)), "{} {}", warp.len(), walk.len());
+}
+
 #[test]
 fn a_trinket_can_be_the_goal() {
     let (tables, start) = corridor("trinket at 100,184");

@@ -151,7 +151,12 @@ impl Program {
             let (mut scopes, mut callers) =
                 (vec![Scope::Show; self.routines.len()], vec![Vec::new(); self.routines.len()]);
             for (index, scope) in scopes.iter_mut().enumerate() {
-                for (own, callee) in self.commands(ScriptId(index as u32)).map(|(_, it)| scope::of(it, self.is_story)) {
+                let (mut words, leftover) = ([0; WORDS], &self.routines[index].leftover);
+                words[..leftover.len()].copy_from_slice(leftover);
+                // What a jump to the script may fall through to.
+                let last = Command::parse(words.map(|word| &self.words[word as usize]), 0, self.physics);
+                let commands = self.commands(ScriptId(index as u32)).map(|(_, command)| command).chain([last]);
+                for (own, callee) in commands.map(|command| scope::of(command, self.is_story)) {
                     let callee = callee.map(|callee| self.find(callee));
                     callee.flatten().into_iter().for_each(|callee| callers[callee.0 as usize].push(index));
                     *scope = (*scope).max(if callee == Some(None) { Scope::Anything } else { own });

@@ -38,14 +38,19 @@ pub(super) struct Chapter {
 pub(super) struct RegionId {
     pub chapter: Chapter,
     pub room: RoomPos,
+    /// Which few seconds of a tower or of the Gravitron, so that a hard part is refined by itself.
+    stretch: i32,
 }
 
 impl RegionId {
     #[inline]
     pub fn of(rules: &Rules, world: &World, leg: Leg) -> Self {
+        let (camera, gravitron) = (world.scene.camera, &world.progress.gravitron);
+        let stretch = if camera.is_in_tower { i32::from(camera.y >> 8) } else { i32::from(gravitron.timer >> 7) };
         Self {
             chapter: Chapter { leg, crew: world.progress.crew_count(&rules.level), story: story(rules, world) },
             room: world.scene.room,
+            stretch,
         }
     }
 }
@@ -105,12 +110,12 @@ pub(super) fn trinket_taken(before: &World, after: &World) -> Option<i32> {
 #[inline]
 fn milestone(world: &World) -> u64 {
     let Progress { is_eventful: true, gravitron, teleport, cutscene, escorted, .. } = &world.progress else { return 0 };
-    let camera = world.scene.camera.is_in_tower.then_some(world.scene.camera.y >> 4);
+    let camera = world.scene.camera.is_in_tower.then_some(world.scene.camera.y >> 5);
     let is_crew = |entity: &&Entity| escorted.is_some() && matches!(entity.state, EntityState::Crewmate(_));
     let companion = world.entities.iter().find(is_crew).map(|entity| entity.at.x >> 4);
     let gravitron = gravitron.is_on().then_some((
         gravitron.phase,
-        gravitron.timer >> 3,
+        gravitron.timer >> 4,
         if gravitron.phase == GravitronPhase::Playing { 0 } else { gravitron.delay >> 2 },
     ));
     let all = (camera, companion, gravitron, teleport.map.map(|map| map.choice), cutscene.awaits_press);

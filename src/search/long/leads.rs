@@ -49,6 +49,7 @@ pub(super) fn has_leads(brief: Brief, region: &Region) -> bool {
     let is_wanted = |thing: &Thing| matches!(thing, Thing::Trinket { number, .. } if world.progress.leaves(thing) && !region.taken.contains(number));
     if (brief.context.problem.trinkets > brief.problem.trinkets && room.things.iter().any(is_wanted))
         || world.progress.escorted.is_some()
+        || world.progress.gravitron.is_on()
     {
         return true;
     }

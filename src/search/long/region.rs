@@ -40,6 +40,8 @@ const GRAINS: [Grain; 7] = [
     Grain { bits: 1, period: 2, visits: 200 },
     Grain { bits: 0, period: 1, visits: 250 },
 ];
+/// The coarsest grain at which the states that go through a door are told apart.
+const DOOR_GRAIN: usize = 2;
 /// A cutscene that takes longer is taken to have no end.
 const LONGEST_WAIT: u32 = 20_000;
 
@@ -234,7 +236,7 @@ impl Region {
         let backdrop = brief.backdrop(&visit.world, self.id.chapter.leg);
         let cell = |grain| Self::cell(grain, &backdrop, &visit.world, &visit.player, visit.hands);
         let own_cell = cell(self.grain);
-        if !self.doorsteps.insert(cell(source_grain.max(2))) {
+        if !self.doorsteps.insert(cell(source_grain.max(DOOR_GRAIN))) {
             return;
         }
         self.tread(visit.player.at);
@@ -434,7 +436,13 @@ impl Turn<'_> {
         let has_stirred = id == region.id && has_stirred(&from.world, world);
         let age = from.age + if has_stirred { self.keys.len() as u32 } else { 0 };
         region.has_movement |= has_stirred;
-        let cell = Region::cell(region.grain.max(if id == region.id { 0 } else { 2 }), &backdrop, world, player, hands);
+        let cell = Region::cell(
+            region.grain.max(if id == region.id { 0 } else { DOOR_GRAIN }),
+            &backdrop,
+            world,
+            player,
+            hands,
+        );
         // A touch acts on the next frame, so it must not be taken for a state that has only come near.
         let is_touching = world.entities.iter().any(|entity| entity.state == EntityState::Item { touched: true })
             || world.progress.script.is_queued

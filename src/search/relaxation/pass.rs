@@ -22,17 +22,18 @@ const CHUNK: usize = 64;
 /// Groups between two pauses.
 const BATCH: usize = 32 * CHUNK;
 
-/// For each frame from the first, the relaxed states that can still arrive by a deadline.
+/// For each frame from its first, the relaxed states that can still arrive by a deadline.
 pub(in crate::search) struct Corridor<'a> {
     pub detail: Detail,
     pub deadline: u32,
+    pub first_frame: u32,
     layers: Vec<Layer>,
     _memory: Lease<'a>,
 }
 
 impl Corridor<'_> {
     fn layer(&self, frame: u32) -> Option<&Layer> {
-        self.layers.get(frame as usize - 1)
+        self.layers.get(frame.checked_sub(self.first_frame)? as usize)
     }
 
     /// Whether a real state after this frame may still arrive in time.
@@ -57,8 +58,9 @@ pub(in crate::search) enum Arrival<T> {
 pub(in crate::search) struct Pass<'a> {
     pub worlds: &'a Worlds<'a>,
     pub distance: &'a Distance<'a>,
-    /// The real states after the first frame. Nothing in them has been given by hand.
+    /// The real states after `first_frame`, which is at least 1. So nothing in them has been given by hand.
     pub seeds: &'a [Cursor],
+    pub first_frame: u32,
     pub detail: Detail,
     pub deadline: u32,
     /// A corridor of this detail or the one before, for this deadline or a later one.
@@ -96,7 +98,7 @@ impl Pass<'_> {
                 .filter(|_| fits_the_tables(self.worlds.context.rules(), &state.world, player))?;
             emitted[group.shard()].push((group, class, XSet::only(at.x)));
         }
-        Some(self.merge(1, &[emitted], &Seen::default()))
+        Some(self.merge(self.first_frame, &[emitted], &Seen::default()))
     }
 
     /// The positions of a group that meet a goal which is only a place.
@@ -234,7 +236,7 @@ impl Pass<'_> {
         let context = self.worlds.context;
         let Some(Stepped { mut layer, mut was_cut, .. }) = self.first_layer() else { return Ok(Arrival::Unknown(1)) };
         let (mut seen, memory) = (Seen::default(), context.meter.lease());
-        for frame in 2..=self.deadline {
+        for frame in self.first_frame + 1..=self.deadline {
             self.remember(&layer, &mut seen, |_| true);
             memory.set(seen.bytes() + layer.bytes());
             let Some(next) = self.advance(frame, &layer, &seen, true).await? else {
@@ -263,10 +265,10 @@ impl Pass<'_> {
         let is_still = |group: &Group| {
             self.worlds.timeline(self.worlds.get(group.world)).is_some_and(|(_, next)| *next == group.world)
         };
-        while (layers.len() as u32) < deadline && !layers[layers.len() - 1].is_empty() {
-            let frame = layers.len() as u32 + 1;
-            if self.guide.is_none() && frame > slack + 1 {
-                self.remember(&layers[(frame - slack - 2) as usize], &mut seen, is_still);
+        while self.first_frame + layers.len() as u32 <= deadline && !layers[layers.len() - 1].is_empty() {
+            let frame = self.first_frame + layers.len() as u32;
+            if self.guide.is_none() && layers.len() > slack as usize {
+                self.remember(&layers[layers.len() - 1 - slack as usize], &mut seen, is_still);
                 seen_memory.set(seen.bytes());
             }
             let Some(next) = self.advance(frame, &layers[layers.len() - 1], &seen, false).await? else {
@@ -281,7 +283,10 @@ impl Pass<'_> {
             layers[index] = self.leading_to(&layers[index], layers.get(index + 1)).await?;
         }
         memory.set(layers.iter().map(Layer::bytes).sum());
-        Ok(Arrival::On(earliest, Corridor { detail: self.detail, deadline, layers, _memory: memory }))
+        Ok(Arrival::On(
+            earliest,
+            Corridor { detail: self.detail, deadline, first_frame: self.first_frame, layers, _memory: memory },
+        ))
     }
 
     /// The part of `layer` that meets the goal or leads into `next`.

@@ -3,7 +3,7 @@
 //! `PROPTEST_CASES=4000 cargo test --release --lib soundness -- --nocapture` makes a long run, and counts its cases.
 
 mod arrivals;
-mod worlds;
+pub(super) mod worlds;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

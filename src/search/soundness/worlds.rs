@@ -127,7 +127,7 @@ pub(super) fn any_world_by_a_checkpoint() -> impl Strategy<Value = Arena> {
 }
 
 /// Gives the world its scripts, and its start.
-pub(super) fn play(world: &Arena) -> (Arc<Tables>, State) {
+pub(in crate::search) fn play(world: &Arena) -> (Arc<Tables>, State) {
     let mut level = level(&world.text);
     for thing in level.rooms.iter_mut().flat_map(|room| &mut room.things) {
         if let Thing::Trigger { effect, .. } = thing
