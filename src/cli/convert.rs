@@ -8,6 +8,7 @@ use crate::base::error::{Error, Result, bail};
 use crate::base::files::has_extension;
 use crate::disk::Disk;
 use crate::formats::libtas;
+use crate::game::keys::Keys;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Form {
@@ -38,13 +39,17 @@ pub(super) struct Convert {
     #[arg(long, value_enum, value_name = "FORM", ignore_case = true)]
     to: Option<Form>,
 
+    /// Write a flip by Space, Up or Down as FS. It differs from F only when a text box opens while it is held
+    #[arg(long)]
+    keep_space: bool,
+
     #[command(flatten)]
     clip: ClipOptions,
 }
 
 impl Convert {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let inputs = self.clip.read(&disk.at(&self.from))?;
+        let mut inputs = self.clip.read(&disk.at(&self.from))?;
         if inputs.frames().is_empty() {
             return Err(Error::new("there are no frames here to convert").in_file(&self.from));
         }
@@ -57,7 +62,12 @@ impl Convert {
             }
             _ => Form::Runs,
         });
-        let line = |(keys, count): (crate::game::keys::Keys, usize)| {
+        let has_space = inputs.frames().iter().any(|keys| keys.has(Keys::SPACE));
+        if has_space && !self.keep_space && matches!(form, Form::Runs | Form::Lines) {
+            console::tell("Space, Up and Down are written as F. If the run has text boxes, add --keep-space.");
+            inputs = inputs.frames().iter().map(|keys| keys.without(Keys::SPACE)).collect();
+        }
+        let line = |(keys, count): (Keys, usize)| {
             keys.to_string().chars().fold(count.to_string(), |line, key| format!("{line},{key}")) + "\n"
         };
         let bytes = match form {

@@ -10,17 +10,19 @@ use crate::base::error::{Error, Result, bail, quoted};
 use crate::game::keys::Keys;
 
 /// The X11 keysyms that the game binds. The first for each key is the one that we write.
-pub(super) const KEYSYMS: [(Keys, &[u32]); 4] = [
+pub(super) const KEYSYMS: [(Keys, &[u32]); 6] = [
     (Keys::LEFT, &[0xff51, b'a' as u32]),
     (Keys::RIGHT, &[0xff53, b'd' as u32]),
-    (Keys::FLIP, &[b'v' as u32, b'z' as u32, b' ' as u32, 0xff52, 0xff54, b'w' as u32, b's' as u32]),
+    (Keys::FLIP, &[b'v' as u32, b'z' as u32, b'w' as u32, b's' as u32]),
+    (Keys::FLIP.with(Keys::SPACE, true), &[b' ' as u32, 0xff52, 0xff54]),
     (Keys::KILL, &[b'r' as u32]),
+    (Keys::ENTER, &[0xff0d, 0xff8d]),
 ];
-/// Return, the keypad's Enter, and Escape.
-const MENU_KEYSYMS: [u32; 3] = [0xff0d, 0xff8d, 0xff1b];
+const ESCAPE_KEYSYM: u32 = 0xff1b;
 const INTERACT_KEYSYM: u32 = b'e' as u32;
 /// The game's default controller bindings, by libTAS's letters.
-const BUTTONS: [(char, Keys); 4] = [('l', Keys::LEFT), ('r', Keys::RIGHT), ('A', Keys::FLIP), (']', Keys::KILL)];
+const BUTTONS: [(char, Keys); 5] =
+    [('l', Keys::LEFT), ('r', Keys::RIGHT), ('A', Keys::FLIP), ('Y', Keys::ENTER), (']', Keys::RESTART_BUTTON)];
 /// A stick inside the first is at rest at every sensitivity setting, and one past the second is pushed.
 const STICK_THRESHOLDS: (u32, u32) = (2_000, 28_000);
 /// libTAS holds 16 keys at most, and a controller has fewer buttons.
@@ -110,20 +112,15 @@ impl LineReader {
 
     fn meaning(&mut self, control: Control) -> Result<Keys> {
         let keys = match control {
-            Control::Key(keysym) if MENU_KEYSYMS.contains(&keysym) => {
-                bail!(
-                    "Enter or Escape is pressed, and menus and terminals are not modelled; choose a --range without it"
-                )
+            Control::Key(ESCAPE_KEYSYM) | Control::Button('B') => {
+                bail!("Escape or the pause button is pressed, and menus are not modelled; choose a --range without it")
             }
-            Control::Key(INTERACT_KEYSYM) => {
-                self.warn("the movie presses E, which can use a terminal from 2.3 on; that is not modelled");
+            Control::Key(INTERACT_KEYSYM) | Control::Button('X') => {
+                self.warn("the movie presses the interact key, which does nothing with the game's default settings");
                 Keys::NONE
             }
             Control::Key(keysym) => {
                 KEYSYMS.iter().find(|(_, bound)| bound.contains(&keysym)).map_or(Keys::NONE, |it| it.0)
-            }
-            Control::Button('Y' | 'B') => {
-                bail!("the map or pause button is pressed, and menus are not modelled; choose a --range without it")
             }
             Control::Button(letter) => BUTTONS.iter().find(|(bound, _)| *bound == letter).map_or(Keys::NONE, |it| it.1),
             Control::Stick(x) if x.unsigned_abs() <= STICK_THRESHOLDS.0 => Keys::NONE,

@@ -165,9 +165,13 @@ pub(crate) fn read_inputs(text: &str, rate: Option<Rate>, clip: &Clip) -> Result
 /// The lines of an `inputs` file, in the form that libTAS 1.4 writes.
 pub(crate) fn write_inputs(inputs: &Inputs, lines_per_frame: usize) -> String {
     let line = |&keys: &Keys| {
-        let held = KEYSYMS.iter().filter(|(key, _)| keys.has(*key)).map(|(_, bound)| format!("{:x}", bound[0]));
+        // Space takes the place of the usual flip key.
+        let is_held = |key: Keys| keys.has(key) && !(key == Keys::FLIP && keys.has(Keys::SPACE));
+        let held = KEYSYMS.iter().filter(|(key, _)| is_held(*key)).map(|(_, bound)| format!("{:x}", bound[0]));
         let held = held.collect::<Vec<_>>().join(":");
-        if held.is_empty() { "|\n".to_owned() } else { format!("|K{held}|\n") }.repeat(lines_per_frame)
+        let keyboard = if held.is_empty() { String::new() } else { format!("|K{held}") };
+        let controller = if keys.has(Keys::RESTART_BUTTON) { "|C10:0:0:0:0:0:..........]...." } else { "" };
+        format!("{keyboard}{controller}|\n").repeat(lines_per_frame)
     };
     inputs.frames().iter().map(line).collect()
 }
@@ -179,10 +183,11 @@ pub(crate) fn write_movie(inputs: &Inputs, lines_per_frame: usize) -> Result<Vec
         2 => (1000, FRAME_MILLISECONDS / 2),
         _ => (1000 * lines_per_frame, FRAME_MILLISECONDS),
     };
+    let controllers = u8::from(inputs.frames().iter().any(|keys| keys.has(Keys::RESTART_BUTTON)));
     let config = format!(
         "[General]\nframe_count={lines}\nframerate_den={seconds}\nframerate_num={frames}\ngame_name=VVVVVV\n\
          initial_monotonic_time_sec=1\ninitial_time_sec=1\nlength_nsec={}\nlength_sec={}\nlibtas_major_version=1\n\
-         libtas_minor_version=4\nlibtas_patch_version=7\nmouse_support=false\nnb_controllers=0\nrerecord_count=0\n\
+         libtas_minor_version=4\nlibtas_patch_version=7\nmouse_support=false\nnb_controllers={controllers}\nrerecord_count=0\n\
          savestate_frame_count={lines}\nvariable_framerate=false\n",
         milliseconds % 1000 * 1_000_000,
         milliseconds / 1000,
