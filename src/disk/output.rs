@@ -44,9 +44,9 @@ impl Disk {
 
     /// Writes a whole file or leaves the old one as it was.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        claim(&mut self.used().written, self.resolve(path), path)?;
         self.check(path).in_file(path)?;
         refuse_kinds(path, |old| matches!(old, Kind::Png | Kind::Room) && old != Kind::of(bytes)).in_file(path)?;
-        claim(&mut self.used().written, self.resolve(path), path)?;
         replace(path, bytes).map_err(|error| Error::new(format_args!("cannot write: {error}")).in_file(path))
     }
 }

@@ -54,6 +54,10 @@ pub(crate) struct Line<'a> {
 const QUOTES: [char; 3] = ['"', '\u{201c}', '\u{201d}'];
 
 impl<'a> Line<'a> {
+    pub fn new(number: usize, text: &'a str) -> Self {
+        Self { number, rest: text }
+    }
+
     /// Runs `read` on this line, which must use all of it. Errors get the line's number.
     pub fn parse<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let value = read(self).and_then(|value| match self.is_done() {

@@ -14,7 +14,7 @@ use crate::base::text;
 use crate::base::words::{name_of, unknown};
 use crate::formats::archive;
 use crate::formats::lines::{Document, Line, in_quotes};
-use crate::game::keys::Inputs;
+use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::{Facing, Opening, Start};
 use crate::game::level::story::{CREW, Story, TIME_TRIALS};
 use crate::game::level::{MAP_SIDE, map_index};
@@ -22,7 +22,10 @@ use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::Rounding;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+/// How many of [`KEYWORDS`] version 1 has.
+const KEYWORDS_OF_1: usize = 25;
+const KEYS_OF_1: Keys = Keys::from_bits(15);
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
 #[rustfmt::skip]
 const KEYWORDS: [&str; 37] = [
@@ -227,7 +230,7 @@ impl Strat {
         ];
         let runs: Vec<String> =
             self.inputs.iter().flat_map(Inputs::runs).map(|(keys, count)| format!("{count}{keys}")).collect();
-        let lines = (settings.into_iter().filter_map(|(keyword, value)| Some((keyword, value?))))
+        let lines: Vec<(&str, String)> = (settings.into_iter().filter_map(|(keyword, value)| Some((keyword, value?))))
             .chain(story.flags.iter().map(|flag| ("flag", flag.to_string())))
             .chain(story.rescued.iter().map(|crew| ("rescued", name_of(crew, &CREW).into())))
             .chain(story.collected.iter().map(|trinket| ("collected", trinket.to_string())))
@@ -236,11 +239,21 @@ impl Strat {
             .chain(runs.chunks(16).map(|runs| ("inputs", runs.join(" "))))
             .chain(self.expectations.iter().map(|expected| {
                 ("expect", format!("{} {expected}", spell_targets(std::slice::from_ref(&expected.target), file)))
-            }));
-        lines.fold(format!("v6hit strat {VERSION}\n"), |mut text, (keyword, value)| {
-            writeln!(text, "{}", format!("{keyword} {value}").trim_end()).expect("writing to a string cannot fail");
-            text
-        })
+            }))
+            .collect();
+        // A strat that needs nothing newer stays open to the first release.
+        let mut frames = self.inputs.iter().chain([&start.held]).flat_map(Inputs::frames);
+        let fits_1 = lines.iter().all(|(keyword, _)| KEYWORDS[..KEYWORDS_OF_1].contains(keyword))
+            && frames.all(|&keys| KEYS_OF_1.has(keys))
+            && self.expectations.iter().all(|expected| expected.outcome != Outcome::Finished)
+            && (story.time_trial.is_none() || start.at.is_some());
+        lines.into_iter().fold(
+            format!("v6hit strat {}\n", if fits_1 { 1 } else { VERSION }),
+            |mut text, (keyword, value)| {
+                writeln!(text, "{}", format!("{keyword} {value}").trim_end()).expect("writing to a string cannot fail");
+                text
+            },
+        )
     }
 }
 
@@ -269,4 +282,21 @@ fn spell_targets(targets: &[Target], file: &Place) -> String {
 /// The strat files in a folder and the folders below it, sorted.
 pub(crate) fn find_all(folder: &Place) -> Result<Vec<Place>> {
     Ok(folder.walk()?.into_iter().filter(|file| has_extension(&file.path, "strat")).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::testing::repository;
+
+    #[test]
+    fn every_start_of_the_main_game_is_written_as_it_was_read() {
+        let fixtures = find_all(&Files::on_disk().at(repository("tests/fixtures/version-2/main-game"))).unwrap();
+        assert_eq!(fixtures.len(), 5);
+        for file in fixtures {
+            let sorted = |text: &str| text.lines().map(str::to_owned).collect::<std::collections::BTreeSet<_>>();
+            let written = Strat::open_or_wrap(&file).unwrap().to_text(&file);
+            assert_eq!(sorted(&written), sorted(&text::decode_bytes(&file.read().unwrap())), "{file}");
+        }
+    }
 }

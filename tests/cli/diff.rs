@@ -45,7 +45,7 @@ fn json_and_exit_codes_follow_the_interface() {
 #[test]
 fn our_examples_and_sheets_are_as_recorded() {
     let mut check = Desk::new().command("sheet check spritesheets rooms");
-    finish(check.current_dir(repository(""))).exits(0).says("11 as recorded, 0 changed, 0 unreadable, 0 skipped");
+    finish(check.current_dir(repository(""))).exits(0).says("12 as recorded, 0 changed, 0 unreadable, 0 skipped");
 }
 
 #[test]

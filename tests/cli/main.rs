@@ -13,6 +13,7 @@ mod pages;
 mod playtest;
 mod sheets;
 mod solve;
+mod stories;
 mod story;
 mod support;
 #[cfg(all(feature = "sdl", target_os = "linux"))]

@@ -13,7 +13,7 @@ use crate::game::level::room::{COLUMNS, Fact, OnEntry, ROWS, Room, TILES, Tilese
 use crate::game::level::script::{Language, Script};
 use crate::game::level::start::{Facing, Spawn};
 use crate::game::level::thing::{
-    Axis, Destination, Effect, Enemy, Line, Motion, Mount, PLATFORM_WIDTH, Path, Thing, WHOLE_ROOM,
+    Axis, Destination, Effect, Enemy, Line, Motion, Mount, PLATFORM_WIDTH, Path, Thing, WHOLE_ROOM, terminal_reach,
 };
 use crate::game::level::{Level, RAW_ORIGIN};
 use crate::game::physics::Switch;
@@ -190,7 +190,7 @@ impl Reader<'_> {
     fn terminal_reach(&self, terminal: &EditorEntity, ask: &mut dyn FnMut(Fact) -> i32) -> Option<Thing> {
         let is_usable =
             self.script_names.contains(terminal.text.as_str()) || ask(Fact::Has(Switch::TerminalsNeedScripts)) == 0;
-        let area = Rect::sized(terminal_corner(terminal, ask) - Point::new(8, 0), 20, 16);
+        let area = terminal_reach(terminal_corner(terminal, ask));
         is_usable.then(|| Thing::Trigger { area, effect: Effect::Terminal(terminal.text.clone()) })
     }
 

@@ -1,27 +1,29 @@
 //! Our own room file: a tile grid and named things, as a person types them. `docs/files.md` has the format.
 
+mod scripts;
 mod things;
 mod write;
 
 pub(crate) use write::write;
 
+use self::things::Numbering;
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Place;
 use crate::base::geometry::RoomPos;
 use crate::base::limits;
 use crate::base::words::unknown;
 use crate::formats::lines::{Document, Line};
-
 use crate::formats::painted::{self, PAINTS, Palette};
 use crate::game::level::Level;
-use crate::game::level::room::{Blocks, COLUMNS, ROWS, Room, Tile, Tileset};
+use crate::game::level::room::{Blocks, COLUMNS, Fact, OnEntry, ROWS, Room, Tile, Tileset};
+use crate::game::level::script::Script;
 use crate::game::level::start::Spawn;
 use crate::game::level::thing::Thing;
 use crate::pixel::collide::probe::ColourClass;
 use crate::pixel::image::Image;
 use crate::pixel::sheet::source::Graphics;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Where two characters mean one tile, the first is the one that we write.
 const TILE_CHARACTERS: [(char, Tile); 12] = [
@@ -43,24 +45,20 @@ const TILESETS: [(&str, Tileset); 3] =
 const WRAPS: [(&str, (bool, bool)); 4] =
     [("none", (false, false)), ("horizontal", (true, false)), ("vertical", (false, true)), ("both", (true, true))];
 const ELEPHANT: [(&str, bool); 2] = [("near", true), ("away", false)];
-const MODES: [&str; 4] = ["main-game", "time-trial", "no-death-mode", "final-stretch"];
-const KEYWORDS: [&str; 15] = [
-    "title",
-    "source",
-    "sprites",
-    "map",
-    "mode",
-    "room",
-    "start",
-    "tiles",
-    "paint",
-    "colour",
-    "art",
-    "tileset",
-    "wrap",
-    "elephant",
-    "unmodelled",
+const MODES: [&str; 5] = ["main-game", "time-trial", "no-death-mode", "final-stretch", "custom-level"];
+#[rustfmt::skip]
+const KEYWORDS: [&str; 21] = [
+    "title", "source", "sprites", "level-sprites", "map", "mode", "crewmates", "script", "internal-script", "room", "start",
+    "tiles", "paint", "colour", "art", "tileset", "wrap", "elephant", "unmodelled", "enemy-type", "when",
 ];
+/// The most `when` lines in a room. An exported room needs 16.
+const MOST_VARIANTS: usize = 16;
+
+/// The things that a room has when the engine and the progress are as its `when` line says.
+struct Variant {
+    when: Vec<(Fact, i32)>,
+    things: Vec<Thing>,
+}
 
 struct Reader<'a> {
     document: Document<'a>,
@@ -68,27 +66,39 @@ struct Reader<'a> {
     level: Level,
     /// The room that lines now describe. A file of one room need not open it.
     room: Option<Room>,
+    variants: Vec<Variant>,
     palette: Palette,
     things: usize,
-    trinkets: i32,
+    numbering: Numbering,
+    /// What a `crewmates` line says, in a file that holds only part of its level.
+    crewmates: Option<u32>,
+    scripts: Vec<Script>,
+    script_lines: usize,
 }
 
 pub(crate) fn read(text: &str, file: &Place) -> Result<Level> {
-    let document = Document::open(text, "room", VERSION)?;
     let mut reader = Reader {
-        document,
+        document: Document::open(text, "room", VERSION)?,
         file,
         level: Level::default(),
         room: None,
+        variants: Vec::new(),
         palette: Palette::default(),
         things: 0,
-        trinkets: 0,
+        numbering: Numbering::default(),
+        crewmates: None,
+        scripts: Vec::new(),
+        script_lines: 0,
     };
     while let Some(mut line) = reader.document.next_line() {
         line.parse(|line| reader.read_line(line))?;
     }
-    let Some(last) = reader.room else { bail!("the file has no room: add `tiles` and a grid") };
-    reader.level.insert(last);
+    if reader.room.is_none() {
+        bail!("the file has no room: add `tiles` and a grid");
+    }
+    reader.close_room();
+    reader.level.crewmates = reader.crewmates.unwrap_or(reader.numbering.crewmates as u32);
+    reader.level.set_scripts(reader.scripts);
     Ok(reader.level)
 }
 
@@ -113,8 +123,13 @@ impl Reader<'_> {
             },
             "mode" => {
                 let modes = &mut self.level.modes;
-                let switches =
-                    [&mut modes.main_game, &mut modes.time_trial, &mut modes.no_death, &mut modes.final_stretch];
+                let switches = [
+                    &mut modes.main_game,
+                    &mut modes.time_trial,
+                    &mut modes.no_death,
+                    &mut modes.final_stretch,
+                    &mut self.level.is_custom,
+                ];
                 let word = line.keyword()?;
                 *MODES
                     .iter()
@@ -145,25 +160,36 @@ impl Reader<'_> {
             }
             "elephant" => self.room().near_elephant = Some(line.choice("`near` or `away`", &ELEPHANT)?),
             "unmodelled" => self.room().unmodelled = Some(line.text("what is not modelled")?),
-            keyword if things::KEYWORDS.contains(&keyword) => {
-                self.things += 1;
-                let spare_id = -(self.things as i32);
-                things::read(keyword, line, &mut self.room().things, spare_id)?;
-                match self.room.as_mut().and_then(|room| room.things.last_mut()).filter(|_| keyword != "emits") {
-                    Some(Thing::Trinket { number, .. }) => {
-                        (*number, self.trinkets) = (self.trinkets, self.trinkets + 1)
-                    }
-                    Some(Thing::Crewmate { number, .. }) => {
-                        (*number, self.level.crewmates) = (self.level.crewmates as i32, self.level.crewmates + 1)
-                    }
-                    _ => {}
+            "enemy-type" => self.room().on_entry = vec![OnEntry::EditorEnemy(line.number("a type", 0..=u8::MAX)?)],
+            "when" if self.variants.len() == MOST_VARIANTS => {
+                bail!("the limit is {MOST_VARIANTS} `when` lines in a room")
+            }
+            "when" => {
+                let (when, things) =
+                    (scripts::read_conditions(line, self.room().position)?, self.room().things.clone());
+                self.count_things(things.len())?;
+                self.variants.push(Variant { when, things });
+            }
+            "crewmates" => {
+                let mut count = || line.number("a number of crewmates", 0..=limits::LEVEL_ENTITIES as u32);
+                (self.crewmates, self.level.crewmates_off_map) = (Some(count()?), count()?);
+            }
+            keyword @ ("script" | "internal-script") => {
+                let script = scripts::read(keyword, line, &mut self.document)?;
+                self.script_lines += 1 + script.lines.len();
+                if self.script_lines > limits::SCRIPT_LINES {
+                    bail!("the scripts have more than the limit of {} lines", limits::SCRIPT_LINES);
                 }
-                if self.things > limits::LEVEL_ENTITIES || self.room().things.len() > limits::ROOM_ENTITIES {
-                    bail!(
-                        "the limit is {} entities in a room and {} in a level",
-                        limits::ROOM_ENTITIES,
-                        limits::LEVEL_ENTITIES
-                    );
+                self.scripts.push(script);
+            }
+            keyword if things::KEYWORDS.contains(&keyword) => {
+                self.count_things(1)?;
+                let room = self.room.get_or_insert_with(|| Room::empty(RoomPos::default()));
+                let things = self.variants.last_mut().map_or(&mut room.things, |variant| &mut variant.things);
+                self.numbering.checkpoint -= 1;
+                things::read(keyword, line, things, &mut self.numbering)?;
+                if things.len() > limits::ROOM_ENTITIES {
+                    bail!("the limit is {} entities in a room", limits::ROOM_ENTITIES);
                 }
             }
             other => {
@@ -173,16 +199,32 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn count_things(&mut self, more: usize) -> Result<()> {
+        self.things += more;
+        if self.things > limits::LEVEL_ENTITIES {
+            bail!("the limit is {} entities in a level", limits::LEVEL_ENTITIES);
+        }
+        Ok(())
+    }
+
+    /// Where no `when` line holds, the room has just the things above the first.
+    fn close_room(&mut self) {
+        let Some(room) = self.room.take() else { return };
+        let build = |Variant { when, things }| Room { built_when: when, things, ..room.clone() };
+        let mut builds: Vec<Room> = self.variants.drain(..).map(build).collect();
+        builds.push(room);
+        self.level.insert_builds(builds);
+    }
+
     fn open_room(&mut self, line: &mut Line) -> Result<()> {
         let position = line.value("the room's X,Y")?;
         let name = if line.is_done() { String::new() } else { line.text("a name")? };
-        if let Some(finished) = self.room.replace(Room { name, ..Room::empty(position) }) {
-            self.level.insert(finished);
-        }
+        self.close_room();
+        self.room = Some(Room { name, ..Room::empty(position) });
         if self.level.room(position).is_some() {
             bail!("room {position} is already described above");
         }
-        if self.level.room_data().len() >= limits::ROOMS {
+        if self.level.index.len() >= limits::ROOMS {
             bail!("the file has more than the limit of {} rooms", limits::ROOMS);
         }
         Ok(())

@@ -2,34 +2,23 @@
 
 use std::fmt::{self, Write};
 
-use crate::base::error::{Result, bail};
+use crate::base::error::{Error, Result, bail};
 use crate::base::geometry::{Point, Rect};
 use crate::base::limits;
 use crate::base::words::{name_of, unknown};
 use crate::formats::lines::{Line, in_quotes};
 use crate::game::level::thing::{
     self, Animation, Axis, Destination, Direction, Effect, Emission, Enemy, ITEM_SIDE, Motion, Mount, PLATFORM_WIDTH,
-    Path, Thing, WHOLE_ROOM,
+    Path, Thing, WHOLE_ROOM, terminal_reach,
 };
 
-pub(super) const KEYWORDS: [&str; 16] = [
-    "enemy",
-    "emits",
-    "platform",
-    "conveyor",
-    "disappearing",
-    "checkpoint",
-    "gravity-line",
-    "warp-line",
-    "warp-token",
-    "trinket",
-    "crewmate",
-    "teleporter",
-    "event",
-    "trigger",
-    "barrier",
-    "hazard",
+#[rustfmt::skip]
+pub(super) const KEYWORDS: [&str; 19] = [
+    "enemy", "emits", "platform", "conveyor", "disappearing", "checkpoint", "gravity-line", "warp-line", "warp-token",
+    "trinket", "crewmate", "teleporter", "event", "trigger", "barrier", "hazard", "script-box", "terminal", "ornament",
 ];
+/// The cell of a terminal that stands on the floor.
+const TERMINAL_CELL: u16 = 17;
 const DEFAULT_SPEED: i32 = 4;
 const AXES: [(&str, Axis); 2] = [("horizontal", Axis::Horizontal), ("vertical", Axis::Vertical)];
 const SIDES: [(&str, Direction); 2] = [("left", Direction::Left), ("right", Direction::Right)];
@@ -57,20 +46,17 @@ const MOTIONS: [(&str, Motion); 17] = [
     ("fly-y", Motion::Projectile { axis: Axis::Vertical, until: -60 }),
 ];
 const PATH_WORDS: [&str; 4] = ["move", "speed", "bounds", "until"];
-const ENEMY_WORDS: [&str; 12] = [
-    "cell",
-    "frames",
-    "hold",
-    "stride",
-    "swings",
-    "rightward",
-    "box",
-    "offset",
-    "size",
-    "harmless",
-    "wraps-wide",
-    "at",
-];
+#[rustfmt::skip]
+const ENEMY_WORDS: [&str; 12] =
+    ["cell", "frames", "hold", "stride", "swings", "rightward", "box", "offset", "size", "harmless", "wraps-wide", "at"];
+
+/// The numbers for things whose lines give none.
+#[derive(Default)]
+pub(super) struct Numbering {
+    pub checkpoint: i32,
+    trinkets: i32,
+    pub crewmates: i32,
+}
 
 /// `at X,Y`, or the point alone.
 fn position(line: &mut Line) -> Result<Point> {
@@ -87,8 +73,8 @@ fn expect(line: &mut Line, word: &str) -> Result<()> {
     line.choice(&format!("`{word}`"), &[(word, ())])
 }
 
-/// Adds what the line describes to `things`. `spare_id` is for a checkpoint that gives none.
-pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, spare_id: i32) -> Result<()> {
+/// Adds what the line describes to `things`.
+pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, numbering: &mut Numbering) -> Result<()> {
     if keyword == "emits" {
         let Some(Thing::Enemy(emitter)) = things.last_mut() else { bail!("`emits` must follow the enemy that emits") };
         expect(line, "every")?;
@@ -100,8 +86,12 @@ pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, spar
         emitter.emits = Some(Box::new(Emission { period, enemy }));
         return Ok(());
     }
-    let name = if line.is_at_quote() { line.text("a name")? } else { String::new() };
-    things.push(match keyword {
+    let is_named = line.is_at_quote();
+    let name = if is_named { line.text("a name")? } else { String::new() };
+    if matches!(keyword, "script-box" | "terminal") && !is_named {
+        bail!("give the script's name in quotes first, as in `{keyword} \"gate\" at 40,80`");
+    }
+    let thing = match keyword {
         "enemy" => Thing::Enemy(read_enemy(line, name)?),
         "platform" => {
             let (at, mut path) = (position(line)?, Path { speed: DEFAULT_SPEED, ..Path::STILL });
@@ -127,7 +117,7 @@ pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, spar
             let mount =
                 if line.is_done() { Some(Mount::Floor) } else { line.choice("where a checkpoint stands", &MOUNTS)? };
             let id = if line.is_done() {
-                spare_id
+                numbering.checkpoint
             } else {
                 expect(line, "id").and_then(|()| line.number("an id", i32::MIN..=i32::MAX))?
             };
@@ -136,8 +126,25 @@ pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, spar
         "gravity-line" => Thing::GravityLine(read_line(line)?),
         "warp-line" => Thing::WarpLine(read_line(line)?),
         "warp-token" => Thing::WarpToken { at: position(line)?, to: read_destination(line)? },
-        "trinket" => Thing::Trinket { at: position(line)?, number: 0 },
-        "crewmate" => Thing::Crewmate { at: position(line)?, number: 0, colour: 0 },
+        "trinket" => {
+            let (at, [number]) = (position(line)?, optional_numbers(line, [("number", numbering.trinkets)])?);
+            numbering.trinkets += 1;
+            Thing::Trinket { at, number }
+        }
+        "crewmate" => {
+            let at = position(line)?;
+            let [number, colour] = optional_numbers(line, [("number", numbering.crewmates), ("colour", 0)])?;
+            numbering.crewmates += 1;
+            Thing::Crewmate { at, number, colour }
+        }
+        "script-box" => Thing::Trigger { area: area(line)?, effect: Effect::Script(name) },
+        "ornament" => read_ornament(line)?,
+        "terminal" => {
+            let cabinet = read_ornament(line)?;
+            let area = terminal_reach(cabinet.placement().0);
+            things.push(cabinet);
+            Thing::Trigger { area, effect: Effect::Terminal(name) }
+        }
         "teleporter" => Thing::Teleporter { at: position(line)? },
         "event" => Thing::Trigger {
             area: area(line)?,
@@ -149,8 +156,25 @@ pub(super) fn read(keyword: &str, line: &mut Line, things: &mut Vec<Thing>, spar
         }
         "barrier" => Thing::Barrier { area: area(line)? },
         _ => Thing::Hazard { area: area(line)? },
-    });
+    };
+    things.push(thing);
     Ok(())
+}
+
+/// Any of these words, each followed by a number that takes the place of its default.
+fn optional_numbers<const N: usize>(line: &mut Line, parts: [(&str, i32); N]) -> Result<[i32; N]> {
+    let mut values = parts.map(|(_, default)| default);
+    while !line.is_done() {
+        let index =
+            line.choice("a part of this line", &parts.iter().map(|part| part.0).zip(0..).collect::<Vec<_>>())?;
+        values[index] = line.number("a number", 0..=limits::LEVEL_ENTITIES as i32)?;
+    }
+    Ok(values)
+}
+
+fn read_ornament(line: &mut Line) -> Result<Thing> {
+    let (at, [cell]) = (position(line)?, optional_numbers(line, [("cell", TERMINAL_CELL.into())])?);
+    Ok(Thing::Ornament { at, cell: u16::try_from(cell).map_err(|_| Error::new("no sheet has such a cell"))? })
 }
 
 fn read_speed(line: &mut Line) -> Result<i32> {
@@ -232,7 +256,22 @@ fn read_enemy(line: &mut Line, name: String) -> Result<Enemy> {
     Ok(enemy)
 }
 
-pub(super) fn write(out: &mut String, thing: &Thing) -> fmt::Result {
+/// `has_scripts` says that the file holds the scripts that things name. The main game's are not exported.
+pub(super) fn write_all(out: &mut String, mut things: &[Thing], has_scripts: bool) -> fmt::Result {
+    loop {
+        things = match things {
+            [Thing::Ornament { at, cell }, Thing::Trigger { effect: Effect::Terminal(name), .. }, rest @ ..]
+                if has_scripts =>
+            {
+                writeln!(out, "terminal {} at {at} cell {cell}", in_quotes(name)).map(|()| rest)?
+            }
+            [thing, rest @ ..] => write(out, thing, has_scripts).map(|()| rest)?,
+            [] => return Ok(()),
+        };
+    }
+}
+
+fn write(out: &mut String, thing: &Thing, has_scripts: bool) -> fmt::Result {
     let area = |area: &Rect| format!("at {} {}x{}", area.corner(), area.w, area.h);
     let line = |line: &thing::Line| format!("at {} {} {}", line.at, name_of(&line.axis, &AXES), line.length);
     match thing {
@@ -259,12 +298,14 @@ pub(super) fn write(out: &mut String, thing: &Thing) -> fmt::Result {
             Destination::Row(room, y) => write!(out, "warp-token at {at} to {room} y {y}")?,
             Destination::Unknown => write!(out, "warp-token at {at}")?,
         },
-        Thing::Trinket { at, .. } => write!(out, "trinket at {at}")?,
-        Thing::Crewmate { at, .. } => write!(out, "crewmate at {at}")?,
+        Thing::Trinket { at, number } => write!(out, "trinket at {at} number {number}")?,
+        Thing::Crewmate { at, number, colour } => write!(out, "crewmate at {at} number {number} colour {colour}")?,
+        Thing::Ornament { at, cell } => write!(out, "ornament at {at} cell {cell}")?,
         Thing::Teleporter { at } => write!(out, "teleporter at {at}")?,
         Thing::Trigger { area: rect, effect } => match effect {
             Effect::Event(name) => write!(out, "event {} {}", in_quotes(name), area(rect))?,
             Effect::Mood { sad } => write!(out, "trigger {} {}", area(rect), name_of(&Some(*sad), &MOODS))?,
+            Effect::Script(name) if has_scripts => write!(out, "script-box {} {}", in_quotes(name), area(rect))?,
             Effect::Script(_) | Effect::Cutscene { name: Some(_), .. } => {
                 write!(out, "event {} {}", in_quotes(&thing.story_name().unwrap_or_default()), area(rect))?
             }
@@ -272,8 +313,8 @@ pub(super) fn write(out: &mut String, thing: &Thing) -> fmt::Result {
                 write!(out, "trigger {} inert", area(rect))?
             }
         },
-        // These do nothing without a script.
-        Thing::Friend(_) | Thing::Companion(_) | Thing::Ornament { .. } => return Ok(()),
+        // Only the main game and scripts make these.
+        Thing::Friend(_) | Thing::Companion(_) => return Ok(()),
         Thing::GravityToken { .. } | Thing::CrumblingTile { .. } => return Ok(()),
         Thing::Barrier { area: rect } => write!(out, "barrier {}", area(rect))?,
         Thing::Hazard { area: rect } => write!(out, "hazard {}", area(rect))?,

@@ -11,6 +11,11 @@ pub(crate) const PLATFORM_HEIGHT: i32 = 8;
 pub(crate) const ITEM_SIDE: i32 = 16;
 const TELEPORTER_SIDE: i32 = 96;
 
+/// Where the player can use an editor's terminal whose cabinet is at `at`.
+pub(crate) fn terminal_reach(at: Point) -> Rect {
+    Rect::sized(at - Point::new(8, 0), 20, 16)
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Thing {
     Enemy(Enemy),

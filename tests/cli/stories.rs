@@ -1,0 +1,82 @@
+//! Scripts and Enter in room files, strats and movies.
+
+use serde_json::json;
+
+use crate::support::{Desk, ENEMY, OUR_SHEETS, finish, level, repository};
+
+#[test]
+fn files_of_version_2_still_open() {
+    let mut check = Desk::new().command("sheet check tests/fixtures/version-2/everything.strat");
+    finish(check.current_dir(repository(""))).exits(0).says("1 as recorded, 0 changed, 0 unreadable, 0 skipped");
+}
+
+#[test]
+fn a_strat_is_saved_in_the_oldest_version_that_holds_it() {
+    let desk = Desk::new();
+    for (words, version) in [("--inputs 3RK", 1), ("--inputs 3RB", 2), ("--inputs 3R --keep-going", 2)] {
+        desk.run(&format!("diff example:hidden-halo.room {words} --save a.strat")).exits(0);
+        assert!(desk.text("a.strat").starts_with(&format!("v6hit strat {version}\n")), "{words}");
+    }
+}
+
+#[test]
+fn a_movie_plays_through_a_terminal_and_its_text_box() {
+    let desk = Desk::new();
+    desk.run("convert example:night-watch.strat run.ltm").exits(0);
+    let result = desk.run("diff example:night-watch.room --inputs run.ltm --on 2.0,2.4 --format json");
+    assert_eq!((result.column("outcome"), result.column("frame")), (json!(["died", "finished"]), json!([124, 135])));
+}
+
+#[test]
+fn a_controllers_restart_button_does_nothing_on_2_2() {
+    let desk = Desk::new();
+    desk.write("inputs", "|\n|C10:0:0:0:0:0:..........]....|\n|\n");
+    let result = desk.run("diff example:hidden-halo.room --inputs inputs --on 2.2,2.3,2.4 --format json");
+    assert_eq!(result.column("outcome"), json!(["survived", "died", "died"]));
+    assert_eq!(desk.run("convert inputs --to libtas").out, desk.text("inputs"));
+}
+
+#[test]
+fn a_flip_by_space_is_kept_apart_only_when_asked() {
+    let desk = Desk::new();
+    desk.write("inputs", "|K20|\n|K76|\n");
+    assert_eq!(desk.run("convert inputs").warns("--keep-space").out, "2F\n");
+    assert_eq!(desk.run("convert inputs --keep-space").out, "1FS 1F\n");
+    assert_eq!(desk.run("convert inputs --to libtas").out, desk.text("inputs"));
+}
+
+#[test]
+fn an_exported_level_plays_its_scripts_the_same_on_every_engine() {
+    let desk = Desk::new();
+    let entities = [
+        ENEMY,
+        r#"<edentity x="3" y="22" t="18" p1="1">talk</edentity>"#,
+        r#"<edentity x="9" y="0" t="19" p1="1" p2="30">twist</edentity>"#,
+        r#"<edentity x="14" y="23" t="9"></edentity>"#,
+        r#"<edentity x="70" y="22" t="15" p1="3"></edentity>"#,
+    ];
+    let script = "talk:|say(3)|end|| \"spaced\" |warpdir(1,1,1)|twist:|say(-1)|text(1,0,0,4)|say(2)|\
+                  createentity(250,150,56,0,0)|text(1,0,0,4)|delay(9) |";
+    desk.write("a.vvvvvv", level(&entities.concat(), script));
+    desk.run(&format!("rooms a.vvvvvv {OUR_SHEETS} --export a.room")).exits(0);
+    assert!(desk.text("a.room").contains("when wrap horizontal"));
+    let inputs = format!("9 1E {}1K 40 {}", "9 1F ".repeat(9), "9R 1F 1 1F ".repeat(40));
+    for target in ["2.2", "2.3", "2.4"] {
+        let trace = |level: &str| {
+            desk.run(&format!("run {level} {OUR_SHEETS} --on {target} --inputs '{inputs}' --keep-going --format csv"))
+                .out
+        };
+        assert!(trace("a.vvvvvv").lines().count() > 10);
+        assert_eq!(trace("a.room"), trace("a.vvvvvv"), "{target}");
+    }
+}
+
+#[test]
+fn mistakes_in_a_script_name_their_line() {
+    let desk = Desk::with_examples();
+    desk.edit("rooms/night-watch.room", "terminal \"gate\"", "terminal gate");
+    desk.run("rooms rooms/night-watch.room").refuses("line 39: give the script's name in quotes");
+    desk.edit("rooms/night-watch.room", "terminal gate at 72,184", "script lost");
+    desk.edit("rooms/night-watch.room", "(warptokens)\nend", "(warptokens)");
+    desk.run("rooms rooms/night-watch.room").refuses("line 39: the script has no `end` line");
+}
