@@ -118,9 +118,9 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
             .iter()
             .any(|finding| finding.kind == Kind::Changed)
             .then(|| "If a change is on purpose, run again with --record.".into()),
-        playtest
-            .cut_short
-            .then(|| "The exploring was stopped before it was done. A longer --time-limit may find more.".into()),
+        playtest.cut_short.then(|| {
+            "The exploring was stopped before it was done. More --time-limit or --memory may find more.".into()
+        }),
     ];
     if asides.iter().any(Option::is_some) {
         out.gap();

@@ -223,6 +223,15 @@ fn a_way_through_a_harmless_enemy_is_called_out_and_so_is_the_sheet_that_closes_
 }
 
 #[test]
+fn a_way_that_depends_on_a_switch_names_it() {
+    // A script box with no width can be touched only before 2.3.
+    let gate = Map::hall().fill([50, 10, 56, 21], WALL).put(13, [53, 23], "p1=\"3\" p2=\"23\"");
+    let gate = gate.put(19, [44, 10], "p1=\"0\" p2=\"15\">clear").scripts("clear:|destroy(warptokens)|");
+    let output = gate.playtest("--on 2.2,2.4 --format json").exits(1).says("the switch empty-boxes-never-touch");
+    assert_eq!(findings(&output), json!([["version-split", [1, 0], ["2.4"]]]));
+}
+
+#[test]
 fn a_record_accepts_what_is_on_purpose_and_fails_on_any_change() {
     let desk = Desk::with_examples();
     guarded(&desk);

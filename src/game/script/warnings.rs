@@ -99,7 +99,7 @@ pub(crate) fn doubts(level: &Level, program: &Program, most: usize) -> Vec<Doubt
             Command::Flag(flag, _) if !(0..100).contains(&flag) => {
                 (Slip::BadArgument, text, format!("there is no flag {flag}: they run from 0 to 99"))
             }
-            _ if words::split(text).len() <= command.arguments() => (
+            _ if !text.is_empty() && words::split(text).len() <= command.arguments() => (
                 Slip::BadArgument,
                 text,
                 format!("{} lacks an argument, so the game takes one from an earlier line", quoted(text)),

@@ -11,11 +11,11 @@ use crate::pixel::image::Image;
 use crate::tools::diff::Diff;
 use crate::tools::diff::hit::{Hit, Ink};
 use crate::tools::diff::parting::Cause;
-use crate::tools::film::{Film, Shape};
+use crate::tools::film::{Film, Part, Shape};
 use crate::tools::scenario::{Provenance, Scenario};
 
 const MOST_ROOMS: usize = 24;
-/// A longer step between two frames is a wrap, a warp or a respawn, and gets no line.
+/// A longer step between two frames is a wrap or a warp, and gets no line.
 const LONGEST_STEP: i64 = 60;
 
 pub(super) fn heading(provenance: &Provenance) -> String {
@@ -127,6 +127,7 @@ pub(super) fn draw_path(
     };
     for pair in film.shots.windows(2).filter(|pair| pair.iter().all(|shot| shot.room == room)) {
         if let (Some(from), Some(to)) = (pair[0].player(), pair[1].player())
+            && from.part != Part::Dead
             && (to.area.corner() - from.area.corner()).length_squared() <= LONGEST_STEP.pow(2)
         {
             image.line(centre(from), centre(to), thickness, colour);

@@ -51,6 +51,8 @@ pub(crate) struct Discoveries {
     pub locks: BTreeMap<(ScriptId, Lock), (RoomPos, Trail)>,
     /// What ended play by leaving the model, and in which room.
     pub events: BTreeMap<Event, (RoomPos, Trail)>,
+    /// The explorer's count of frames when it first reached each goal.
+    pub effort: BTreeMap<Goal, u64>,
     /// The explorer's count of frames when it last reached a new goal.
     pub latest: u64,
 }

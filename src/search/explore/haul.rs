@@ -67,7 +67,7 @@ pub(super) fn variant(rules: &Rules, world: &World) -> u32 {
 
 /// Whether a script or a cutscene has control, or is about to.
 #[inline]
-pub(super) fn is_held(world: &World) -> bool {
+pub(crate) fn is_held(world: &World) -> bool {
     let (script, cutscene) = (&world.progress.script, &world.progress.cutscene);
     world.progress.is_eventful
         && (script.is_running

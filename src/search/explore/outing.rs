@@ -22,6 +22,8 @@ const PATIENCE: u32 = 40;
 const LONGEST_WAIT: u32 = 30_000;
 /// Once a site's cutscenes have taken this many frames, fewer and fewer outings sit through one.
 const CUTSCENE_FRAMES: u32 = 30_000;
+/// A script that loops until the game stops it takes about as long as this many frames.
+const RUNAWAY_FRAMES: u32 = 20_000;
 
 pub(super) struct Outing<'a> {
     ledger: &'a mut Ledger,
@@ -79,6 +81,7 @@ impl<'a> Outing<'a> {
         }
         if known.is_none() {
             self.ledger.found.latest = self.ledger.frames;
+            self.ledger.found.effort.insert(goal, self.ledger.frames);
         }
     }
 
@@ -248,6 +251,9 @@ impl<'a> Outing<'a> {
             return self.stop(event, if dead_end.is_some() { room } else { self.state.world.scene.room });
         }
         if was_held && self.notes.drain(..).any(|note| note.kind == NoteKind::Runaway) {
+            self.ledger.frames += u64::from(RUNAWAY_FRAMES);
+            let spent = &mut self.ledger.archive.sites[self.site].cutscene_frames;
+            *spent = spent.saturating_add(64 * RUNAWAY_FRAMES);
             self.note_lock(Lock::NeverYields);
         }
         if step.entered_room {

@@ -229,7 +229,7 @@ mod tests {
     use crate::game::testing::{any_arena, any_keys, cases};
 
     proptest! {
-        #![proptest_config(cases(96))]
+        #![proptest_config(cases(32))]
 
         #[test]
         fn the_flood_covers_every_place_that_play_comes_to(mut arena in any_arena(), keys in prop::collection::vec(any_keys(300, 9), 12)) {

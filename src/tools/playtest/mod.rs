@@ -132,7 +132,7 @@ impl Playtester {
         let mut playtest = Playtest {
             results: self.targets.iter().filter_map(attempt).collect(),
             findings: self.merged(own.into_iter().flatten().chain(splits::of(&self.scenario, &lanes)?)),
-            cut_short: !self.busy.is_empty(),
+            cut_short: !self.busy.is_empty() || lanes.iter().any(|lane| lane.is_stuck),
             provenance: self.scenario.provenance(&self.targets)?,
         };
         // A finding says it better than the reader's warning does.

@@ -20,8 +20,10 @@ use crate::tools::diff::Diff;
 use crate::tools::diff::parting::Cause;
 use crate::tools::scenario::Scenario;
 
-/// A lane has given a place a fair try after this many frames in its room.
+/// A lane has given a place a fair try after this many frames in its room, and this many times the work that another
+/// lane took to get there. Less than that would blame a version for bad luck in a hard room.
 const FAIR_TRY: u64 = 2_000_000;
+const FAIR_MULTIPLE: u64 = 10;
 /// What stops a lane lies within this many frames of the last place on the route that it came to.
 const NEAR: usize = 45;
 
@@ -117,12 +119,12 @@ fn why_it_fails(scenario: &Scenario, lanes: [&Lane; 2], route: &[Keys], parting:
     let from_entry = (*first > 0).then(|| (scenario.clone().with_start(start), *first));
     for (scenario, first) in from_entry.into_iter().chain([(scenario.clone(), 0)]) {
         let diff = Diff::new(&scenario, &route[first..end].iter().copied().collect(), &targets, false)?;
-        let switches = diff.causes.iter().chain(&diff.partings).find_map(|parting| match &parting.cause {
+        let switches = diff.causes.iter().find_map(|parting| match &parting.cause {
             Cause::Physics { switches, .. } => switches.first(),
             Cause::Pixels { .. } | Cause::Sheet { .. } => None,
         });
         if let Some(switch) = switches {
-            return Ok(Some(format!("its route parts from theirs by the switch {}: {}", switch.name, switch.effect)));
+            return Ok(Some(format!("the route depends on the switch {}, by which {}", switch.name, switch.effect)));
         }
     }
     Ok(None)
@@ -141,7 +143,9 @@ fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Find
     let prize = ahead.prizes.iter().find(|prize| prize.goal == goal);
     let is_proved = prize.is_some_and(|prize| behind.answer(prize) == Answer::No);
     let is_trapped = behind.explorer.found.death_loops.iter().any(|found| found.respawn.room == parting.room);
-    if behind.explorer.work_in(parting.room) < FAIR_TRY && !is_proved && !is_trapped {
+    let has_tried = behind.explorer.work_in(parting.room) >= FAIR_TRY
+        && behind.explorer.frames >= FAIR_MULTIPLE * ahead.explorer.found.effort[&goal];
+    if !has_tried && !is_proved && !is_trapped {
         return Ok(None);
     }
     let what = match (goal, prize) {

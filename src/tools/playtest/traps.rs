@@ -13,6 +13,7 @@ use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Death, Event};
 use crate::search::explore::found::{Goal, Lock, Revival};
+use crate::search::explore::haul::is_held;
 use crate::search::explore::proof::Prover;
 use crate::search::explore::trail::Trail;
 
@@ -40,8 +41,15 @@ fn bad_start(lane: &Lane) -> Option<Finding> {
     // A start that dips a pixel into the floor or a spike's edge is put right by the first frame.
     let mut state = start.clone();
     let step = rules.step(&mut state, Keys::NONE);
+    // Makers hide the player in a wall for an opening script, which then moves them.
+    let mut later = state.clone();
+    let opens_with_script = (0..3).any(|_| {
+        rules.step(&mut later, Keys::NONE);
+        is_held(&later.world)
+    });
     let cause = match step.death {
         Some(Death::Spikes) => "The player starts on spikes, and dies on the first frame.",
+        _ if opens_with_script => return None,
         _ if rules.stage(state.world.scene.stage).walls(false).touch(state.player.area()) => {
             "The player starts inside a wall, and is pushed through it."
         }
