@@ -3,6 +3,7 @@ import { test } from "node:test";
 import type { Page } from "playwright-core";
 import {
   clickRoom,
+  DATA_ZIP,
   drop,
   hasValue,
   inputsOf,
@@ -12,6 +13,7 @@ import {
   sees,
   shell,
   sourceZip,
+  TRAPPED_LEVEL,
   visit,
 } from "./support.ts";
 
@@ -153,4 +155,21 @@ test("the Tab key reaches every control, and each shows its focus", async (t) =>
     assert.equal(outline, "solid", await controls.nth(index).evaluate((control) => control.outerHTML));
   }
   assert.ok(count > 25);
+});
+
+test("a script's deeds are listed, a text box is shown waiting, and a checkpoint is a start", async (t) => {
+  const page = await visit(t);
+  const box =
+    '<edentity x="20" y="0" t="19" p1="2" p2="30">talk</edentity></edEntities><script>talk:|sad()|say(1)|Hello|</script>';
+  await drop(page, { "talk.vvvvvv": TRAPPED_LEVEL.replace("</edEntities>", box), "data.zip": DATA_ZIP });
+  await inputsOf(page).fill("60R");
+  await sees(page, "A text box waits for the flip key");
+  await page.getByText("What scripts and the story do").click();
+  const events = page.getByRole("listbox", { name: "Events" });
+  const frame = /^Frame (\d+): script `talk`/.exec(await events.getByRole("option").first().innerText())?.[1];
+  await events.selectOption({ index: 0 });
+  await sees(page, `Frame ${frame} of 60`);
+
+  await page.getByRole("combobox", { name: "From" }).selectOption({ label: "Checkpoint 1 of this room" });
+  await hasValue(number(page, "x"), "92");
 });

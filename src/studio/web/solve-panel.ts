@@ -52,7 +52,6 @@ export class SolvePanel {
         .catch((error) => void this.#status.say(messageOf(error), "error"));
     const options = box(
       "stack",
-      field("Goal", this.#goal),
       this.#keeps.element,
       this.#dies.element,
       field("Each version gets", this.#seconds),
@@ -61,6 +60,7 @@ export class SolvePanel {
     this.element = panel(
       "Solve",
       hint("Find the fastest route on each version, or prove that there is none."),
+      field("Goal", this.#goal),
       box("pair", field("Room", this.#room), field("Place", this.#rect)),
       make("details", {}, make("summary", {}, "Options"), options),
       box("pair", this.#pick, this.#solve),
@@ -121,8 +121,10 @@ export class SolvePanel {
     const setup = withLines(draft.setup, { title: false, "keep-going": question.allowsDeaths });
     let latest: Solution[] = [];
     const show = (solutions: Solution[]) => {
-      latest = solutions;
       this.#show(solutions, setup);
+      // The first answer may lie below the edge of the side's own scrolling.
+      if (latest.length === 0 && solutions.length > 0) this.element.parentElement?.scrollTo({ top: 1e6 });
+      latest = solutions;
     };
     const onProgress: Engine["onProgress"] = ({ status, solutions }) => {
       this.#status.say(status, "busy");

@@ -1,6 +1,6 @@
 // What `diff` says of the draft: the headline, and where and why the versions part.
 
-import { box, button, facts, fill, hint, make } from "../../reports/page/web/dom.js";
+import { box, button, clamp, facts, fill, hint, make } from "../../reports/page/web/dom.js";
 import type { Player } from "../../reports/page/web/player.js";
 import { option } from "./controls.ts";
 import type { Judgement } from "./protocol.ts";
@@ -55,11 +55,12 @@ export function verdictOf(session: Session, player: Player): { headline: HTMLEle
 
 /** What scripts and the story do on the last screen. It is filled only while it is open. */
 export function eventList(session: Session, player: Player): HTMLElement {
-  const [summary, list] = [make("summary"), make("select", { size: 8, "aria-label": "Events" })];
+  const [summary, list] = [make("summary"), make("select", { "aria-label": "Events" })];
   const element = make("details", { className: "events" }, summary, list);
   const show = () => {
     const film = session.footage?.films.at(-1);
     const events = film?.events ?? [];
+    list.size = clamp(events.length, 2, 8);
     element.hidden = events.length === 0;
     summary.textContent = `What scripts and the story do on ${film?.label} (${events.length})`;
     fill(
