@@ -1,11 +1,10 @@
-//! The edges of a room: screen wrap, warp lines, warp tokens and room changes.
+//! The edges of a room: screen wrap, warp lines and room changes.
 
 use super::frame::Frame;
 use super::physics::Switch;
-use super::step::Event;
 use super::world::EntityState;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
-use crate::game::level::thing::{Destination, Motion};
+use crate::game::level::thing::Motion;
 
 /// The positions at which the player stays in the room.
 pub(crate) const IN_ROOM: Rect = Rect::spanning(-14, -2, 308, 238);
@@ -63,7 +62,10 @@ impl Frame<'_> {
                 at.x = Wrap::OFF_SCREEN_X.apply(at.x);
             }
         }
-        if !IN_ROOM.contains(*at) || self.warp.is_some() {
+        if !IN_ROOM.contains(*at)
+            || self.warp.is_some()
+            || (self.is_directed && self.world.progress.stray_warp.is_some())
+        {
             self.leave_room();
         }
     }
@@ -137,23 +139,17 @@ impl Frame<'_> {
 
     #[cold]
     fn leave_room(&mut self) {
-        let (old, mut has_left) = (self.world.scene, false);
+        let (old, mut rooms_left) = (self.world.scene, 0);
         if !old.wraps_y {
-            has_left |= self.exit_if(self.player.at.y >= IN_ROOM.bottom(), 0, 1);
-            has_left |= self.exit_if(self.player.at.y < IN_ROOM.y, 0, -1);
+            rooms_left += self.exit_if(self.player.at.y >= IN_ROOM.bottom(), 0, 1);
+            rooms_left += self.exit_if(self.player.at.y < IN_ROOM.y, 0, -1);
         }
         if !(if self.physics.has(Switch::ExitsReadNewRoom) { self.world.scene.wraps_x } else { old.wraps_x }) {
-            has_left |= self.exit_if(self.player.at.x < IN_ROOM.x, -1, 0);
-            has_left |= self.exit_if(self.player.at.x >= IN_ROOM.right(), 1, 0);
+            rooms_left += self.exit_if(self.player.at.x < IN_ROOM.x, -1, 0);
+            rooms_left += self.exit_if(self.player.at.x >= IN_ROOM.right(), 1, 0);
         }
-        if let Some(destination) = self.warp {
-            if has_left {
-                // The game would look the token up by its slot in the new room.
-                self.step.event = Some(Event::WarpWhileLeaving);
-                return;
-            }
-            self.follow_warp(destination);
-        } else if has_left
+        self.obey_warp_token(rooms_left);
+        if rooms_left > 0
             && self.physics.has(Switch::ScriptsStartOnEntry)
             && !self.rules.level.modes.main_game
             && !self.player.is_dead()
@@ -162,23 +158,11 @@ impl Frame<'_> {
         }
     }
 
-    fn exit_if(&mut self, is_out: bool, dx: i32, dy: i32) -> bool {
+    fn exit_if(&mut self, is_out: bool, dx: i32, dy: i32) -> u8 {
         if is_out {
             self.player.at = self.player.at - Point::new(dx * ROOM_WIDTH, dy * ROOM_HEIGHT);
             self.enter(self.world.scene.room.step(dx, dy));
         }
-        is_out
-    }
-
-    fn follow_warp(&mut self, destination: Destination) {
-        match destination {
-            Destination::Point(_, at) => (self.player.at, self.player.flipped) = (at, false),
-            Destination::Column(_, x) => self.player.at.x = x,
-            Destination::Row(_, y) => self.player.at.y = y,
-            Destination::Unknown => {}
-        }
-        if let Some(room) = destination.room() {
-            self.enter(room);
-        }
+        is_out.into()
     }
 }

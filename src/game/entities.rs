@@ -6,6 +6,7 @@ use super::note::NoteKind;
 use super::physics::Switch;
 use super::stage::{Role, block_under};
 use super::story::cutscenes::{CREWMATE, TRINKET};
+use super::tokens::Warp;
 use super::world::{Entity, EntityState, Footing, Respawn, Teleporter, TeleporterCall, Tripwire, World};
 use crate::base::geometry::{Point, Rect};
 use crate::game::level::thing::{Mount, Thing};
@@ -62,7 +63,7 @@ impl<'a> Frame<'a> {
             match entities[index].state {
                 EntityState::Enemy(_) => self.update_mover(index),
                 EntityState::Crewmate(number) => self.update_crewmate(index, number.into()),
-                _ => self.world.entities[index] = self.updated(self.world.entities[index]),
+                _ => self.world.entities[index] = self.updated(index),
             }
             left = index;
         }
@@ -72,7 +73,8 @@ impl<'a> Frame<'a> {
         self.rules.room(self.world.scene.stage).things.get(usize::from(self.stage.role(entity).thing?))
     }
 
-    fn updated(&mut self, mut entity: Entity) -> Entity {
+    fn updated(&mut self, slot: usize) -> Entity {
+        let mut entity = self.world.entities[slot];
         let (at, is_upright) = (entity.at, self.stage.role(&entity).hitbox.w == 1);
         let thing = self.thing(&entity);
         match &mut entity.state {
@@ -85,7 +87,7 @@ impl<'a> Frame<'a> {
                 *touched = false;
                 match thing {
                     Some(&Thing::Checkpoint { mount, id, .. }) => self.light_checkpoint(at, mount, id),
-                    Some(&Thing::WarpToken { to, .. }) => self.warp = Some(to),
+                    Some(&Thing::WarpToken { to, .. }) => self.warp = Some(Warp { to, slot: slot as u16 }),
                     Some(Thing::GravityToken { .. }) => {
                         (self.player.flipped, entity.state) = (!self.player.flipped, EntityState::Gone)
                     }

@@ -4,13 +4,13 @@ use super::body::Grace;
 use super::hooks::AnyHooks;
 pub(crate) use super::hooks::Hooks;
 use super::keys::Keys;
-use super::level::thing::Destination;
 use super::note::{Note, NoteKind};
 use super::physics::{Physics, Switch};
 use super::player::Player;
 use super::rules::Rules;
 use super::stage::Stage;
 use super::step::Step;
+use super::tokens::Warp;
 use super::world::{State, World};
 use crate::base::geometry::Point;
 
@@ -35,8 +35,7 @@ pub(super) struct Frame<'a> {
     pub push: f32,
     /// Where the player stood before their own move.
     pub came_from: Point,
-    /// The destination of a warp token that acts on this frame.
-    pub warp: Option<Destination>,
+    pub warp: Option<Warp>,
     /// The stance of this frame, where it was taken before the player was moved.
     pub early_stance: Option<Grace>,
     /// The line of script that is running, for messages.

@@ -39,6 +39,7 @@ pub(crate) mod terrain;
 pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod touch;
 mod travel;
 pub(crate) mod world;

@@ -90,6 +90,8 @@ switches! {
         "a falling crewmate wraps round the screen";
     EmptyBoxesNeverTouch "empty-boxes-never-touch", FROM_2_3, "882da7de",
         "a script box with no width or no height cannot be touched";
+    StrayWarpsWait "stray-warps-wait", FROM_2_3, "a0d40b5d",
+        "a warp token that acts as its room is left waits for a room with a thing in its slot";
     ScriptsStartOnEntry "scripts-start-on-entry", Scope::OutsideGlitchrunner, "ebd381c2",
         "a script box at a room's edge fires on the frame of entry, not the next";
     CarryWaitsAfterRespawn "carry-waits-after-respawn", FROM_2_4, "345eca5e",

@@ -93,6 +93,8 @@ pub(crate) struct Progress {
     pub is_giant: bool,
     /// On 2.2, `flipgravity` has turned the player into one of the crew, whom no key moves and nothing touches.
     pub is_adrift: bool,
+    /// The slot of a warp token that was left behind, which acts once a room has something in that slot.
+    pub stray_warp: Option<u16>,
     pub no_death_mode: bool,
     pub replays_intermission: bool,
     pub in_secret_lab: bool,
@@ -236,6 +238,7 @@ impl Progress {
             || self.costume != 0
             || self.is_giant
             || self.is_adrift
+            || self.stray_warp.is_some()
     }
 }
 

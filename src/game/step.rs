@@ -44,6 +44,7 @@ pub(crate) enum Event {
     Entered(StageId),
     MissingRoom(RoomPos),
     MissingCell(u16),
+    /// A warp token has acted after its room was left. A run plays on, but no search follows it.
     WarpWhileLeaving,
     TooManyEnemies,
     /// A menu or another screen that is not the game.

@@ -109,6 +109,7 @@ impl Run {
                 self.passed
                     .extend(Some((self.frame, event)).filter(|_| self.passed.iter().all(|(_, known)| *known != event)));
             }
+            Some(Event::WarpWhileLeaving) => {}
             event => self.stop = event.filter(|_| !self.is_finished),
         }
         true

@@ -147,3 +147,25 @@ fn likely_slips_are_warned_of_and_comments_are_not() {
     assert_eq!(found.len(), expected.len(), "{found:?}");
     found.iter().zip(expected).for_each(|(warning, part)| assert!(warning.contains(part), "{warning}"));
 }
+
+#[test]
+fn a_warp_token_left_behind_follows_what_has_its_slot() {
+    let token = r#"<edentity x="39" y="23" t="13" p1="20" p2="10"/>"#;
+    let platform = r#"<edentity x="50" y="5" t="2" p1="5"/>"#;
+    let lands = |target, entities: &str| {
+        let floor = format!("{}{}", "0,".repeat(25 * 80), "80,".repeat(5 * 80));
+        let text = format!(
+            "<MapData><Data><mapwidth>2</mapwidth><mapheight>1</mapheight><contents>{floor}</contents>\
+             <edEntities>{entities}</edEntities></Data></MapData>"
+        );
+        let rules = course_on(&SHEET, custom::read(&text).unwrap(), target);
+        let start = Start { at: Some(Point::new(307, 177)), ..Start::default() };
+        let mut run = Run::from_state(rules.begin(&start).unwrap(), false);
+        run.finish(&rules, "1 1R".parse::<Inputs>().unwrap().frames());
+        assert_eq!(run.outcome(), Outcome::Survived);
+        (run.state.world.scene.room.x, run.state.player.at.x)
+    };
+    // A conveyor to the right is number 8, which is taken for a column.
+    assert_eq!(ENGINES.map(|target| lands(target, &format!("{token}{platform}"))), [(0, 64); 3]);
+    assert_eq!(ENGINES.map(|target| lands(target, token)), [(0, 160), (1, -12), (1, -12)]);
+}
