@@ -17,7 +17,14 @@
 //! # }
 //! ```
 //!
-//! [`Replay`] plays one frame at a time, and [`pixel`] holds the three pixel rules by themselves.
+//! | To | Use |
+//! |---|---|
+//! | Load a level from bytes | [`Files::in_memory`] and [`Level::load`] |
+//! | Step the game, with save states | [`Game`], or [`Replay`] for a run that ends at a death |
+//! | Find the fastest route | [`solve()`], or [`Solver`] for a slice of work at a time |
+//! | See which enemies kill on which version | [`audit()`] |
+//! | Apply the three pixel rules by themselves | [`pixel`] |
+//!
 //! Results also implement `serde::Serialize`, as the JSON that the commands print.
 
 // The command line asks more questions than the library's API does.

@@ -104,7 +104,7 @@ fn no_layer_knows_a_later_one_and_only_front_ends_touch_the_machine() {
             // What the crate exports may come from any layer, so the core names things by their homes.
             let is_later = path.len() > 1 && path[0] == "crate" && layer(&path[1]).map_or(is_core, |other| other > own);
             let is_machine = MACHINE.iter().any(|item| format!("{spelled}::").starts_with(&format!("{item}::")));
-            if is_later || (is_machine && is_core && name != PLATFORM && !is_excused(&name)) {
+            if is_later || (is_machine && is_core && name != PLATFORM) {
                 faults.insert(format!("{name} uses {spelled}"));
             }
         }
@@ -132,13 +132,7 @@ fn no_files_import_each_other_in_a_circle() {
         seen.contains(start)
     };
     let edges = graph.iter().flat_map(|(name, imports)| imports.iter().map(move |other| (name, other)));
-    let edges = edges.filter(|(name, _)| !is_excused(name));
     let circles: Vec<_> =
         edges.filter(|(name, other)| leads_back(name, other)).map(|(a, b)| format!("{a} -> {b}")).collect();
     assert!(circles.is_empty(), "{circles:#?}");
-}
-
-fn is_excused(module: &str) -> bool {
-    std::env::var_os("STRICT").is_none()
-        && ["game", "search", "tools::survey"].iter().any(|name| module.starts_with(name))
 }

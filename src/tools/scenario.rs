@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::base::error::{InFile, Result};
 use crate::base::files::Place;
+use crate::base::geometry::{Point, Rect};
 use crate::base::words::grouped;
 use crate::formats::graphics::choice::Sheets;
 use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
@@ -22,6 +23,8 @@ use crate::pixel::collide::Collider;
 use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::sheet::Sheet;
 use crate::pixel::sheet::source::Graphics;
+
+const FIRST_INTERMISSION: Rect = Rect::spanning(41, 56, 55, 57);
 
 /// A level, the sheets to judge it by, and a start.
 #[derive(Debug, Clone)]
@@ -176,7 +179,16 @@ impl Scenario {
                 provenance.notes.push("Nobody has confirmed what that rule predicts for Flip Mode.".into());
             }
         }
-        if level.modes.time_trial && !self.start.sad {
+        let room = self.start.room.as_ref().and_then(|room| level.locate(room).ok());
+        let is_escort = room.is_some_and(|room| FIRST_INTERMISSION.contains(Point::new(room.x, room.y)));
+        if level.modes.main_game && is_escort && level.story.escorted.is_none() {
+            provenance.warn(
+                "this start has no companion, whom the first intermission needs alive; --intermission=1:NAME or a save \
+                 brings one"
+                    .into(),
+            );
+        }
+        if level.modes.time_trial && !self.start.sad && self.start.opening.is_none() {
             provenance.notes.push(
                 "Past the par time the player turns sad and collides by other cells; --sad starts that way.".into(),
             );

@@ -11,9 +11,9 @@ mod mutation;
 mod outputs;
 mod pages;
 mod playtest;
+mod scripted_files;
 mod sheets;
 mod solve;
-mod stories;
 mod story;
 mod support;
 #[cfg(all(feature = "sdl", target_os = "linux"))]

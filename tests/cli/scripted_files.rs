@@ -80,3 +80,10 @@ fn mistakes_in_a_script_name_their_line() {
     desk.edit("rooms/night-watch.room", "(warptokens)\nend", "(warptokens)");
     desk.run("rooms rooms/night-watch.room").refuses("line 39: the script has no `end` line");
 }
+
+#[test]
+fn a_start_in_the_first_intermission_says_that_it_has_no_companion() {
+    let desk = Desk::with_examples();
+    desk.edit("rooms/empty-hall.room", "start ", "mode main-game\nroom 43,56\nstart ");
+    desk.run("diff rooms/empty-hall.room --room 43,56 --at 8,177 --inputs 1").warns("no companion");
+}
