@@ -1,67 +1,63 @@
-//! The solver on one core and on all, and against plain breadth-first search where that can finish.
+//! The solver's proofs and its long routes, beside another build of v6hit and beside plain breadth-first search.
 //!
-//! A search takes too long to sample hundreds of times, so this prints the best of three. The main game's rooms are
-//! read from `V6HIT_SOURCE`, where that is set.
+//! `V6HIT_SOURCE` is a checkout of the game, and `V6HIT_BASELINE` the other build's program. A search takes too long to
+//! sample hundreds of times, so a quick one gives its best of three. Words after `--` choose cases by name.
 
+use std::ffi::OsStr;
+use std::process::Command;
 use std::time::Instant;
 
-use v6hit::unstable::{Searched, search};
-use v6hit::{Level, RoomPos, Scenario, Start};
+use serde_json::Value;
+use v6hit::unstable::search;
+use v6hit::{Level, RoomPos, Scenario};
 
-#[global_allocator]
-static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
+const PROGRAM: &str = env!("CARGO_BIN_EXE_v6hit");
+const TRIALS: [&str; 6] = ["station1", "lab", "tower", "station2", "warp", "final"];
+/// Both builds can be asked these.
+const ROOMS: [(&str, &str); 9] = [
+    ("Vertigo on 2.0", "--on 2.0 --room 44,51 --at 300,40 --to-room 43,51"),
+    ("Vertigo on 2.2", "--on 2.2 --room 44,51 --at 300,40 --to-room 43,51"),
+    ("Linear Collider", "--on 2.4 --room 14,3 --at=-14,46 --flipped --to-room 12,3"),
+    ("Security Sweep", "--on 2.4 --room 13,3 --at=-14,161 --to-room 12,4"),
+    ("The Yes Men", "--on 2.4 --room 12,4 --at 113,185 --to-room 12,6"),
+    ("Quicksand", "--on 2.4 --room 16,6 --at 80,22 --flipped --to-rect 167,73,193,108"),
+    ("Veni, Vidi, Vici", "--on 2.4 --room 18,14 --at 92,145 --to-trinket"),
+    ("Overworld", "--on 2.4 --room 7,0 --at 240,19 --to-room 1,0 --to-rect=-20,57,86,240"),
+    (
+        "Prize for the Reckless",
+        "--on 2.4 --room 11,7 --at 236,134 --flipped --to-trinket --allow-deaths --time-limit 60",
+    ),
+];
 
-struct Case {
-    name: &'static str,
-    scenario: Scenario,
-    target: &'static str,
-    room: RoomPos,
-    x_at_least: Option<i32>,
-    plain_can_finish: bool,
+/// What `solve` says, and its seconds.
+fn solve(program: &OsStr, source: &OsStr, flags: &str) -> (String, f64) {
+    let once = || {
+        let started = Instant::now();
+        let output =
+            Command::new(program).arg("solve").arg(source).args(flags.split(' ')).arg("--format=json").output();
+        let result = &serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()["results"][0];
+        let (verdict, frames, bound) = (result["verdict"].as_str().unwrap(), &result["frames"], &result["lower_bound"]);
+        (format!("{verdict} {frames}, at least {bound}"), started.elapsed().as_secs_f64())
+    };
+    let first = once();
+    let more = (0..if first.1 < 5.0 { 2 } else { 0 }).map(|_| once());
+    more.fold(first, |best, other| if other.1 < best.1 { other } else { best })
 }
 
-impl Case {
-    /// The result, the seconds and the most bytes of heap. Zero threads means one for each core.
-    fn run(&self, threads: usize, is_plain: bool) -> (Searched, f64, usize) {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let once = |_| {
-            let (before, started) = (MEMORY.current_usage(), Instant::now());
-            MEMORY.reset_peak_usage();
-            let searched = pool
-                .install(|| search(&self.scenario, &self.target.parse().unwrap(), self.room, self.x_at_least, is_plain))
-                .unwrap();
-            (searched, started.elapsed().as_secs_f64(), MEMORY.peak_usage() - before)
-        };
-        (0..if is_plain { 1 } else { 3 }).map(once).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
-    }
-
-    fn report(&self) {
-        let ((searched, seconds, bytes), (_, alone, _)) = (self.run(0, false), self.run(1, false));
-        let states = searched.states as f64;
-        print!(
-            "{} on {}: {} frames, {seconds:.3} s, {:.0} MB, ",
-            self.name,
-            self.target,
-            searched.frames.expect("a proved route"),
-            bytes as f64 / 1e6
-        );
-        print!(
-            "{:.1} M states/s, {:.1} bytes a state, {:.2}x from all cores",
-            states / seconds / 1e6,
-            bytes as f64 / states,
-            alone / seconds
-        );
-        if self.plain_can_finish {
-            let (plain, plain_seconds, _) = self.run(1, true);
-            assert_eq!(plain.frames, searched.frames);
-            print!(
-                ", {:.0}x plain search on one core ({plain_seconds:.1} s, {} states)",
-                plain_seconds / alone,
-                plain.states
-            );
-        }
-        println!();
-    }
+fn against_plain_search() {
+    let (scenario, target) = (Scenario::new(Level::open("example:hidden-halo.room").unwrap()), "2.2".parse().unwrap());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let [(own, seconds), (plain, plain_seconds)] = [false, true].map(|is_plain| {
+        let started = Instant::now();
+        let searched = pool.install(|| search(&scenario, &target, RoomPos::new(0, 0), Some(90), is_plain)).unwrap();
+        (searched, started.elapsed().as_secs_f64())
+    });
+    assert_eq!(own.frames, plain.frames);
+    println!(
+        "Hidden Halo: {:.0}x plain search on one core ({plain_seconds:.1} s, {} states)",
+        plain_seconds / seconds,
+        plain.states
+    );
 }
 
 fn main() {
@@ -69,50 +65,36 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    let scenario = Scenario::new(Level::open("example:hidden-halo.room").unwrap());
-    Case {
-        name: "Hidden Halo, to x 90",
-        scenario: scenario.clone(),
-        target: "2.2",
-        room: RoomPos::new(0, 0),
-        x_at_least: Some(90),
-        plain_can_finish: true,
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_chosen = |name: &str| words.iter().any(|word| name.contains(word));
+    let is_wanted = |name: &str| words.is_empty() || is_chosen(name);
+    if is_wanted("Hidden Halo") {
+        against_plain_search();
     }
-    .report();
-    Case {
-        name: "Hidden Halo",
-        scenario,
-        target: "2.0",
-        room: RoomPos::new(1, 0),
-        x_at_least: None,
-        plain_can_finish: false,
-    }
-    .report();
-
     let Some(source) = std::env::var_os("V6HIT_SOURCE") else {
         return println!("SKIPPED: the main game's rooms need V6HIT_SOURCE, a checkout of it");
     };
-    let game = Scenario::new(Level::open(source).unwrap());
-    let routes = [
-        ("Vertigo", "2.0", "44,51", "300,40", false, (43, 51)),
-        ("Vertigo", "2.2", "44,51", "300,40", false, (43, 51)),
-        ("Linear Collider", "2.4", "14,3", "-14,46", true, (12, 3)),
-        ("Security Sweep", "2.4", "13,3", "-14,161", false, (12, 4)),
-        ("The Yes Men", "2.4", "12,4", "113,185", false, (12, 6)),
-    ];
-    for (name, target, room, at, flipped, (x, y)) in routes {
-        let mut start = Start::default();
-        (start.room, start.at, start.flipped) = (Some(room.into()), Some(at.parse().unwrap()), flipped);
-        let plain_can_finish =
-            std::env::var_os("V6HIT_PLAIN_VERTIGO").is_some() && (name, target) == ("Vertigo", "2.2");
-        Case {
-            name,
-            scenario: game.clone().with_start(start),
-            target,
-            room: RoomPos::new(x, y),
-            x_at_least: None,
-            plain_can_finish,
-        }
-        .report();
+    for (name, flags) in ROOMS.into_iter().filter(|(name, _)| is_wanted(name)) {
+        let (answer, seconds) = solve(PROGRAM.as_ref(), &source, flags);
+        let baseline = std::env::var_os("V6HIT_BASELINE").map(|program| solve(&program, &source, flags));
+        let baseline = baseline.map(|(answer, other)| format!("; {:.1}x the baseline ({answer})", other / seconds));
+        println!("{name}: {answer}, {seconds:.2} s{}", baseline.unwrap_or_default());
+    }
+    // These take an hour or two in all, so they run only when named: `trial`, `trinkets`, `rules` or `new game`.
+    let long = TRIALS.into_iter().flat_map(|trial| {
+        let kinds = [
+            ("trial", "2.4 --time-limit 10"),
+            ("trial", "2.4 --time-limit 120"),
+            ("trinkets", "2.4 --all-trinkets --time-limit 120"),
+        ];
+        let rules = ["2.0", "2.2", "amask"].map(|target| ("rules", format!("{target} --time-limit 120")));
+        let kinds = kinds.map(|(kind, flags)| (kind, flags.to_owned())).into_iter().chain(rules);
+        kinds.map(move |(kind, flags)| (kind, format!("--time-trial={trial} --to-finish --on {flags}")))
+    });
+    for (_, flags) in
+        long.chain([("new game", "--new-game --to-finish --on 2.4".into())]).filter(|(kind, _)| is_chosen(kind))
+    {
+        let (answer, seconds) = solve(PROGRAM.as_ref(), &source, &flags);
+        println!("{flags}: {answer}, {seconds:.0} s");
     }
 }

@@ -41,8 +41,6 @@ pub(crate) struct Rules {
     pub plays_story: bool,
     /// Treats the things that would end a run as absent.
     pub ignores_events: bool,
-    /// Where no death is allowed, a checkpoint changes nothing that matters, and leaving it unlit merges states.
-    pub keeps_checkpoints: bool,
     /// One for each way of building each of the level's rooms.
     stages: Box<[OnceLock<Box<Stage>>]>,
     /// Rooms with things that were made in them during play. Their numbers follow those of `stages`.
@@ -62,7 +60,6 @@ impl Rules {
             collider,
             plays_story: true,
             ignores_events: false,
-            keeps_checkpoints: true,
             extended: boxcar::Vec::new(),
             extensions: Mutex::default(),
             nowhere: OnceLock::new(),

@@ -42,7 +42,7 @@ pub(crate) fn level(text: &str) -> Level {
     room_file::read(text, &Files::default().at("test.room")).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-pub(crate) fn course_on(sheet: &Arc<Sheet>, level: Level, target: &str) -> Rules {
+pub(crate) fn rules_on(sheet: &Arc<Sheet>, level: Level, target: &str) -> Rules {
     let target: Target = target.parse().unwrap();
     let collider = Collider::new(target.rule.clone(), sheet.clone(), target.cut(), Rounding::default()).unwrap();
     Rules::new(Arc::new(level), target.physics(), Arc::new(collider))
@@ -88,7 +88,7 @@ impl std::fmt::Debug for Arena {
 
 impl Arena {
     pub fn play(&self) -> (Rules, State) {
-        let rules = course_on(&SHEET, level(&self.text), self.engine);
+        let rules = rules_on(&SHEET, level(&self.text), self.engine);
         let state = rules.begin(&self.start).unwrap();
         (rules, state)
     }

@@ -12,13 +12,13 @@ use crate::game::level::room::Room;
 use crate::game::level::start::{Start, Velocity};
 use crate::game::outcome::Outcome;
 use crate::game::player::Player;
-use crate::game::testing::{SHEET, any_arena, any_keys, cases, course_on, level, repository, room_text};
+use crate::game::testing::{SHEET, any_arena, any_keys, cases, level, repository, room_text, rules_on};
 use crate::tools::replay::Run;
 
 /// Plays a room with a floor at y 200, through deaths.
 fn play(target: &str, fills: &[(Rect, char)], things: &str, at: (i32, i32), inputs: &str) -> (Run, Rules) {
     let fills = [&[(Rect::new(0, 25, 40, 5), '#')], fills].concat();
-    let rules = course_on(&SHEET, level(&room_text(&fills, &format!("map 2x1\n{things}"))), target);
+    let rules = rules_on(&SHEET, level(&room_text(&fills, &format!("map 2x1\n{things}"))), target);
     let mut run =
         Run::from_state(rules.begin(&Start { at: Some(Point::new(at.0, at.1)), ..Start::default() }).unwrap(), false);
     run.keep_going = true;

@@ -174,7 +174,7 @@ impl Frame<'_> {
         if let Thing::Checkpoint { id, .. } = thing {
             let scene = &self.world.scene;
             self.step.touched_checkpoint = true;
-            return self.rules.keeps_checkpoints && *id != scene.spent_checkpoint.unwrap_or(scene.respawn.checkpoint);
+            return *id != scene.spent_checkpoint.unwrap_or(scene.respawn.checkpoint);
         }
         let is_passed = self.rules.event_name(thing).is_some();
         self.may_have_event |= is_passed && !self.rules.ignores_events;

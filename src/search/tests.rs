@@ -8,7 +8,7 @@ use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::Rules;
 use crate::game::level::start::Start;
-use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, course_on, level, room_text};
+use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, level, room_text, rules_on};
 
 fn play(arena: &Arena) -> (Arc<Tables>, State) {
     let (rules, start) = arena.play();
@@ -105,7 +105,7 @@ proptest! {
 /// A corridor with a floor at y 200 and a ceiling at y 160, closed at both ends.
 fn corridor(things: &str) -> (Arc<Tables>, State) {
     let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.')];
-    let rules = course_on(&SHEET, level(&room_text(&walls, things)), "2.4");
+    let rules = rules_on(&SHEET, level(&room_text(&walls, things)), "2.4");
     let start = rules.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
     (Tables::new(Arc::new(rules)), start)
 }

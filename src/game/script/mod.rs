@@ -1,5 +1,5 @@
 //! Scripts. A level's text is translated once for each engine ([`simplified`], [`program`]), each line is read as a
-//! [`command`] when its turn comes ([`runner`]), and the command is then carried out ([`perform`], [`cast`]).
+//! [`command`] when its turn comes ([`runner`], [`reading`]), and the command is carried out ([`perform`], [`cast`]).
 
 mod cast;
 pub(crate) mod command;
@@ -7,6 +7,7 @@ pub(crate) mod creation;
 pub(crate) mod outline;
 mod perform;
 pub(crate) mod program;
+mod reading;
 pub(crate) mod runner;
 pub(crate) mod scope;
 mod simplified;

@@ -8,7 +8,7 @@ use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::start::Start;
 use crate::game::outcome::Outcome;
-use crate::game::testing::{SHEET, course_on};
+use crate::game::testing::{SHEET, rules_on};
 use crate::game::{Rules, State};
 use crate::tools::replay::Run;
 
@@ -25,7 +25,7 @@ fn level(entities: &str, script: &str) -> Level {
 }
 
 fn play(target: &str, entities: &str, script: &str, inputs: &str) -> (Run, Rules) {
-    let rules = course_on(&SHEET, level(entities, script), target);
+    let rules = rules_on(&SHEET, level(entities, script), target);
     let mut run =
         Run::from_state(rules.begin(&Start { at: Some(Point::new(100, 177)), ..Start::default() }).unwrap(), false);
     run.keep_going = true;
@@ -125,7 +125,7 @@ fn a_mood_for_a_crewmate_who_is_not_there_falls_on_the_player() {
 fn room_19_8_always_wraps_on_2_2() {
     let text = "<MapData><Data><mapwidth>20</mapwidth><mapheight>20</mapheight></Data></MapData>";
     let ends_in = |target| {
-        let rules = course_on(&SHEET, custom::read(text).unwrap(), target);
+        let rules = rules_on(&SHEET, custom::read(text).unwrap(), target);
         let start = Start { room: Some("19,8".into()), at: Some(Point::new(100, 200)), ..Start::default() };
         let mut run = Run::from_state(rules.begin(&start).unwrap(), false);
         run.finish(&rules, "12".parse::<Inputs>().unwrap().frames());
@@ -137,7 +137,7 @@ fn room_19_8_always_wraps_on_2_2() {
 #[test]
 fn likely_slips_are_warned_of_and_comments_are_not() {
     let level = level(BOX, "main:|dleay(3)|a note to myself|ifflag(1,mian)|flag(100,on)|delay|unused:|dleay(3)");
-    let found = warnings(&level, &Program::new(&level, course_on(&SHEET, level.clone(), "2.4").physics));
+    let found = warnings(&level, &Program::new(&level, rules_on(&SHEET, level.clone(), "2.4").physics));
     let expected = [
         "line 1: `dleay(3)`",
         "line 3: finds no script named `mian`",
@@ -158,7 +158,7 @@ fn a_warp_token_left_behind_follows_what_has_its_slot() {
             "<MapData><Data><mapwidth>2</mapwidth><mapheight>1</mapheight><contents>{floor}</contents>\
              <edEntities>{entities}</edEntities></Data></MapData>"
         );
-        let rules = course_on(&SHEET, custom::read(&text).unwrap(), target);
+        let rules = rules_on(&SHEET, custom::read(&text).unwrap(), target);
         let start = Start { at: Some(Point::new(307, 177)), ..Start::default() };
         let mut run = Run::from_state(rules.begin(&start).unwrap(), false);
         run.finish(&rules, "1 1R".parse::<Inputs>().unwrap().frames());

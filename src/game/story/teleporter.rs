@@ -65,9 +65,7 @@ impl Frame<'_> {
 
     fn save_at_teleporter(&mut self, corner: Point) {
         let (room, facing) = (self.world.scene.room, self.player.facing);
-        if self.rules.keeps_checkpoints {
-            self.set_respawn(Respawn { room, at: corner + MOUTH, flipped: false, facing, checkpoint: 0 });
-        }
+        self.set_respawn(Respawn { room, at: corner + MOUTH, flipped: false, facing, checkpoint: 0 });
     }
 
     pub(in crate::game) fn light_teleporter(&mut self, is_lit: bool) {

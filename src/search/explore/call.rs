@@ -67,7 +67,7 @@ mod tests {
     use super::*;
     use crate::base::geometry::Point;
     use crate::game::level::start::Start;
-    use crate::game::testing::{SHEET, course_on, level, room_text};
+    use crate::game::testing::{SHEET, level, room_text, rules_on};
     use crate::search::explore::found::Goal;
     use crate::search::explore::{Explorer, haul::Stakes};
 
@@ -75,7 +75,7 @@ mod tests {
     fn the_solver_takes_the_explorer_to_a_lead() {
         let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 5, 38, 20), '.'), (Rect::new(12, 24, 18, 1), '^')];
         let text = room_text(&walls, "trinket at 290,180");
-        let rules = Arc::new(course_on(&SHEET, level(&text), "2.4"));
+        let rules = Arc::new(rules_on(&SHEET, level(&text), "2.4"));
         let start = rules.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
         let Explorer { mut ledger, .. } = Explorer::new(rules, start, Stakes::default(), 1 << 26, 1);
         assert!(!ledger.found.goals.contains_key(&Goal::Trinket(0)));

@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 use super::cells::{Chapter, RegionId, is_idle};
 use super::chart::{GOAL, Ways};
 use super::leads::has_leads;
-use super::region::{Brief, Region, Trinket, Visit, move_cost};
+use super::region::{Brief, Region, Trinket, move_cost};
+use super::visit::Visit;
+use crate::base::geometry::{Rect, RoomPos};
 use crate::game::keys::Keys;
 use crate::search::context::Context;
 use crate::search::meter::{Lease, Stop};
@@ -52,6 +54,14 @@ pub(super) struct Explorer<'a> {
     pub trinkets: Vec<Trinket>,
     has_arrived: bool,
     memory: Lease<'a>,
+}
+
+/// Whether a room is in the Final Level's void, which has no end, and is next to nothing that a route could want.
+fn is_astray(brief: Brief, room: RoomPos) -> bool {
+    let level = &brief.context.rules().level;
+    let is_real = |room: RoomPos| level.room(room).is_some_and(|it| it.position == room);
+    let is_wanted = |room: RoomPos| is_real(room) || brief.problem.places().any(|place| place.room == room);
+    !Rect::new(-1, -1, 3, 3).points().any(|step| is_wanted(room.step(step.x, step.y)))
 }
 
 impl<'a> Explorer<'a> {
@@ -151,7 +161,7 @@ impl<'a> Explorer<'a> {
                 self.trinkets.extend(is_new.then_some(trinket));
                 self.slots[source].region.taken.extend(is_new.then_some(trinket.number));
             }
-            for (id, visit) in finds.exits {
+            for (id, visit) in finds.exits.into_iter().filter(|(id, _)| !is_astray(brief, id.room)) {
                 let slot = self.slot(id, Some(source));
                 self.slots[slot].region.enter(brief, visit, grain);
             }

@@ -14,6 +14,7 @@ mod explorer;
 mod leads;
 mod order;
 mod region;
+mod visit;
 
 use self::beam::Beam;
 use self::chart::{Chart, GOAL};

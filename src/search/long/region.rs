@@ -13,6 +13,7 @@ use super::cells::{
     trinket_taken, wear,
 };
 use super::chart::{FRAME, GOAL, Moves};
+use super::visit::Visit;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
@@ -44,63 +45,6 @@ const GRAINS: [Grain; 7] = [
 const DOOR_GRAIN: usize = 2;
 /// A cutscene that takes longer is taken to have no end.
 const LONGEST_WAIT: u32 = 20_000;
-
-/// The keys that led to a state, last first. What no state leads on from is freed.
-pub(super) struct History {
-    before: Option<Arc<History>>,
-    keys: Keys,
-    frames: u32,
-}
-
-impl History {
-    fn extend(history: &mut Option<Arc<Self>>, keys: &[Keys]) {
-        for run in keys.chunk_by(|a, b| a == b) {
-            *history = Some(Arc::new(Self { before: history.take(), keys: run[0], frames: run.len() as u32 }));
-        }
-    }
-}
-
-// A long chain would overflow the stack if each link dropped the next.
-impl Drop for History {
-    fn drop(&mut self) {
-        let mut next = self.before.take();
-        while let Some(mut link) = next.and_then(Arc::into_inner) {
-            next = link.before.take();
-        }
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Visit {
-    pub time: u32,
-    /// The frames for which something in the room has been moving.
-    age: u32,
-    pub world: Arc<World>,
-    pub player: Player,
-    hands: (HeldKeys, u8),
-    history: Option<Arc<History>>,
-}
-
-impl Visit {
-    pub fn start(cursor: &Cursor) -> Self {
-        let (world, hands) = (Arc::new(cursor.state.world.clone()), (cursor.held, cursor.changes));
-        Self { time: 0, age: 0, world, player: cursor.state.player, hands, history: None }
-    }
-
-    /// The visit that `keys` lead to from this one, which is at `cursor`.
-    pub fn then(&self, keys: &[Keys], cursor: &Cursor, world: Arc<World>) -> Self {
-        let (mut history, time) = (self.history.clone(), self.time + keys.len() as u32);
-        History::extend(&mut history, keys);
-        Self { time, age: 0, world, player: cursor.state.player, hands: (cursor.held, cursor.changes), history }
-    }
-
-    fn route(&self) -> Vec<Keys> {
-        let links = std::iter::successors(self.history.as_deref(), |link| link.before.as_deref());
-        let mut keys: Vec<Keys> = links.flat_map(|link| std::iter::repeat_n(link.keys, link.frames as usize)).collect();
-        keys.reverse();
-        keys
-    }
-}
 
 /// What one turn of a region found.
 #[derive(Default)]
@@ -456,8 +400,9 @@ impl Turn<'_> {
             if **last_world != *world {
                 *last_world = Arc::new(world.clone());
             }
-            let visit = from.then(&self.keys, &self.cursor, last_world.clone());
-            if id == region.id { region.enqueue(Visit { age, ..visit }) } else { self.finds.exits.push((id, visit)) }
+            let mut visit = from.then(&self.keys, &self.cursor, last_world.clone());
+            visit.age = if id == region.id { age } else { 0 };
+            if id == region.id { region.enqueue(visit) } else { self.finds.exits.push((id, visit)) }
         }
     }
 }

@@ -220,7 +220,7 @@ mod tests {
     use crate::game::frame::Hooks;
     use crate::game::keys::Keys;
     use crate::game::level::start::{Facing, Start};
-    use crate::game::testing::{any_colour, cases, course_on, level, room_text};
+    use crate::game::testing::{any_colour, cases, level, room_text, rules_on};
     use crate::pixel::Rgba;
     use crate::pixel::image::Image;
     use crate::pixel::sheet::Sheet;
@@ -248,7 +248,7 @@ mod tests {
             pixels.iter().for_each(|&(cell, x, y, colour)| image.set(Point::new(cell % 12 * 32 + x, cell / 12 * 32 + y), colour));
             let sheet = Arc::new(Sheet { name: "random".into(), image });
             let things = format!("enemy at 100,100 cell 24 frames 2 hold 1 box {w}x{h} offset {x},{y}");
-            let rules = course_on(&sheet, level(&room_text(&[], &things)), target);
+            let rules = rules_on(&sheet, level(&room_text(&[], &things)), target);
             let breed = Breed { cells: vec![24, 25], hitbox: [x, y, w, h], box_only: false, harmless: false, is_emitted: false };
             let verdict = Lethality::of(&breed, &rules.collider, false);
 

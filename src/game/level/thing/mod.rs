@@ -1,10 +1,13 @@
 //! Everything in a room that is not a tile.
 
+mod enemy;
+mod path;
+
+pub(crate) use self::enemy::{Animation, Emission, Enemy};
+pub(crate) use self::path::{Axis, Direction, Motion, Path, WHOLE_ROOM};
 use super::crew::Friend;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
-use crate::pixel::collide::footprint::Body;
 
-pub(crate) const WHOLE_ROOM: Rect = Rect::new(0, 0, ROOM_WIDTH, ROOM_HEIGHT);
 pub(crate) const PLATFORM_WIDTH: i32 = 32;
 pub(crate) const PLATFORM_HEIGHT: i32 = 8;
 /// The side of a checkpoint, a warp token, a trinket and an ordinary enemy.
@@ -165,12 +168,6 @@ impl Thing {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Axis {
-    Horizontal,
-    Vertical,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Line {
     pub axis: Axis,
     pub at: Point,
@@ -248,206 +245,4 @@ pub(crate) enum Effect {
     },
     /// Something that is not modelled, with what to call it.
     Event(String),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    Down,
-    Up,
-    Left,
-    Right,
-}
-
-impl Direction {
-    pub fn axis(self) -> Axis {
-        if matches!(self, Self::Down | Self::Up) { Axis::Vertical } else { Axis::Horizontal }
-    }
-
-    /// 1 along the axis, -1 against it.
-    pub fn sign(self) -> i32 {
-        if matches!(self, Self::Down | Self::Right) { 1 } else { -1 }
-    }
-}
-
-/// How an enemy or a platform moves.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Motion {
-    Still,
-    /// Turns at walls and at its bounds.
-    Bounce(Direction),
-    /// As `Bounce`, but only once the disappearing platform beside it on that side has gone.
-    Released(Direction),
-    /// Pushes right for ever, and never turns.
-    Push,
-    /// Runs into a wall, steps back, rests, and goes again.
-    Ram(Axis),
-    /// Stays put with solid tiles under it, and carries the player.
-    Conveyor(Direction),
-    /// Flies straight, and is gone once x reaches `until` or y falls to it.
-    Projectile {
-        axis: Axis,
-        until: i32,
-    },
-    /// Flies across as a square of the Gravitron does: never wraps, and is gone once out of sight.
-    Square(Direction),
-    /// Jumps by its speed every seventh frame.
-    Hop(Direction),
-    /// Enters on the side away from the player, in the player's half of the room, and then bounces.
-    Ambush,
-}
-
-impl Motion {
-    /// The game's behaviour numbers. Emitters, 10 and 12, stand still.
-    pub fn from_behaviour(number: i32, room: RoomPos) -> Self {
-        use Direction::{Down, Left, Right, Up};
-        match number {
-            0 => Self::Bounce(Down),
-            1 => Self::Bounce(Up),
-            2 => Self::Bounce(Left),
-            3 => Self::Bounce(Right),
-            4 | 7 => Self::Push,
-            5 => Self::Ram(Axis::Horizontal),
-            6 => Self::Ram(Axis::Vertical),
-            8 => Self::Conveyor(Right),
-            9 => Self::Conveyor(Left),
-            // The last room of each production line has a collector.
-            11 => Self::Projectile { axis: Axis::Horizontal, until: if room.x == 17 { 232 } else { 335 } },
-            13 => Self::Projectile { axis: Axis::Vertical, until: if room == RoomPos::new(13, 8) { 60 } else { -60 } },
-            14 => Self::Released(Left),
-            15 => Self::Released(Right),
-            16 => Self::Ambush,
-            17 => Self::Hop(Left),
-            18 => Self::Hop(Right),
-            _ => Self::Still,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Path {
-    pub motion: Motion,
-    /// Pixels a frame. A negative speed reverses the motion.
-    pub speed: i32,
-    pub bounds: Rect,
-}
-
-impl Path {
-    pub const STILL: Self = Self { motion: Motion::Still, speed: 0, bounds: WHOLE_ROOM };
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Animation {
-    pub frames: u8,
-    /// Game frames for each.
-    pub hold: u8,
-    /// Cells from one frame to the next.
-    pub stride: u8,
-    /// Goes back and forth, not round.
-    pub swings: bool,
-    /// What is added to the cell while the enemy moves right.
-    pub rightward: u8,
-}
-
-impl Animation {
-    pub const NONE: Self = Self::looping(1, 1);
-
-    pub const fn looping(frames: u8, hold: u8) -> Self {
-        Self { frames, hold, stride: 1, swings: false, rightward: 0 }
-    }
-
-    /// The game's animation numbers.
-    pub fn from_style(number: i32) -> Self {
-        match number {
-            0 => Self { swings: true, ..Self::looping(4, 8) },
-            1 => Self::looping(4, 8),
-            2 => Self::looping(2, 2),
-            3 => Self { stride: 2, ..Self::looping(2, 2) },
-            4 => Self { stride: 2, ..Self::looping(2, 6) },
-            5 => Self::looping(2, 6),
-            6 => Self { stride: 2, ..Self::looping(4, 4) },
-            7 => Self { rightward: 2, ..Self::looping(2, 6) },
-            _ => Self::NONE,
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Enemy {
-    pub name: String,
-    pub at: Point,
-    /// The first cell of its animation.
-    pub cell: u16,
-    pub animation: Animation,
-    pub hitbox: Rect,
-    /// How many cells across and down are drawn. Anything but one by one collides by its box alone.
-    pub size: (u8, u8),
-    pub harmless: bool,
-    pub path: Path,
-    /// Wraps well off screen, so that a row of them reads as one long snake.
-    pub wraps_wide: bool,
-    pub emits: Option<Box<Emission>>,
-}
-
-/// What an emitter makes, and how often.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Emission {
-    pub period: u8,
-    /// Its position is relative to the emitter's.
-    pub enemy: Enemy,
-}
-
-impl Enemy {
-    /// The cells that an ambusher adds when it takes the lower half of the room.
-    pub const AMBUSH_LOW_CELLS: u16 = 24;
-
-    /// A still, ordinary enemy.
-    pub fn new(at: Point, cell: u16, animation: Animation) -> Self {
-        let hitbox = Rect::new(0, 0, ITEM_SIDE, ITEM_SIDE);
-        Self {
-            name: String::new(),
-            at,
-            cell,
-            animation,
-            hitbox,
-            size: (1, 1),
-            harmless: false,
-            path: Path::STILL,
-            wraps_wide: false,
-            emits: None,
-        }
-    }
-
-    pub fn is_box_only(&self) -> bool {
-        self.size != (1, 1)
-    }
-
-    #[inline]
-    pub fn body(&self, cell: u16) -> Body {
-        Body { cell, hitbox: self.hitbox, box_only: self.is_box_only() }
-    }
-
-    /// Every cell that it can collide as, in the order of its animation.
-    pub fn cells(&self) -> Vec<u16> {
-        let Animation { frames, stride, rightward, .. } = self.animation;
-        let low = if self.path.motion == Motion::Ambush { Self::AMBUSH_LOW_CELLS } else { 0 };
-        let mut cells = Vec::new();
-        for base in [0, low, rightward.into(), low + u16::from(rightward)] {
-            for cell in (0..frames).map(|frame| self.cell + base + u16::from(frame) * u16::from(stride)) {
-                cells.extend(Some(cell).filter(|cell| !cells.contains(cell)));
-            }
-        }
-        cells
-    }
-
-    /// This enemy, and what it emits at the place where that appears.
-    pub fn with_emitted(&self) -> impl Iterator<Item = (Enemy, bool)> {
-        let emitted =
-            self.emits.as_ref().map(|emits| (Enemy { at: self.at + emits.enemy.at, ..emits.enemy.clone() }, true));
-        [(self.clone(), false)].into_iter().chain(emitted)
-    }
-
-    /// Its name, or what it looks like.
-    pub fn label(&self) -> String {
-        if self.name.is_empty() { format!("enemy from {}", self.at) } else { format!("enemy \"{}\"", self.name) }
-    }
 }
