@@ -16,7 +16,7 @@ use super::player::Player;
 use super::progress::Progress;
 use super::script::scope::Scope;
 use super::story::state::Cutscene;
-use super::world::{Elephant, Entity, EntityState, Scene, TeleporterCall, Tripwire, World};
+use super::world::{Elephant, Entity, EntityState, Scene, StageId, TeleporterCall, Tripwire, World};
 use crate::base::geometry::{PLAYER_BOX, RoomPos};
 
 /// The most that a thing or a tile can do to a player who touches it.
@@ -196,7 +196,23 @@ impl Rules {
     /// Whether a room is built and wraps the same for both.
     pub fn builds_alike(&self, room: RoomPos, a: &Progress, b: &Progress) -> bool {
         let wrap = |progress: &Progress| progress.wrap_of(&self.level, map_index(room));
-        self.stage_for(room, a) == self.stage_for(room, b) && wrap(a) == wrap(b) && a.in_final_level == b.in_final_level
+        self.stages_act_alike(self.stage_for(room, a), self.stage_for(room, b))
+            && (wrap(a), a.in_final_level) == (wrap(b), b.in_final_level)
+    }
+
+    /// Whether two builds of a room differ only in triggers that move nobody and are no part of the story.
+    pub fn stages_act_alike(&self, a: StageId, b: StageId) -> bool {
+        let acts = |thing: &&Thing| {
+            !matches!(thing, Thing::Trigger { .. })
+                || thing.story_name().is_some()
+                || !matches!(self.influence(thing), Influence::Nothing | Influence::Note)
+        };
+        let (one, other) = (self.room(a), self.room(b));
+        let frame = |room: &Room| (room.position, room.wraps_x, room.wraps_y, room.has_own_rules());
+        a == b
+            || (frame(one) == frame(other)
+                && (&one.tiles, &one.unmodelled) == (&other.tiles, &other.unmodelled)
+                && one.things.iter().filter(acts).eq(other.things.iter().filter(acts)))
     }
 
     /// Undoes any touch of a checkpoint that has not acted yet.

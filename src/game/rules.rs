@@ -41,6 +41,8 @@ pub(crate) struct Rules {
     pub plays_story: bool,
     /// Treats the things that would end a run as absent.
     pub ignores_events: bool,
+    /// Ends a run that enters a tower, for a proof that leaves towers out.
+    pub stops_at_towers: bool,
     /// One for each way of building each of the level's rooms.
     stages: Box<[OnceLock<Box<Stage>>]>,
     /// Rooms with things that were made in them during play. Their numbers follow those of `stages`.
@@ -60,6 +62,7 @@ impl Rules {
             collider,
             plays_story: true,
             ignores_events: false,
+            stops_at_towers: false,
             extended: boxcar::Vec::new(),
             extensions: Mutex::default(),
             nowhere: OnceLock::new(),
@@ -190,7 +193,11 @@ impl Rules {
     fn dead_end_on(&self, room: RoomPos, stage: StageId) -> Option<Event> {
         match stage {
             NO_STAGE => Some(Event::MissingRoom(room)),
-            stage => self.room(stage).unmodelled.is_some().then_some(Event::Entered(stage)),
+            stage => {
+                let room = self.room(stage);
+                let is_left_out = room.unmodelled.is_some() || (self.stops_at_towers && room.has_own_rules());
+                is_left_out.then_some(Event::Entered(stage))
+            }
         }
     }
 
@@ -235,7 +242,7 @@ impl Rules {
             }
             Event::Entered(stage) => {
                 let room = self.room(stage);
-                format!("{} in room {}", room.unmodelled.as_deref().unwrap_or_default(), room.position)
+                format!("{} in room {}", room.unmodelled.as_deref().unwrap_or("a tower"), room.position)
             }
             Event::MissingRoom(room) => format!("room {room}, which this level does not hold"),
             Event::MissingCell(cell) => format!("cell {cell}, which 2.2 and earlier read from outside their sheet"),

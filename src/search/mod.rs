@@ -13,6 +13,7 @@ mod frontier;
 pub(crate) mod hands;
 mod long;
 pub(crate) mod meter;
+mod pilot;
 pub(crate) mod plain;
 pub(crate) mod problem;
 mod prover;
@@ -41,9 +42,9 @@ use crate::game::level::thing::{Effect, Thing};
 use crate::game::{Event, Rules, State};
 
 /// The work that the prover does alone, which settles most short routes.
-const HEAD_START: u64 = 1_000_000;
+const HEAD_START: u64 = 1_500_000;
 /// The work for finding a better route through the story, in a custom level and in the main game.
-const PATIENCE: [u64; 2] = [8_000_000, 500_000];
+const PATIENCE: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
@@ -280,7 +281,7 @@ impl Search {
             // A route has at least the way to a thing before it, and a story's things count only against its proof.
             let is_left_out = |thing: &Thing| self.plain_view().is_some() && starts_the_story(rules, thing);
             avoided.append(
-                &mut Surroundings::new(rules, problem, &start.state, frames)
+                &mut Surroundings::new(self.plain_view().map_or(rules, Context::rules), problem, &start.state, frames)
                     .events(|thing| rules.is_event(thing) || is_left_out(thing)),
             );
             route = route.map(|route| {

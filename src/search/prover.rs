@@ -10,17 +10,20 @@ use super::hands::combinations;
 use super::meter::Stop;
 use super::problem::{Cursor, Fate};
 use super::relaxation::pass::{Arrival, Corridor, Pass};
+use super::relaxation::reach::Reach;
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::worlds::Worlds;
 
 /// The width of a search that only looks for a route.
-const GLANCE: usize = 400;
+const GLANCE: usize = 200;
 /// The longest route that is worth a glance. The planner is better at longer ones.
 const LONGEST_GLANCE: u32 = 400;
-/// How many deadlines past the earliest arrival one coarse corridor serves.
-const GRACE: u32 = 3;
+/// How many deadlines past the wanted one a new coarse search serves.
+const GRACE: u32 = 12;
 /// The frames for which the distance's rooms are first chosen.
 const FIRST_RADIUS: u32 = 120;
+/// Work that is not worth weighing.
+const PETTY_WORK: u64 = 150_000;
 const MOST_SEEDS: usize = 64;
 
 pub(super) struct Prover<'a> {
@@ -30,8 +33,8 @@ pub(super) struct Prover<'a> {
     /// The states after `first_frame`.
     seeds: Vec<Cursor>,
     first_frame: u32,
-    /// No relaxed route arrives sooner.
-    soonest: u32,
+    /// The coarsest relaxed search so far. It serves every deadline up to its own.
+    reach: Option<Reach<'a>>,
 }
 
 /// The states after the first frame, or after the part of a trial's countdown in which the player cannot move, and
@@ -65,18 +68,32 @@ impl<'a> Prover<'a> {
     pub fn new(context: &'a Context) -> Self {
         let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
         let distance = Distance::new(context, Kind::Flying, FIRST_RADIUS.min(problem.max_frames));
-        Self { context, distance, worlds: Worlds::new(context), seeds, first_frame, soonest: 0 }
+        Self { context, distance, worlds: Worlds::new(context), seeds, first_frame, reach: None }
     }
 
     fn is_settled(&self, deadline: u32) -> bool {
         self.context.lower_bound() > deadline.min(self.context.ceiling())
     }
 
+    /// Gravity makes a tighter distance, but over many rooms it can cost more than the search that it spares.
+    fn add_gravity_if_cheap(&mut self) -> bool {
+        let is_cheap = self.distance.cost_with_gravity() <= self.context.meter.work().max(PETTY_WORK);
+        let adds = is_cheap && self.distance.kind == Kind::Flying;
+        if adds {
+            self.distance = Distance::new(self.context, Kind::Falling, self.distance.radius);
+        }
+        adds
+    }
+
     async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
         let horizon = horizon.saturating_sub(self.first_frame - 1);
         if horizon > self.distance.radius {
             let radius = (7 * self.distance.radius / 2).min(self.context.ceiling()).max(horizon);
-            self.distance = Distance::new(self.context, Kind::Falling, radius);
+            let had_gravity = self.distance.kind == Kind::Falling;
+            self.distance = Distance::new(self.context, Kind::Flying, radius);
+            if had_gravity || radius > 4 * FIRST_RADIUS {
+                self.add_gravity_if_cheap();
+            }
         }
         self.distance.extend(horizon).await
     }
@@ -110,13 +127,16 @@ impl<'a> Prover<'a> {
             self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_GLANCE), None, GLANCE).await?;
         }
         self.find_soonest().await?;
-        let mut grace = GRACE;
-        while !context.is_proved() {
-            self.settle_up_to(context.ceiling().min(context.lower_bound() + grace), grace > GRACE).await?;
-            grace = grace.saturating_mul(2).min(context.ceiling());
+        // Tight deadlines make narrow corridors, so they are taken one at a time until the bound has proved weak.
+        for round in 0.. {
+            if context.is_proved() {
+                break;
+            }
+            let stride = if round < 4 { 0 } else { 1 << (round / 2 - 2).min(20) };
+            self.settle(context.lower_bound() + stride.min((context.ceiling() - context.lower_bound()) / 2)).await?;
             // Between rounds no state refers to any world.
             if self.worlds.memory.bytes() > context.meter.spare_bytes() {
-                self.worlds = Worlds::new(context);
+                (self.worlds, self.reach) = (Worlds::new(context), None);
             }
         }
         Ok(())
@@ -139,22 +159,21 @@ impl<'a> Prover<'a> {
             let wanted = if context.ceiling() <= near + 2 * slack { context.ceiling() } else { near };
             self.look_ahead(wanted).await?;
             let deadline = wanted.min(self.distance.with_a_death() - 1);
-            let Some(pass) = self.pass(Detail::Position, deadline, None).filter(|_| !self.is_settled(deadline)) else {
+            let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
                 break;
             };
-            match pass.earliest().await? {
+            let mut reach = Reach::new(&pass, context.meter.lease());
+            match reach.earliest(&pass).await? {
                 Arrival::Never if !context.problem.allows_deaths => context.raise_lower_bound(u32::MAX),
                 Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
                 Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
                     context.raise_lower_bound(frame);
-                    self.soonest = frame;
+                    self.reach = Some(reach);
                     break;
                 }
             }
             slack *= 3;
-            // The distance has proved weak, so one that knows gravity is worth its cost.
-            if slack > 24 && self.distance.kind == Kind::Flying && !context.is_proved() {
-                self.distance = Distance::new(context, Kind::Falling, self.distance.radius);
+            if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
                 self.bound_by_distance().await?;
                 slack = 8;
             }
@@ -163,7 +182,7 @@ impl<'a> Prover<'a> {
     }
 
     /// A relaxed search, where one is sound: it knows nothing of deaths, and its finer levels nothing of lost control.
-    fn pass<'p>(&'p self, detail: Detail, deadline: u32, guide: Option<&'p Corridor>) -> Option<Pass<'p>> {
+    fn pass(&self, detail: Detail, deadline: u32) -> Option<Pass<'_>> {
         let player = &self.context.start.state.player;
         let is_sound = !player.is_dead()
             && deadline > self.first_frame
@@ -177,59 +196,53 @@ impl<'a> Prover<'a> {
             first_frame: self.first_frame,
             detail,
             deadline,
-            guide,
         })
     }
 
-    /// The corridor for a deadline. `None` if the pass has settled the deadline, or cannot be used.
-    async fn corridor(
-        &self,
-        detail: Detail,
-        deadline: u32,
-        guide: Option<&Corridor<'a>>,
-    ) -> Result<Option<Corridor<'a>>, Stop> {
-        let Some(pass) = self.pass(detail, deadline, guide) else { return Ok(None) };
-        let (bound, corridor) = match pass.corridor(self.soonest, self.context.meter.lease()).await? {
+    /// Raises the bound by what a pass has found, and hands on its corridor.
+    fn take_in(&self, arrival: Arrival<Corridor<'a>>, deadline: u32) -> Option<Corridor<'a>> {
+        let (bound, corridor) = match arrival {
             Arrival::On(earliest, corridor) => (earliest, Some(corridor)),
             Arrival::TooLate | Arrival::Never => (deadline + 1, None),
             Arrival::Unknown(frame) => (frame, None),
         };
         self.context.raise_lower_bound(bound);
-        Ok(corridor)
+        corridor
     }
 
-    /// Decides every length up to `last`. Tight deadlines make narrow corridors, so they are taken one at a time,
-    /// unless the bound has already proved weak.
-    async fn settle_up_to(&mut self, last: u32, takes_strides: bool) -> Result<(), Stop> {
-        let context = self.context;
+    /// The coarsest corridor for a deadline. `None` if the deadline is settled, or if no relaxed search can be used.
+    async fn first_corridor(&mut self, deadline: u32) -> Result<Option<Corridor<'a>>, Stop> {
+        let (context, reach) = (self.context, self.reach.take().filter(|reach| reach.deadline >= deadline));
+        let last = reach.as_ref().map_or((deadline + GRACE).min(context.ceiling()), |reach| reach.deadline);
         self.look_ahead(last).await?;
-        let wide = self.corridor(Detail::Position, last, None).await?;
-        if wide.is_some() {
-            self.try_exact(last, wide.as_ref(), GLANCE).await?;
-        }
-        while !self.is_settled(last) {
-            let gap = last.min(context.ceiling()) - context.lower_bound();
-            self.settle(context.lower_bound() + if takes_strides { gap.div_ceil(2) } else { 0 }, wide.as_ref()).await?;
-        }
-        Ok(())
+        let Some(pass) = self.pass(Detail::Position, last).or(self.pass(Detail::Position, deadline)) else {
+            return Ok(None);
+        };
+        let is_fit = |reach: &Reach| reach.deadline == pass.deadline;
+        let mut reach = reach.filter(is_fit).unwrap_or_else(|| Reach::new(&pass, context.meter.lease()));
+        let arrival = reach.corridor(&pass, deadline, context.meter.lease()).await?;
+        self.reach = Some(reach);
+        Ok(self.take_in(arrival, deadline))
     }
 
     /// Finds a route by the deadline, or proves that there is none.
-    async fn settle(&self, deadline: u32, wide: Option<&Corridor<'a>>) -> Result<(), Stop> {
-        let is_done = || self.context.lower_bound() > deadline || self.context.ceiling() < deadline;
-        let mut narrow: Option<Corridor> = None;
-        for detail in [Detail::Position, Detail::Speed, Detail::Taps] {
-            let Some(guide) = narrow.as_ref().or(wide).filter(|_| !is_done()) else { break };
-            if guide.detail == detail && guide.deadline == deadline {
-                continue;
+    async fn settle(&mut self, deadline: u32) -> Result<(), Stop> {
+        let context = self.context;
+        let is_done = || context.lower_bound() > deadline || context.ceiling() < deadline;
+        let mut corridor = self.first_corridor(deadline).await?;
+        for detail in [Detail::Speed, Detail::Taps] {
+            let Some(guide) = corridor.as_ref().filter(|_| !is_done()) else { break };
+            // The first finer pass costs less than a glance, and often settles the deadline.
+            if detail == Detail::Taps {
+                self.try_exact(deadline, Some(guide), GLANCE).await?;
             }
-            let Some(finer) = self.corridor(detail, deadline, Some(guide)).await? else { break };
-            self.try_exact(deadline, Some(&finer), GLANCE * if detail == Detail::Position { 1 } else { 4 }).await?;
-            narrow = Some(finer);
+            let Some(pass) = self.pass(detail, deadline).filter(|_| !is_done()) else { break };
+            let Some(finer) = self.take_in(pass.narrow(guide, context.meter.lease()).await?, deadline) else { break };
+            corridor = Some(finer);
         }
-        for width in [GLANCE << 5, GLANCE << 9, usize::MAX] {
+        for width in [GLANCE << 2, GLANCE << 5, GLANCE << 9, usize::MAX] {
             if !is_done() {
-                self.try_exact(deadline, narrow.as_ref().or(wide), width).await?;
+                self.try_exact(deadline, corridor.as_ref(), width).await?;
             }
         }
         Ok(())

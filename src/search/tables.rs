@@ -55,12 +55,12 @@ impl Tables {
         })
     }
 
-    /// The same, for rules by which touching a script box, a trinket or the like ends the run. Only scripts add stages,
-    /// so the two number theirs alike.
+    /// The same, for rules by which touching a script box, a trinket, a tower or the like ends the run. Only scripts add
+    /// stages, so the two number theirs alike.
     pub(super) fn without_the_story(&self) -> Arc<Self> {
         let make = || {
             let mut rules = self.rules.with_physics(self.rules.physics);
-            rules.plays_story = false;
+            (rules.plays_story, rules.stops_at_towers) = (false, true);
             let (terrains, hit_tables) = (self.terrains.clone(), self.hit_tables.clone());
             Arc::new(Self { rules: Arc::new(rules), terrains, hit_tables, without_the_story: OnceLock::new() })
         };

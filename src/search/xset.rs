@@ -114,6 +114,25 @@ impl XSet {
         }
     }
 
+    /// The positions that are in the set while the one before is not, and the other way round.
+    #[inline]
+    pub fn edges(self) -> Self {
+        let before = self.moved(1);
+        (self | before) & !(self & before)
+    }
+
+    #[inline]
+    pub fn first(&self) -> Option<i32> {
+        let word = self.0.iter().position(|&word| word != 0)?;
+        Some(XS.start + 64 * word as i32 + self.0[word].trailing_zeros() as i32)
+    }
+
+    /// The positions from `x` up to the next one in the set.
+    #[inline]
+    pub fn stretch_from(self, x: i32) -> Self {
+        Self::span(x..(self & Self::span(x + 1..XS.end)).first().unwrap_or(XS.end))
+    }
+
     pub fn count(&self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }

@@ -156,7 +156,7 @@ impl Shot {
         Self {
             room: world.scene.room,
             camera: camera.unwrap_or(0),
-            awaits_press: world.progress.cutscene.awaits_press,
+            awaits_press: world.progress.cutscene.waits_for_flip(),
             shapes,
         }
     }

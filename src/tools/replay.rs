@@ -179,7 +179,7 @@ impl Run {
             crew: world.progress.crew_count(&rules.level),
             camera: world.scene.camera.is_in_tower.then_some(world.scene.camera.y.into()),
             companion: rules.escort(world).map(|(index, _)| world.entities[index].at),
-            awaits_press: world.progress.cutscene.awaits_press,
+            awaits_press: world.progress.cutscene.waits_for_flip(),
         }
     }
 

@@ -16,6 +16,7 @@ pub(crate) const HAPPY: i32 = 15;
 pub(crate) const SAD: i32 = 16;
 pub(super) const RADIO_CHATTER: i32 = 50;
 pub(crate) const TRIAL_ENDS: i32 = 82;
+pub(super) const GAME_ENDS: i32 = 3500;
 /// A room's script boxes have this number and those after it, in their order.
 pub(crate) const FIRST_SCRIPT_BOX: i32 = 300;
 pub(crate) const SCRIPT_BOXES: i32 = 37;
@@ -244,7 +245,7 @@ pub(super) const CUTSCENES: &[Cutscene] = &[
     at(3080, "the end of the second intermission", &[INTERMISSION_ENDS, BLACK, BACK_TO_THE_SHIP]),
     at(3085, "the end of the first intermission", &[&[Act::Escort(false), If(&[], INTERMISSION_ENDS)], BLACK, BACK_TO_THE_SHIP]),
     at(3100, "", &[BLACK, &[Menu("the title screen, at the end of the intermission")]]),
-    at(3500, "the end of the game", &[
+    at(GAME_ENDS, "the end of the game", &[
         &[Wait(120)], &[Do(Command::Rescue(0, true)), Wait(75)], &[Wait(60)], &[Wait(45)], &[Wait(60)], &[Wait(45)],
         &[Wait(60)], &[Wait(60)], NEXT, &[Until(Test::FlipIsPressed), Wait(30)],
         &[If(&[Test::NoDeathMode], &[Go(3520)]), Wait(120)],

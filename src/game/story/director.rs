@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, RADIO_CHATTER, SCRIPT_BOXES, TRIAL_ENDS};
+use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, GAME_ENDS, RADIO_CHATTER, SCRIPT_BOXES, TRIAL_ENDS};
 use super::screen::Bars;
+use super::state::Cutscene;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Frame;
 use crate::game::keys::Keys;
@@ -11,6 +12,7 @@ use crate::game::level::thing::{Effect, Thing};
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
+use crate::game::script::command::Test;
 use crate::game::script::state::ScriptId;
 use crate::game::step::Event;
 use crate::pixel::sheet::SAD_OFFSET;
@@ -18,6 +20,21 @@ use crate::pixel::sheet::SAD_OFFSET;
 const COMMS_RELAY: RoomPos = RoomPos::new(13, 4);
 /// The flag that says that its radio has been answered.
 const RADIO_ANSWERED: i32 = 5;
+
+impl Cutscene {
+    /// Whether the game's end is playing, during which the keys steer to no purpose.
+    #[inline]
+    pub fn is_the_ending(&self) -> bool {
+        self.cue >= GAME_ENDS && cutscenes::beat(self.cue).is_some_and(|(cutscene, _)| cutscene.first == GAME_ENDS)
+    }
+
+    /// Whether nothing more happens until the flip key is pressed.
+    #[inline]
+    pub fn waits_for_flip(&self) -> bool {
+        let is_wait = |(_, beat): (_, &[Act])| matches!(beat, [Act::Until(Test::FlipIsPressed), ..]);
+        self.awaits_press || (self.cue != 0 && cutscenes::beat(self.cue).is_some_and(is_wait))
+    }
+}
 
 impl Frame<'_> {
     /// The story's turn before anything moves.

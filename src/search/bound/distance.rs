@@ -20,7 +20,7 @@ use crate::game::motion::UNSTICK;
 use crate::game::physics::Switch;
 use crate::game::player::DEATH_FRAMES;
 use crate::game::progress::Progress;
-use crate::game::world::World;
+use crate::game::world::{StageId, World};
 use crate::search::context::Context;
 use crate::search::meter::{Lease, Stop};
 use crate::search::problem::{Leg, Place};
@@ -60,6 +60,8 @@ pub(in crate::search) struct Distance<'a> {
     layouts: BTreeMap<RoomPos, Layout>,
     /// Whether the rooms are built for some progress as they are for the start's.
     holds_for: Cache<Progress, bool>,
+    /// Whether another build of a room acts as the flood's does.
+    holds_on: Cache<StageId, bool>,
     floods: FxHashMap<(Leg, RoomPos), Flood>,
     /// The floods to look at on the next frame.
     stirred: BTreeSet<(Leg, RoomPos)>,
@@ -115,6 +117,7 @@ impl<'a> Distance<'a> {
             phases,
             layouts,
             holds_for,
+            holds_on: Cache::default(),
             floods,
             stirred,
             token_sources,
@@ -316,7 +319,9 @@ impl<'a> Distance<'a> {
     fn holds_in(&self, world: &World) -> bool {
         let (rules, start, progress) = (self.context.rules(), &self.context.start.state.world, &world.progress);
         let builds_alike = || self.layouts.keys().all(|&room| rules.builds_alike(room, &start.progress, progress));
-        self.layouts.get(&world.scene.room).is_some_and(|layout| layout.holds_in(world))
+        let stage = world.scene.stage;
+        let acts_alike = |own| own == stage || *self.holds_on.get(stage, || rules.stages_act_alike(stage, own));
+        self.layouts.get(&world.scene.room).is_some_and(|layout| acts_alike(layout.stage) && layout.wraps_as(world))
             && *self.holds_for.get(progress.lasting(), builds_alike)
     }
 
@@ -339,6 +344,12 @@ impl<'a> Distance<'a> {
             Pending::Item => View { frames: &[], unreached: 0, ..view },
             Pending::Anything => View { frames: &[], unreached: 0, after_respawn: 0, ..view },
         }
+    }
+
+    /// About the work that this distance would take with gravity.
+    pub fn cost_with_gravity(&self) -> u64 {
+        let legs = self.context.problem.last_leg() - self.context.start.leg + 1;
+        self.layouts.len() as u64 * u64::from(legs) * u64::from(self.radius) * 250
     }
 
     pub fn horizon(&self) -> u32 {

@@ -1,7 +1,6 @@
 //! Undoes the end of a frame: the wraps and the exits. Where a room may or may not wrap, both count.
 
 use super::layout::Layout;
-use super::phase::filled;
 use crate::base::geometry::{ROOM_HEIGHT, ROOM_WIDTH, RoomPos};
 use crate::game::edges::{IN_ROOM, Wrap};
 use crate::game::level::Level;
@@ -24,8 +23,20 @@ pub(super) fn before_exits<'a>(
         let is_corner = dy != 0;
         let side = [span(XS.start..IN_ROOM.x), span(IN_ROOM.x..IN_ROOM.right()), span(IN_ROOM.right()..XS.end)]
             [(dx + 1) as usize];
-        for (row, positions) in filled(rows) {
-            let y = YS.start + row as i32;
+        // Most positions are far from the edge that they would have come in by.
+        let near_the_side = if dx == 0 { XSet::ALL } else { side.moved(-dx * ROOM_WIDTH) };
+        let heights = [IN_ROOM.bottom() - ROOM_HEIGHT..YS.end - ROOM_HEIGHT, YS, YS.start + ROOM_HEIGHT..IN_ROOM.y + ROOM_HEIGHT];
+        for y in heights[(1 - dy) as usize].clone() {
+            let positions = rows[row_at(y)];
+            if (positions & near_the_side).is_empty() {
+                continue;
+            }
+            if (dx, dy, wraps_x.may, wraps_y.may) == (0, 0, false, false) {
+                if (IN_ROOM.y..IN_ROOM.bottom()).contains(&y) {
+                    ends.get_or_insert_with(|| Box::new(NO_ROWS))[row_at(y)] |= positions & side & !layout.spikes[row_at(y)];
+                }
+                continue;
+            }
             let is_beyond = |y: i32| i32::from(y >= IN_ROOM.bottom()) - i32::from(y < IN_ROOM.y) == dy;
             let wrapped = [y, y - Wrap::Y.span, y + Wrap::Y.span]
                 .into_iter()

@@ -55,7 +55,7 @@ pub(super) struct Layout {
     /// Where the room's checkpoints may put the player.
     pub respawns: Vec<Rect>,
     pub wraps: (Wrapping, Wrapping),
-    stage: StageId,
+    pub stage: StageId,
 }
 
 /// All the places where a thing can ever be.
@@ -197,11 +197,10 @@ impl Layout {
         }
     }
 
-    /// Whether a world in this room is one that the layout describes. A script may have added to it, or made it wrap.
-    pub fn holds_in(&self, world: &World) -> bool {
+    /// Whether a world in this room wraps as the layout allows. A script may have changed that.
+    pub fn wraps_as(&self, world: &World) -> bool {
         let allows = |wrapping: Wrapping, wraps: bool| if wraps { wrapping.may } else { wrapping.may_not };
-        world.scene.stage == self.stage
-            && allows(self.wraps.0, world.scene.wraps_x)
+        allows(self.wraps.0, world.scene.wraps_x)
             && allows(self.wraps.1, world.scene.wraps_y)
     }
 }

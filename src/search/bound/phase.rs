@@ -9,14 +9,17 @@ use crate::game::motion::UNSTICK;
 use crate::game::player::Player;
 use crate::search::xset::{NO_ROWS, Rows, XSet};
 
-/// Cannot flip, and falls 8 pixels or more unless something is in the way.
+/// Cannot flip, and falls at the top speed unless something is in the way.
 const FALLING: usize = 0;
+/// Cannot flip, and falls 8 pixels or more.
+const DROPPING: usize = 1;
 /// Can flip for one frame more at most, and falls 5 pixels or more.
-const SLIPPING: usize = 1;
+const SLIPPING: usize = 2;
 /// Does not move against gravity, except by a flip.
-const STANDING: usize = 2;
-/// The three above for gravity down, then for gravity up, and then those that may go any way for 1, 2.. frames.
-const FREE: usize = 6;
+const STANDING: usize = 3;
+const PER_WAY: usize = 4;
+/// The four above for gravity down, then for gravity up, and then those that may go any way for 1, 2.. frames.
+const FREE: usize = 2 * PER_WAY;
 /// A line or a platform disturbs a fall for this many frames, and a token that resets gravity for this many.
 const FREE_FRAMES: (usize, usize) = (2, 5);
 
@@ -40,7 +43,7 @@ impl Phases {
 
     /// Whether a phase's distances are kept for looking up.
     pub fn is_tabled(self, phase: usize) -> bool {
-        phase == self.freest() || (phase < FREE && phase % 3 != SLIPPING)
+        phase == self.freest() || (phase < FREE && matches!(phase % PER_WAY, FALLING | STANDING))
     }
 
     /// A tabled phase that holds this player, if any does.
@@ -49,14 +52,14 @@ impl Phases {
         if self.0 == 1 {
             return Some(0);
         }
-        let (first, footing) = (3 * usize::from(player.flipped), player.footing);
+        let (first, footing) = (PER_WAY * usize::from(player.flipped), player.footing);
         let (fall, own, other) = match player.flipped {
             false => (player.vy, footing.floor, footing.ceiling),
             true => (-player.vy, footing.ceiling, footing.floor),
         };
         let is_pulled = player.pull == player.gravity();
         match is_pulled && !is_disturbed {
-            true if own == 0 && fall >= 5.5 => Some(first + FALLING),
+            true if own == 0 && fall >= 7.25 => Some(first + FALLING),
             true if fall >= 0.0 && (own == 0 || other < 2) => Some(first + STANDING),
             _ => (fall >= 0.0 && player.pull.abs() <= 3 || is_pulled && fall >= -2.75).then_some(self.freest()),
         }
@@ -76,14 +79,17 @@ impl Phases {
         let disturbed = FREE + FREE_FRAMES.0;
         if let Some(rows) = starts.get(disturbed).cloned().unwrap_or_else(|| any_way(&ends[disturbed - 1])) {
             for (phase, starts) in starts.iter_mut().enumerate() {
-                // A surface overhead gives footing for the other way up.
-                let overhead =
-                    |row: usize, up: usize| if phase / 3 == up { XSet::EMPTY } else { layout.contact[up][row] };
+                // A surface overhead gives footing for the other way up, which is of use only beside one's own.
+                let overhead = |row: usize, up: usize| match (phase / PER_WAY == up, phase < FREE && phase % PER_WAY <= DROPPING) {
+                    (true, _) => XSet::EMPTY,
+                    (false, true) => layout.contact[up][row] & layout.contact[1 - up][row],
+                    (false, false) => layout.contact[up][row],
+                };
                 add(starts, &rows, |row| layout.disturbed[row] | overhead(row, 0) | overhead(row, 1));
             }
         }
         for up in [0, 1] {
-            before_a_fall(layout, ends, up, &mut starts[3 * up..][..3]);
+            before_a_fall(layout, ends, up, &mut starts[PER_WAY * up..][..PER_WAY]);
         }
         starts
     }
@@ -110,38 +116,39 @@ fn spread(rows: &mut Rows, row: usize, positions: XSet, least: i32, most: i32) {
     rows[clamped(row as i32 - most)..clamped(row as i32 - least + 1)].iter_mut().for_each(|row| *row |= positions);
 }
 
-/// The starts, for the three phases of one way up, of moves that nothing disturbs.
+/// The starts, for the phases of one way up, of moves that nothing disturbs.
 fn before_a_fall(layout: &Layout, ends: &ByPhase, up: usize, starts: &mut [Option<Box<Rows>>]) {
     if ends[..FREE].iter().all(Option::is_none) {
         return;
     }
     // Where the sideways move must end: for each phase, and for one who starts the frame on a surface.
-    let [mut falling, mut slipping, mut standing, mut landed] = [NO_ROWS; 4];
+    let [mut falling, mut dropping, mut slipping, mut standing, mut landed] = [NO_ROWS; 5];
     for way in [up, 1 - up] {
         let fall = |rows: &mut Rows, row: usize, positions: XSet, least: i32, most: i32| match way {
             0 => spread(rows, row, positions, least, most),
             _ => spread(rows, row, positions, -most, -least),
         };
         let of = |phase: usize| {
-            ends[3 * way + phase].iter().flat_map(|rows| filled(rows)).map(|(row, it)| (row, it & layout.free[row]))
+            ends[PER_WAY * way + phase].iter().flat_map(|rows| filled(rows)).map(|(row, it)| (row, it & layout.free[row]))
         };
         // Whatever stops a fall leaves the player on it.
         let stopped =
             || of(STANDING).map(|(row, it)| (row, it & layout.contact[way][row])).filter(|(_, it)| !it.is_empty());
         if way == up {
             for (row, positions) in of(FALLING) {
-                fall(&mut falling, row, positions, 8, TOP_SPEED.y);
-                fall(&mut slipping, row, positions, 5, TOP_SPEED.y);
+                fall(&mut falling, row, positions, TOP_SPEED.y, TOP_SPEED.y);
+                fall(&mut dropping, row, positions, 8, TOP_SPEED.y);
             }
+            of(DROPPING).for_each(|(row, positions)| fall(&mut slipping, row, positions, 5, TOP_SPEED.y));
             of(SLIPPING).for_each(|(row, positions)| fall(&mut standing, row, positions, 0, TOP_SPEED.y));
             of(STANDING).for_each(|(row, positions)| fall(&mut landed, row, positions, 0, TOP_SPEED.y));
-            for rows in [&mut falling, &mut slipping, &mut standing] {
+            for rows in [&mut falling, &mut dropping, &mut slipping, &mut standing] {
                 stopped().for_each(|(row, positions)| fall(rows, row, positions, 0, TOP_SPEED.y));
             }
         } else {
             // A flip's first move is of 6.75 pixels.
             for rows in [&mut slipping, &mut standing] {
-                of(FALLING).for_each(|(row, positions)| fall(rows, row, positions, 6, 7));
+                of(DROPPING).for_each(|(row, positions)| fall(rows, row, positions, 6, 7));
                 stopped().for_each(|(row, positions)| fall(rows, row, positions, 0, 7));
             }
         }
@@ -151,7 +158,7 @@ fn before_a_fall(layout: &Layout, ends: &ByPhase, up: usize, starts: &mut [Optio
         let surface = layout.contact[up][row] & layout.free[row];
         *ends = if ends.is_empty() || surface.is_empty() { XSet::EMPTY } else { sideways(row, *ends) & surface };
     }
-    for (rows, starts) in [&mut falling, &mut slipping, &mut standing].into_iter().zip(starts) {
+    for (rows, starts) in [&mut falling, &mut dropping, &mut slipping, &mut standing].into_iter().zip(starts) {
         for (row, ends) in rows.iter_mut().enumerate() {
             *ends = landed[row] | if ends.is_empty() { XSet::EMPTY } else { sideways(row, *ends) };
         }

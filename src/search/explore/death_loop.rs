@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use super::haul::is_held;
-use super::pilot::Pilot;
+use crate::search::pilot::Pilot;
 use crate::game::keys::Keys;
 use crate::game::{Death, Rules, State};
 
@@ -19,7 +19,7 @@ fn gets_away_by_chance(rules: &Rules, start: &State, frames: &mut u64) -> bool {
     (0..200).any(|_| {
         let (mut state, mut pilot) = (start.clone(), Pilot::new(&mut rng, &start.player));
         (0..CHANCE).all(|_| {
-            let keys = pilot.keys(&mut rng, &state.player, None);
+            let keys = pilot.keys(&mut rng, &state.player, || None);
             rules.step(&mut state, keys);
             *frames += 1;
             !state.player.is_dead()

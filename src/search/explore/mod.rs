@@ -1,11 +1,12 @@
 //! Explores a whole level for coverage: what can be reached, and by which keys.
 //!
 //! It keeps save states for each place and haul ([`archive`]), picks one near a way on that has not been taken yet
-//! ([`leads`], [`chart`]), and plays on from it half at random ([`pilot`]). Where that stalls it asks the
+//! ([`leads`], [`chart`]), and plays on from it half at random ([`bearing`]). Where that stalls it asks the
 //! solver ([`call`]). Every state comes from the real game, so
 //! what it finds is true. What it does not find proves nothing.
 
 mod archive;
+mod bearing;
 mod call;
 pub(crate) mod chart;
 pub(crate) mod death_loop;
@@ -15,7 +16,6 @@ pub(crate) mod haul;
 pub(crate) mod leads;
 mod ledger;
 mod outing;
-mod pilot;
 pub(crate) mod proof;
 mod site;
 pub(crate) mod trail;
@@ -35,7 +35,7 @@ use self::haul::Stakes;
 use self::leads::{Kind, members};
 use self::ledger::Ledger;
 use self::outing::Outing;
-use self::pilot::Bearing;
+use self::bearing::Bearing;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::keys::Inputs;
 use crate::game::{Rules, State};

@@ -1,12 +1,12 @@
 //! One stretch of play from a save state, which notes all that it comes across.
 
+use super::bearing::Bearing;
 use super::chart::{Chart, Node};
 use super::death_loop;
 use super::found::{DeathLoop, Goal, Lock, Revival};
 use super::haul::{bits, is_held};
 use super::leads::{Kind, Lead, LeadSet, members};
 use super::ledger::{Ledger, RespawnKey};
-use super::pilot::{Bearing, Pilot};
 use super::site::{Save, cell_of};
 use super::trail::Trail;
 use crate::base::geometry::RoomPos;
@@ -15,6 +15,7 @@ use crate::game::keys::Keys;
 use crate::game::note::{Note, NoteKind};
 use crate::game::world::{Respawn, World};
 use crate::game::{Event, State};
+use crate::search::pilot::Pilot;
 
 /// An outing ends after about this many frames with no new cell.
 const PATIENCE: u32 = 40;
@@ -99,7 +100,8 @@ impl<'a> Outing<'a> {
                 self.use_terminal()?;
             } else {
                 let bearing = bearing.filter(|(site, _)| *site == self.site).map(|(_, bearing)| bearing);
-                let keys = pilot.keys(&mut self.ledger.rng, &self.state.player, bearing);
+                let player = &self.state.player;
+                let keys = pilot.keys(&mut self.ledger.rng, player, || Some(bearing?.keys(player)));
                 self.stale += u32::from(!pilot.is_waiting());
                 self.play(keys)?;
             }
@@ -156,7 +158,7 @@ impl<'a> Outing<'a> {
             if !is_held(&self.state.world) {
                 return Some(());
             }
-            let presses = self.state.world.progress.cutscene.awaits_press && !self.state.player.holds_flip;
+            let presses = self.state.world.progress.cutscene.waits_for_flip() && !self.state.player.holds_flip;
             let spent = &mut self.ledger.archive.sites[site].cutscene_frames;
             *spent = spent.saturating_add(1);
             self.play(if presses { Keys::FLIP } else { Keys::NONE })?;

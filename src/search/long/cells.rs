@@ -18,6 +18,11 @@ use crate::search::problem::{Leg, Problem};
 /// The side of a cell of the chart is 1 << this.
 pub(super) const CELL_BITS: u32 = 3;
 
+#[inline]
+pub(super) fn square_of(at: Point) -> Point {
+    Point::new(at.x >> CELL_BITS, at.y >> CELL_BITS)
+}
+
 /// Well mixed, since these are hashed again and cut short.
 #[inline]
 pub(super) fn digest(value: impl Hash) -> u64 {
@@ -39,7 +44,7 @@ pub(super) struct RegionId {
     pub chapter: Chapter,
     pub room: RoomPos,
     /// Which few seconds of a tower or of the Gravitron, so that a hard part is refined by itself.
-    stretch: i32,
+    pub stretch: i32,
 }
 
 impl RegionId {
@@ -55,15 +60,15 @@ impl RegionId {
     }
 }
 
-/// What opens and closes ways. The main game's trinkets open none that matters, and a trial has no story.
+/// What opens and closes ways. The main game's trinkets and flags open none that matters, and a trial has no story.
 fn story(rules: &Rules, world: &World) -> u64 {
     let progress = &world.progress;
     if progress.trial.is_some() {
         return progress.in_final_stretch.into();
     }
-    let trinkets = if rules.level.has_story { 0 } else { progress.trinkets.count };
-    let crew = (progress.aboard, progress.crewmates, progress.companion, progress.escorted.is_some());
-    digest((progress.flags, trinkets, crew, progress.alt_state, progress.in_final_stretch, progress.teleport.script))
+    let keys = (!rules.level.has_story).then_some((progress.flags, progress.trinkets.count));
+    let crew = (progress.aboard, progress.crewmates, progress.companion, progress.escorted);
+    digest((keys, crew, progress.alt_state, progress.in_final_stretch, progress.teleport.script))
 }
 
 /// Whether the teleporters' map waits for a choice.
@@ -76,7 +81,7 @@ fn is_choosing(world: &World) -> bool {
 #[inline]
 pub(super) fn is_scripted(world: &World) -> bool {
     let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
-    let holds = || script.is_running || cutscene.takes_control || cutscene.is_frozen || teleport.map.is_some();
+    let holds = || script.is_running || cutscene.takes_control || cutscene.is_frozen || teleport.map.is_some() || cutscene.is_the_ending();
     *is_eventful && holds() && !is_choosing(world)
 }
 
@@ -89,7 +94,7 @@ pub(super) fn is_idle(world: &World, player: &Player) -> bool {
 /// The keys that get an idle player on soonest.
 #[inline]
 pub(super) fn idle_keys(world: &World, player: &Player) -> Keys {
-    Keys::NONE.with(Keys::FLIP, world.progress.cutscene.awaits_press && !player.holds_flip)
+    Keys::NONE.with(Keys::FLIP, world.progress.cutscene.waits_for_flip() && !player.holds_flip)
 }
 
 /// Whether anything has moved from one world to the next.
@@ -112,7 +117,7 @@ fn milestone(world: &World) -> u64 {
     let Progress { is_eventful: true, gravitron, teleport, cutscene, escorted, .. } = &world.progress else { return 0 };
     let camera = world.scene.camera.is_in_tower.then_some(world.scene.camera.y >> 5);
     let is_crew = |entity: &&Entity| escorted.is_some() && matches!(entity.state, EntityState::Crewmate(_));
-    let companion = world.entities.iter().find(is_crew).map(|entity| entity.at.x >> 4);
+    let companion = world.entities.iter().find(is_crew).map(|entity| (entity.at.x >> 4, entity.at.y >> 5));
     let gravitron = gravitron.is_on().then_some((
         gravitron.phase,
         gravitron.timer >> 4,
@@ -148,7 +153,8 @@ impl Backdrop {
         let (scene, region) = (&world.scene, RegionId::of(rules, world, leg));
         // A script may have added to the room, or taken from it.
         let is_gone = |entity: &&Entity| entity.state == EntityState::Gone;
-        let changes = rules.level.is_custom.then(|| (scene.stage, world.entities.iter().filter(is_gone).count()));
+        let gone = if rules.level.is_custom { world.entities.iter().filter(is_gone).count() } else { 0 };
+        let changes = (scene.stage, gone, world.blocks.triggers().count());
         let (shared, is_choosing) = (digest((region, milestone(world), changes)), is_choosing(world));
         if !problem.allows_deaths {
             return Self { shared, is_choosing, limbo: 0 };
@@ -179,6 +185,12 @@ impl Backdrop {
     }
 }
 
+/// The cell in which random play keeps a state.
+#[inline]
+pub(super) fn camp_of(backdrop: &Backdrop, world: &World, player: &Player) -> u64 {
+    digest((backdrop.cell(player), player.can_flip(), wear(world).count_ones().min(3)))
+}
+
 /// Standing, or slow or fast either way.
 #[inline]
 pub(super) fn heading(player: &Player) -> i8 {
@@ -192,7 +204,7 @@ pub(super) fn is_sensible(world: &World, player: &Player, keys: Keys) -> bool {
     let is_idle_flip = keys.has(Keys::FLIP)
         && world.progress.is_eventful
         && !player.can_flip()
-        && !world.progress.cutscene.awaits_press
+        && !world.progress.cutscene.waits_for_flip()
         && !player.holds_flip;
     is_alone(Keys::KILL) && is_alone(Keys::ENTER) && !is_idle_flip
 }

@@ -1,7 +1,8 @@
 //! Decides which region to explore next, and carries many entry states from each to the next.
 //!
 //! New rooms come first, in order of time, in the chapter that has come furthest. When there are none, the effort goes
-//! mostly to late rooms that have a door or a thing which nobody has come to yet. No region is ever left out.
+//! mostly to late rooms that have a door or a thing which nobody has come to yet. On the way to a place, the rooms near
+//! it come first. No region is ever left out.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -10,8 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::cells::{Chapter, RegionId, is_idle};
 use super::chart::{GOAL, Ways};
-use super::leads::has_leads;
-use super::region::{Brief, Region, Trinket, move_cost};
+use super::leads::{Promise, promise};
+use super::region::{Brief, Region};
+use super::turn::{Trinket, move_cost, take_turn};
 use super::visit::Visit;
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::keys::Keys;
@@ -22,6 +24,10 @@ use crate::search::problem::Problem;
 /// Regions that take their turns side by side. It does not depend on the threads, so neither does the route.
 const SIDE_BY_SIDE: usize = 4;
 const TURN: usize = 8000;
+/// A region gives way to no more than this many later ones that have leads.
+const MOST_DEFERENCE: u64 = 6;
+/// Rooms this far from a place to reach all count as equally far.
+const REMOTEST: u64 = 5;
 /// The rooms from its checkpoint within which a route is first looked for with a death in mind, and later.
 const CHECKPOINT_REACH: [i32; 2] = [0, 3];
 
@@ -29,8 +35,9 @@ struct Slot {
     region: Region,
     /// The doors between it and the best route.
     detour: u32,
-    /// Whether something in it is still unreached, as of its last search that ran dry.
-    has_leads: bool,
+    promise: Promise,
+    /// How much of it had been reached when that was last judged.
+    judged_at: (usize, usize, bool),
     bytes: usize,
 }
 
@@ -62,6 +69,13 @@ fn is_astray(brief: Brief, room: RoomPos) -> bool {
     let is_real = |room: RoomPos| level.room(room).is_some_and(|it| it.position == room);
     let is_wanted = |room: RoomPos| is_real(room) || brief.problem.places().any(|place| place.room == room);
     !Rect::new(-1, -1, 3, 3).points().any(|step| is_wanted(room.step(step.x, step.y)))
+}
+
+/// As the crow flies, round the map's edges too.
+fn rooms_between(brief: Brief, from: RoomPos, to: RoomPos) -> u64 {
+    let (columns, rows) = brief.context.rules().level.map_size.unwrap_or_default();
+    let steps = |a: i32, b: i32, side: i32| a.abs_diff(b).min((side - (a - b).abs()).unsigned_abs());
+    steps(from.x, to.x, columns).max(steps(from.y, to.y, rows)).into()
 }
 
 impl<'a> Explorer<'a> {
@@ -101,30 +115,38 @@ impl<'a> Explorer<'a> {
             let before = source.and_then(|source| volume_of(self.slots[source].region.id.chapter));
             let depth = before.map_or(0, |before| self.volumes[before].depth + 1);
             self.volumes.push(Volume { chapter: id.chapter, depth, work: 0, slots: vec![index] });
-            self.volumes.sort_by_key(|volume| Reverse((volume.chapter.leg, volume.chapter.crew, volume.depth)));
+            // In the main game a place is best reached without the story, and a finish only through it.
+            let shuns_story = |leg| self.brief.context.rules().level.has_story && self.brief.problem.end_of(leg).is_some();
+            self.volumes.sort_by_key(|&Volume { chapter: Chapter { leg, crew, .. }, depth, .. }| {
+                Reverse(if shuns_story(leg) { (leg, 0, !depth) } else { (leg, crew, depth) })
+            });
             if self.volumes[0].chapter == id.chapter {
                 self.volumes.iter_mut().for_each(|volume| volume.work = 0);
             }
         }
-        self.slots.push(Slot { region: Region::new(id), detour, has_leads: true, bytes: 0 });
+        source.into_iter().for_each(|source| self.slots[source].region.has_led_on = true);
+        self.slots.push(Slot { region: Region::new(id), detour, promise: Promise::Lead, judged_at: Default::default(), bytes: 0 });
         self.by_id.insert(id, index);
         index
     }
 
     /// The regions of a chapter that most deserve a turn.
     fn most_promising(&self, volume: &Volume) -> Vec<usize> {
-        let mut later_leads = 0;
-        let mut claims = Vec::new();
+        let (mut later_leads, mut claims) = (0, Vec::new());
+        let end = self.brief.problem.end_of(volume.chapter.leg);
         for &index in volume.slots.iter().rev() {
-            let Slot { region, has_leads, .. } = &self.slots[index];
-            later_leads += u64::from(*has_leads);
-            let claim = match region.next_time() {
+            let Slot { region, promise, .. } = &self.slots[index];
+            later_leads += u64::from(*promise == Promise::Lead);
+            let doubt = *promise as u64 * if region.has_movement { 1 } else { 3 };
+            let claim = match (region.next_time(), end) {
                 _ if region.is_exhausted() => continue,
-                Some(time) if region.grain == 0 => (false, u64::from(time)),
-                _ => {
-                    let doubt = if *has_leads { 1 } else { 30 } * if region.has_movement { 1 } else { 3 };
-                    (true, (region.work + TURN as u64) * doubt * (1 + later_leads))
+                (_, Some(end)) => {
+                    let remoteness = (1 + rooms_between(self.brief, region.id.room, end.room)).min(REMOTEST).pow(2);
+                    let is_fresh = region.grain == 0 && region.next_time().is_some();
+                    (true, (region.work + TURN as u64) * if is_fresh { 1 } else { doubt } * remoteness)
                 }
+                (Some(time), None) if region.grain == 0 => (false, u64::from(time)),
+                _ => (true, (region.work + TURN as u64) * doubt * (1 + later_leads.min(MOST_DEFERENCE))),
             };
             claims.push((claim, index));
         }
@@ -147,9 +169,12 @@ impl<'a> Explorer<'a> {
             slots.extend(rest.nth(index - std::mem::replace(&mut passed, index + 1)).map(|slot| (index, slot)));
         }
         let turns = context.workers.map(slots, |(index, slot)| {
-            let finds = slot.region.take_turn(brief, TURN);
-            if slot.has_leads && slot.region.next_time().is_none() {
-                slot.has_leads = has_leads(brief, &slot.region);
+            let finds = take_turn(&mut slot.region, brief, TURN);
+            let Slot { region, promise: known, judged_at, .. } = slot;
+            let is_first_search = region.grain == 0 && region.next_time().is_some();
+            let now = (region.trodden.len() + region.left_from.len(), region.taken.len(), region.has_led_on);
+            if *known != Promise::None && !is_first_search && std::mem::replace(judged_at, now) != now {
+                *known = promise(brief, region);
             }
             (index, finds)
         });

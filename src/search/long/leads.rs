@@ -2,9 +2,11 @@
 //!
 //! It only decides where the explorer spends most of its effort.
 
+use rustc_hash::FxHashSet;
+
 use super::cells::CELL_BITS;
 use super::region::{Brief, Region};
-use crate::base::geometry::{PLAYER_BOX, Rect};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect};
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
 use crate::game::level::thing::Thing;
@@ -38,20 +40,32 @@ fn doors(reached: &Rows, wraps: (bool, bool)) -> Vec<Rect> {
     doors
 }
 
-pub(super) fn has_leads(brief: Brief, region: &Region) -> bool {
-    let Some(world) = region.entries.first().map(|entry| &entry.world) else { return false };
+/// What a region may still give. The number is how much less effort it gets for that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Promise {
+    /// A door or a thing that nobody has come to.
+    Lead = 1,
+    /// A door that has only been come in by.
+    WayBack = 4,
+    None = 30,
+}
+
+pub(super) fn promise(brief: Brief, region: &Region) -> Promise {
+    let Some(world) = region.entries.first().map(|entry| &entry.world) else { return Promise::None };
     let (rules, stage) = (brief.context.rules(), world.scene.stage);
     let room = rules.room(stage);
-    if room.has_own_rules() || brief.problem.end_of(region.id.chapter.leg).is_some_and(|end| end.room == region.id.room)
-    {
-        return true;
+    let is_wanted = |thing: &Thing| match thing {
+        Thing::Trinket { number, .. } => world.progress.leaves(thing) && !region.taken.contains(number),
+        _ => false,
+    };
+    let holds_the_goal = brief.problem.end_of(region.id.chapter.leg).is_some_and(|end| end.room == region.id.room);
+    let seeks_trinkets = brief.context.problem.trinkets > brief.problem.trinkets;
+    if holds_the_goal || (seeks_trinkets && room.things.iter().any(is_wanted)) {
+        return Promise::Lead;
     }
-    let is_wanted = |thing: &Thing| matches!(thing, Thing::Trinket { number, .. } if world.progress.leaves(thing) && !region.taken.contains(number));
-    if (brief.context.problem.trinkets > brief.problem.trinkets && room.things.iter().any(is_wanted))
-        || world.progress.escorted.is_some()
-        || world.progress.gravitron.is_on()
-    {
-        return true;
+    // No flood can say where these lead.
+    if room.has_own_rules() || world.progress.escorted.is_some() || world.progress.gravitron.is_on() {
+        return if region.has_led_on { Promise::None } else { Promise::Lead };
     }
     let (terrain, inside) = (brief.context.tables.terrain(stage, false), rows_of([IN_ROOM]));
     let open = std::array::from_fn(|row| inside[row] & !terrain.walls[row] & !terrain.spikes[row]);
@@ -60,10 +74,13 @@ pub(super) fn has_leads(brief: Brief, region: &Region) -> bool {
         entries = open;
     }
     let reached = flooded(entries, &open);
-    let things =
-        room.things.iter().filter(|thing| matches!(rules.influence(thing), Influence::Warp(_) | Influence::Anything));
+    let may_lead_on = |thing: &&Thing| match thing {
+        Thing::Trinket { .. } if rules.level.has_story => false,
+        _ => matches!(rules.influence(thing), Influence::Warp(_) | Influence::Anything),
+    };
+    let things = room.things.iter().filter(may_lead_on);
     let things = things.map(|thing| thing.area().offsets_touching(PLAYER_BOX)).filter(|area| meets(&reached, *area));
-    let is_trodden = |area: Rect| {
+    let is_among = |squares: &FxHashSet<Point>, area: Rect| {
         let near = area.grown(8, 12);
         let cells = Rect::spanning(
             near.x >> CELL_BITS,
@@ -71,8 +88,17 @@ pub(super) fn has_leads(brief: Brief, region: &Region) -> bool {
             (near.right() >> CELL_BITS) + 1,
             (near.bottom() >> CELL_BITS) + 1,
         );
-        cells.points().any(|cell| region.trodden.contains(&cell))
+        cells.points().any(|cell| squares.contains(&cell))
     };
     brief.context.meter.count(2000, 0);
-    !doors(&reached, (room.wraps_x, room.wraps_y)).into_iter().chain(things).all(is_trodden)
+    let doors = doors(&reached, (room.wraps_x, room.wraps_y));
+    // A finish lies ahead, and anything else may lie behind.
+    let may_turn_back = seeks_trinkets || brief.problem.end_of(region.id.chapter.leg).is_some();
+    if !doors.iter().copied().chain(things).all(|area| is_among(&region.trodden, area)) {
+        Promise::Lead
+    } else if may_turn_back && !doors.into_iter().all(|door| is_among(&region.left_from, door)) {
+        Promise::WayBack
+    } else {
+        Promise::None
+    }
 }

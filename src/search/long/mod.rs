@@ -8,12 +8,14 @@
 //! 3. A [`beam`] follows the chart across the doors, with many states at once. Each round maps more, and is wider.
 
 mod beam;
+mod camps;
 mod cells;
 mod chart;
 mod explorer;
 mod leads;
 mod order;
 mod region;
+mod turn;
 mod visit;
 
 use self::beam::Beam;

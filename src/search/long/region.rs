@@ -1,38 +1,34 @@
-//! Explores one room of one chapter: a search in order of time that keeps the first state in each cell.
+//! What is known of one room in one chapter, and its search: one in order of time that keeps the first state in each cell.
 //!
 //! When that runs dry it starts again from the room's entries with finer cells, and lets the player wait for longer.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::Arc;
 
+use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{
-    Backdrop, CELL_BITS, RegionId, digest, has_stirred, heading, idle_keys, is_idle, is_scripted, is_sensible,
-    trinket_taken, wear,
-};
-use super::chart::{FRAME, GOAL, Moves};
+use super::camps::Camps;
+use super::cells::{Backdrop, RegionId, camp_of, digest, heading, square_of, wear};
+use super::chart::Moves;
 use super::visit::Visit;
-use crate::base::geometry::{Point, RoomPos};
-use crate::game::State;
-use crate::game::keys::Keys;
+use crate::base::geometry::Point;
 use crate::game::player::Player;
-use crate::game::world::{EntityState, World};
+use crate::game::world::World;
 use crate::search::context::Context;
-use crate::search::hands::{HeldKeys, combinations};
-use crate::search::problem::{Cursor, Fate, Problem};
+use crate::search::hands::HeldKeys;
+use crate::search::problem::Problem;
 
 /// How finely one search of a region tells states apart.
-struct Grain {
+pub(super) struct Grain {
     /// A cell's side is 1 << this.
-    bits: u32,
+    pub bits: u32,
     /// Where things move, a cell counts as new again after this many frames, and this many times in all.
-    period: u32,
+    pub period: u32,
     visits: u8,
 }
 
-const GRAINS: [Grain; 7] = [
+pub(super) const GRAINS: [Grain; 7] = [
     Grain { bits: 3, period: 4, visits: 1 },
     Grain { bits: 3, period: 12, visits: 8 },
     Grain { bits: 2, period: 8, visits: 20 },
@@ -42,25 +38,7 @@ const GRAINS: [Grain; 7] = [
     Grain { bits: 0, period: 1, visits: 250 },
 ];
 /// The coarsest grain at which the states that go through a door are told apart.
-const DOOR_GRAIN: usize = 2;
-/// A cutscene that takes longer is taken to have no end.
-const LONGEST_WAIT: u32 = 20_000;
-
-/// What one turn of a region found.
-#[derive(Default)]
-pub(super) struct Finds {
-    pub exits: Vec<(RegionId, Visit)>,
-    pub route: Option<Vec<Keys>>,
-    pub trinkets: Vec<Trinket>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Trinket {
-    pub number: i32,
-    pub room: RoomPos,
-    /// The cell from which it was taken.
-    pub cell: u64,
-}
+pub(super) const DOOR_GRAIN: usize = 2;
 
 /// What all the regions of one explorer share.
 #[derive(Clone, Copy)]
@@ -83,6 +61,10 @@ pub(super) struct Region {
     pub id: RegionId,
     pub grain: usize,
     pub work: u64,
+    /// The part of that work that was random play.
+    pub roamed: u64,
+    pub camps: Camps,
+    pub rng: Rng,
     pub entries: Vec<Visit>,
     /// The cells that entries have come in by.
     doorsteps: FxHashSet<u64>,
@@ -96,8 +78,12 @@ pub(super) struct Region {
     seen: FxHashSet<u64>,
     /// The squares of a cell's size that the player has been in, or left from.
     pub trodden: FxHashSet<Point>,
+    /// Those from which the room has been left.
+    pub left_from: FxHashSet<Point>,
     pub moves: Moves,
     pub has_movement: bool,
+    /// Whether some other region was first reached from it.
+    pub has_led_on: bool,
     /// The trinkets that were first taken here.
     pub taken: Vec<i32>,
 }
@@ -109,6 +95,9 @@ impl Region {
             id,
             grain: 0,
             work: 0,
+            roamed: 0,
+            camps: Camps::default(),
+            rng: Rng::with_seed(digest(id)),
             entries,
             doorsteps,
             queue,
@@ -117,8 +106,10 @@ impl Region {
             visits,
             seen,
             trodden,
+            left_from: FxHashSet::default(),
             moves,
             has_movement: false,
+            has_led_on: false,
             taken: Vec::new(),
         }
     }
@@ -134,7 +125,7 @@ impl Region {
 
     pub fn bytes(&self) -> usize {
         let world = self.entries.first().map_or(0, |entry| entry.world.bytes());
-        (self.entries.len() + self.queue.len()) * (world / 2 + 300)
+        (self.entries.len() + self.queue.len() + 2 * self.camps.len()) * (world / 2 + 300)
             + (self.visits.capacity() + self.doorsteps.capacity()) * 24
             + (self.seen.capacity() + self.trodden.capacity()) * 14
             + self.moves.capacity() * 30
@@ -142,7 +133,7 @@ impl Region {
 
     /// The cell of a state at a grain.
     #[inline]
-    fn cell(grain: usize, backdrop: &Backdrop, world: &World, player: &Player, hands: (HeldKeys, u8)) -> u64 {
+    pub fn cell(grain: usize, backdrop: &Backdrop, world: &World, player: &Player, hands: (HeldKeys, u8)) -> u64 {
         let cell = backdrop.cell_of_size(player, GRAINS[grain].bits, Point::default());
         let motion = match grain {
             0 | 1 => (0, 0, 0),
@@ -154,7 +145,7 @@ impl Region {
 
     /// Whether a state in this cell and period is worth going on from. If so, the next will not be.
     #[inline]
-    fn claim(&mut self, cell: u64, age: u32) -> bool {
+    pub fn claim(&mut self, cell: u64, age: u32) -> bool {
         let (grain, visits) = (&GRAINS[self.grain], self.visits.entry(cell).or_default());
         let is_new =
             *visits < grain.visits && (grain.visits == 1 || self.seen.insert(digest((cell, age / grain.period))));
@@ -162,7 +153,7 @@ impl Region {
         is_new
     }
 
-    fn enqueue(&mut self, visit: Visit) {
+    pub fn enqueue(&mut self, visit: Visit) {
         let place = self.free.pop().unwrap_or_else(|| {
             self.waiting.push(None);
             self.waiting.len() as u32 - 1
@@ -171,8 +162,8 @@ impl Region {
         self.waiting[place as usize] = Some(visit);
     }
 
-    fn tread(&mut self, at: Point) {
-        self.trodden.insert(Point::new(at.x >> CELL_BITS, at.y >> CELL_BITS));
+    pub fn tread(&mut self, at: Point) {
+        self.trodden.insert(square_of(at));
     }
 
     /// Takes in a state from elsewhere, unless one like it, to the grain of its source, has come before.
@@ -190,11 +181,14 @@ impl Region {
         if self.claim(own_cell, 0) {
             self.enqueue(visit.clone());
         }
+        if self.camps.len() > 0 {
+            self.camp(brief, &visit);
+        }
         self.entries.push(visit);
     }
 
     /// Starts again from the entries, at the next grain.
-    fn refine(&mut self, brief: Brief) {
+    pub fn refine(&mut self, brief: Brief) {
         // Where nothing moves, waiting adds nothing.
         self.grain = (self.grain + 1).max(if self.has_movement { 1 } else { 2 }).min(GRAINS.len() - 1);
         (self.visits, self.seen) = Default::default();
@@ -210,7 +204,7 @@ impl Region {
     /// Forgets the search in progress, to save memory. Its next turn starts the grain again.
     pub fn shrink(&mut self) {
         self.grain -= usize::from(self.grain > 0 && !self.queue.is_empty());
-        (self.queue, self.waiting, self.free, self.visits, self.seen) = Default::default();
+        (self.queue, self.waiting, self.free, self.visits, self.seen, self.camps) = Default::default();
     }
 
     #[inline]
@@ -220,189 +214,24 @@ impl Region {
         }
     }
 
-    /// Explores for about this much work.
-    pub fn take_turn(&mut self, brief: Brief, work: usize) -> Finds {
-        if self.queue.is_empty() {
-            self.refine(brief);
-        }
-        let mut turn =
-            Turn { brief, cursor: brief.context.start.clone(), keys: Vec::new(), finds: Finds::default(), work: 1 };
-        while turn.work < work
-            && let Some(Reverse((_, place))) = self.queue.pop()
-        {
-            self.free.push(place);
-            let Some(visit) = self.waiting[place as usize].take() else { continue };
-            self.tread(visit.player.at);
-            turn.expand(self, &visit);
-        }
-        if self.queue.is_empty() {
+    /// The next visit for the search to go on from.
+    pub fn next_visit(&mut self) -> Option<Visit> {
+        let Some(Reverse((_, place))) = self.queue.pop() else {
             (self.waiting, self.free, self.seen) = Default::default();
-        }
-        self.work += turn.work as u64;
-        brief.context.meter.count(turn.work, 0);
-        turn.finds
-    }
-}
-
-/// The cost of a move. Leaving a cell can take one frame, and crossing it takes longer.
-#[inline]
-pub(super) fn move_cost(from: Point, to: Point, frames: usize) -> u32 {
-    let cells = |from: i32, to: i32| (from >> CELL_BITS).abs_diff(to >> CELL_BITS) << CELL_BITS;
-    let pixels = cells(from.x, to.x).max(cells(from.y, to.y) * FRAME / 10);
-    let frames = frames as u32 * FRAME;
-    // Further than anyone walks is a wrap, an exit or a warp.
-    if pixels > 3 * frames { frames } else { frames.max(pixels) }
-}
-
-struct Turn<'a> {
-    brief: Brief<'a>,
-    cursor: Cursor,
-    /// The keys of the move in hand.
-    keys: Vec<Keys>,
-    finds: Finds,
-    work: usize,
-}
-
-impl Turn<'_> {
-    #[inline]
-    fn play(&mut self, keys: Keys) -> Fate {
-        self.keys.push(keys);
-        self.work += 1;
-        self.cursor.play(self.brief.context.rules(), self.brief.problem, keys)
-    }
-
-    fn expand(&mut self, region: &mut Region, from: &Visit) {
-        let (rules, problem, leg) = (self.brief.context.rules(), self.brief.problem, region.id.chapter.leg);
-        let backdrop = self.brief.backdrop(&from.world, leg);
-        let mut last_world = from.world.clone();
-        // Left with right only ever saves a little.
-        let is_plain =
-            |keys: &Keys| !keys.has(Keys::LEFT | Keys::RIGHT) && is_sensible(&from.world, &from.player, *keys);
-        for keys in combinations(problem.keys_to_try(rules, &from.world, &from.player)).filter(is_plain) {
-            self.cursor.state.world.clone_from(&from.world);
-            (self.cursor.state.player, self.cursor.leg, (self.cursor.held, self.cursor.changes)) =
-                (from.player, leg, from.hands);
-            self.keys.clear();
-            let fate = self.make_move(region, from, &backdrop, keys);
-            self.settle(region, from, backdrop.cell(&from.player), fate, &mut last_world);
-        }
-    }
-
-    /// Presses `keys`, and steers on until the player is in another cell or a period has passed.
-    #[inline]
-    fn make_move(&mut self, region: &Region, from: &Visit, backdrop: &Backdrop, mut keys: Keys) -> Fate {
-        let (grain, hands) = (&GRAINS[region.grain], self.brief.problem.hands);
-        let place = |player: &Player| (backdrop.cell_of_size(player, grain.bits, Point::default()), player.can_flip());
-        let start = place(&from.player);
-        loop {
-            let (fate, player) = (self.play(keys), &self.cursor.state.player);
-            let is_done = place(player) != start
-                || self.keys.len() as u32 >= grain.period
-                || player.is_dead()
-                || is_scripted(&self.cursor.state.world);
-            if fate != Fate::GoesOn
-                || (is_done && self.cursor.held.frames >= hands.min_hold * u8::from(hands.have_memory()))
-            {
-                return fate;
-            }
-            keys = if hands.have_memory() { keys } else { keys.without(keys.without(Keys::LEFT | Keys::RIGHT)) };
-        }
-    }
-
-    /// Waits out whatever has taken control, and files the state that the move has led to.
-    #[inline]
-    fn settle(
-        &mut self,
-        region: &mut Region,
-        from: &Visit,
-        mut from_cell: u64,
-        mut fate: Fate,
-        last_world: &mut Arc<World>,
-    ) {
-        let (brief, rules) = (self.brief, self.brief.context.rules());
-        let mut counted = 0;
-        if fate == Fate::GoesOn && self.cursor.state.player.is_dead() {
-            let (world, player) = (&self.cursor.state.world, &self.cursor.state.player);
-            let limbo = brief.backdrop(world, self.cursor.leg).limbo;
-            counted = self.keys.len();
-            if brief.records_moves {
-                region.record(std::mem::replace(&mut from_cell, limbo), limbo, counted as u32 * FRAME);
-            }
-            // Where the player dies matters only through what they touch as they do.
-            let touched = (rules.pending(world) as u8, if region.grain > 1 { wear(world) } else { 0 }, player.is_sad);
-            if !region.claim(digest((limbo, touched)), from.age) {
-                return;
-            }
-        }
-        let State { world, player } = &self.cursor.state;
-        if fate == Fate::GoesOn && is_scripted(world) {
-            // A cutscene is long, and goes the same way from places that are near each other.
-            let (progress, backdrop) = (&world.progress, brief.backdrop(world, self.cursor.leg));
-            let place = backdrop.cell_of_size(player, GRAINS[region.grain].bits + 2, Point::default());
-            let scene = (
-                progress.script.id,
-                progress.script.queued,
-                progress.cutscene.cue,
-                progress.teleport.to,
-                progress.trial.map(|trial| trial.countdown),
-            );
-            if !region.claim(digest((place, scene)), from.age) {
-                return;
-            }
-        }
-        while fate == Fate::GoesOn && is_idle(&self.cursor.state.world, &self.cursor.state.player) {
-            let wanted = idle_keys(&self.cursor.state.world, &self.cursor.state.player);
-            let may_change = brief.problem.hands.press(self.cursor.held, self.cursor.changes, wanted).is_some();
-            fate = self.play(if may_change { wanted } else { self.cursor.held.keys });
-            if self.keys.len() as u32 > LONGEST_WAIT {
-                return;
-            }
-        }
-        let State { world, player } = &self.cursor.state;
-        if !matches!(fate, Fate::Arrives | Fate::GoesOn) {
-            return;
-        }
-        let backdrop = brief.backdrop(world, self.cursor.leg);
-        if brief.records_moves {
-            let to = if fate == Fate::Arrives { GOAL } else { backdrop.cell(player) };
-            region.record(from_cell, to, move_cost(from.player.at, player.at, self.keys.len() - counted));
-        }
-        if let Some(number) = trinket_taken(&from.world, world) {
-            self.finds.trinkets.push(Trinket { number, room: region.id.room, cell: from_cell });
-        }
-        if fate == Fate::Arrives {
-            if self.finds.route.is_none() {
-                self.finds.route = Some(from.then(&self.keys, &self.cursor, from.world.clone()).route());
-            }
-            return;
-        }
-        let (id, hands) = (RegionId::of(rules, world, self.cursor.leg), (self.cursor.held, self.cursor.changes));
-        let has_stirred = id == region.id && has_stirred(&from.world, world);
-        let age = from.age + if has_stirred { self.keys.len() as u32 } else { 0 };
-        region.has_movement |= has_stirred;
-        let cell = Region::cell(
-            region.grain.max(if id == region.id { 0 } else { DOOR_GRAIN }),
-            &backdrop,
-            world,
-            player,
-            hands,
-        );
-        // A touch acts on the next frame, so it must not be taken for a state that has only come near.
-        let is_touching = world.entities.iter().any(|entity| entity.state == EntityState::Item { touched: true })
-            || world.progress.script.is_queued
-            || world.crew.iter().any(|crewmate| crewmate.touched);
-        let cell = if is_touching || world.progress.cutscene.cue != 0 {
-            digest((cell, is_touching, world.progress.cutscene.cue))
-        } else {
-            cell
+            return None;
         };
-        if region.claim(cell, if id == region.id { age } else { 0 }) {
-            if **last_world != *world {
-                *last_world = Arc::new(world.clone());
-            }
-            let mut visit = from.then(&self.keys, &self.cursor, last_world.clone());
-            visit.age = if id == region.id { age } else { 0 };
-            if id == region.id { region.enqueue(visit) } else { self.finds.exits.push((id, visit)) }
-        }
+        self.free.push(place);
+        self.waiting[place as usize].take()
+    }
+
+    /// Whether random play has the next turn. It starts once the coarsest search has run dry, and gets most of the work.
+    pub fn is_to_be_roamed(&self) -> bool {
+        (self.grain > 0 || self.queue.is_empty()) && 4 * self.roamed < 3 * self.work
+    }
+
+    /// Offers a visit as a place for random play to set out from.
+    pub fn camp(&mut self, brief: Brief, visit: &Visit) {
+        let cell = camp_of(&brief.backdrop(&visit.world, self.id.chapter.leg), &visit.world, &visit.player);
+        self.camps.pass(cell, visit.time, &mut self.rng, || visit.clone());
     }
 }

@@ -1,16 +1,18 @@
 //! Plans a frame near anything but tiles and enemies, by playing the simulator from each start and to each end.
 //!
-//! No rule of the game is restated, except that a frame's two halves meet only in the player's position, and in the
-//! side of each upright line that they came from.
+//! It rests on two facts. A frame's two halves meet only in the player's position, and in the side of each upright line
+//! that they came from. And each half goes alike between two [`seams`].
 
 use std::sync::{Arc, PoisonError};
 
 use super::layer::{Group, WorldId, relaxed};
-use super::plan::{Branch, Landing, Plan, Target, speeds};
+use super::plan::{Branch, Landing, Plan, Slide, Target, speeds};
+use super::seams::{Half, seams};
 use super::sideways::Band;
 use super::worlds::{Known, Worlds};
 use crate::base::geometry::{PLAYER_BOX, Point};
 use crate::game::body::Body;
+use crate::game::edges::IN_ROOM;
 use crate::game::frame::Hooks;
 use crate::game::influence::Pending;
 use crate::game::keys::Keys;
@@ -88,7 +90,8 @@ struct Starts {
     midway: Midway,
     world: World,
     from: XSet,
-    players: Vec<Player>,
+    /// Each with the positions that they stand for.
+    players: Vec<(XSet, Player)>,
 }
 
 pub(super) struct Measurer<'a> {
@@ -113,7 +116,7 @@ impl<'a> Measurer<'a> {
         let positions = match &old {
             Some(old) if (wanted & !old.positions).is_empty() => return old.clone(),
             // A group that is asked for twice is spreading, and will be asked for again.
-            Some(old) => old.positions | wanted.widened(30) & allowed,
+            Some(old) => old.positions | wanted | wanted.widened(30) & allowed & XSet::span(IN_ROOM.x..IN_ROOM.right()),
             None => wanted,
         };
         let mut plan = Plan { positions, ..Plan::default() };
@@ -148,23 +151,18 @@ impl<'a> Measurer<'a> {
         // One-way tiles read the sign of the speed that the player had, which the group does not hold.
         let minds_heading = stage.one_ways.is_some() && !rules.physics.has(Switch::FootingIgnoresSpeed);
         let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
-        for x in positions.iter() {
+        let (seams, mut left) = (seams(self.worlds, known, &known.world, player.at.y, Half::First), positions);
+        while let Some(x) = left.first() {
+            let stretch = seams.stretch_from(x) & left;
+            left &= !stretch;
             let player = Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player };
             let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
             let for_the_story = rules.keys_for_the_story(&known.world, &player).without(Keys::LEFT | Keys::RIGHT);
             for keys in combinations(flip | for_the_story) {
                 for heads_right in [false, true].into_iter().take(1 + usize::from(minds_heading)) {
                     let mut begin = |vx: f32| {
-                        self.first_half(
-                            known,
-                            Player {
-                                body: Body { vx, ..player.body },
-                                last_heading_right: Some(heads_right),
-                                ..player
-                            },
-                            keys,
-                            &mut all,
-                        )
+                        let (body, last_heading_right) = (Body { vx, ..player.body }, Some(heads_right));
+                        self.first_half(known, (stretch, Player { body, last_heading_right, ..player }), keys, &mut all)
                     };
                     if begin(0.0) | (minds_speed && begin(0.5)) {
                         for vx in speeds(Band::Any, x).iter().map(|(_, speed)| *speed).chain([-1.0, -0.5, 0.5, 1.0]) {
@@ -177,9 +175,9 @@ impl<'a> Measurer<'a> {
         all
     }
 
-    /// Files a start under its midway point, and says whether a carry was blocked.
-    fn first_half(&mut self, known: &Known, player: Player, keys: Keys, all: &mut Vec<Starts>) -> bool {
-        let rules = self.worlds.context.rules();
+    /// Files a stretch of starts under its midway point, and says whether a carry was blocked.
+    fn first_half(&mut self, known: &Known, start: (XSet, Player), keys: Keys, all: &mut Vec<Starts>) -> bool {
+        let (rules, (stretch, player)) = (self.worlds.context.rules(), start);
         let (_, Relaxed { looks, carry_was_blocked, midway, .. }) = self.play(known, &mut { player }, keys, 0.0, true);
         let x = midway.map_or(player.at.x, |midway| midway.at.x);
         let world = if midway.is_some() { &self.world_midway } else { &known.world };
@@ -197,8 +195,8 @@ impl<'a> Measurer<'a> {
                 all.len() - 1
             });
         if !all[index].from.contains(player.at.x) {
-            all[index].from.insert(player.at.x);
-            all[index].players.push(player);
+            all[index].from |= stretch;
+            all[index].players.push(start);
         }
         carry_was_blocked
     }
@@ -222,8 +220,8 @@ impl<'a> Measurer<'a> {
         let Midway { keys, shift, carry_was_blocked: forgets_class, .. } = starts.midway;
         let blocked =
             starts.midway.player.map_or([XSet::ALL; 2], |midway| self.blocked(known, &starts.world, midway.at.y));
-        let (first, mut measured) = (plan.landings.len(), XSet::EMPTY);
-        if starts.players.iter().any(|player| !(XS.start + 6..XS.end - 6).contains(&(player.at.x + shift))) {
+        let first = plan.landings.len();
+        if !(starts.from & !XSet::span(XS.start + 6 - shift..XS.end - 6 - shift)).is_empty() {
             let landing = Landing { target: Target::OffTheTables, alive: [XSet::ALL; 3], shift: 0, is_scripted: false };
             let slides = self.worlds.slides([XSet::ALL; 2]);
             plan.landings.push(landing);
@@ -236,14 +234,22 @@ impl<'a> Measurer<'a> {
             });
         }
         let slides = self.worlds.slides(blocked);
-        for &start in &starts.players {
-            let x = start.at.x + shift;
-            for slide in slides.of(Band::Any) {
-                if slide.from.contains(x) && !measured.contains(x + slide.dx) {
-                    measured.insert(x + slide.dx);
-                    self.second_half(known, start, keys, (x + slide.dx, slide.dx), &mut plan.landings, first);
-                }
-            }
+        // Whoever is inside something is moved by their speed, so each such position is a seam.
+        let stuck = blocked[0] | blocked[1];
+        let y = starts.midway.player.map_or(0, |midway| midway.at.y);
+        let seams = seams(self.worlds, known, &starts.world, y, Half::Second) | stuck | stuck.moved(1);
+        let ends_of = |slide: &Slide| (starts.from.moved(shift) & slide.from).moved(slide.dx);
+        let mut left = slides.of(Band::Any).iter().map(ends_of).fold(XSet::EMPTY, |all, ends| all | ends);
+        while let Some(end) = left.first() {
+            let start_of = |slide: &Slide| {
+                let x = Some(end - slide.dx).filter(|&x| slide.from.contains(x))? - shift;
+                let (_, player) = starts.players.iter().find(|(stretch, _)| stretch.contains(x))?;
+                Some((Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..*player }, slide.dx))
+            };
+            let (start, dx) = slides.of(Band::Any).iter().find_map(start_of).expect("every end has a start");
+            let mut ends = seams.stretch_from(end) & left;
+            self.second_half(known, start, keys, (&mut ends, dx), &mut plan.landings, first);
+            left &= !ends;
         }
         plan.branches.push(Branch {
             from: starts.from,
@@ -254,19 +260,25 @@ impl<'a> Measurer<'a> {
         });
     }
 
-    /// Plays a frame whose sideways move is of `dx` to `end`, and files its landing among those from `first` on.
+    /// Plays a frame whose sideways move is of `dx` to the first of `ends`, and files its landing among those from `first`
+    /// on. It leaves in `ends` those that the landing holds for.
     fn second_half(
         &mut self,
         known: &Known,
         mut player: Player,
         keys: Keys,
-        (end, dx): (i32, i32),
+        (ends, dx): (&mut XSet, i32),
         landings: &mut Vec<Landing>,
         first: usize,
     ) {
         let (worlds, mut leg) = (self.worlds, known.leg);
         let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
         let (step, Relaxed { lives, .. }) = self.play(known, &mut player, keys, dx as f32, false);
+        let end = ends.first().unwrap_or_default();
+        // The seams of the next room are not known.
+        if step.entered_room && (self.world.blocks.triggers().next().is_some() || !self.world.crew.is_empty()) {
+            *ends = XSet::only(end);
+        }
         let (target, shift) = match problem.judge(rules, &self.world, &player, &step, &mut leg) {
             _ if player.is_dead() => return,
             Fate::Ends => return,
@@ -293,7 +305,7 @@ impl<'a> Measurer<'a> {
             });
         for (alive, lives) in landings[first + index].alive.iter_mut().zip([lives[0], lives[1], true]) {
             if lives {
-                alive.insert(end);
+                *alive |= *ends;
             }
         }
     }

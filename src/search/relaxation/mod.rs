@@ -8,6 +8,8 @@ mod layer;
 mod measure;
 pub(super) mod pass;
 mod plan;
+pub(super) mod reach;
+mod seams;
 pub(super) mod sideways;
 pub(super) mod step;
 mod timeline;

@@ -31,7 +31,7 @@ pub(in crate::search) struct Stepper<'a> {
     good: SparseSets,
     /// A script may set any speed, and keeps notes of keys and looks in the world. So a row can follow one only at the
     /// coarsest detail, and real states cannot be looked up in what comes of it.
-    pub follows_scripts: bool,
+    pub has_met_a_script: bool,
     /// Whether some state went where rows cannot follow, which voids the pass.
     pub has_escaped: bool,
     work: usize,
@@ -55,7 +55,7 @@ impl<'a> Stepper<'a> {
             moves,
             moved,
             good,
-            follows_scripts: false,
+            has_met_a_script: false,
             has_escaped: false,
             work: 0,
         }
@@ -180,11 +180,12 @@ impl<'a> Stepper<'a> {
                         let alive = positions & landing.alive(classes[usize::from(class)].facing);
                         match landing.target {
                             _ if alive.is_empty() => {}
-                            Target::Group(target) if self.follows_scripts || !landing.is_scripted => {
+                            Target::Group(target) => {
+                                self.has_met_a_script |= landing.is_scripted;
                                 emit(target, class, alive.moved(landing.shift));
                             }
                             Target::Avoids(event) => self.worlds.context.avoid(event),
-                            Target::Group(_) | Target::OffTheTables => self.has_escaped = true,
+                            Target::OffTheTables => self.has_escaped = true,
                         }
                     }
                 }

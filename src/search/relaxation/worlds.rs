@@ -26,12 +26,15 @@ const SHARDS: usize = 16;
 pub(super) struct Ground {
     pub terrain: Arc<Terrain>,
     slides: Vec<OnceLock<Arc<Slides>>>,
+    /// The tiles' seams for each height, and last for all heights.
+    pub seams: Vec<OnceLock<XSet>>,
 }
 
 pub(super) struct Known {
     pub world: World,
     pub leg: Leg,
     pub has_carriers: bool,
+    pub pending: Pending,
     pub ground: Arc<Ground>,
     timeline: OnceLock<Option<(Timeline, WorldId)>>,
     /// What the simulator has measured for its groups. It holds for every level of detail and every deadline.
@@ -88,9 +91,11 @@ impl<'a> Worlds<'a> {
         let ground = self.grounds.get(place, || Ground {
             terrain: self.context.tables.terrain(place.0, place.1),
             slides: NO_ROWS.iter().map(|_| OnceLock::new()).collect(),
+            seams: vec![OnceLock::new(); NO_ROWS.len() + 1],
         });
         let (has_carriers, (timeline, plans)) = (self.context.rules().stage(place.0).has_carriers, Default::default());
-        let id = self.known.push(Known { world: world.into_owned(), leg, has_carriers, ground, timeline, plans });
+        let (pending, world) = (self.context.rules().pending(&world), world.into_owned());
+        let id = self.known.push(Known { world, leg, has_carriers, pending, ground, timeline, plans });
         shard.entry(hash).or_default().push(id as WorldId);
         Some(id as WorldId)
     }

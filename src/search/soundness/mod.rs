@@ -164,8 +164,8 @@ proptest! {
                 stepper.forwards(group(from), &rows, |_| true, |group, class, positions| {
                     is_covered |= (group, Some(class)) == wanted && positions.contains(to.player.at.x);
                 });
-                prop_assert!(is_covered || stepper.has_escaped, "{detail:?}, frame {frame} of {}", route.inputs());
-                if let (true, Some(class)) = (is_covered, wanted.1) {
+                prop_assert!(is_covered || stepper.has_escaped || stepper.has_met_a_script, "{detail:?}, frame {frame} of {}", route.inputs());
+                if let (true, Some(class)) = (is_covered && !stepper.has_met_a_script, wanted.1) {
                     let marked = [(class, XSet::only(to.player.at.x))];
                     let kept = stepper.backwards(group(from), &rows, |group| (*group == wanted.0).then_some(&marked[..]));
                     prop_assert_eq!(&kept, &rows, "{:?} backwards, frame {} of {}", detail, frame, route.inputs());

@@ -2,41 +2,14 @@
 
 use fastrand::Rng;
 
-use super::chart::{Chart, square_of};
-use crate::base::geometry::Point;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
-
-/// The way to a lead: a chart, and each node's distance on it.
-#[derive(Clone, Copy)]
-pub(super) struct Bearing<'a> {
-    pub chart: &'a Chart,
-    pub distances: &'a [u16],
-}
-
-impl Bearing<'_> {
-    fn distance(self, square: Point, flipped: bool) -> u16 {
-        self.distances[self.chart.node(square, flipped) as usize]
-    }
-
-    fn steering(self, player: &Player) -> Keys {
-        let square = square_of(player.at);
-        let ways = [(0, Keys::NONE), (-1, Keys::LEFT), (1, Keys::RIGHT)].into_iter();
-        let best = ways.min_by_key(|(dx, _)| self.distance(square + Point::new(*dx, 0), player.flipped));
-        best.map_or(Keys::NONE, |(_, keys)| keys)
-    }
-
-    fn wants_flip(self, player: &Player) -> bool {
-        let square = square_of(player.at);
-        self.distance(square, !player.flipped) < self.distance(square, player.flipped)
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Move {
     Hold(Keys),
     Wait,
-    /// Follows the bearing.
+    /// Goes the way that the caller advises.
     Aim,
 }
 
@@ -68,8 +41,9 @@ impl Pilot {
         self.now == Move::Wait
     }
 
+    /// `advice` gives the keys that lead towards where the caller wants to go, if there is such a place.
     #[inline]
-    pub fn keys(&mut self, rng: &mut Rng, player: &Player, bearing: Option<Bearing>) -> Keys {
+    pub fn keys(&mut self, rng: &mut Rng, player: &Player, advice: impl FnOnce() -> Option<Keys>) -> Keys {
         if self.frames_left == 0 {
             self.now = match rng.u8(..5) {
                 _ if rng.u8(..) < self.aims => Move::Aim,
@@ -82,14 +56,14 @@ impl Pilot {
         }
         self.frames_left -= 1;
         let may_flip = player.can_flip() && !player.holds_flip;
-        let (steering, flips) = match (self.now, bearing) {
-            (Move::Hold(keys), _) => (keys, may_flip && rng.u8(..) < self.flips),
-            (Move::Aim, Some(bearing)) => {
-                (bearing.steering(player), may_flip && bearing.wants_flip(player) && rng.bool())
-            }
-            // With no bearing, it keeps on the way that it is going.
-            (Move::Aim, None) => (if player.vx < 0.0 { Keys::LEFT } else { Keys::RIGHT }, false),
-            (Move::Wait, _) => (Keys::NONE, false),
+        let (steering, flips) = match self.now {
+            Move::Hold(keys) => (keys, may_flip && rng.u8(..) < self.flips),
+            Move::Aim => match advice() {
+                Some(keys) => (keys.without(Keys::FLIP), may_flip && keys.has(Keys::FLIP) && rng.bool()),
+                // With no advice, it keeps on the way that it is going.
+                None => (if player.vx < 0.0 { Keys::LEFT } else { Keys::RIGHT }, false),
+            },
+            Move::Wait => (Keys::NONE, false),
         };
         if flips { steering | Keys::FLIP } else { steering }
     }

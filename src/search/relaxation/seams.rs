@@ -1,0 +1,96 @@
+//! The x positions at which a frame may start to go differently, so that it is played once for each stretch between them.
+//!
+//! Walls, spikes, blocks and most things are rectangles, which a player of a given height touches over a whole stretch
+//! or not at all. Wherever more than that can matter, every position is a seam.
+
+use std::ops::Range;
+
+use super::worlds::{Known, Worlds};
+use crate::base::geometry::{PLAYER_BOX, ROOM_WIDTH, Rect};
+use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
+use crate::game::influence::Pending;
+use crate::game::world::{Entity, EntityState, World};
+use crate::search::xset::{XS, XSet, YS, row_at};
+
+/// More than a frame's own move up or down, and than the reach of a line past its box.
+const REACH: i32 = 16;
+/// How far beside an upright line it can matter where the player came from.
+const BESIDE_A_LINE: i32 = 20;
+
+/// The part of a frame before the player's own move, or the rest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Half {
+    First,
+    Second,
+}
+
+fn at(xs: impl IntoIterator<Item = i32>) -> XSet {
+    let mut seams = XSet::EMPTY;
+    xs.into_iter().filter(|x| XS.contains(x)).for_each(|x| seams.insert(x));
+    seams
+}
+
+fn all_over(area: Rect) -> XSet {
+    XSet::span(area.x..area.right() + 1)
+}
+
+fn of_tiles(known: &Known, heights: Range<i32>) -> XSet {
+    let terrain = &known.ground.terrain;
+    let rows = (heights.start.max(YS.start)..heights.end.min(YS.end)).map(row_at);
+    let room_edges = [IN_ROOM, CLEAR_OF_WARP_LINES].into_iter().flat_map(|area| [area.x, area.right()]);
+    let edges = at(room_edges.chain([Wrap::X.first, Wrap::X.last + 1]));
+    rows.fold(edges, |seams, row| seams | terrain.walls[row].edges() | terrain.spikes[row].edges())
+}
+
+/// The seams for a player at height `y` in `world`, which is `known`'s or comes of it halfway through a frame.
+pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, y: i32, half: Half) -> XSet {
+    let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
+    let stage = rules.stage(world.scene.stage);
+    if known.pending != Pending::Nothing || stage.one_ways.is_some() || !YS.contains(&y) {
+        return XSet::ALL;
+    }
+    let is_platform = |entity: &&Entity| half == Half::First && matches!(entity.state, EntityState::Platform(_));
+    let platforms = world.entities.iter().filter(is_platform);
+    let travel = 3 + platforms.clone().map(|entity| stage.role(entity).path.speed.abs()).max().unwrap_or(0);
+    let is_beside = |area: Rect, reach: i32| (area.y - reach..area.bottom() + reach).contains(&y);
+    let touching = |entity: &Entity| stage.area(entity).offsets_touching(PLAYER_BOX);
+
+    // A push can take the player to any height, and a carry takes them past the edges of other things.
+    let may_be_pushed = stage.has_vertical_platforms && platforms.map(touching).any(|area| is_beside(area, travel));
+    let is_near = |area: &Rect| may_be_pushed || is_beside(*area, REACH + travel);
+    let of_solid = |area: Rect| match half == Half::First && stage.has_carriers {
+        true if may_be_pushed || is_beside(area, travel) => all_over(area.grown(travel, 0)),
+        _ => at([area.x, area.right()]),
+    };
+    let mut seams = match may_be_pushed {
+        true => *known.ground.seams[YS.len()].get_or_init(|| of_tiles(known, YS)),
+        false => *known.ground.seams[row_at(y)].get_or_init(|| of_tiles(known, y - REACH..y + REACH + 1)),
+    };
+    for entity in &world.entities {
+        let area = touching(entity);
+        seams |= match entity.state {
+            EntityState::WarpLine { .. } if stage.role(entity).hitbox.w == 1 => all_over(area.grown(BESIDE_A_LINE, 0)),
+            EntityState::WarpLine { .. } => at([area.x, area.right()]).widened(2),
+            _ if !is_near(&area) => continue,
+            EntityState::Gone | EntityState::Ornament => continue,
+            EntityState::Enemy(_) if half == Half::First => continue,
+            EntityState::Enemy(_) => all_over(area),
+            EntityState::VerticalLine(_) => all_over(area.grown(BESIDE_A_LINE, 0)),
+            EntityState::HorizontalLine { .. } => at([area.x, area.right()]).widened(2),
+            EntityState::Platform(_) => of_solid(area),
+            EntityState::DisappearingPlatform(_)
+            | EntityState::CrumblingTile(_)
+            | EntityState::Item { .. }
+            | EntityState::Crewmate(_)
+            | EntityState::Teleporter(_) => at([area.x, area.right()]),
+        };
+    }
+    let solids = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX));
+    seams = solids.filter(is_near).fold(seams, |seams, area| seams | of_solid(area));
+    let triggers = world.blocks.triggers().chain(world.blocks.terminals());
+    let triggers = triggers.map(|(area, _)| area.offsets_touching(PLAYER_BOX)).filter(is_near);
+    // A place is judged after any wrap or exit.
+    let places = problem.places().chain(problem.avoid.iter().copied()).filter_map(|place| place.area);
+    let places = places.flat_map(|area| [-ROOM_WIDTH, 0, ROOM_WIDTH].map(|dx| Rect { x: area.x + dx, ..area }));
+    seams | at(triggers.chain(places).flat_map(|area| [area.x, area.right()]))
+}
