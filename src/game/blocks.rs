@@ -78,7 +78,7 @@ impl BlockList {
         }
     }
 
-    pub fn solids(&self) -> impl Iterator<Item = Rect> + '_ {
+    pub fn solids(&self) -> impl Iterator<Item = Rect> + Clone + '_ {
         self.slots.iter().filter(|slot| slot.is_live && slot.purpose == Purpose::Solid).map(|slot| slot.rect)
     }
 

@@ -54,7 +54,10 @@ impl Frame<'_> {
     fn move_platform(&mut self, index: usize) {
         let from = self.world.entities[index].at;
         self.world.blocks.remove_at(from);
-        self.update_mover(index);
+        // A conveyor has nothing to decide and nowhere to go.
+        if !matches!(self.stage.role(&self.world.entities[index]).path.motion, Motion::Conveyor(_)) {
+            self.update_mover(index);
+        }
         let area = self.stage.area(&self.world.entities[index]);
         if self.physics.has(Switch::BlocksKeepTheirSlots) {
             self.world.blocks.relocate(from, area);

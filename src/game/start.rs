@@ -153,6 +153,7 @@ impl Rules {
             frame.cue(0);
         }
         script.into_iter().for_each(|script| frame.load_script(self.program().own(script)));
+        world.progress.cutscene.companion_is_due &= world.progress.companion != 0 || script.is_some();
         world.judge_eventfulness();
 
         if start.room_age > limits::FRAMES {

@@ -38,6 +38,7 @@ use self::tables::Tables;
 use self::workers::{OneThread, Workers};
 use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
+use crate::game::level::room::Room;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::{Event, Rules, State};
 
@@ -105,8 +106,10 @@ fn plain_search(context: &Arc<Context>) -> Option<Arc<Context>> {
     let is_clear = rules.pending(world) < Pending::Item
         && !world.progress.is_eventful
         && usize::from(world.scene.stage) < rules.level.room_data().len();
-    let has_story =
-        || rules.level.room_data().iter().flat_map(|room| &room.things).any(|thing| starts_the_story(rules, thing));
+    let is_open = |room: &&Room| problem.allows_room(room.position) && !problem.ends_on_entering(room.position);
+    let is_storied =
+        |room: &Room| room.has_own_rules() || room.things.iter().any(|thing| starts_the_story(rules, thing));
+    let has_story = || rules.level.room_data().iter().filter(is_open).any(is_storied);
     (needs_none && is_clear && has_story()).then(|| Arc::new(context.without_the_story()))
 }
 

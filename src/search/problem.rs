@@ -107,6 +107,8 @@ pub(crate) struct Problem {
     pub max_frames: u32,
     pub allows_deaths: bool,
     pub hands: Hands,
+    /// A route ends on the frame of entering the goal's room, so it must meet the goal then.
+    pub ends_at_the_door: bool,
 }
 
 /// What becomes of a route after a frame.
@@ -132,6 +134,7 @@ impl Problem {
             max_frames: Self::DEFAULT_MAX_FRAMES,
             allows_deaths: false,
             hands: Hands::default(),
+            ends_at_the_door: false,
         }
     }
 
@@ -153,7 +156,11 @@ impl Problem {
 
     /// Whether every route is over once it is in this room.
     pub fn ends_on_entering(&self, room: RoomPos) -> bool {
-        self.goal == Goal::At(Place::room(room)) && self.via.is_empty() && self.trinkets == 0 && !self.allows_deaths
+        let is_the_room = |place: Place| place == Place::room(room) || (self.ends_at_the_door && place.room == room);
+        matches!(self.goal, Goal::At(place) if is_the_room(place))
+            && self.via.is_empty()
+            && self.trinkets == 0
+            && !self.allows_deaths
     }
 
     /// Adds a room to a list of allowed ones, if there is such a list.
@@ -201,7 +208,7 @@ impl Problem {
             {
                 Fate::Arrives
             }
-            _ if step.finished => Fate::Ends,
+            _ if step.finished || (step.entered_room && self.ends_on_entering(world.scene.room)) => Fate::Ends,
             Some(event) => Fate::Avoids(event),
             None if step.entered_room => rules.dead_end(world).map_or(Fate::GoesOn, Fate::Avoids),
             None => Fate::GoesOn,

@@ -15,7 +15,7 @@ use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::worlds::Worlds;
 
 /// The width of a search that only looks for a route.
-const GLANCE: usize = 200;
+const GLANCE: usize = 240;
 /// The longest route that is worth a glance. The planner is better at longer ones.
 const LONGEST_GLANCE: u32 = 400;
 /// How many deadlines past the wanted one a new coarse search serves.
@@ -123,8 +123,8 @@ impl<'a> Prover<'a> {
         let context = self.context;
         self.bound_by_distance().await?;
         let to_go = context.lower_bound().saturating_sub(self.first_frame);
-        if to_go < LONGEST_GLANCE / 2 {
-            self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_GLANCE), None, GLANCE).await?;
+        if to_go < LONGEST_GLANCE / 2 && context.best().is_none() {
+            self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_GLANCE), None, GLANCE / 3).await?;
         }
         self.find_soonest().await?;
         // Tight deadlines make narrow corridors, so they are taken one at a time until the bound has proved weak.

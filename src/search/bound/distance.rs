@@ -67,6 +67,8 @@ pub(in crate::search) struct Distance<'a> {
     stirred: BTreeSet<(Leg, RoomPos)>,
     /// The rooms that hold a token to each room.
     token_sources: FxHashMap<RoomPos, Vec<RoomPos>>,
+    /// Where a route that ends on entering the goal's room must enter it.
+    doorway: Box<Rows>,
     /// Every distance up to this is known.
     horizon: u32,
     /// For each leg, the least that a route still needs after a respawn.
@@ -121,6 +123,10 @@ impl<'a> Distance<'a> {
             floods,
             stirred,
             token_sources,
+            doorway: Box::new(rows_of([problem
+                .end_of(problem.last_leg())
+                .and_then(|end| end.area)
+                .unwrap_or(EVERYWHERE)])),
             horizon: 0,
             after_respawn,
             memory,
@@ -142,7 +148,8 @@ impl<'a> Distance<'a> {
                 problem.allows_room(room) && (rules.dead_end_at(room).is_none() || is_a_place()) && !ends_there
             }
         };
-        (is_the_goal && self.horizon == 0).then_some(&ALL_ROWS)
+        let rows = if is_to_the_goal && problem.ends_on_entering(room) { &*self.doorway } else { &ALL_ROWS };
+        (is_the_goal && self.horizon == 0).then_some(rows)
     }
 
     /// Whoever is at the end of a leg is as near the goal as they would be on the next.

@@ -25,7 +25,8 @@ pub(super) fn before_exits<'a>(
             [(dx + 1) as usize];
         // Most positions are far from the edge that they would have come in by.
         let near_the_side = if dx == 0 { XSet::ALL } else { side.moved(-dx * ROOM_WIDTH) };
-        let heights = [IN_ROOM.bottom() - ROOM_HEIGHT..YS.end - ROOM_HEIGHT, YS, YS.start + ROOM_HEIGHT..IN_ROOM.y + ROOM_HEIGHT];
+        let heights =
+            [IN_ROOM.bottom() - ROOM_HEIGHT..YS.end - ROOM_HEIGHT, YS, YS.start + ROOM_HEIGHT..IN_ROOM.y + ROOM_HEIGHT];
         for y in heights[(1 - dy) as usize].clone() {
             let positions = rows[row_at(y)];
             if (positions & near_the_side).is_empty() {
@@ -33,7 +34,8 @@ pub(super) fn before_exits<'a>(
             }
             if (dx, dy, wraps_x.may, wraps_y.may) == (0, 0, false, false) {
                 if (IN_ROOM.y..IN_ROOM.bottom()).contains(&y) {
-                    ends.get_or_insert_with(|| Box::new(NO_ROWS))[row_at(y)] |= positions & side & !layout.spikes[row_at(y)];
+                    ends.get_or_insert_with(|| Box::new(NO_ROWS))[row_at(y)] |=
+                        positions & side & !layout.spikes[row_at(y)];
                 }
                 continue;
             }

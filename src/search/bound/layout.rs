@@ -200,7 +200,6 @@ impl Layout {
     /// Whether a world in this room wraps as the layout allows. A script may have changed that.
     pub fn wraps_as(&self, world: &World) -> bool {
         let allows = |wrapping: Wrapping, wraps: bool| if wraps { wrapping.may } else { wrapping.may_not };
-        allows(self.wraps.0, world.scene.wraps_x)
-            && allows(self.wraps.1, world.scene.wraps_y)
+        allows(self.wraps.0, world.scene.wraps_x) && allows(self.wraps.1, world.scene.wraps_y)
     }
 }

@@ -80,7 +80,10 @@ impl Phases {
         if let Some(rows) = starts.get(disturbed).cloned().unwrap_or_else(|| any_way(&ends[disturbed - 1])) {
             for (phase, starts) in starts.iter_mut().enumerate() {
                 // A surface overhead gives footing for the other way up, which is of use only beside one's own.
-                let overhead = |row: usize, up: usize| match (phase / PER_WAY == up, phase < FREE && phase % PER_WAY <= DROPPING) {
+                let overhead = |row: usize, up: usize| match (
+                    phase / PER_WAY == up,
+                    phase < FREE && phase % PER_WAY <= DROPPING,
+                ) {
                     (true, _) => XSet::EMPTY,
                     (false, true) => layout.contact[up][row] & layout.contact[1 - up][row],
                     (false, false) => layout.contact[up][row],
@@ -129,7 +132,10 @@ fn before_a_fall(layout: &Layout, ends: &ByPhase, up: usize, starts: &mut [Optio
             _ => spread(rows, row, positions, -most, -least),
         };
         let of = |phase: usize| {
-            ends[PER_WAY * way + phase].iter().flat_map(|rows| filled(rows)).map(|(row, it)| (row, it & layout.free[row]))
+            ends[PER_WAY * way + phase]
+                .iter()
+                .flat_map(|rows| filled(rows))
+                .map(|(row, it)| (row, it & layout.free[row]))
         };
         // Whatever stops a fall leaves the player on it.
         let stopped =

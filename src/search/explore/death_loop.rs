@@ -4,9 +4,9 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use super::haul::is_held;
-use crate::search::pilot::Pilot;
 use crate::game::keys::Keys;
 use crate::game::{Death, Rules, State};
+use crate::search::pilot::Pilot;
 
 /// A player who lives this many frames after a respawn has had a chance.
 pub(crate) const CHANCE: u32 = 45;

@@ -29,13 +29,13 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use self::archive::Archive;
+use self::bearing::Bearing;
 use self::call::Call;
 use self::chart::FAR;
 use self::haul::Stakes;
 use self::leads::{Kind, members};
 use self::ledger::Ledger;
 use self::outing::Outing;
-use self::bearing::Bearing;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::keys::Inputs;
 use crate::game::{Rules, State};

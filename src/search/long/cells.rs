@@ -44,7 +44,7 @@ pub(super) struct RegionId {
     pub chapter: Chapter,
     pub room: RoomPos,
     /// Which few seconds of a tower or of the Gravitron, so that a hard part is refined by itself.
-    pub stretch: i32,
+    stretch: i32,
 }
 
 impl RegionId {
@@ -68,7 +68,13 @@ fn story(rules: &Rules, world: &World) -> u64 {
     }
     let keys = (!rules.level.has_story).then_some((progress.flags, progress.trinkets.count));
     let crew = (progress.aboard, progress.crewmates, progress.companion, progress.escorted);
-    digest((keys, crew, progress.alt_state, progress.in_final_stretch, progress.teleport.script))
+    digest((
+        keys,
+        crew,
+        progress.alt_state,
+        (progress.in_final_level, progress.in_final_stretch),
+        progress.teleport.script,
+    ))
 }
 
 /// Whether the teleporters' map waits for a choice.
@@ -81,7 +87,13 @@ fn is_choosing(world: &World) -> bool {
 #[inline]
 pub(super) fn is_scripted(world: &World) -> bool {
     let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
-    let holds = || script.is_running || cutscene.takes_control || cutscene.is_frozen || teleport.map.is_some() || cutscene.is_the_ending();
+    let holds = || {
+        script.is_running
+            || cutscene.takes_control
+            || cutscene.is_frozen
+            || teleport.map.is_some()
+            || cutscene.is_the_ending()
+    };
     *is_eventful && holds() && !is_choosing(world)
 }
 
@@ -123,7 +135,8 @@ fn milestone(world: &World) -> u64 {
         gravitron.timer >> 4,
         if gravitron.phase == GravitronPhase::Playing { 0 } else { gravitron.delay >> 2 },
     ));
-    let all = (camera, companion, gravitron, teleport.map.map(|map| map.choice), cutscene.awaits_press);
+    let teleporter = (teleport.reach.is_some(), teleport.map.map(|map| map.choice));
+    let all = (camera, companion, gravitron, teleporter, cutscene.awaits_press);
     if all == Default::default() { 0 } else { digest(all) }
 }
 

@@ -26,6 +26,8 @@ const SIDE_BY_SIDE: usize = 4;
 const TURN: usize = 8000;
 /// A region gives way to no more than this many later ones that have leads.
 const MOST_DEFERENCE: u64 = 6;
+/// A lead counts for less after each stretch of this much work.
+const FADING: u64 = 400_000;
 /// Rooms this far from a place to reach all count as equally far.
 const REMOTEST: u64 = 5;
 /// The rooms from its checkpoint within which a route is first looked for with a death in mind, and later.
@@ -116,7 +118,8 @@ impl<'a> Explorer<'a> {
             let depth = before.map_or(0, |before| self.volumes[before].depth + 1);
             self.volumes.push(Volume { chapter: id.chapter, depth, work: 0, slots: vec![index] });
             // In the main game a place is best reached without the story, and a finish only through it.
-            let shuns_story = |leg| self.brief.context.rules().level.has_story && self.brief.problem.end_of(leg).is_some();
+            let shuns_story =
+                |leg| self.brief.context.rules().level.has_story && self.brief.problem.end_of(leg).is_some();
             self.volumes.sort_by_key(|&Volume { chapter: Chapter { leg, crew, .. }, depth, .. }| {
                 Reverse(if shuns_story(leg) { (leg, 0, !depth) } else { (leg, crew, depth) })
             });
@@ -125,7 +128,13 @@ impl<'a> Explorer<'a> {
             }
         }
         source.into_iter().for_each(|source| self.slots[source].region.has_led_on = true);
-        self.slots.push(Slot { region: Region::new(id), detour, promise: Promise::Lead, judged_at: Default::default(), bytes: 0 });
+        self.slots.push(Slot {
+            region: Region::new(id),
+            detour,
+            promise: Promise::Lead,
+            judged_at: Default::default(),
+            bytes: 0,
+        });
         self.by_id.insert(id, index);
         index
     }
@@ -137,7 +146,8 @@ impl<'a> Explorer<'a> {
         for &index in volume.slots.iter().rev() {
             let Slot { region, promise, .. } = &self.slots[index];
             later_leads += u64::from(*promise == Promise::Lead);
-            let doubt = *promise as u64 * if region.has_movement { 1 } else { 3 };
+            let doubt = (*promise as u64 + region.work / FADING).min(Promise::None as u64);
+            let doubt = doubt * if region.has_movement { 1 } else { 3 };
             let claim = match (region.next_time(), end) {
                 _ if region.is_exhausted() => continue,
                 (_, Some(end)) => {

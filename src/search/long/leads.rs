@@ -67,6 +67,10 @@ pub(super) fn promise(brief: Brief, region: &Region) -> Promise {
     if room.has_own_rules() || world.progress.escorted.is_some() || world.progress.gravitron.is_on() {
         return if region.has_led_on { Promise::None } else { Promise::Lead };
     }
+    let has_teleporter = room.things.iter().any(|thing| matches!(thing, Thing::Teleporter { .. }));
+    if has_teleporter && (world.progress.companion != 0 || world.progress.teleport.script.is_some()) {
+        return Promise::Lead;
+    }
     let (terrain, inside) = (brief.context.tables.terrain(stage, false), rows_of([IN_ROOM]));
     let open = std::array::from_fn(|row| inside[row] & !terrain.walls[row] & !terrain.spikes[row]);
     let mut entries = rows_of(region.entries.iter().map(|entry| Rect::sized(entry.player.at, 1, 1)));

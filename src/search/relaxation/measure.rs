@@ -151,10 +151,9 @@ impl<'a> Measurer<'a> {
         // One-way tiles read the sign of the speed that the player had, which the group does not hold.
         let minds_heading = stage.one_ways.is_some() && !rules.physics.has(Switch::FootingIgnoresSpeed);
         let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
-        let (seams, mut left) = (seams(self.worlds, known, &known.world, player.at.y, Half::First), positions);
+        let (seams, mut left) = (seams(self.worlds, known, &known.world, &player, Half::First), positions);
         while let Some(x) = left.first() {
-            let stretch = seams.stretch_from(x) & left;
-            left &= !stretch;
+            let mut stretch = seams.stretch_from(x) & left;
             let player = Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player };
             let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
             let for_the_story = rules.keys_for_the_story(&known.world, &player).without(Keys::LEFT | Keys::RIGHT);
@@ -162,7 +161,13 @@ impl<'a> Measurer<'a> {
                 for heads_right in [false, true].into_iter().take(1 + usize::from(minds_heading)) {
                     let mut begin = |vx: f32| {
                         let (body, last_heading_right) = (Body { vx, ..player.body }, Some(heads_right));
-                        self.first_half(known, (stretch, Player { body, last_heading_right, ..player }), keys, &mut all)
+                        self.first_half(
+                            known,
+                            &mut stretch,
+                            Player { body, last_heading_right, ..player },
+                            keys,
+                            &mut all,
+                        )
                     };
                     if begin(0.0) | (minds_speed && begin(0.5)) {
                         for vx in speeds(Band::Any, x).iter().map(|(_, speed)| *speed).chain([-1.0, -0.5, 0.5, 1.0]) {
@@ -171,14 +176,26 @@ impl<'a> Measurer<'a> {
                     }
                 }
             }
+            left &= !stretch;
         }
         all
     }
 
     /// Files a stretch of starts under its midway point, and says whether a carry was blocked.
-    fn first_half(&mut self, known: &Known, start: (XSet, Player), keys: Keys, all: &mut Vec<Starts>) -> bool {
-        let (rules, (stretch, player)) = (self.worlds.context.rules(), start);
+    fn first_half(
+        &mut self,
+        known: &Known,
+        stretch: &mut XSet,
+        player: Player,
+        keys: Keys,
+        all: &mut Vec<Starts>,
+    ) -> bool {
+        let rules = self.worlds.context.rules();
         let (_, Relaxed { looks, carry_was_blocked, midway, .. }) = self.play(known, &mut { player }, keys, 0.0, true);
+        // What a blocked carry does depends on how speeds round at that very position.
+        if carry_was_blocked {
+            *stretch = XSet::only(player.at.x);
+        }
         let x = midway.map_or(player.at.x, |midway| midway.at.x);
         let world = if midway.is_some() { &self.world_midway } else { &known.world };
         let midway = Midway {
@@ -194,9 +211,9 @@ impl<'a> Measurer<'a> {
                 all.push(Starts { midway, world: world.clone(), from: XSet::EMPTY, players: Vec::new() });
                 all.len() - 1
             });
-        if !all[index].from.contains(player.at.x) {
-            all[index].from |= stretch;
-            all[index].players.push(start);
+        if !(*stretch & !all[index].from).is_empty() {
+            all[index].from |= *stretch;
+            all[index].players.push((*stretch, player));
         }
         carry_was_blocked
     }
@@ -236,8 +253,8 @@ impl<'a> Measurer<'a> {
         let slides = self.worlds.slides(blocked);
         // Whoever is inside something is moved by their speed, so each such position is a seam.
         let stuck = blocked[0] | blocked[1];
-        let y = starts.midway.player.map_or(0, |midway| midway.at.y);
-        let seams = seams(self.worlds, known, &starts.world, y, Half::Second) | stuck | stuck.moved(1);
+        let midway = starts.midway.player.unwrap_or_default();
+        let seams = seams(self.worlds, known, &starts.world, &midway, Half::Second) | stuck | stuck.moved(1);
         let ends_of = |slide: &Slide| (starts.from.moved(shift) & slide.from).moved(slide.dx);
         let mut left = slides.of(Band::Any).iter().map(ends_of).fold(XSet::EMPTY, |all, ends| all | ends);
         while let Some(end) = left.first() {

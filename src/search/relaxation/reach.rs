@@ -181,7 +181,8 @@ impl<'a> Reach<'a> {
         let node = |group: &Group| &self.shards[group.shard()].nodes[group];
         let mut layers: Vec<Layer> = Vec::new();
         for frame in (pass.first_frame..=deadline).rev() {
-            let sources = layers.last().into_iter().flat_map(Layer::groups).flat_map(|(group, _)| &node(&group).sources);
+            let sources =
+                layers.last().into_iter().flat_map(Layer::groups).flat_map(|(group, _)| &node(&group).sources);
             let goals = self.shards.iter().flat_map(|shard| &shard.goals).filter(|_| frame >= soonest);
             let mut groups: Vec<Group> = sources.chain(goals).copied().collect();
             groups.sort_unstable();

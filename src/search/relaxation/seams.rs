@@ -9,6 +9,8 @@ use super::worlds::{Known, Worlds};
 use crate::base::geometry::{PLAYER_BOX, ROOM_WIDTH, Rect};
 use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
 use crate::game::influence::Pending;
+use crate::game::level::thing::Motion;
+use crate::game::player::Player;
 use crate::game::world::{Entity, EntityState, World};
 use crate::search::xset::{XS, XSet, YS, row_at};
 
@@ -42,26 +44,28 @@ fn of_tiles(known: &Known, heights: Range<i32>) -> XSet {
     rows.fold(edges, |seams, row| seams | terrain.walls[row].edges() | terrain.spikes[row].edges())
 }
 
-/// The seams for a player at height `y` in `world`, which is `known`'s or comes of it halfway through a frame.
-pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, y: i32, half: Half) -> XSet {
+/// The seams for a player at this one's height in `world`, which is `known`'s or comes of it halfway through a frame.
+pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, player: &Player, half: Half) -> XSet {
     let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
-    let stage = rules.stage(world.scene.stage);
-    if known.pending != Pending::Nothing || stage.one_ways.is_some() || !YS.contains(&y) {
+    let (stage, y) = (rules.stage(world.scene.stage), player.at.y);
+    // A carry repeats the last vertical move, which may have been in another room.
+    let may_leap = half == Half::First && stage.has_carriers && (player.aim_y - y).abs() > REACH;
+    if known.pending != Pending::Nothing || stage.one_ways.is_some() || may_leap || !YS.contains(&y) {
         return XSet::ALL;
     }
     let is_platform = |entity: &&Entity| half == Half::First && matches!(entity.state, EntityState::Platform(_));
     let platforms = world.entities.iter().filter(is_platform);
-    let travel = 3 + platforms.clone().map(|entity| stage.role(entity).path.speed.abs()).max().unwrap_or(0);
+    let speeds = platforms.clone().map(|entity| stage.role(entity).path.speed.abs());
+    let travel = 3 + speeds.clone().max().unwrap_or(0);
     let is_beside = |area: Rect, reach: i32| (area.y - reach..area.bottom() + reach).contains(&y);
     let touching = |entity: &Entity| stage.area(entity).offsets_touching(PLAYER_BOX);
 
-    // A push can take the player to any height, and a carry takes them past the edges of other things.
-    let may_be_pushed = stage.has_vertical_platforms && platforms.map(touching).any(|area| is_beside(area, travel));
+    // A push can take the player to any height.
+    let is_within_reach = |area: Rect| is_beside(area, travel);
+    let may_be_pushed = stage.has_vertical_platforms && platforms.map(touching).any(is_within_reach);
     let is_near = |area: &Rect| may_be_pushed || is_beside(*area, REACH + travel);
-    let of_solid = |area: Rect| match half == Half::First && stage.has_carriers {
-        true if may_be_pushed || is_beside(area, travel) => all_over(area.grown(travel, 0)),
-        _ => at([area.x, area.right()]),
-    };
+    let may_carry = |area: Rect| half == Half::First && stage.has_carriers && (may_be_pushed || is_within_reach(area));
+    let is_conveyor = |entity: &Entity| matches!(stage.role(entity).path.motion, Motion::Conveyor(_));
     let mut seams = match may_be_pushed {
         true => *known.ground.seams[YS.len()].get_or_init(|| of_tiles(known, YS)),
         false => *known.ground.seams[row_at(y)].get_or_init(|| of_tiles(known, y - REACH..y + REACH + 1)),
@@ -71,14 +75,15 @@ pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, y: i32, half:
         seams |= match entity.state {
             EntityState::WarpLine { .. } if stage.role(entity).hitbox.w == 1 => all_over(area.grown(BESIDE_A_LINE, 0)),
             EntityState::WarpLine { .. } => at([area.x, area.right()]).widened(2),
+            EntityState::VerticalLine(_) if is_near(&area.grown(0, REACH)) => all_over(area.grown(BESIDE_A_LINE, 0)),
             _ if !is_near(&area) => continue,
-            EntityState::Gone | EntityState::Ornament => continue,
+            EntityState::Gone | EntityState::Ornament | EntityState::VerticalLine(_) => continue,
             EntityState::Enemy(_) if half == Half::First => continue,
             EntityState::Enemy(_) => all_over(area),
-            EntityState::VerticalLine(_) => all_over(area.grown(BESIDE_A_LINE, 0)),
             EntityState::HorizontalLine { .. } => at([area.x, area.right()]).widened(2),
-            EntityState::Platform(_) => of_solid(area),
-            EntityState::DisappearingPlatform(_)
+            EntityState::Platform(_) if may_carry(area) && !is_conveyor(entity) => all_over(area.grown(travel, 0)),
+            EntityState::Platform(_)
+            | EntityState::DisappearingPlatform(_)
             | EntityState::CrumblingTile(_)
             | EntityState::Item { .. }
             | EntityState::Crewmate(_)
@@ -86,11 +91,13 @@ pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, y: i32, half:
         };
     }
     let solids = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX));
-    seams = solids.filter(is_near).fold(seams, |seams, area| seams | of_solid(area));
+    let may_be_carried = solids.clone().chain(world.entities.iter().filter(is_platform).map(touching)).any(may_carry);
     let triggers = world.blocks.triggers().chain(world.blocks.terminals());
     let triggers = triggers.map(|(area, _)| area.offsets_touching(PLAYER_BOX)).filter(is_near);
     // A place is judged after any wrap or exit.
     let places = problem.places().chain(problem.avoid.iter().copied()).filter_map(|place| place.area);
     let places = places.flat_map(|area| [-ROOM_WIDTH, 0, ROOM_WIDTH].map(|dx| Rect { x: area.x + dx, ..area }));
-    seams | at(triggers.chain(places).flat_map(|area| [area.x, area.right()]))
+    seams |= at(solids.filter(is_near).chain(triggers).chain(places).flat_map(|area| [area.x, area.right()]));
+    // It matters where a carry starts and where it ends.
+    speeds.filter(|_| may_be_carried).fold(seams, |all, speed| all | seams.moved(speed) | seams.moved(-speed))
 }

@@ -69,7 +69,9 @@ pub(crate) fn doors(rules: &Rules, position: RoomPos) -> Vec<Door> {
             let at = side.threshold(along);
             is_safe(position, at) && is_safe(leads_to, at - Point::new(out.x * ROOM_WIDTH, out.y * ROOM_HEIGHT))
         };
-        let open: Vec<i32> = range.filter(|_| !wraps && leads_to != position).filter(is_open).collect();
+        let leads_to_the_void = rules.level.room(leads_to).is_some_and(|room| room.position != leads_to);
+        let open: Vec<i32> =
+            range.filter(|_| !wraps && leads_to != position && !leads_to_the_void).filter(is_open).collect();
         doors.extend(open.chunk_by(|a, b| a + 1 == *b).map(|run| Door {
             side,
             span: [run[0], run[run.len() - 1]],

@@ -19,6 +19,7 @@ use crate::game::influence::Influence;
 use crate::game::keys::Inputs;
 use crate::game::level::room::{Room, Tile};
 use crate::game::level::start::Start;
+use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::pixel::sheet::PLAYER_CELLS;
 use crate::search::Options;
@@ -134,7 +135,8 @@ pub(crate) struct Surveyor<'a> {
 fn minds_the_engine(rules: &Rules, room: &Room) -> bool {
     let differs = |influence| matches!(influence, Influence::Platform(_) | Influence::Wrap | Influence::Anything);
     room.has_own_rules()
-        || room.things.iter().any(|thing| differs(rules.influence(thing)))
+        // A teleporter that is only passed does the same on each.
+        || room.things.iter().any(|thing| differs(rules.influence(thing)) && !matches!(thing, Thing::Teleporter { .. }))
         || room.enemies().any(|enemy| enemy.emits.is_some())
         || room.tiles.iter().any(|tile| matches!(tile, Tile::OneWay(_)))
 }
@@ -253,8 +255,13 @@ impl<'a> Surveyor<'a> {
     fn solve(&self, task: &Task, goes_on: &dyn Fn() -> bool) -> Result<Option<Vec<Solution>>> {
         let scenario = self.scenario.clone().with_start(task.start.clone());
         let SurveyOptions { max_frames, hands, work, most_bytes, .. } = self.options;
-        let problem =
-            Problem { within: vec![task.room], max_frames, hands, ..Problem::new(Goal::At(task.exit.goal())) };
+        let problem = Problem {
+            within: vec![task.room],
+            max_frames,
+            hands,
+            ends_at_the_door: true,
+            ..Problem::new(Goal::At(task.exit.goal()))
+        };
         let mut results: Vec<Solution> = Vec::new();
         for ((target, tables), &twin) in self.survey.targets.iter().zip(&self.tables).zip(&task.twins) {
             if let Some(twin) = results.get(twin) {
@@ -270,6 +277,9 @@ impl<'a> Surveyor<'a> {
             else {
                 return Ok(None);
             };
+            // Once one target is undecided, the next can seldom prove a difference.
+            let is_open = |result: &Solution| matches!(result.verdict, Verdict::Found | Verdict::Undecided);
+            let work = if results.iter().any(is_open) { work / 4 } else { work };
             while solver.statistics().work < work && !solver.advance(1) {
                 if !goes_on() {
                     return Ok(None);
