@@ -15,7 +15,7 @@ use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
 use super::script::scope::Scope;
-use super::story::state::Cutscene;
+use super::story::state::{Camera, CameraMode, Cutscene};
 use super::world::{Elephant, Entity, EntityState, Scene, StageId, TeleporterCall, Tripwire, World};
 use crate::base::geometry::{PLAYER_BOX, RoomPos};
 
@@ -269,6 +269,14 @@ impl Rules {
 }
 
 impl World {
+    /// Whether a tower's camera keeps its pace, and no script or cutscene can move it or the player.
+    pub fn is_only_scrolling(&self) -> bool {
+        matches!(
+            self.scene.camera,
+            Camera { is_in_tower: true, mode: CameraMode::Starting | CameraMode::Scrolling, .. }
+        ) && (!self.progress.has_business() || self.is_only_timed())
+    }
+
     /// Whether a trial's countdown or clock is all that goes on beyond the room's own physics.
     fn is_only_timed(&self) -> bool {
         let Progress { trial: Some(trial), cutscene, .. } = self.progress else { return false };

@@ -175,6 +175,11 @@ impl Problem {
             && !self.avoid.contains(&Place::room(room))
     }
 
+    /// Whether a route may go in by a room's number. A tower may count as another room once it is entered.
+    pub(super) fn may_enter(&self, rules: &Rules, room: RoomPos) -> bool {
+        self.allows_room(rules.level.room(room).and_then(|room| room.tower).map_or(room, |tower| tower.counts_as))
+    }
+
     /// The keys that can make a difference on the coming frame.
     #[inline]
     pub(super) fn keys_to_try(&self, rules: &Rules, world: &World, player: &Player) -> Keys {

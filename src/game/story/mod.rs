@@ -7,7 +7,7 @@ mod gravitron;
 pub(crate) mod screen;
 pub(crate) mod state;
 mod teleporter;
-mod tower;
+pub(crate) mod tower;
 pub(crate) mod trial;
 mod waves;
 

@@ -5,10 +5,10 @@ use super::state::{Camera, CameraMode};
 use crate::base::geometry::{Point, ROOM_WIDTH};
 use crate::game::edges::{IN_ROOM, Wrap};
 use crate::game::frame::Frame;
-use crate::game::level::room::{Entrance, Tower};
+use crate::game::level::room::{Entrance, Exit, Tower};
 use crate::game::step::Death;
 
-const SCROLL_SPEED: i16 = 2;
+pub(crate) const SCROLL_SPEED: i16 = 2;
 /// The camera settles this far above the player.
 const EYE_LEVEL: i32 = 120;
 const SEEK_FRAMES: u8 = 10;
@@ -17,6 +17,13 @@ const PAUSE_AFTER_SEEK: u8 = 4;
 const BETWEEN_THE_SPIKES: std::ops::Range<i32> = 1..208;
 /// A way out below this height is the lower one.
 const LOWER_EXITS: i32 = 300;
+
+impl Tower {
+    /// Where a player goes who leaves by a side at height `y`.
+    pub fn exit(self, to_the_right: bool, y: i32) -> Exit {
+        self.exits[usize::from(to_the_right)][usize::from(y > LOWER_EXITS)]
+    }
+}
 
 impl Frame<'_> {
     pub(in crate::game) fn enter_tower(&mut self) {
@@ -105,7 +112,7 @@ impl Frame<'_> {
         if (first..=last).contains(&self.world.scene.camera.y.into()) {
             self.player.at.x = Wrap::X.apply(x);
         } else if !(IN_ROOM.x..IN_ROOM.right()).contains(&x) {
-            let exit = tower.exits[usize::from(x > 0)][usize::from(y > LOWER_EXITS)];
+            let exit = tower.exit(x > 0, y);
             self.player.at =
                 Point::new(x - x.signum() * ROOM_WIDTH, if exit.is_at_bottom { y - tower.depth } else { y });
             self.enter(exit.room);

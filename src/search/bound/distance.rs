@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
+use super::climb::{Climb, Outlet};
 use super::exits::before_exits;
 use super::layout::{COVERED, EVERYWHERE, Layout};
 use super::phase::{ByPhase, Phases, add, filled};
@@ -58,6 +59,10 @@ pub(in crate::search) struct Distance<'a> {
     pub radius: u32,
     phases: Phases,
     layouts: BTreeMap<RoomPos, Layout>,
+    /// The towers, where nobody may die. Otherwise they count as the goal.
+    climbs: BTreeMap<RoomPos, Climb>,
+    /// The horizon at which each room was first reached.
+    first_reached: FxHashMap<(Leg, RoomPos), u32>,
     /// Whether the rooms are built for some progress as they are for the start's.
     holds_for: Cache<Progress, bool>,
     /// Whether another build of a room acts as the flood's does.
@@ -109,6 +114,13 @@ impl<'a> Distance<'a> {
         // A revival sets gravity as it likes.
         let may_revive = problem.allows_deaths || start.player.reviving > 0;
         let has_gravity = kind == Kind::Falling && !may_revive && stirred.len() <= MOST_WITH_GRAVITY;
+        let climb = |&room: &RoomPos| {
+            let stage = rules.stage_for(room, progress);
+            let tower = rules.room(stage).tower.filter(|_| rules.dead_end_at(room).is_none())?;
+            Some((room, Climb::new(rules, problem, stage, tower)))
+        };
+        let may_climb = !may_revive && !start.player.is_dead() && kind != Kind::ToTheStory;
+        let climbs = all.iter().filter(|_| may_climb).filter_map(climb).collect();
         let phases = if has_gravity { Phases::with_gravity(!token_sources.is_empty()) } else { Phases::ONE };
         let (floods, holds_for, after_respawn) =
             (FxHashMap::default(), Cache::default(), vec![0; problem.via.len() + 1]);
@@ -118,6 +130,8 @@ impl<'a> Distance<'a> {
             radius,
             phases,
             layouts,
+            climbs,
+            first_reached: FxHashMap::default(),
             holds_for,
             holds_on: Cache::default(),
             floods,
@@ -132,6 +146,7 @@ impl<'a> Distance<'a> {
             memory,
         };
         distance.pass_places();
+        distance.open_towers();
         distance
     }
 
@@ -144,12 +159,49 @@ impl<'a> Distance<'a> {
         let is_the_goal = match (leg > problem.last_leg(), self.layouts.contains_key(&room)) {
             (false, true) => return self.floods.get(&(leg, room))?.fresh[phase].as_deref(),
             (true, _) => is_to_the_goal,
+            (false, false) if self.climbs.contains_key(&room) && problem.may_enter(rules, room) => {
+                return (self.first_reached.get(&(leg, room)) == Some(&self.horizon)).then_some(&ALL_ROWS);
+            }
             (false, false) => {
-                problem.allows_room(room) && (rules.dead_end_at(room).is_none() || is_a_place()) && !ends_there
+                problem.may_enter(rules, room) && (rules.dead_end_at(room).is_none() || is_a_place()) && !ends_there
             }
         };
         let rows = if is_to_the_goal && problem.ends_on_entering(room) { &*self.doorway } else { &ALL_ROWS };
         (is_the_goal && self.horizon == 0).then_some(rows)
+    }
+
+    /// The least distance beyond a way out of a tower, if the flood has come there.
+    fn beyond(&self, leg: Leg, outlet: Outlet) -> Option<u32> {
+        let Some(room) = outlet.filter(|room| self.layouts.contains_key(room)) else {
+            return outlet.is_none_or(|room| self.context.problem.may_enter(self.context.rules(), room)).then_some(0);
+        };
+        self.first_reached.get(&(leg, room)).copied()
+    }
+
+    /// Starts the flood at the doors of each tower that can be climbed to the goal within the horizon. Returns whether
+    /// some other tower will be, however the flood goes.
+    fn open_towers(&mut self) -> bool {
+        let (mut is_waiting, legs) = (false, self.context.start.leg..=self.context.problem.last_leg());
+        let towers: Vec<_> = legs.flat_map(|leg| self.climbs.keys().map(move |&room| (leg, room))).collect();
+        for (leg, room) in towers.into_iter().filter(|key| !self.first_reached.contains_key(key)).collect::<Vec<_>>() {
+            let ways = self.climbs[&room].ways_on(self.climbs[&room].first_camera());
+            match ways.filter_map(|(outlet, frames)| Some(frames + self.beyond(leg, outlet)?)).min() {
+                Some(frames) if frames <= self.horizon => {
+                    self.first_reached.insert((leg, room), self.horizon);
+                    self.stir(leg, room, true);
+                }
+                later => is_waiting |= later.is_some(),
+            }
+        }
+        is_waiting
+    }
+
+    /// The fewest frames that a player in a tower still needs.
+    fn in_a_tower(&self, world: &World, leg: Leg) -> Option<u32> {
+        let climb =
+            self.climbs.get(&world.scene.room).filter(|_| world.is_only_scrolling() && self.holds_for(world))?;
+        let beyond = |outlet| self.beyond(leg, outlet).unwrap_or(self.horizon);
+        climb.ways_on(world.scene.camera.y.into()).map(|(outlet, frames)| frames + beyond(outlet)).min()
     }
 
     /// Whoever is at the end of a leg is as near the goal as they would be on the next.
@@ -204,6 +256,7 @@ impl<'a> Distance<'a> {
             }
         }
         if has_grown {
+            self.first_reached.entry((leg, room)).or_insert(self.horizon);
             self.stir(leg, room, is_at_an_edge);
         }
     }
@@ -221,7 +274,8 @@ impl<'a> Distance<'a> {
             self.floods.values_mut().for_each(|flood| flood.fresh.fill(None));
             stirred.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
             self.pass_places();
-            if self.stirred.is_empty() {
+            let is_waiting = self.open_towers();
+            if self.stirred.is_empty() && !is_waiting {
                 // Nothing is left to reach, so whatever has not been never will be.
                 self.horizon = NEVER;
             }
@@ -293,7 +347,14 @@ impl<'a> Distance<'a> {
     fn in_room(&self, leg: Leg, room: RoomPos) -> View<'_> {
         let frames = self.floods.get(&(leg, room)).map_or(&[][..], |flood| &flood.frames);
         let after_respawn = self.after_respawn[usize::from(leg)..].iter().copied().min().unwrap_or(0);
-        View { frames, phases: self.phases, is_disturbed: false, unreached: self.horizon + 1, after_respawn }
+        View {
+            frames,
+            phases: self.phases,
+            is_disturbed: false,
+            unreached: self.horizon + 1,
+            after_respawn,
+            anywhere: 0,
+        }
     }
 
     fn nearest_respawn(&self, leg: Leg) -> u32 {
@@ -322,14 +383,19 @@ impl<'a> Distance<'a> {
         u32::from(DEATH_FRAMES) + if is_bounded || !self.context.problem.allows_deaths { after_respawn } else { 0 }
     }
 
-    /// Whether the rooms of this world are the flood's.
-    fn holds_in(&self, world: &World) -> bool {
+    /// Whether rooms are built for this world's progress as they are for the flood.
+    fn holds_for(&self, world: &World) -> bool {
         let (rules, start, progress) = (self.context.rules(), &self.context.start.state.world, &world.progress);
         let builds_alike = || self.layouts.keys().all(|&room| rules.builds_alike(room, &start.progress, progress));
-        let stage = world.scene.stage;
+        *self.holds_for.get(progress.lasting(), builds_alike)
+    }
+
+    /// Whether the rooms of this world are the flood's.
+    fn holds_in(&self, world: &World) -> bool {
+        let (rules, stage) = (self.context.rules(), world.scene.stage);
         let acts_alike = |own| own == stage || *self.holds_on.get(stage, || rules.stages_act_alike(stage, own));
         self.layouts.get(&world.scene.room).is_some_and(|layout| acts_alike(layout.stage) && layout.wraps_as(world))
-            && *self.holds_for.get(progress.lasting(), builds_alike)
+            && self.holds_for(world)
     }
 
     pub fn view(&self, world: &World, leg: Leg) -> View<'_> {
@@ -349,7 +415,13 @@ impl<'a> Distance<'a> {
             Pending::Glance => View { is_disturbed: true, ..view },
             // A touched token acts wherever the player goes next, so the table does not hold for that frame.
             Pending::Item => View { frames: &[], unreached: 0, ..view },
-            Pending::Anything => View { frames: &[], unreached: 0, after_respawn: 0, ..view },
+            Pending::Anything => View {
+                frames: &[],
+                unreached: 0,
+                after_respawn: 0,
+                anywhere: self.in_a_tower(world, leg).unwrap_or(0),
+                ..view
+            },
         }
     }
 

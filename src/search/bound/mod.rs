@@ -1,5 +1,6 @@
 //! Lower bounds that need only the map.
 
+mod climb;
 pub(super) mod distance;
 mod exits;
 mod layout;

@@ -54,7 +54,8 @@ impl<'a> Surroundings<'a> {
         let mut all =
             Self { rules, problem, progress: &start.world.progress, floods: BTreeMap::new(), growing: BTreeSet::new() };
         let scene = start.world.scene;
-        all.reach(scene.room, tiles_under(start.player.area().grown(TILE, TILE)));
+        let around = if scene.camera.is_in_tower { WHOLE_ROOM } else { start.player.area().grown(TILE, TILE) };
+        all.reach(scene.room, tiles_under(around));
         if problem.allows_deaths {
             all.reach(scene.respawn.room, tiles_under(PLAYER_BOX.moved(scene.respawn.at).grown(TILE, TILE)));
         }
@@ -71,13 +72,14 @@ impl<'a> Surroundings<'a> {
 
     fn reach(&mut self, room: RoomPos, tiles: Tiles) {
         let is_full = self.floods.len() >= MOST_ROOMS && !self.floods.contains_key(&room);
-        if tiles == [0; ROWS] || is_full || !self.problem.allows_room(room) {
+        if tiles == [0; ROWS] || is_full || !self.problem.may_enter(self.rules, room) {
             return;
         }
         let flood = self.floods.entry(room).or_insert_with(|| {
-            let walls = self.rules.stage(self.rules.stage_for(room, self.progress)).walls(false);
+            let stage = self.rules.stage_for(room, self.progress);
+            let (walls, is_tower) = (self.rules.stage(stage).walls(false), self.rules.room(stage).has_own_rules());
             Flood {
-                open: std::array::from_fn(|row| bits(|x| !walls.has(Point::new(x, row as i32)))),
+                open: std::array::from_fn(|row| bits(|x| is_tower || !walls.has(Point::new(x, row as i32)))),
                 reached: [0; ROWS],
             }
         });
@@ -91,8 +93,12 @@ impl<'a> Surroundings<'a> {
     fn spread(&mut self, position: RoomPos, reached: &Tiles, goes_sideways: bool) {
         let (rules, index) = (self.rules, self.rules.stage_for(position, self.progress));
         let (room, has_warp_lines) = (rules.room(index), rules.stage(index).has_warp_lines);
-        if rules.dead_end_at(position).is_some() || room.has_own_rules() {
+        if rules.dead_end_at(position).is_some() {
             return;
+        }
+        if let Some(tower) = room.tower {
+            let beyond = tower.exits.into_iter().flatten().map(|exit| exit.room).chain([tower.counts_as]);
+            return beyond.for_each(|room| self.reach(rules.level.arrival(position, room), [u64::MAX; ROWS]));
         }
         self.growing.extend(Some(position).filter(|_| !goes_sideways));
         let wide = reached.map(|row| if goes_sideways { row | row << 1 | row >> 1 } else { row });

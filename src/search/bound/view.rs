@@ -45,6 +45,8 @@ pub(in crate::search) struct View<'a> {
     /// The bound wherever the flood has not come.
     pub(super) unreached: u32,
     pub(super) after_respawn: u32,
+    /// A bound for a living player wherever they are, which a tower's camera gives.
+    pub(super) anywhere: u32,
 }
 
 impl View<'_> {
@@ -62,6 +64,7 @@ impl View<'_> {
     pub fn at_least(&self, player: &Player) -> u32 {
         match self.phases.of(player, self.is_disturbed) {
             _ if player.is_dead() => u32::from(player.dying) + self.after_respawn,
+            _ if self.anywhere > 0 => self.anywhere,
             Some(phase) if player.reviving < REVIVAL_FRAMES => {
                 self.at(phase, player.at).min(u32::from(DEATH_FRAMES) + self.after_respawn)
             }

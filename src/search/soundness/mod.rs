@@ -3,6 +3,7 @@
 //! `PROPTEST_CASES=4000 cargo test --release --lib soundness -- --nocapture` makes a long run, and counts its cases.
 
 mod arrivals;
+mod towers;
 pub(super) mod worlds;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use proptest::prelude::*;
 
 use self::arrivals::{Arrivals, Route};
+use self::towers::{any_tower, climb};
 use self::worlds::{any_world, any_world_by_a_checkpoint, play};
 use super::bound::distance::{Distance, Kind};
 use super::context::Context;
@@ -82,6 +84,29 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, route: &[Keys]) 
     (search.context.lower_bound().max(plain_bound), search.best())
 }
 
+/// A step of the distance covers a real one if it puts no state of a real route further off than the route does.
+fn check_the_distance(
+    tables: &Arc<Tables>,
+    start: &State,
+    (longest, allows_deaths): (u32, bool),
+    cases: &AtomicUsize,
+) -> Result<(), TestCaseError> {
+    for (kind, route) in Arrivals::new(&tables.rules, start, longest, allows_deaths).routes(16).enumerate() {
+        let Some(problem) = problem_of(tables, start, &route, allows_deaths, kind) else { continue };
+        let (frames, context) = (problem.max_frames, context(tables, start, problem));
+        let way = if kind % 5 == 0 { Kind::Flying } else { Kind::Falling };
+        let mut distance = Distance::new(&context, way, if kind % 4 == 0 { 3 } else { frames });
+        to_the_end(distance.extend(frames));
+        let points = context.start.along(&tables.rules, &context.problem, &route.keys[..frames as usize - 1]);
+        for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
+            let (bound, inputs) = (distance.view(&state.world, leg).at_least(&state.player), route.inputs());
+            prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {inputs} for {:?}", context.problem);
+        }
+        tally(cases, "routes under the distance");
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(cases(40))]
 
@@ -124,24 +149,18 @@ proptest! {
 proptest! {
     #![proptest_config(cases(100))]
 
-    /// A step of the distance covers a real one if it puts no state of a real route further off than the route does.
     #[test]
     fn the_distance_covers_every_real_step(world in any_world(), allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
-        let arrivals = Arrivals::new(&tables.rules, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
-        for (kind, route) in arrivals.routes(16).enumerate() {
-            let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
-            let (frames, context) = (problem.max_frames, context(&tables, &start, problem));
-            let mut distance = Distance::new(&context, if kind % 5 == 0 { Kind::Flying } else { Kind::Falling }, if kind % 4 == 0 { 3 } else { frames });
-            to_the_end(distance.extend(frames));
-            let points = context.start.along(&tables.rules, &context.problem, &route.keys[..frames as usize - 1]);
-            for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
-                let bound = distance.view(&state.world, leg).at_least(&state.player);
-                prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {} for {:?}", route.inputs(), context.problem);
-            }
-            tally(&CASES, "routes under the distance");
-        }
+        check_the_distance(&tables, &start, (if allows_deaths { 50 } else { 30 }, allows_deaths), &CASES)?;
+    }
+
+    #[test]
+    fn the_distance_covers_every_step_in_a_tower(tower in any_tower()) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = climb(&tower);
+        check_the_distance(&tables, &start, (70, false), &CASES)?;
     }
 
     #[test]

@@ -1,0 +1,92 @@
+//! The frames that a tower takes at the least, for a player who does not die.
+//!
+//! The camera moves one way at a fixed speed, and whoever leaves the screen dies. So nothing can be reached before the
+//! camera shows it, and no side can be left by before the camera shows an opening there.
+
+use std::ops::Range;
+
+use super::layout::{COVERED, TOP_SPEED};
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos};
+use crate::game::Rules;
+use crate::game::edges::IN_ROOM;
+use crate::game::influence::Influence;
+use crate::game::level::room::{Entrance, Tower};
+use crate::game::level::thing::Thing;
+use crate::game::motion::UNSTICK;
+use crate::game::story::tower::SCROLL_SPEED;
+use crate::game::world::StageId;
+use crate::search::problem::{Prize, Problem};
+
+/// The heights below the camera at which a player can be, on the frame of coming in or of a fatal move too.
+const ON_SCREEN: Range<i32> = -2 * TOP_SPEED.y..ROOM_HEIGHT + 2 * TOP_SPEED.y;
+
+/// A room that a tower leads to, or `None` for what counts as the goal.
+pub(super) type Outlet = Option<RoomPos>;
+
+pub(super) struct Climb {
+    tower: Tower,
+    /// Each with the heights of the camera at which it can be reached.
+    outlets: Vec<(Outlet, Range<i32>)>,
+}
+
+impl Climb {
+    pub fn new(rules: &Rules, problem: &Problem, stage: StageId, tower: Tower) -> Self {
+        let mut outlets: Vec<(Outlet, Range<i32>)> = Vec::new();
+        let showing = |area: Rect| area.y - ON_SCREEN.end..area.bottom() - ON_SCREEN.start;
+        let everywhere = Rect::spanning(0, ON_SCREEN.start, 1, tower.depth + ON_SCREEN.end);
+        let places = || problem.places().filter(|place| place.room == tower.counts_as);
+        let is_wanted = |prize| places().any(|place| place.touching == Some(prize));
+        for thing in &rules.room(stage).things {
+            let is_trinket = matches!(thing, Thing::Trinket { .. });
+            let area = match rules.influence(thing) {
+                influence if is_trinket && (influence == Influence::Anything || is_wanted(Prize::Trinket)) => {
+                    thing.area()
+                }
+                Influence::Checkpoint(_) if is_wanted(Prize::Checkpoint) => thing.area(),
+                Influence::Nothing | Influence::Harm | Influence::Note | Influence::Checkpoint(_) => continue,
+                Influence::Wall | Influence::Obstacle | Influence::Flip | Influence::SavePoint => continue,
+                Influence::Platform(_) | Influence::Wrap | Influence::Warp(_) | Influence::Anything => everywhere,
+            };
+            outlets.push((None, showing(area.offsets_touching(PLAYER_BOX))));
+        }
+        let areas = places().filter(|place| place.touching.is_none()).map(|place| place.area.unwrap_or(everywhere));
+        outlets.extend(areas.map(|area| (None, showing(area))));
+
+        let (walls, (first, last)) = (rules.stage(stage).walls(false), tower.wraps_between);
+        for (side, xs) in
+            [IN_ROOM.x - TOP_SPEED.x..IN_ROOM.x, IN_ROOM.right()..IN_ROOM.right() + TOP_SPEED.x].iter().enumerate()
+        {
+            let is_open = |&y: &i32| xs.clone().any(|x| !walls.touch(PLAYER_BOX.moved(Point::new(x, y))));
+            let outlet = |y: i32| {
+                let exit = tower.exit(side == 1, y);
+                let arrives = if exit.is_at_bottom { y - tower.depth } else { y };
+                Some(rules.level.arrival(tower.counts_as, exit.room))
+                    .filter(|_| COVERED.contains(Point::new(0, arrives)))
+            };
+            let open: Vec<i32> = (everywhere.y..everywhere.bottom()).filter(is_open).collect();
+            for run in open.chunk_by(|a, b| a + 1 == *b && outlet(*a) == outlet(*b)) {
+                let cameras = showing(Rect::new(0, run[0], 1, run.len() as i32).grown(0, UNSTICK));
+                let unwrapped = [cameras.start..cameras.end.min(first), cameras.start.max(last + 1)..cameras.end];
+                outlets.extend(unwrapped.map(|cameras| (outlet(run[0]), cameras)));
+            }
+        }
+        outlets.retain(|(_, cameras)| cameras.start.max(0) < cameras.end.min(tower.depth + 1));
+        Self { tower, outlets }
+    }
+
+    /// Where the camera is when the tower is entered.
+    pub fn first_camera(&self) -> i32 {
+        if self.tower.entrance == Entrance::Bottom { self.tower.depth } else { 0 }
+    }
+
+    /// Each outlet that the camera has not passed, and the fewest frames to it.
+    pub fn ways_on(&self, camera: i32) -> impl Iterator<Item = (Outlet, u32)> + '_ {
+        self.outlets.iter().filter_map(move |(outlet, cameras)| {
+            let (to_go, is_past) = match self.tower.scrolls_down {
+                true => (cameras.start - camera, camera >= cameras.end),
+                false => (camera - (cameras.end - 1), camera < cameras.start),
+            };
+            (!is_past).then_some((*outlet, (to_go / i32::from(SCROLL_SPEED)).max(0) as u32))
+        })
+    }
+}

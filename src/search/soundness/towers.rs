@@ -1,0 +1,67 @@
+//! Generated towers, a little taller than the screen, with a room on either side.
+
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use crate::base::geometry::{Point, Rect, RoomPos, TILE};
+use crate::game::State;
+use crate::game::level::room::{COLUMNS, Entrance, Exit, ROWS, Tile, Tower};
+use crate::game::level::start::Start;
+use crate::game::testing::{SHEET, any_engine, level, rules_on};
+use crate::search::tables::Tables;
+
+const TOWER: RoomPos = RoomPos::new(1, 0);
+
+#[derive(Debug)]
+pub(super) struct Spire {
+    rows: usize,
+    scrolls_down: bool,
+    /// The first row of the way out to the right.
+    door: i32,
+    /// The cameras at which the sides wrap.
+    wraps: (i32, i32),
+    ledges: Vec<Rect>,
+    things: Point,
+    start: Start,
+    engine: &'static str,
+}
+
+pub(super) fn any_tower() -> impl Strategy<Value = Spire> {
+    let ledges = prop::collection::vec((0..36, 0..40, 2..12).prop_map(|(x, y, w)| Rect::new(x, y, w, 1)), 2..8);
+    let wraps = prop_oneof![Just((0, -1)), (0..60, 0..60).prop_map(|(first, more)| (first, first + more))];
+    let start = (any::<bool>(), prop_oneof![270..300, -10..30], 20..200, any::<bool>());
+    (34..48usize, any::<bool>(), 0..44, wraps, ledges, (0..300, 0..360), start, any_engine()).prop_map(
+        |(rows, scrolls_down, door, wraps, ledges, (x, y), (is_inside, start_x, start_y, flipped), engine)| {
+            let room = Some(if is_inside { "1,0" } else { "0,0" }.into());
+            let start = Start { room, at: Some(Point::new(start_x, start_y)), flipped, ..Start::default() };
+            Spire { rows, scrolls_down, door, wraps, ledges, things: Point::new(x, y), start, engine }
+        },
+    )
+}
+
+pub(super) fn climb(spire: &Spire) -> (Arc<Tables>, State) {
+    let tiles = format!("tiles\n{}end\n", format!("{}\n", ".".repeat(COLUMNS)).repeat(ROWS));
+    let things = format!("trinket at {}\ncheckpoint at {} floor\n", spire.things, spire.things + Point::new(20, 20));
+    let mut level =
+        level(&format!("v6hit room 1\nmap 4x1\nroom 0,0\n{tiles}room 1,0\n{tiles}{things}room 2,0\n{tiles}"));
+    let is_wall = |at: Point| {
+        (at.x >= COLUMNS as i32 - 1 && !(spire.door..spire.door + 6).contains(&at.y))
+            || spire.ledges.iter().any(|ledge| ledge.contains(at))
+    };
+    let exit = |x, is_at_bottom| [Exit { room: RoomPos::new(x, 0), is_at_bottom }; 2];
+    let room = level.rooms.iter_mut().find(|room| room.position == TOWER).unwrap();
+    let places = (0..spire.rows as i32).flat_map(|y| (0..COLUMNS as i32).map(move |x| Point::new(x, y)));
+    room.tiles = places.map(|at| if is_wall(at) { Tile::Wall } else { Tile::Empty }).collect();
+    room.tower = Some(Tower {
+        depth: (spire.rows - (ROWS - 1)) as i32 * TILE,
+        scrolls_down: spire.scrolls_down,
+        entrance: if spire.scrolls_down { Entrance::Top } else { Entrance::Bottom },
+        counts_as: TOWER,
+        wraps_between: spire.wraps,
+        exits: [exit(0, !spire.scrolls_down), exit(2, spire.scrolls_down)],
+    });
+    let rules = rules_on(&SHEET, level, spire.engine);
+    let start = rules.begin(&spire.start).unwrap();
+    (Tables::new(Arc::new(rules)), start)
+}
