@@ -174,6 +174,8 @@ switches! {
         "a respawn into a tower from outside brings the camera along";
     GravitronOutlastsSquares "gravitron-outlasts-squares", FROM_2_3, "634a41d8",
         "a death hurries the Gravitron's last squares off the screen after its floor has gone";
+    WavesCountAfresh "waves-count-afresh", FROM_2_3, "8b3c805b",
+        "the Super Gravitron's sweeps and crossings keep their full length after a run of random squares";
     CompanionLooksLikePlayer "companion-looks-like-player", FROM_2_3, "3ca7b090",
         "the first intermission's companion walks with the player's rhythm, and so collides by other cells";
     CompanionTouchesAll "companion-touches-all", FROM_2_3, "b5806c8b",

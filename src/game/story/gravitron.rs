@@ -63,7 +63,10 @@ impl Frame<'_> {
                 gravitron.timer -= 1;
                 gravitron.play_minute(&mut |side, at| self.send_square(side, at));
             }
-            Phase::SuperPlaying => gravitron.play_super(&mut |side, at| self.send_square(side, at)),
+            Phase::SuperPlaying => {
+                let counts_afresh = self.physics.has(Switch::WavesCountAfresh);
+                gravitron.play_super(counts_afresh, &mut |side, at| self.send_square(side, at));
+            }
             Phase::Opening if self.slide_lower_line() => {
                 gravitron.phase =
                     if self.physics.has(Switch::GravitronOutlastsSquares) { Phase::Clearing } else { Phase::Off };

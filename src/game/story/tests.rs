@@ -42,3 +42,20 @@ fn the_gravitron_eases_off_after_many_deaths() {
     // A square takes a frame to choose, a frame to send, and 25, 27 or 33 frames in between.
     assert_eq!([7, 8, 26].map(squares), [5, 4, 4]);
 }
+
+#[test]
+fn on_2_2_random_squares_cut_the_next_wave_short() {
+    // The frames on which squares come. This seed opens with seven random squares, and then a sweep of seven.
+    let volleys = |counts_afresh| {
+        let mut gravitron = Gravitron::default();
+        gravitron.seed(5);
+        let mut frames = Vec::new();
+        (0..200).for_each(|frame| gravitron.play_super(counts_afresh, &mut |_, _| frames.push(frame)));
+        frames.dedup();
+        frames
+    };
+    let (older, newer) = (volleys(false), volleys(true));
+    assert_eq!(older[..8], newer[..8]);
+    // A sweep's squares come 11 frames apart, and the choice of the next wave takes two more.
+    assert_eq!([older[8] - older[7], newer[8] - newer[7]], [13, 11]);
+}

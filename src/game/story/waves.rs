@@ -168,8 +168,8 @@ impl Gravitron {
         }
     }
 
-    /// One frame of the Super Gravitron.
-    pub(super) fn play_super(&mut self, send: &mut impl FnMut(Side, Point)) {
+    /// One frame of the Super Gravitron. Unless it `counts_afresh`, a wave's volleys count towards the next wave's.
+    pub(super) fn play_super(&mut self, counts_afresh: bool, send: &mut impl FnMut(Side, Point)) {
         if self.delay > 0 {
             self.delay -= 1;
             return;
@@ -193,7 +193,10 @@ impl Gravitron {
                 then
             }
         };
-        self.waves = Waves { wave: next, ..Waves::default() };
+        // Fixed waves keep a count of their own.
+        let is_fixed = matches!(STEPS[usize::from(next)], Step::Wave { volley: Volley::Fixed(_), .. });
+        let volley = if counts_afresh || is_fixed || next == START { 0 } else { self.waves.volley };
+        self.waves = Waves { wave: next, volley, ..Waves::default() };
     }
 
     fn fire(&mut self, volley: Volley, send: &mut impl FnMut(Side, Point)) {
