@@ -98,6 +98,11 @@ impl Walls {
         self.rows_under(rect).1 & (COLUMN_BITS[pixel_index(rect.x)] | COLUMN_BITS[pixel_index(rect.right() - 1)]) != 0
     }
 
+    /// The probes that [`Self::touch_at_sides`] leaves out.
+    pub fn touch_in_middle(&self, rect: Rect) -> bool {
+        self.rows_under(rect).0 & COLUMN_BITS[pixel_index(rect.x) + 6] != 0
+    }
+
     /// Whether the tile in this column and row is solid.
     pub fn has(&self, tile: Point) -> bool {
         self.rows_under(Rect::new(0, tile.y * TILE, 1, 1)).0 >> index(tile.x) & 1 != 0

@@ -86,6 +86,13 @@ fn a_tower_is_entered_at_its_bottom_and_its_camera_leaves_the_player_behind() {
 }
 
 #[test]
+fn being_inside_a_towers_wall_kills() {
+    // The floor's top is at 5568, and the player's feet are 22 below their position.
+    let outcome = |y: i32| run(&checkout(), &format!("--room 'The Tower' --at 100,{y} --inputs 1"))["outcome"].clone();
+    assert_eq!([outcome(5548), outcome(5551)], ["survived", "died"]);
+}
+
+#[test]
 fn a_checkpoint_is_a_start_by_its_number() {
     let desk = checkout();
     assert_eq!(

@@ -86,7 +86,10 @@ impl Frame<'_> {
 
     #[cold]
     pub(in crate::game) fn touch_tower_spikes(&mut self) {
-        let is_hit = self.stage.tower_spikes.as_ref().is_some_and(|spikes| spikes.touch_at_sides(self.player_area()));
+        let area = self.player_area();
+        // The game's probes in the middle look for walls by mistake, so being inside one kills.
+        let is_hit = self.stage.tower_spikes.as_ref().is_some_and(|spikes| spikes.touch_at_sides(area))
+            || self.stage.walls(false).touch_in_middle(area);
         if is_hit && self.world.progress.cutscene.fade == Fade::Clear {
             self.kill(Death::Spikes);
         }
