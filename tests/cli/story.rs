@@ -76,6 +76,15 @@ fn a_trial_starts_where_the_game_starts_it_and_is_timed_after_its_countdown() {
 }
 
 #[test]
+fn the_frame_that_restarts_a_trial_still_counts_as_one_in_the_air() {
+    let desk = checkout();
+    desk.edit(&format!("{SOURCES}/Finalclass.cpp"), "case rn(44,51):", "case rn(46,54):");
+    // Two frames after a flip, the player hangs upside down in the air.
+    let sprite = |inputs: &str| last(&run(&desk, &format!("--time-trial=final --inputs '{inputs}'")), &["sprite"]);
+    assert_eq!([sprite("160 1F 1"), sprite("160 1F 2"), sprite("160 1F 1E 1")], [json!([0]), json!([7]), json!([7])]);
+}
+
+#[test]
 fn a_tower_is_entered_at_its_bottom_and_its_camera_leaves_the_player_behind() {
     let desk = checkout();
     let climb = run(&desk, "--room 8,9 --at 307,100 --inputs '3R 200'");

@@ -78,6 +78,12 @@ impl Frame<'_> {
             self.forget_progress(trial);
             (self.world.scene.wraps_x, self.world.scene.wraps_y, self.player.flipped) = (false, false, false);
         }
+        // From 2.3 on, the stance and the enemies' cells have moved on before the keys are read and freeze the frame.
+        if self.physics.has(Switch::KeysReadLate) && !self.is_frozen() {
+            let (floor, ceiling) = contact(self.physics, self.stage, self.world, self.player, self.player.area());
+            self.player.stance.renew(floor, ceiling);
+            self.animate_enemies();
+        }
         let Progress { trial: Some(trial), cutscene, .. } = &mut self.world.progress else { return };
         (trial.restarts, cutscene.is_frozen, cutscene.fade) = (true, true, Fade::StartingOut);
     }
