@@ -146,8 +146,9 @@ impl Rules {
         // 2.2 uses a respawn to settle a saved game in a tower, and otherwise leaves a new player as they were made.
         let is_placed_by_game = self.physics.has(Switch::StartsPlacePlayer);
         let is_in_tower = self.level.room(spawn.room).is_some_and(|room| room.tower.is_some());
-        frame.place_at_start(spawn, checkpoint, start.is_saved_game && is_in_tower && !is_placed_by_game);
-        frame.player.facing = if opening.is_some() && !is_placed_by_game { Facing::Right } else { facing };
+        let is_respawned = start.is_saved_game && is_in_tower && !is_placed_by_game;
+        frame.place_at_start(spawn, checkpoint, is_respawned);
+        frame.player.facing = if is_from_menu && !is_placed_by_game && !is_respawned { Facing::Right } else { facing };
         frame.player.aim_y = spawn.at.y;
         if !is_from_menu {
             frame.cue(0);
@@ -189,7 +190,10 @@ impl Frame<'_> {
         self.world.scene.respawn = Respawn { room: self.world.scene.room, at, flipped, facing, checkpoint };
         let escorted = self.world.progress.escorted;
         self.return_to_checkpoint(flickers);
-        (self.world.progress.escorted, self.world.progress.companion_catches_up) = (escorted, false);
+        // From 2.3 on, a start brings the companion back as a respawn does.
+        if !self.physics.has(Switch::StartsPlacePlayer) {
+            (self.world.progress.escorted, self.world.progress.companion_catches_up) = (escorted, false);
+        }
         if self.stage.tower.is_some() {
             self.centre_camera();
             self.world.scene.camera.mode = CameraMode::Starting;

@@ -139,6 +139,24 @@ fn the_first_intermission_has_a_companion() {
 }
 
 #[test]
+fn each_engine_loads_a_save_in_its_own_way() {
+    let desk = checkout();
+    let save = text_of("tests/fixtures/qsave.vvv")
+        .replace("<saverx>100", "<saverx>43")
+        .replace("<savery>100", "<savery>56")
+        .replace("<finalmode>0", "<supercrewmate>1</supercrewmate><scmprogress>2</scmprogress><finalmode>1")
+        .replace("<companion>0", "<companion>11");
+    desk.write("qsave.vvv", save);
+    let first =
+        |on: &str| last(&run(&desk, &format!("--from-save qsave.vvv --on {on} --inputs 1")), &["sprite", "companion"]);
+    // The save faces left, which 2.2 ignores. Only 2.3 puts the companion at the player's side.
+    assert_eq!(
+        ["2.2", "2.3", "2.4"].map(first),
+        [json!([1, [10, 177]]), json!([4, [200, 177]]), json!([4, [10, 177]])]
+    );
+}
+
+#[test]
 fn the_suicide_key_works_in_no_death_mode_only_on_2_2() {
     let outcomes =
         checkout().run("diff game --new-game --no-death-mode --inputs '5 1K 5' --on 2.2,2.3,2.4 --format json");
