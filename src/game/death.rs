@@ -124,7 +124,9 @@ impl Frame<'_> {
             self.world.scene.camera.y = self.world.scene.camera.y.max(0);
         }
         let progress = &mut self.world.progress;
-        progress.is_giant &= !self.physics.has(Switch::RespawnEndsGiant);
+        if self.physics.has(Switch::RespawnEndsGiant) {
+            (progress.is_giant, progress.stretch) = (false, 0);
+        }
         let is_stranded = progress.cutscene.is_frozen && progress.cutscene.cue == 0 && !progress.script.is_running;
         if is_stranded && self.physics.has(Switch::DeathClearsPickupText) {
             (progress.cutscene.awaits_press, progress.cutscene.bars.are_shown) = (false, false);

@@ -16,7 +16,8 @@ const GIANT_BOX: Rect = Rect::new(36, 92, 12, 46);
 /// The player's box, relative to their position.
 #[inline]
 pub(super) fn player_box(world: &World) -> Rect {
-    if world.progress.is_giant { GIANT_BOX } else { PLAYER_BOX }
+    let usual = if world.progress.is_giant { GIANT_BOX } else { PLAYER_BOX };
+    Rect { w: usual.w + i32::from(world.progress.stretch), ..usual }
 }
 
 /// Whether a player at `at` is in something.
@@ -27,7 +28,7 @@ fn stops_player(stage: &Stage, world: &World, at: Point, heading: Option<Heading
         let blocks = Some(&world.blocks).filter(|_| !world.progress.is_adrift);
         Obstacles::new(stage, &world.scene, blocks).stop(player_box(world).moved(at), heading)
     }
-    if world.progress.is_giant | world.progress.is_adrift {
+    if world.progress.is_giant | world.progress.is_adrift | (world.progress.stretch > 0) {
         return stops_changed_player(stage, world, at, heading);
     }
     is_blocked(stage, world, PLAYER_BOX.moved(at), heading)

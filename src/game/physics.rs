@@ -157,7 +157,7 @@ switches! {
     CrewSetOffAtOnce "crew-set-off-at-once", FROM_2_3, "ab26985f",
         "crew who are made in play decide where to walk a frame sooner";
     RespawnEndsGiant "respawn-ends-giant", Scope::OutsideGlitchrunner, "e1a114d1",
-        "a respawn undoes `vvvvvvman`";
+        "a respawn undoes `vvvvvvman`, and the Gravitron's stretching of the player";
     DestroyedPlatformsStop "destroyed-platforms-stop", FROM_2_3, "b1b1474b",
         "the solid part of a platform that a script destroys stays where it is, and does not drift on";
     DestroyKnowsMore "destroy-knows-more", FROM_2_4, "08971b33",
@@ -176,6 +176,8 @@ switches! {
         "a death hurries the Gravitron's last squares off the screen after its floor has gone";
     WavesCountAfresh "waves-count-afresh", FROM_2_3, "8b3c805b",
         "the Super Gravitron's sweeps and crossings keep their full length after a run of random squares";
+    PlayerCannotBeRemoved "player-cannot-be-removed", FROM_2_3, "4f50883d",
+        "a Gravitron that ends while the player is in another room does not remove them in place of its lower line";
     CompanionLooksLikePlayer "companion-looks-like-player", FROM_2_3, "3ca7b090",
         "the first intermission's companion walks with the player's rhythm, and so collides by other cells";
     CompanionTouchesAll "companion-touches-all", FROM_2_3, "b5806c8b",

@@ -91,6 +91,8 @@ pub(crate) struct Progress {
     /// What is added to the player's cell by a script, apart from mood.
     pub costume: i32,
     pub is_giant: bool,
+    /// What the Gravitron has added to the width of the player's box, having taken them for its upper line.
+    pub stretch: u16,
     /// On 2.2, `flipgravity` has turned the player into one of the crew, whom no key moves and nothing touches.
     pub is_adrift: bool,
     /// The slot of a warp token that was left behind, which acts once a room has something in that slot.
@@ -237,6 +239,7 @@ impl Progress {
             || self.escorted.is_some()
             || self.costume != 0
             || self.is_giant
+            || self.stretch > 0
             || self.is_adrift
             || self.stray_warp.is_some()
     }

@@ -133,6 +133,18 @@ fn a_teleporter_goes_only_to_rooms_that_have_been_seen() {
 }
 
 #[test]
+fn leaving_the_gravitron_as_it_closes_stretches_the_player() {
+    let desk = checkout();
+    let file = format!("{SOURCES}/Finalclass.cpp");
+    desk.edit(&file, "obj.createentity(100, 100, 1, 0, 0);", "obj.createentity(280, 180, 9, 3);");
+    let gravitron = "case rn(44,50): { static const short contents[1200] = {0}; \
+        obj.createblock(1, 0, 200, 320, 40, 10); result = contents; break; }\n    case rn(44,51):";
+    desk.edit(&file, "case rn(44,51):", gravitron);
+    // Only a box as wide as the room reaches the trinket on the far side.
+    assert_eq!(last(&run(&desk, "--room 44,50 --at 0,215 --inputs 40"), &["x", "trinkets"]), json!([0, 1]));
+}
+
+#[test]
 fn the_first_intermission_has_a_companion() {
     let start = run(&checkout(), "--intermission=1:victoria --inputs 1");
     assert_eq!(last(&start, &["room_x", "crew", "companion"]), json!([41, 1, [76, 161]]));

@@ -86,7 +86,7 @@ impl Frame<'_> {
                 self.tell(|| "sets a checkpoint".into());
             }
             Command::Giant(is_giant) => {
-                (progress.is_giant, script.subject) = (is_giant, Some(0));
+                (progress.is_giant, progress.stretch, script.subject) = (is_giant, 0, Some(0));
                 self.player.at =
                     if is_giant { GIANT_STANDS_AT } else { Point::new(GIANT_SHRINKS_AT, self.player.at.y) };
             }

@@ -2,7 +2,7 @@
 
 use super::state::{GravitronPhase as Phase, Waves};
 use super::waves::{MOST_DEATHS, Side};
-use crate::base::geometry::{Point, ROOM_WIDTH};
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_WIDTH};
 use crate::game::frame::Frame;
 use crate::game::level::start::Facing;
 use crate::game::level::thing::{Axis, Direction, Line, Motion, Thing};
@@ -109,19 +109,19 @@ impl Frame<'_> {
         self.create_at(Thing::Enemy(gravitron_square(Point::default(), Some(way))), at);
     }
 
-    /// The horizontal gravity line at a height. Without one, the game would move or stretch the player.
-    fn line_at(&mut self, y: i32) -> Option<usize> {
+    /// The horizontal gravity line at a height. Without one, the game takes the player for it.
+    fn line_at(&self, y: i32) -> Option<usize> {
         let is_it = |entity: &Entity| matches!(entity.state, EntityState::HorizontalLine { .. }) && entity.at.y == y;
-        let line = self.world.entities.iter().position(is_it);
-        if line.is_none() {
-            self.step.event.get_or_insert(Event::Other("the Gravitron in a room without its gravity lines"));
-        }
-        line
+        self.world.entities.iter().position(is_it)
     }
 
     /// Returns whether the line has reached its full length.
     fn grow_upper_line(&mut self) -> bool {
-        let Some(index) = self.line_at(UPPER_LINE.y) else { return false };
+        let Some(index) = self.line_at(UPPER_LINE.y) else {
+            let width = self.player_area().w + LINE_SPEED;
+            self.world.progress.stretch = (width.min(LINE_LENGTHS.1) - PLAYER_BOX.w) as u16;
+            return width > LINE_LENGTHS.1;
+        };
         let old = self.world.entities[index];
         let length = self.stage.role(&old).hitbox.w + LINE_SPEED;
         // A line's length is fixed data, so a longer line takes its place.
@@ -135,7 +135,14 @@ impl Frame<'_> {
 
     /// Returns whether the line has left the room.
     fn slide_lower_line(&mut self) -> bool {
-        let Some(index) = self.line_at(LOWER_LINE) else { return false };
+        let Some(index) = self.line_at(LOWER_LINE) else {
+            self.player.at.x += LINE_SPEED;
+            let has_left = self.player.at.x > ROOM_WIDTH;
+            if has_left && !self.physics.has(Switch::PlayerCannotBeRemoved) {
+                self.step.event.get_or_insert(Event::Other("the Gravitron removing the player in place of its line"));
+            }
+            return has_left;
+        };
         let line = &mut self.world.entities[index];
         line.at.x += LINE_SPEED;
         if line.at.x > ROOM_WIDTH {
