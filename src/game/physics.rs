@@ -194,6 +194,10 @@ switches! {
         "a teleporter can still be used after a death in its room";
     MapSlidesAlike "map-slides-alike", FROM_2_3, "da6c524d",
         "the teleporters' map slides as far in a room without a name as in one with";
+    EmptyMapStaysPut "empty-map-stays-put", FROM_2_3, "1dfc536b",
+        "left and right on the teleporters' map do not hang the game when no teleporter has been found";
+    ArrivalsNeedNoTeleporter "arrivals-need-no-teleporter", FROM_2_3, "08e47e83",
+        "a teleport to a room with no teleporter keeps the checkpoint's position, and writes to no stray memory";
     TourKeepsTheCount "tour-keeps-the-count", FROM_2_3, "96be0fc7",
         "the tour of the ship after Violet's rescue leaves the count of the other crew alone";
     SecretLabShowsMap "secret-lab-shows-map", FROM_2_3, "6dd01495",

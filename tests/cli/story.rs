@@ -133,6 +133,24 @@ fn a_teleporter_goes_only_to_rooms_that_have_been_seen() {
 }
 
 #[test]
+fn a_teleport_from_the_final_level_leads_to_empty_space() {
+    let desk = checkout();
+    desk.edit(
+        &format!("{SOURCES}/Finalclass.cpp"),
+        "obj.createentity(100, 100, 1, 0, 0);",
+        "obj.createentity(100, 100, 14);",
+    );
+    let teleport = |on: &str, keys: &str| {
+        let run = run(&desk, &format!("--room 44,51 --at 140,177 --on {on} --inputs '5 1E 12 {keys} 1 1E 60'"));
+        (run["outcome"].clone(), last(&run, &["room_x"]))
+    };
+    assert_eq!(teleport("2.4", "1R"), (json!("survived"), json!([103])));
+    // 2.2 has no teleporter to arrive by, and hangs if it is asked to look for another.
+    assert_eq!(teleport("2.2", "1"), (json!("unmodelled"), json!([103])));
+    assert_eq!(teleport("2.2", "1R"), (json!("unmodelled"), json!([44])));
+}
+
+#[test]
 fn leaving_the_gravitron_as_it_closes_stretches_the_player() {
     let desk = checkout();
     let file = format!("{SOURCES}/Finalclass.cpp");

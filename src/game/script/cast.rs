@@ -73,6 +73,7 @@ impl Frame<'_> {
                 let friend = Friend::new(Point::new(200, 153), colour);
                 self.create_friend(Friend { duty: Duty::LeaveAfter(30), ..friend });
                 // 2.4 takes their number for a colour, finds nobody, and turns the player.
+                let colour = CREW_COLOURS.get(saved as usize).copied().unwrap_or(saved);
                 self.turn(
                     Who::Friend(if self.physics.has(Switch::ColoursByNumber) { saved } else { colour }),
                     Facing::Right,

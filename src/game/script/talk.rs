@@ -117,7 +117,7 @@ const VICTORIA_TOPICS: &[Topic] = &[
 ];
 
 const VICTORIA_ON_TRINKETS: &[Topic] = &[
-    always(&[TrinketsAtLeast(20), GAME_BEATEN], "talkblue_trinket6"),
+    always(&[TrinketsAtLeast(20), Not(&TrinketsAtLeast(21)), GAME_BEATEN], "talkblue_trinket6"),
     always(&[TrinketsAtLeast(19), Not(&GAME_BEATEN)], "talkblue_trinket5"),
     always(&[], "talkblue_trinket4"),
 ];

@@ -5,9 +5,9 @@ use super::state::TeleporterMap;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::frame::Frame;
 use crate::game::keys::Keys;
-use crate::game::level::map_index;
 use crate::game::level::room::ROWS;
 use crate::game::level::start::Facing;
+use crate::game::level::{RAW_ORIGIN, map_index};
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
@@ -161,6 +161,9 @@ impl Frame<'_> {
         let count = level.teleporters.len();
         let step = if keys.has(Keys::LEFT) { count - 1 } else { usize::from(keys.has(Keys::RIGHT)) };
         let is_known = |index: &usize| progress.has_explored(level, map_index(level.teleporters[*index])) == Some(true);
+        if step != 0 && !self.physics.has(Switch::EmptyMapStaysPut) && !(0..count).any(|index| is_known(&index)) {
+            self.step.event.get_or_insert(Event::Menu("the teleporters' map with nowhere to go, which hangs the game"));
+        }
         let choice = (1..=count)
             .map(|steps| (usize::from(choice) + steps * step) % count)
             .find(is_known)
@@ -187,17 +190,20 @@ impl Frame<'_> {
         }
         let room = progress.teleport.to;
         (progress.companion, progress.script.subject, self.player.flipped) = (0, Some(0), false);
-        if progress.in_final_level {
-            self.step
-                .event
-                .get_or_insert(Event::Other("a teleport out of the Final Level that keeps its room numbers"));
-        }
-        self.enter(room);
-        self.note(NoteKind::Story, || format!("the player teleports to room {room}"));
+        // In the Final Level's numbering, the game's own numbers for the main map lead to empty space.
+        let origin = if progress.in_final_level { RAW_ORIGIN } else { 0 };
+        self.enter(room.step(origin, origin));
+        let reached = self.world.scene.room;
+        self.note(NoteKind::Story, || format!("the player teleports to room {reached}"));
+        let is_guarded = self.physics.has(Switch::ArrivalsNeedNoTeleporter);
         match self.teleporter() {
             Some((at, teleporter)) => {
                 teleporter.call = TeleporterCall::Arrival;
                 self.save_at_teleporter(at);
+            }
+            None if is_guarded => {
+                let (old, facing) = (self.world.scene.respawn, self.player.facing);
+                self.set_respawn(Respawn { room: reached, flipped: false, facing, ..old });
             }
             None => drop(self.step.event.get_or_insert(Event::Other("a teleport to a room that has no teleporter"))),
         }
