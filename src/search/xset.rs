@@ -137,15 +137,6 @@ impl XSet {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
-    pub fn iter(self) -> impl Iterator<Item = i32> {
-        (XS.start..).step_by(64).zip(self.0).flat_map(|(first, word)| {
-            let rests = std::iter::successors(Some(word).filter(|&word| word != 0), |rest| {
-                Some(rest & (rest - 1)).filter(|&rest| rest != 0)
-            });
-            rests.map(move |rest| first + rest.trailing_zeros() as i32)
-        })
-    }
-
     /// Every position moved by `dx`. What no longer fits is lost.
     #[inline]
     pub fn moved(&self, dx: i32) -> Self {
