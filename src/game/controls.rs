@@ -132,7 +132,7 @@ impl Frame<'_> {
                 self.begin_trial_restart();
             }
         } else if may_open && (is_clear || is_anytime) {
-            self.step.event.get_or_insert(Event::Menu("the map screen, which Enter opens away from a terminal"));
+            self.step.event.get_or_insert(Event::MAP_SCREEN);
         }
     }
 }

@@ -1,12 +1,11 @@
 //! What each entity does on its own turn. Touches from the frame before take effect here.
 
 use super::blocks::Purpose;
-use super::frame::Frame;
+use super::frame::{Frame, Warp};
 use super::note::NoteKind;
 use super::physics::Switch;
 use super::stage::{Role, block_under};
 use super::story::cutscenes::{CREWMATE, TRINKET};
-use super::tokens::Warp;
 use super::world::{Entity, EntityState, Footing, Respawn, Teleporter, TeleporterCall, Tripwire, World};
 use crate::base::geometry::{Point, Rect};
 use crate::game::level::thing::{Mount, Thing};

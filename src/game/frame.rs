@@ -4,15 +4,22 @@ use super::body::Grace;
 use super::hooks::AnyHooks;
 pub(crate) use super::hooks::Hooks;
 use super::keys::Keys;
+use super::level::thing::Destination;
 use super::note::{Note, NoteKind};
 use super::physics::{Physics, Switch};
 use super::player::Player;
 use super::rules::Rules;
 use super::stage::Stage;
 use super::step::Step;
-use super::tokens::Warp;
 use super::world::{State, World};
 use crate::base::geometry::Point;
+
+/// A warp token that acts on this frame.
+#[derive(Clone, Copy)]
+pub(super) struct Warp {
+    pub to: Destination,
+    pub slot: u16,
+}
 
 const NOTES_A_FRAME: u8 = 40;
 

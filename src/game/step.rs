@@ -61,3 +61,7 @@ pub(crate) enum Event {
     Cue(i32),
     Other(&'static str),
 }
+
+impl Event {
+    pub const MAP_SCREEN: Self = Self::Menu("the map screen, which Enter opens away from a terminal");
+}

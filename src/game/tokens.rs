@@ -6,13 +6,6 @@ use super::physics::Switch;
 use super::step::Event;
 use crate::game::level::thing::{Destination, Direction, Motion, Path, Thing};
 
-/// A warp token that acts on this frame.
-#[derive(Clone, Copy)]
-pub(super) struct Warp {
-    pub to: Destination,
-    pub slot: u16,
-}
-
 impl Frame<'_> {
     /// `rooms_left` counts the edges that the player has crossed on this frame.
     pub(super) fn obey_warp_token(&mut self, rooms_left: u8) {

@@ -18,7 +18,7 @@ fn describe(Edit { frame, action, keys }: &Edit) -> String {
 pub(crate) fn text(port: &Port) -> Terminal {
     let (mut out, targets) = (Terminal::default(), list(&port.targets));
     out.provenance(&port.provenance);
-    out.fact("Success", &port.success);
+    out.fact("Goal", &port.success);
     out.gap();
     let mut answer = match (port.verdict, port.stopped_by) {
         _ if port.fails_on.is_empty() => format!("the strat already works on {targets}"),

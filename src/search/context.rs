@@ -98,10 +98,13 @@ impl Context {
         self.lower_bound() > self.ceiling()
     }
 
-    /// Notes that a route was dropped where it met something unmodelled.
+    /// Notes that a route was dropped where it met something unmodelled. An Enter that just misses its terminal is no news,
+    /// since no route anywhere opens the map.
     #[cold]
     pub fn avoid(&self, event: Event) {
-        self.avoided.lock().unwrap_or_else(PoisonError::into_inner).insert(event);
+        if event != Event::MAP_SCREEN {
+            self.avoided.lock().unwrap_or_else(PoisonError::into_inner).insert(event);
+        }
     }
 
     pub fn avoided(&self) -> BTreeSet<Event> {

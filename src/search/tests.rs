@@ -140,7 +140,8 @@ fn a_terminal_can_open_the_way() {
         answer.route.as_ref().map(|route| route.len() as u32),
         plain::shortest(&tables.rules, &start, &problem).0
     );
-    assert!(answer.route.unwrap().iter().any(|keys| keys.has(Keys::ENTER)) && answer.avoided.is_empty());
+    assert!(answer.route.unwrap().iter().any(|keys| keys.has(Keys::ENTER)));
+    assert_eq!(answer.avoided, BTreeSet::new());
 }
 
 #[test]
@@ -210,10 +211,12 @@ fn places_on_the_way_and_places_to_avoid_agree_with_plain_search() {
 #[test]
 fn a_spent_budget_leaves_a_true_lower_bound() {
     let (tables, start) = corridor("enemy at 150,160 cell 78 move down speed 1");
-    let best = solve(&tables, &start, &beyond(280)).lower_bound;
+    let [near, far] = [0, 280].map(|x| area(Rect::new(x, 0, 22, 240)));
+    let laps = Problem { via: vec![far, near, far, near], max_frames: 400, ..beyond(280) };
+    let best = solve(&tables, &start, &laps).lower_bound;
     for (work, most_bytes, stop) in [(1, usize::MAX, Stop::Work), (u64::MAX, 1000, Stop::Memory)] {
-        let answer =
-            Search::new(&tables, start.clone(), beyond(280), Options { most_bytes, ..Options::default() }).finish(work);
+        let answer = Search::new(&tables, start.clone(), laps.clone(), Options { most_bytes, ..Options::default() })
+            .finish(work);
         assert_eq!(answer.stop, Some(stop));
         assert!(answer.lower_bound <= best);
     }

@@ -27,8 +27,8 @@ fn a_frame_is_the_same_however_it_is_reached() {
     }
     let shots = |studio: &mut Studio, frame: u32| ask(studio, &json!({"call": "shots", "frame": frame}), &[]);
     let in_order: Vec<Value> = (0..=840).map(|frame| shots(&mut walked, frame)).collect();
-    assert_ne!(in_order[511], in_order[512]);
-    for frame in [840, 0, 513, 512, 511, 256, 700, 1] {
+    assert!(in_order.windows(2).filter(|pair| pair[0] != pair[1]).count() > 400);
+    for frame in [840, 0, 700, 1].into_iter().chain((200..600).rev()) {
         assert_eq!(shots(&mut jumped, frame), in_order[frame as usize], "frame {frame}");
     }
 }

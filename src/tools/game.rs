@@ -23,15 +23,15 @@ use crate::game::target::Target;
 /// # fn main() -> v6hit::Result<()> {
 /// let scenario = Scenario::new(Level::open("example:empty-hall.room")?);
 /// let mut game = Game::new(&scenario, &"2.4".parse()?)?;
-/// (0..30).for_each(|_| drop(game.step(Keys::NONE)));
+/// (0..30).for_each(|_| _ = game.step(Keys::NONE));
 ///
 /// let saved = game.clone();
 /// game.step(Keys::RIGHT);
 /// assert_eq!(game.frame().at.x, saved.frame().at.x + 1);
 ///
-/// // Standing still leads nowhere new.
+/// // Standing still comes back to the same state every four frames.
 /// let mut idle = saved.clone();
-/// idle.step(Keys::NONE);
+/// (0..4).for_each(|_| _ = idle.step(Keys::NONE));
 /// assert_eq!(HashSet::from([saved, idle, game]).len(), 2);
 /// # Ok(())
 /// # }

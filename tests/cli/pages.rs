@@ -87,7 +87,10 @@ fn a_page_stands_alone_and_names_cannot_end_its_data() {
     desk.run(&format!("audit a.vvvvvv {OUR_SHEETS} --html a.html")).exits(0);
     let page = desk.text("a.html");
     assert!(!page.contains("http:") && !page.contains("https:") && !page.contains("<img"));
-    assert_eq!(data_of(&page)["report"]["items"][0]["title"], format!("Room 0,0 \"{HOSTILE}\": 1 enemy"));
+    assert_eq!(
+        data_of(&page)["report"]["items"][0]["title"],
+        format!("Room 0,0 \"{HOSTILE}\" (1,1 in the editor): 1 enemy")
+    );
 }
 
 fn data_of(page: &str) -> Value {

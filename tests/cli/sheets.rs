@@ -222,7 +222,7 @@ fn check_says_what_changed_and_writes_junit() {
             .count(),
         2
     );
-    assert!(xml.contains("tests=\"12\" failures=\"2\""));
+    assert!(xml.contains("tests=\"13\" failures=\"2\""));
     desk.run("sheet snapshot spritesheets").exits(0);
     desk.run("sheet check spritesheets").exits(0);
 }

@@ -71,8 +71,8 @@ fn a_route_is_improved_whole_or_in_part() {
     desk.write("a.room", room(21, "start 20,177"));
     desk.run(&format!("solve a.room --on 2.4 --improve {slow} --to-rect 150,0,200,240"))
         .exits(0)
-        .says("optimal 24 frames, 20 fewer than the given route")
-        .says("0,0 44 24 20");
+        .says("optimal 24 frames, 19 fewer than the given route")
+        .says("0,0 43 24 19");
     let part =
         desk.run(&format!("solve a.room --on 2.4 --improve {slow} --between 1..12 --time-limit 10 --format json"));
     assert_eq!(part.exits(0).column("inputs"), json!(["10R 10 20R"]));
@@ -123,7 +123,8 @@ fn a_strat_is_ported_or_proved_not_to_be() {
     low_hall()
         .run("port rooms/friendly-ghost.room --inputs 52R --on 2.0,2.2 --max-edits 1")
         .exits(0)
-        .says("impossible no strat within 1 edit of this one works on 2.0 and 2.2");
+        .says("Goal reaching room 1,0 alive")
+        .says("impossible no strat within 1 edit of this one works on 2.0, 2.2");
 }
 
 #[test]

@@ -40,7 +40,9 @@ fn of_tiles(known: &Known, heights: Range<i32>) -> XSet {
     let terrain = &known.ground.terrain;
     let rows = (heights.start.max(YS.start)..heights.end.min(YS.end)).map(row_at);
     let room_edges = [IN_ROOM, CLEAR_OF_WARP_LINES].into_iter().flat_map(|area| [area.x, area.right()]);
-    let edges = at(room_edges.chain([Wrap::X.first, Wrap::X.last + 1]));
+    // Whoever wraps as they fall into a room that does not can leave that one by its side.
+    let wrapped_edges = [IN_ROOM.right() - Wrap::X.span, IN_ROOM.x + Wrap::X.span];
+    let edges = at(room_edges.chain(wrapped_edges).chain([Wrap::X.first, Wrap::X.last + 1]));
     rows.fold(edges, |seams, row| seams | terrain.walls[row].edges() | terrain.spikes[row].edges())
 }
 

@@ -12,9 +12,14 @@ use crate::pixel::collide::footprint::{Body, Contact, Footprint};
 use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::sheet::Mask;
 
+fn is_the_player(victim: &&str) -> bool {
+    *victim == "player"
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Hit {
     /// `player`, or `companion`, whose place and cell the fields for the player then hold.
+    #[serde(skip_serializing_if = "is_the_player")]
     pub victim: &'static str,
     pub enemy: String,
     pub room: RoomPos,
