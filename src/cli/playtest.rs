@@ -75,7 +75,7 @@ const RECORD: &str = "In your own CI";
 #[derive(Debug, Args)]
 pub(super) struct Limits {
     /// Stop exploring after this long
-    #[arg(long, value_name = "SECONDS", default_value = "280", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "270", value_parser = seconds)]
     time_limit: Duration,
 
     /// The most memory to use

@@ -96,9 +96,8 @@ impl Frame<'_> {
     pub(super) fn create(&mut self, thing: Thing) -> Option<usize> {
         let free = self.world.entities.iter().position(Entity::is_free);
         // From 2.3 on, the game builds a thing in a free slot before it asks whether the thing should exist.
-        if !self.world.progress.leaves(&thing)
-            && !(free.is_some() && self.physics.has(Switch::FreeSlotsBringPickupsBack))
-        {
+        let comes_back = free.is_some() && self.physics.has(Switch::FreeSlotsBringPickupsBack);
+        if !self.world.progress.leaves(&thing) && !comes_back {
             return None;
         }
         let is_terminal = matches!(thing, Thing::Trigger { effect: Effect::Terminal(_), .. });

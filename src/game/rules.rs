@@ -171,7 +171,8 @@ impl Rules {
 
     /// What to call a thing, if touching it leaves the model.
     pub fn event_name(&self, thing: &Thing) -> Option<String> {
-        let is_passed = !self.plays_story && !(matches!(thing, Thing::Trinket { .. }) && self.level.modes.time_trial);
+        let is_a_trials_trinket = matches!(thing, Thing::Trinket { .. }) && self.level.modes.time_trial;
+        let is_passed = !self.plays_story && !is_a_trials_trinket;
         thing.unmodelled_name().map(String::from).or_else(|| is_passed.then(|| thing.story_name())?)
     }
 

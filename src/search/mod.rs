@@ -123,9 +123,11 @@ async fn prove(context: Arc<Context>, plain: Option<Arc<Context>>) -> Result<(),
     if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
 }
 
+type Task = Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>;
+
 struct Part {
     /// `None` once it has ended.
-    task: Option<Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>>,
+    task: Option<Task>,
     /// Its work, weighed by how little it was needed at the time.
     debt: u64,
 }

@@ -19,13 +19,13 @@ const COUNTDOWN: u8 = 150;
 const HEAD_START: u8 = 30;
 const STATION_2: i32 = 3;
 /// Each trial's first room and position, and its par time in seconds.
-const TRIALS: [((i32, i32), (i32, i32), u16); 6] = [
-    ((13, 5), (200, 161), 75),
-    ((2, 16), (191, 33), 165),
-    ((8, 9), (84, 193), 105),
-    ((12, 14), (148, 38), 200),
-    ((14, 1), (52, 73), 120),
-    ((46, 54), (101, 113), 135),
+const TRIALS: [(RoomPos, Point, u16); 6] = [
+    (RoomPos::new(13, 5), Point::new(200, 161), 75),
+    (RoomPos::new(2, 16), Point::new(191, 33), 165),
+    (RoomPos::new(8, 9), Point::new(84, 193), 105),
+    (RoomPos::new(12, 14), Point::new(148, 38), 200),
+    (RoomPos::new(14, 1), Point::new(52, 73), 120),
+    (RoomPos::new(46, 54), Point::new(101, 113), 135),
 ];
 
 /// A time as the game shows it, such as `1:04.36`.
@@ -39,8 +39,8 @@ pub(crate) fn shown_time(frames: u32) -> String {
 
 /// A trial on the first frame of its countdown, and where it starts.
 pub(in crate::game) fn opening(number: i32) -> (Trial, Spawn) {
-    let ((column, row), (x, y), par) = TRIALS[number.clamp(0, 5) as usize];
-    let mut spawn = Spawn::new(RoomPos::new(column, row), Point::new(x, y));
+    let (room, at, par) = TRIALS[number.clamp(0, 5) as usize];
+    let mut spawn = Spawn::new(room, at);
     if number == STATION_2 {
         (spawn.flipped, spawn.facing) = (true, Facing::Left);
     }
