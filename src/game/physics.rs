@@ -170,6 +170,8 @@ switches! {
         "`iflang`, `setroomname` and the other commands for text exist; the language is taken to be English";
     TowersAreRooms "towers-are-rooms", FROM_2_3, "c040ceda",
         "scripts run in towers, and leaving one too high or too low does not kill";
+    TowerWallsAreHarmless "tower-walls-are-harmless", FROM_2_3, "1062113f",
+        "being inside a tower's wall does not kill";
     RespawnMovesCamera "respawn-moves-camera", FROM_2_3, "3697487f",
         "a respawn into a tower from outside brings the camera along";
     GravitronOutlastsSquares "gravitron-outlasts-squares", FROM_2_3, "634a41d8",

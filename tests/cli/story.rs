@@ -95,10 +95,14 @@ fn a_tower_is_entered_at_its_bottom_and_its_camera_leaves_the_player_behind() {
 }
 
 #[test]
-fn being_inside_a_towers_wall_kills() {
+fn being_inside_a_towers_wall_kills_only_on_2_2() {
     // The floor's top is at 5568, and the player's feet are 22 below their position.
-    let outcome = |y: i32| run(&checkout(), &format!("--room 'The Tower' --at 100,{y} --inputs 1"))["outcome"].clone();
-    assert_eq!([outcome(5548), outcome(5551)], ["survived", "died"]);
+    let desk = checkout();
+    let outcome = |on: &str, y: i32| {
+        run(&desk, &format!("--on {on} --room 'The Tower' --at 100,{y} --inputs 1"))["outcome"].clone()
+    };
+    assert_eq!([outcome("2.2", 5548), outcome("2.2", 5551)], ["survived", "died"]);
+    assert_eq!([outcome("2.3", 5551), outcome("2.4", 5551)], ["survived", "survived"]);
 }
 
 #[test]

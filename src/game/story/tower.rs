@@ -6,6 +6,7 @@ use crate::base::geometry::{Point, ROOM_WIDTH};
 use crate::game::edges::{IN_ROOM, Wrap};
 use crate::game::frame::Frame;
 use crate::game::level::room::{Entrance, Exit, Tower};
+use crate::game::physics::Switch;
 use crate::game::step::Death;
 
 pub(crate) const SCROLL_SPEED: i16 = 2;
@@ -87,9 +88,9 @@ impl Frame<'_> {
     #[cold]
     pub(in crate::game) fn touch_tower_spikes(&mut self) {
         let area = self.player_area();
-        // The game's probes in the middle look for walls by mistake, so being inside one kills.
+        // 2.2's probes in the middle look for walls by mistake, so being inside one kills.
         let is_hit = self.stage.tower_spikes.as_ref().is_some_and(|spikes| spikes.touch_at_sides(area))
-            || self.stage.walls(false).touch_in_middle(area);
+            || (!self.physics.has(Switch::TowerWallsAreHarmless) && self.stage.walls(false).touch_in_middle(area));
         if is_hit && self.world.progress.cutscene.fade == Fade::Clear {
             self.kill(Death::Spikes);
         }
