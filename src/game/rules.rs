@@ -43,6 +43,8 @@ pub(crate) struct Rules {
     pub ignores_events: bool,
     /// Ends a run that enters a tower, for a proof that leaves towers out.
     pub stops_at_towers: bool,
+    /// Remembers the script boxes of earlier rooms, even where no script is seen to need them.
+    pub keeps_old_boxes: bool,
     /// One for each way of building each of the level's rooms.
     stages: Box<[OnceLock<Box<Stage>>]>,
     /// Rooms with things that were made in them during play. Their numbers follow those of `stages`.
@@ -63,6 +65,7 @@ impl Rules {
             plays_story: true,
             ignores_events: false,
             stops_at_towers: false,
+            keeps_old_boxes: false,
             extended: boxcar::Vec::new(),
             extensions: Mutex::default(),
             nowhere: OnceLock::new(),
@@ -73,7 +76,8 @@ impl Rules {
 
     /// The same level and sheet under other physics.
     pub fn with_physics(&self, physics: Physics) -> Self {
-        Self { plays_story: self.plays_story, ..Self::new(self.level.clone(), physics, self.collider.clone()) }
+        let Self { plays_story, keeps_old_boxes, .. } = *self;
+        Self { plays_story, keeps_old_boxes, ..Self::new(self.level.clone(), physics, self.collider.clone()) }
     }
 
     /// Whether other rules for the same level have the same physics, pixel rule and sheet.
@@ -87,7 +91,8 @@ impl Rules {
 
     /// Whether the script boxes of earlier rooms can matter. Forgetting them lets many more states meet.
     pub(super) fn reaches_old_boxes(&self) -> bool {
-        *self.reaches_old_boxes.get_or_init(|| outline::reaches_boxes_by_number(&self.level, self.program()))
+        self.keeps_old_boxes
+            || *self.reaches_old_boxes.get_or_init(|| outline::reaches_boxes_by_number(&self.level, self.program()))
     }
 
     #[cold]

@@ -14,7 +14,7 @@ use crate::game::target::Target;
 /// One version of the game, playing one level. It plays on through deaths, as the game does.
 ///
 /// A clone is a save state, and shares the level's fixed data. Two games that come of one [`Game::new`] are equal when
-/// the same keys would take them on in the same way, however they came to be there.
+/// they are in the same state, however they came to be there.
 ///
 /// ```
 /// use std::collections::HashSet;

@@ -139,7 +139,14 @@ impl Scenario {
     pub(crate) fn rules(&self, target: &Target) -> Result<Rules> {
         let mut rules =
             Rules::new(self.level.clone(), target.physics(), Arc::new(self.collider(target, self.start.flip_mode)?));
-        rules.plays_story = !self.ignore_events;
+        (rules.plays_story, rules.keeps_old_boxes) = (!self.ignore_events, true);
+        Ok(rules)
+    }
+
+    /// Rules under which more states meet. A route that needs what they forget ends as not modelled.
+    pub(crate) fn rules_for_a_search(&self, target: &Target) -> Result<Rules> {
+        let mut rules = self.rules(target)?;
+        rules.keeps_old_boxes = false;
         Ok(rules)
     }
 

@@ -87,3 +87,19 @@ fn a_start_in_the_first_intermission_says_that_it_has_no_companion() {
     desk.edit("rooms/empty-hall.room", "start ", "mode main-game\nroom 43,56\nstart ");
     desk.run("diff rooms/empty-hall.room --room 43,56 --at 8,177 --inputs 1").warns("no companion");
 }
+
+/// One script box cuts off another's text, and a flip then cues a box that only an earlier room has.
+#[test]
+#[ignore = "needs ../shared"]
+fn a_box_of_an_earlier_room_can_be_cued_with_shared_data() {
+    let [level, sheets, inputs] = [
+        "../shared/samples/levels/soulsearching.vvvvvv",
+        "../shared/samples/stock",
+        "tests/fixtures/interrupted-text-box.txt",
+    ]
+    .map(|path| repository(path).display().to_string());
+    let start = "--on 2.4 --room 6,2 --at 143,197 --flipped --keep-going";
+    let csv =
+        Desk::new().run(&format!("run '{level}' --sprites '{sheets}' --inputs '{inputs}' {start} --format csv")).out;
+    assert!(csv.contains("\n749,0,0,152,10,0,-5.5,") && csv.contains("\n1500,0,0,152,6,0,-3.25,"));
+}

@@ -4,6 +4,7 @@ mod scripts;
 mod things;
 mod write;
 
+#[cfg(any(feature = "cli", test))]
 pub(crate) use write::write;
 
 use self::things::Numbering;

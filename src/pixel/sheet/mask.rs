@@ -67,8 +67,14 @@ impl Mask {
         self.rows().iter().map(|row| row.count_ones()).sum()
     }
 
+    /// Bit `x` is set if any pixel of that column is solid.
+    fn columns(&self) -> u32 {
+        self.rows().iter().fold(0, |all, row| all | row)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
-        self.rows().iter().all(|&row| row == 0)
+        // Testing row by row crashes Rust 1.95's compiler for WebAssembly with vector instructions.
+        self.columns() == 0
     }
 
     pub(crate) fn points(&self) -> impl Iterator<Item = Point> + '_ {
@@ -79,7 +85,7 @@ impl Mask {
     pub(crate) fn bounds(&self) -> Option<Rect> {
         let top = self.rows().iter().position(|&row| row != 0)? as i32;
         let bottom = self.rows().iter().rposition(|&row| row != 0)? as i32 + 1;
-        let columns = self.rows().iter().fold(0, |all, row| all | row);
+        let columns = self.columns();
         Some(Rect::spanning(columns.trailing_zeros() as i32, top, CELL - columns.leading_zeros() as i32, bottom))
     }
 

@@ -58,6 +58,11 @@ impl Arrivals {
                 if step.event.is_some() || step.finished || (player.is_dead() && !allows_deaths) {
                     continue;
                 }
+                // An Enter that uses no terminal only spoils the next one.
+                let terminals = |world: &World| (world.scene.room, world.blocks.terminals().count());
+                if keys == Keys::ENTER && terminals(world) == terminals(&nodes[parent].world) {
+                    continue;
+                }
                 let place = (world.scene.room, player.at);
                 let is_first = !player.is_dead() && !places.contains_key(&place);
                 let is_new_kind = match player.is_dead() {

@@ -57,7 +57,7 @@ impl Playtester {
         scenario.keep_going = true;
         let mut groups: Vec<(Rules, Vec<Target>)> = Vec::new();
         for target in targets.iter().rev() {
-            let rules = scenario.rules(target)?;
+            let rules = scenario.rules_for_a_search(target)?;
             match groups.iter_mut().find(|(known, _)| known.plays_as(&rules)) {
                 Some((_, alike)) => alike.insert(0, target.clone()),
                 None => groups.push((rules, vec![target.clone()])),
@@ -69,7 +69,11 @@ impl Playtester {
             let mut strict = latest.clone();
             strict.rule = Rule::Pixels(PixelRule::Amask);
             groups.extend(
-                intent.is_none().then(|| scenario.rules(&strict)).transpose()?.map(|rules| (rules, Vec::new())),
+                intent
+                    .is_none()
+                    .then(|| scenario.rules_for_a_search(&strict))
+                    .transpose()?
+                    .map(|rules| (rules, Vec::new())),
             );
         }
 

@@ -81,7 +81,7 @@ pub struct Solver {
 }
 
 pub(crate) fn tables(scenario: &Scenario, target: &Target) -> Result<Arc<Tables>> {
-    let mut rules = scenario.rules(target)?;
+    let mut rules = scenario.rules_for_a_search(target)?;
     rules.ignores_events = scenario.ignore_events;
     Ok(Tables::new(Arc::new(rules)))
 }
