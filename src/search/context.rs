@@ -20,6 +20,8 @@ pub(super) struct Context {
     pub start: Cursor,
     pub meter: Arc<Meter>,
     pub workers: Arc<dyn Workers>,
+    /// The keys that every route ends with.
+    pub fixed_ending: Vec<Keys>,
     /// The search that this one is a narrower form of. They share their best route.
     whole: Option<Arc<Context>>,
     /// It may be longer than the problem allows, as a draft to improve on.
@@ -37,6 +39,7 @@ impl Context {
             start,
             meter: Arc::new(meter),
             workers,
+            fixed_ending: Vec::new(),
             whole: None,
             best,
             lower_bound: AtomicU32::new(1),
@@ -65,7 +68,7 @@ impl Context {
         self.whole.as_deref().unwrap_or(self).best.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// Keeps a route, up to its arrival, if it does arrive and is the shortest yet. Says whether it did.
+    /// Keeps a route, up to its arrival, if it does arrive, ends as it must and is the shortest yet. Says whether it did.
     pub fn offer(&self, route: &[Keys]) -> bool {
         if let Some(whole) = &self.whole {
             return whole.offer(route);
@@ -73,7 +76,9 @@ impl Context {
         let (frames, fate) = self.start.clone().follow(self.rules(), &self.problem, route);
         self.meter.count(frames, 0);
         let mut best = self.best.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_better = fate == Fate::Arrives && best.as_ref().is_none_or(|best| frames < best.len());
+        let is_better = fate == Fate::Arrives
+            && route[..frames].ends_with(&self.fixed_ending)
+            && best.as_ref().is_none_or(|best| frames < best.len());
         if is_better {
             *best = Some(route[..frames].into());
         }

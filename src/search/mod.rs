@@ -168,10 +168,12 @@ impl Search {
         let max_frames = problem.max_frames;
         problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
         let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
-        let context = Arc::new(Context::new(tables.clone(), problem, cursor, Meter::new(most_bytes), workers));
+        let mut context = Context::new(tables.clone(), problem, cursor, Meter::new(most_bytes), workers);
         if let Some(route) = route_to_beat {
+            context.fixed_ending = route[route.len().saturating_sub(fixed_ending)..].to_vec();
             context.offer(&route);
         }
+        let context = Arc::new(context);
         let plain = plain_search(&context).filter(|_| fixed_ending == 0);
         let (for_prover, for_planner, for_plain) = (context.clone(), context.clone(), plain.clone());
         // The prover's own routes would not keep a fixed ending.
@@ -275,7 +277,7 @@ impl Search {
 
     /// The answer as it stands. `stop` is the caller's reason for asking, in case the search is not over.
     pub fn answer(&self, stop: Stop) -> Answer {
-        let Context { problem, start, .. } = &*self.context;
+        let Context { problem, start, fixed_ending, .. } = &*self.context;
         let (rules, (opening, fate)) = (self.context.rules(), &self.opening);
         let mut route = self.best().filter(|route| route.len() as u32 <= self.max_frames);
         let mut avoided = self.context.avoided();
@@ -290,7 +292,11 @@ impl Search {
                     .events(|thing| rules.is_event(thing) || is_left_out(thing)),
             );
             route = route.map(|route| {
-                [&opening[..], &simplify::simplified(rules, problem, start, &route[opening.len()..])].concat()
+                [
+                    &opening[..],
+                    &simplify::simplified(rules, problem, start, &route[opening.len()..], fixed_ending.len()),
+                ]
+                .concat()
             });
         }
         let own_stop = if self.ran_out_of_memory { Stop::Memory } else { Stop::Work };

@@ -35,19 +35,27 @@ struct Simplifier<'a> {
     points: Vec<Cursor>,
     scratch: Cursor,
     spent: usize,
+    /// The frames at the end that stay as they are.
+    fixed_ending: usize,
 }
 
 impl Simplifier<'_> {
     /// Puts `rewrite` in place from frame `first` on, if the route then still works.
     fn try_out(&mut self, first: usize, rewrite: &[Keys]) -> bool {
         let end = first + rewrite.len();
+        if end + self.fixed_ending > self.route.len() {
+            return false;
+        }
         self.scratch.reset_to(&self.points[first]);
         let keys = rewrite.iter().chain(self.route[end..].iter().take(PATIENCE));
         let verdict = (first + 1..).zip(keys).find_map(|(frame, &keys)| {
             self.spent += 1;
             match self.scratch.play(self.rules, self.problem, keys) {
                 Fate::GoesOn => (frame >= end && self.scratch == self.points[frame]).then_some(Some((frame, false))),
-                fate => Some((fate == Fate::Arrives).then_some((frame, true))),
+                fate => {
+                    let keeps_the_ending = self.fixed_ending == 0 || frame == self.route.len();
+                    Some((fate == Fate::Arrives && keeps_the_ending).then_some((frame, true)))
+                }
             }
         });
         let Some((last, has_arrived)) = verdict.flatten() else { return false };
@@ -76,9 +84,16 @@ impl Simplifier<'_> {
     }
 }
 
-pub(super) fn simplified(rules: &Rules, problem: &Problem, start: &Cursor, route: &[Keys]) -> Vec<Keys> {
+pub(super) fn simplified(
+    rules: &Rules,
+    problem: &Problem,
+    start: &Cursor,
+    route: &[Keys],
+    fixed_ending: usize,
+) -> Vec<Keys> {
     let (points, allowance) = (start.along(rules, problem, route), ALLOWANCE * route.len());
-    let mut work = Simplifier { rules, problem, route: route.to_vec(), points, scratch: start.clone(), spent: 0 };
+    let mut work =
+        Simplifier { rules, problem, route: route.to_vec(), points, scratch: start.clone(), spent: 0, fixed_ending };
     let mut has_improved = true;
     while std::mem::take(&mut has_improved) {
         for (runs, first) in (1..=WIDEST).rev().flat_map(|runs| (0..route.len()).map(move |first| (runs, first))) {
