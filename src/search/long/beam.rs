@@ -65,7 +65,9 @@ impl Guide for Beam<'_> {
 
 /// What must be the same for the rest of a route to be worth trying from a state.
 fn stance(world: &World, leg: Leg, player: &Player) -> u64 {
-    digest((world.scene.room, leg, player.at, player.flipped, player.vx.to_bits(), player.vy.to_bits(), player.dying))
+    // On a floor the speed of falling cycles below one pixel, which seldom changes what follows.
+    let vy = if player.vy.abs() < 1.0 { 0.0 } else { player.vy };
+    digest((world.scene.room, leg, player.at, player.flipped, player.vx.to_bits(), vy.to_bits(), player.dying))
 }
 
 /// The route to beat, as it was when a beam set out.
