@@ -25,7 +25,7 @@ const ROOMS: [(&str, &str); 9] = [
     ("Overworld", "--on 2.4 --room 7,0 --at 240,19 --to-room 1,0 --to-rect=-20,57,86,240"),
     (
         "Prize for the Reckless",
-        "--on 2.4 --room 11,7 --at 236,134 --flipped --to-trinket --allow-deaths --time-limit 60",
+        "--on 2.4 --room 11,7 --at 236,134 --flipped --to-trinket --allow-deaths --time-limit 10",
     ),
 ];
 
@@ -80,20 +80,18 @@ fn main() {
         let baseline = baseline.map(|(answer, other)| format!("; {:.1}x the baseline ({answer})", other / seconds));
         println!("{name}: {answer}, {seconds:.2} s{}", baseline.unwrap_or_default());
     }
-    // These take an hour or two in all, so they run only when named: `trial`, `trinkets`, `rules` or `new game`.
-    let long = TRIALS.into_iter().flat_map(|trial| {
-        let kinds = [
-            ("trial", "2.4 --time-limit 10"),
-            ("trial", "2.4 --time-limit 120"),
-            ("trinkets", "2.4 --all-trinkets --time-limit 120"),
-        ];
-        let rules = ["2.0", "2.2", "amask"].map(|target| ("rules", format!("{target} --time-limit 120")));
-        let kinds = kinds.map(|(kind, flags)| (kind, flags.to_owned())).into_iter().chain(rules);
-        kinds.map(move |(kind, flags)| (kind, format!("--time-trial={trial} --to-finish --on {flags}")))
-    });
-    for (_, flags) in
-        long.chain([("new game", "--new-game --to-finish --on 2.4".into())]).filter(|(kind, _)| is_chosen(kind))
-    {
+    // These take half an hour in all, so they run only when named: `trial`, `trinkets`, `rules` or `new game`.
+    let kinds = [
+        ("trial", "2.4 --time-limit 10"),
+        ("trial", "2.4 --time-limit 120"),
+        ("trinkets", "2.4 --all-trinkets --time-limit 20"),
+        ("rules", "2.4:any-rgb --time-limit 120"),
+    ];
+    let trials = TRIALS
+        .into_iter()
+        .flat_map(|trial| kinds.map(|(kind, flags)| (kind, format!("--time-trial={trial} --to-finish --on {flags}"))));
+    let whole_game = ("new game", "--new-game --to-finish --on 2.4 --time-limit 180".into());
+    for (_, flags) in trials.chain([whole_game]).filter(|(kind, _)| is_chosen(kind)) {
         let (answer, seconds) = solve(PROGRAM.as_ref(), &source, &flags);
         println!("{flags}: {answer}, {seconds:.0} s");
     }
