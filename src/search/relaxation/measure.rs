@@ -31,6 +31,7 @@ use crate::search::xset::{XS, XSet, YS, row_at};
 pub(super) fn fits_the_tables(rules: &Rules, world: &World, player: &Player) -> bool {
     let progress = &world.progress;
     let is_odd = progress.is_giant
+        || progress.stretch > 0
         || progress.is_adrift
         || progress.teleport.map.is_some()
         || rules.room(world.scene.stage).has_own_rules();
