@@ -6,7 +6,7 @@ use super::level::start::Facing;
 use crate::base::geometry::{PLAYER_BOX, Point, Rect};
 
 pub(super) const WALK_PUSH: f32 = 3.0;
-pub(super) const GRAVITY: i8 = 3;
+pub(crate) const GRAVITY: i8 = 3;
 /// Friction and top speed.
 const ACROSS: (f32, f32) = (1.1, 6.0);
 const DOWN: (f32, f32) = (0.25, 10.0);
@@ -87,11 +87,6 @@ impl Body {
 
     pub(super) fn dead_cell(&self) -> u16 {
         12 + u16::from(self.facing == Facing::Left) + 2 * u16::from(self.flipped)
-    }
-
-    /// Forgets how far the walk has got and which way the body looks, which only the sprite depends on.
-    pub fn forget_look(&mut self) {
-        (self.facing, self.step_timer, self.second_step) = (Facing::Right, 0, false);
     }
 
     #[inline]

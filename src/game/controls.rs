@@ -6,6 +6,7 @@ use super::level::thing::{Effect, Thing};
 use super::physics::Switch;
 use super::progress::Progress;
 use super::step::{Death, Event};
+use super::story::deeds::Steering;
 use super::story::screen::Fade;
 
 /// The keys that count for nothing while a script runs.
@@ -42,6 +43,7 @@ impl Frame<'_> {
             self.run_script(keys);
         }
         let Progress { script, cutscene, .. } = &mut self.world.progress;
+        let is_released = script.is_running && !script.pressed.has(Keys::LEFT) && !script.pressed.has(Keys::RIGHT);
         let mut pressed = if script.is_running { script.pressed | keys.without(SCRIPTED) } else { keys };
         if self.physics.has(Switch::EnterWorksInCutscenes) {
             pressed = pressed.with(Keys::ENTER, keys.has(Keys::ENTER));
@@ -63,6 +65,12 @@ impl Frame<'_> {
         }
         // A press of Enter that takes control away still leaves this frame's keys to act.
         let is_free = !self.world.progress.cutscene.takes_control || self.step.used_teleporter;
+        let steering = match (is_free, is_released) {
+            (false, _) => Steering::Locked,
+            (true, true) => Steering::Released,
+            (true, false) => Steering::Free,
+        };
+        self.hook(|hooks, _, _| hooks.note_steering(steering));
         self.steer(pressed, is_free);
     }
 

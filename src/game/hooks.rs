@@ -1,6 +1,7 @@
 //! Lets a caller watch a frame, or relax it.
 
 use super::player::Player;
+use super::story::deeds::{Deed, Steering};
 use super::world::World;
 
 /// The defaults are the game.
@@ -16,6 +17,14 @@ pub(crate) trait Hooks {
     fn pace(&mut self, vx: f32) -> f32 {
         vx
     }
+
+    /// The story has had its say over the keys. On any other frame they are free.
+    #[inline]
+    fn note_steering(&mut self, _steering: Steering) {}
+
+    /// A script or a cutscene is about to do something.
+    #[inline]
+    fn note_deed(&mut self, _deed: Deed) {}
 
     /// The player's cell for this frame has just been chosen.
     #[inline]

@@ -129,7 +129,18 @@ impl Rules {
 
     /// What this world is about to do, wherever the player is.
     pub fn pending(&self, world: &World) -> Pending {
-        let World { scene, entities, blocks: _, crew, progress } = world;
+        let World { scene, entities: _, blocks: _, crew, progress } = world;
+        if self.room(scene.stage).has_own_rules()
+            || (progress.is_eventful && !world.is_only_timed())
+            || crew.iter().any(|crewmate| crewmate.touched)
+        {
+            return Pending::Anything;
+        }
+        self.pending_in_the_room(world).max(when(progress.is_eventful, Pending::Clock))
+    }
+
+    /// The same, with the story left out.
+    pub fn pending_in_the_room(&self, World { scene, entities, .. }: &World) -> Pending {
         let Scene {
             room: _,
             stage,
@@ -143,17 +154,8 @@ impl Rules {
             has_ghosts: _,
             elephant,
         } = *scene;
-        if self.room(stage).has_own_rules()
-            || (progress.is_eventful && !world.is_only_timed())
-            || crew.iter().any(|crewmate| crewmate.touched)
-        {
-            return Pending::Anything;
-        }
         let of_scene = when(script.is_some() || elephant != Elephant::default(), Pending::Glance);
-        entities
-            .iter()
-            .map(|entity| self.pending_of(stage, entity))
-            .fold(of_scene.max(when(progress.is_eventful, Pending::Clock)), Pending::max)
+        entities.iter().map(|entity| self.pending_of(stage, entity)).fold(of_scene, Pending::max)
     }
 
     fn script_scope(&self, name: &str) -> Scope {

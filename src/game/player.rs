@@ -13,7 +13,7 @@ use crate::pixel::sheet::SAD_OFFSET;
 const FLIP_SPEED: f32 = 4.0;
 /// A direction held for this many frames glides on release. One held for fewer stops dead.
 pub(crate) const LONG_HOLD: u8 = 5;
-const FLIP_BUFFER: u8 = 5;
+pub(crate) const FLIP_BUFFER: u8 = 5;
 pub(crate) const DEATH_FRAMES: u8 = 30;
 pub(crate) const REVIVAL_FRAMES: u8 = 10;
 /// Control returns when this many frames of the revival are left.

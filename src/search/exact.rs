@@ -12,7 +12,7 @@ use super::context::Context;
 use super::frontier::{Frontier, Guide, Node};
 use super::meter::Stop;
 use super::problem::Leg;
-use super::relaxation::pass::Corridor;
+use super::relaxation::corridor::Corridor;
 use super::relaxation::worlds::Worlds;
 use crate::game::player::Player;
 use crate::game::world::World;

@@ -179,7 +179,7 @@ impl Search {
         // The prover's own routes would not keep a fixed ending.
         let prove = async move {
             if fixed_ending > 0 {
-                Prover::new(&for_prover).bound_by_distance().await
+                Prover::new(&for_prover).bound_by_distance().await.map(drop)
             } else {
                 prove(for_prover, for_plain).await
             }

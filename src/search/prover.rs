@@ -3,15 +3,18 @@
 //! Each search is more exact than the last, and is confined to what the last left open. The bound rises only when a
 //! search that loses no route has found none by its deadline.
 
+use crate::base::limits;
 use super::bound::distance::{Distance, Kind};
 use super::context::Context;
 use super::exact::Exact;
 use super::hands::combinations;
 use super::meter::Stop;
 use super::problem::{Cursor, Fate};
-use super::relaxation::pass::{Arrival, Corridor, Pass};
+use super::relaxation::corridor::Corridor;
+use super::relaxation::pass::{Arrival, Pass};
 use super::relaxation::reach::Reach;
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
+use super::relaxation::to_go::ToGo;
 use super::relaxation::worlds::Worlds;
 
 /// The width of a search that only looks for a route.
@@ -35,6 +38,9 @@ pub(super) struct Prover<'a> {
     first_frame: u32,
     /// The coarsest relaxed search so far. It serves every deadline up to its own.
     reach: Option<Reach<'a>>,
+    to_go: Option<ToGo<'a>>,
+    /// The first arrival at the coarsest detail.
+    soonest: u32,
 }
 
 /// The states after the first frame, or after the part of a trial's countdown in which the player cannot move, and
@@ -68,7 +74,7 @@ impl<'a> Prover<'a> {
     pub fn new(context: &'a Context) -> Self {
         let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
         let distance = Distance::new(context, Kind::Flying, FIRST_RADIUS.min(problem.max_frames));
-        Self { context, distance, worlds: Worlds::new(context), seeds, first_frame, reach: None }
+        Self { context, distance, worlds: Worlds::new(context), seeds, first_frame, reach: None, to_go: None, soonest: 0 }
     }
 
     fn is_settled(&self, deadline: u32) -> bool {
@@ -98,13 +104,13 @@ impl<'a> Prover<'a> {
         self.distance.extend(horizon).await
     }
 
-    /// Raises the bound as far as the distance alone can.
-    pub async fn bound_by_distance(&mut self) -> Result<(), Stop> {
-        let mut horizon = 0;
+    /// Raises the bound as far as the distance alone can, and returns that bound.
+    pub async fn bound_by_distance(&mut self) -> Result<u32, Stop> {
+        let (mut horizon, mut nearest) = (0, 0);
         while !self.context.is_proved() {
             self.look_ahead(horizon + self.first_frame - 1).await?;
             let at_least = |seed: &Cursor| self.distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
-            let nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.ceiling());
+            nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.ceiling());
             self.context.raise_lower_bound(nearest + self.first_frame);
             // The way out of the chosen rooms counts as a way to the goal, but it is longer than their radius.
             if nearest <= horizon {
@@ -116,7 +122,7 @@ impl<'a> Prover<'a> {
                 horizon + 8
             };
         }
-        Ok(())
+        Ok(nearest + self.first_frame)
     }
 
     pub async fn run(mut self) -> Result<(), Stop> {
@@ -136,7 +142,7 @@ impl<'a> Prover<'a> {
             self.settle(context.lower_bound() + stride.min((context.ceiling() - context.lower_bound()) / 2)).await?;
             // Between rounds no state refers to any world.
             if self.worlds.memory.bytes() > context.meter.spare_bytes() {
-                (self.worlds, self.reach) = (Worlds::new(context), None);
+                (self.worlds, self.reach, self.to_go) = (Worlds::new(context), None, None);
             }
         }
         Ok(())
@@ -152,7 +158,7 @@ impl<'a> Prover<'a> {
 
     /// Raises the bound to the earliest relaxed arrival.
     async fn find_soonest(&mut self) -> Result<(), Stop> {
-        let (context, mut slack) = (self.context, 8);
+        let (context, mut slack, mut nearest) = (self.context, 8, self.context.lower_bound());
         while !context.is_proved() {
             // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
             let near = context.lower_bound() + slack;
@@ -172,10 +178,12 @@ impl<'a> Prover<'a> {
                     break;
                 }
             }
-            slack *= 3;
+            // The distance is likely to be as weak on the rest of the way as on the part that the pass got through.
+            let covered = nearest.saturating_sub(deadline - reach.frame).max(1);
+            let likely = (u64::from(reach.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
+            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(24));
             if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
-                self.bound_by_distance().await?;
-                slack = 8;
+                (slack, nearest) = (8, self.bound_by_distance().await?);
             }
         }
         Ok(())
@@ -199,56 +207,77 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// Raises the bound by what a pass has found, and hands on its corridor.
-    fn take_in(&self, arrival: Arrival<Corridor<'a>>, deadline: u32) -> Option<Corridor<'a>> {
-        let (bound, corridor) = match arrival {
-            Arrival::On(earliest, corridor) => (earliest, Some(corridor)),
+    /// Raises the bound by what a pass has found, and hands on its result.
+    fn take_in<T>(&self, arrival: Arrival<T>, deadline: u32) -> Option<T> {
+        let (bound, result) = match arrival {
+            Arrival::On(earliest, result) => (earliest, Some(result)),
             Arrival::TooLate | Arrival::Never => (deadline + 1, None),
-            Arrival::Unknown(frame) => (frame, None),
+            Arrival::Unknown(frame) => (frame.min(deadline + 1), None),
         };
         self.context.raise_lower_bound(bound);
-        corridor
+        result
     }
 
-    /// The coarsest corridor for a deadline. `None` if the deadline is settled, or if no relaxed search can be used.
-    async fn first_corridor(&mut self, deadline: u32) -> Result<Option<Corridor<'a>>, Stop> {
+    /// Makes sure of the frames to go for a deadline, where a relaxed search can be used.
+    async fn look_back(&mut self, deadline: u32) -> Result<(), Stop> {
+        // They serve earlier deadlines too, and cost more the later their own is. So each looks further than the last.
+        let slack = match self.to_go.take() {
+            Some(to_go) if to_go.deadline >= deadline || to_go.disturbed <= deadline => {
+                self.to_go = Some(to_go);
+                return Ok(());
+            }
+            Some(_) => 3 * (deadline - self.soonest) + 3,
+            None => 1,
+        };
         let (context, reach) = (self.context, self.reach.take().filter(|reach| reach.deadline >= deadline));
-        let last = reach.as_ref().map_or((deadline + GRACE).min(context.ceiling()), |reach| reach.deadline);
+        let wanted = (deadline + slack).min(context.ceiling());
+        let last = reach.as_ref().map_or((wanted + GRACE).min(context.ceiling()), |reach| reach.deadline);
         self.look_ahead(last).await?;
         let Some(pass) = self.pass(Detail::Position, last).or(self.pass(Detail::Position, deadline)) else {
-            return Ok(None);
+            return Ok(());
         };
         let is_fit = |reach: &Reach| reach.deadline == pass.deadline;
         let mut reach = reach.filter(is_fit).unwrap_or_else(|| Reach::new(&pass, context.meter.lease()));
-        let arrival = reach.corridor(&pass, deadline, context.meter.lease()).await?;
-        self.reach = Some(reach);
-        Ok(self.take_in(arrival, deadline))
+        let wanted = wanted.min(reach.deadline);
+        let arrival = ToGo::new(&mut reach, &pass, wanted, context.meter.lease()).await?;
+        if let Arrival::On(soonest, _) = arrival {
+            self.soonest = soonest.min(deadline);
+        }
+        (self.reach, self.to_go) = (Some(reach), self.take_in(arrival, wanted));
+        Ok(())
     }
 
-    /// Finds a route by the deadline, or proves that there is none.
-    async fn settle(&mut self, deadline: u32) -> Result<(), Stop> {
+    /// Finds a route by the deadline, or proves that there is none by it or by some earlier one that is still open.
+    async fn settle(&mut self, mut deadline: u32) -> Result<(), Stop> {
+        self.look_back(deadline).await?;
         let context = self.context;
-        let is_done = || context.lower_bound() > deadline || context.ceiling() < deadline;
-        let mut corridor = self.first_corridor(deadline).await?;
+        // A deadline that has a corridor is worth settling before one that has none.
+        let served = self.to_go.as_ref().map_or(0, |to_go| to_go.deadline.min(to_go.disturbed - 1));
+        if served >= context.lower_bound() {
+            deadline = deadline.min(served);
+        }
+        let is_done = |deadline| context.lower_bound() > deadline || context.ceiling() < deadline;
+        let mut corridor = self.to_go.as_ref().and_then(|to_go| Corridor::coarse(to_go, self.first_frame, deadline));
         for detail in [Detail::Speed, Detail::Taps] {
-            let Some(guide) = corridor.as_ref().filter(|_| !is_done()) else { break };
+            let Some(guide) = corridor.as_ref().filter(|_| !is_done(deadline)) else { break };
             // The first finer pass costs less than a glance, and often settles the deadline.
-            if detail == Detail::Taps {
-                self.try_exact(deadline, Some(guide), GLANCE).await?;
+            for width in [GLANCE / 16, GLANCE].into_iter().filter(|_| detail == Detail::Taps) {
+                self.try_exact(deadline, Some(guide), width).await?;
             }
-            let Some(pass) = self.pass(detail, deadline).filter(|_| !is_done()) else { break };
-            let Some(finer) = self.take_in(pass.narrow(guide, context.meter.lease()).await?, deadline) else { break };
-            corridor = Some(finer);
+            let Some(pass) = self.pass(detail, deadline).filter(|_| !is_done(deadline)) else { break };
+            let arrival = pass.narrow(guide, context.lower_bound(), context.meter.lease()).await?;
+            let Some(finer) = self.take_in(arrival, deadline) else { break };
+            (deadline, corridor) = (finer.deadline, Some(finer));
         }
         for width in [GLANCE << 2, GLANCE << 5, GLANCE << 9, usize::MAX] {
-            if !is_done() {
+            if !is_done(deadline) {
                 self.try_exact(deadline, corridor.as_ref(), width).await?;
             }
         }
         Ok(())
     }
 
-    async fn try_exact(&self, deadline: u32, corridor: Option<&Corridor<'a>>, width: usize) -> Result<(), Stop> {
+    async fn try_exact(&self, deadline: u32, corridor: Option<&Corridor<'_>>, width: usize) -> Result<(), Stop> {
         let (context, deadline) = (self.context, deadline.min(self.context.ceiling()));
         if self.is_settled(deadline) {
             return Ok(());

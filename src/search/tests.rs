@@ -22,8 +22,11 @@ pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> 
     Context::new(tables.clone(), problem, cursor, meter, Arc::new(OneThread))
 }
 
-pub(super) fn to_the_end(task: impl Future<Output = Result<(), Stop>>) {
-    assert_eq!(std::pin::pin!(task).poll(&mut std::task::Context::from_waker(Waker::noop())), Poll::Ready(Ok(())));
+pub(super) fn to_the_end<T>(task: impl Future<Output = Result<T, Stop>>) -> T {
+    match std::pin::pin!(task).poll(&mut std::task::Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result.unwrap(),
+        Poll::Pending => panic!("the task paused"),
+    }
 }
 
 /// The states that `keys` pass through, until they would end a branch of the search.

@@ -40,6 +40,17 @@ pub(super) fn meets(rows: &Rows, area: Rect) -> bool {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct XSet([u64; WORDS]);
 
+/// The first 0, 1, 2.. positions.
+static BELOW: [XSet; 64 * WORDS + 1] = {
+    let (mut sets, mut bit) = ([XSet::EMPTY; _], 0);
+    while bit < 64 * WORDS {
+        sets[bit + 1] = sets[bit];
+        sets[bit + 1].0[bit / 64] |= 1 << (bit % 64);
+        bit += 1;
+    }
+    sets
+};
+
 impl XSet {
     pub const EMPTY: Self = Self([0; WORDS]);
     pub const ALL: Self = Self([u64::MAX; WORDS]);
@@ -54,9 +65,18 @@ impl XSet {
     /// The part of `range` that fits.
     #[inline]
     pub fn span(range: Range<i32>) -> Self {
-        let below =
-            |x: i32, word: usize| !u64::MAX.unbounded_shl((x - XS.start - word as i32 * 64).clamp(0, 64) as u32);
-        Self(std::array::from_fn(|word| below(range.end, word) & !below(range.start, word)))
+        let below = |x: i32| BELOW[(x.clamp(XS.start, XS.end) - XS.start) as usize];
+        below(range.end) & !below(range.start)
+    }
+
+    #[inline]
+    pub fn meets(self, range: Range<i32>) -> bool {
+        !(self & Self::span(range)).is_empty()
+    }
+
+    #[inline]
+    pub fn remove(&mut self, range: Range<i32>) {
+        *self &= !Self::span(range);
     }
 
     #[inline]
@@ -153,6 +173,15 @@ impl XSet {
                 whole.moved(dx % 64)
             }
         }
+    }
+
+    /// Every position that is up to `dx` from one in the set, in the direction of its sign.
+    #[inline]
+    pub fn smeared(mut self, dx: i32) -> Self {
+        for step in doublings(dx.abs()) {
+            self |= self.moved(step * dx.signum());
+        }
+        self
     }
 
     /// Every position within `reach` of one in the set.

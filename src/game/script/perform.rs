@@ -24,6 +24,7 @@ const GIANT_SHRINKS_AT: i32 = 100;
 impl Frame<'_> {
     /// Carries out any command but those that steer the script itself.
     pub(in crate::game) fn perform(&mut self, command: Command) {
+        self.hook(|hooks, _, _| hooks.note_deed(command.deed()));
         let (progress, level) = (&mut self.world.progress, &*self.rules.level);
         let (script, cutscene) = (&mut progress.script, &mut progress.cutscene);
         match command {

@@ -72,7 +72,8 @@ impl Frame<'_> {
         cutscene.push = if self.player.is_dead() { 0 } else { self.push as i8 };
         cutscene.cell = if script.is_running || cutscene.is_dark { self.step.cell } else { 0 };
         script.saw_space = script.is_running && keys.has(Keys::SPACE);
-        if !script.is_running {
+        // A script's next line lets go of every key.
+        if !script.is_running || (script.delay == 0 && !script.is_paused && self.stage.tower.is_none()) {
             script.pressed = Keys::NONE;
         }
         self.world.judge_eventfulness();
@@ -165,6 +166,7 @@ impl Frame<'_> {
     /// Breaks with the next cue, if that is not the next number.
     fn play_beat(&mut self, cue: i32, beat: &[Act]) -> ControlFlow<i32> {
         for &act in beat {
+            self.hook(|hooks, _, _| hooks.note_deed(act.deed()));
             let passes = match act {
                 Act::Until(test) => self.passes(test),
                 Act::If(tests, _) => self.passes_all(tests),

@@ -2,6 +2,7 @@
 
 mod companion;
 pub(crate) mod cutscenes;
+pub(crate) mod deeds;
 mod director;
 mod gravitron;
 pub(crate) mod screen;

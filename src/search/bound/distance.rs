@@ -10,13 +10,13 @@ use rustc_hash::FxHashMap;
 
 use super::climb::{Climb, Outlet};
 use super::exits::before_exits;
-use super::layout::{COVERED, EVERYWHERE, Layout};
+use super::layout::{COVERED, EVERYWHERE, Entry, Layout};
 use super::phase::{ByPhase, Phases, add, filled};
 use super::surroundings::Surroundings;
 use super::view::{Frames, UNREACHED, View};
-use crate::base::geometry::{Rect, RoomPos};
+use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::influence::{Influence, Pending};
-use crate::game::level::thing::Destination;
+use crate::game::level::thing::{Destination, Thing};
 use crate::game::motion::UNSTICK;
 use crate::game::physics::Switch;
 use crate::game::player::DEATH_FRAMES;
@@ -104,8 +104,20 @@ impl<'a> Distance<'a> {
                 }
             }
         }
-        let layout =
-            |&room: &RoomPos| (room, Layout::new(&context.tables, room, progress, token_sources.contains_key(&room)));
+        let entry = |room: RoomPos| {
+            let around = Rect::new(-1, -1, 3, 3).points().map(|step| (step, room.step(step.x, step.y)));
+            let around = around.map(|(step, next)| (step, rules.level.arrival(room, next)));
+            let from = |(step, next): (Point, RoomPos)| match rules.room(rules.stage_for(next, progress)) {
+                next if next.has_own_rules() => Entry::Anywhere,
+                next if step.y != 0 && next.things.iter().any(|it| matches!(it, Thing::Platform { .. })) => {
+                    Entry::ByAPlatform
+                }
+                _ => Entry::ByAFall,
+            };
+            let by_an_edge = around.filter(|(_, next)| all.contains(next)).map(from).fold(Entry::ByAFall, Entry::max);
+            if token_sources.contains_key(&room) { Entry::Anywhere } else { by_an_edge }
+        };
+        let layout = |&room: &RoomPos| (room, Layout::new(&context.tables, room, progress, entry(room)));
         let layouts: BTreeMap<_, _> = context.workers.map(&rooms, layout).into_iter().collect();
         let (memory, legs) = (context.meter.lease(), context.start.leg..=problem.last_leg());
         memory.add(layouts.len() * 2 * size_of::<Layout>());
@@ -351,6 +363,7 @@ impl<'a> Distance<'a> {
             frames,
             phases: self.phases,
             is_disturbed: false,
+            has_carriers: false,
             unreached: self.horizon + 1,
             after_respawn,
             anywhere: 0,
@@ -362,7 +375,7 @@ impl<'a> Distance<'a> {
         let from = |room: RoomPos, area: Rect| {
             let Some(layout) = self.layouts.get(&room) else { return 0 };
             // On 2.2 a carrier can snap a player who has just respawned to any height.
-            if area == EVERYWHERE || (layout.carry.is_some() && !rules.physics.has(Switch::RespawnResetsAim)) {
+            if area == EVERYWHERE || (!layout.carries.is_empty() && !rules.physics.has(Switch::RespawnResetsAim)) {
                 return 0;
             }
             // What was touched on the frame of the death acts after the respawn, wherever that is in the room.
@@ -398,9 +411,17 @@ impl<'a> Distance<'a> {
             && self.holds_for(world)
     }
 
+    /// What a world may be about to do that the flood does not know of.
+    pub fn pending(&self, world: &World) -> Pending {
+        if self.holds_in(world) { self.context.rules().pending(world) } else { Pending::Anything }
+    }
+
     pub fn view(&self, world: &World, leg: Leg) -> View<'_> {
+        self.view_given(world, leg, self.pending(world))
+    }
+
+    pub fn view_given(&self, world: &World, leg: Leg, pending: Pending) -> View<'_> {
         let (view, start) = (self.in_room(leg, world.scene.room), &self.context.start.state.world);
-        let pending = if self.holds_in(world) { self.context.rules().pending(world) } else { Pending::Anything };
         // A script, or a room outside, may have put the checkpoint anywhere.
         let respawn = world.scene.respawn;
         let is_known = || {
@@ -410,6 +431,7 @@ impl<'a> Distance<'a> {
         };
         let view =
             if self.context.problem.allows_deaths && !is_known() { View { after_respawn: 0, ..view } } else { view };
+        let view = View { has_carriers: self.context.rules().stage(world.scene.stage).has_carriers, ..view };
         match pending {
             Pending::Nothing | Pending::Clock => view,
             Pending::Glance => View { is_disturbed: true, ..view },

@@ -3,12 +3,13 @@
 //! Each area here holds every position at which its thing can act, at any time. Where a thing can do more than the
 //! flood can follow, its area counts as the goal.
 
+use super::phase::filled;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
 use crate::game::death::PRIZE_ROOM;
 use crate::game::edges::{IN_ROOM, Wrap};
 use crate::game::influence::Influence;
-use crate::game::level::room::Room;
-use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Thing};
+use crate::game::level::room::{Room, Tile};
+use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Path, Thing};
 use crate::game::motion::UNSTICK;
 use crate::game::progress::Progress;
 use crate::game::stage::is_carrier;
@@ -25,6 +26,14 @@ pub(super) const EVERYWHERE: Rect = Rect::spanning(-100, -100, 500, 400);
 const FASTEST_CARRY: i32 = 9;
 /// The furthest that one platform puts the player: from barely touching one face to flush with the other.
 const PUSH: i32 = PLAYER_BOX.h + PLATFORM_HEIGHT + PLAYER_BOX.y;
+/// How far from the top or the bottom a player can be whose last move was a room away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Entry {
+    ByAFall = (TOP_SPEED.y + UNSTICK) as isize,
+    /// Or by a wrap. It covers every move that stays on the tables.
+    ByAPlatform = 48,
+    Anywhere = ROOM_HEIGHT as isize,
+}
 
 /// Warp lines make a room wrap on some frames and not on others.
 #[derive(Debug, Clone, Copy)]
@@ -43,7 +52,7 @@ pub(super) struct Layout {
     /// Where a frame may flip the player or move them otherwise than by their own speed.
     pub disturbed: Rows,
     /// Where a carrier may move the player before their own move, and how far.
-    pub carry: Option<(Box<Rows>, Point)>,
+    pub carries: Vec<(Box<Rows>, Point)>,
     /// Where platforms may push the player, even into a wall, and how far.
     pub push: Option<(Box<Rows>, i32)>,
     pub tokens: Vec<(Rect, Destination)>,
@@ -100,6 +109,27 @@ fn sweep(room: &Room, thing: &Thing, influence: Influence, may_wrap: bool) -> Re
     }
 }
 
+/// The conveyors that are solid whenever the player moves. Blocks are found by their corner, so one is unless another
+/// block's corner can come to its own.
+fn firm_conveyors<'a>(room: &'a Room, sweeps: &'a [Rect]) -> impl Iterator<Item = Rect> + 'a {
+    let placed = move || room.things.iter().zip(sweeps).enumerate();
+    let is_firm = move |&(index, (thing, &area)): &(usize, (&Thing, &Rect))| {
+        let corner = area.corner();
+        let may_meet = |(other, (thing, sweep)): (usize, (&Thing, &Rect))| match thing {
+            _ if other == index => false,
+            Thing::Platform { path, .. } if !matches!(path.motion, Motion::Conveyor(_)) => sweep.contains(corner),
+            _ => *sweep == EVERYWHERE || (sweep.corner() - corner).length_squared() <= 1,
+        };
+        let is_crumbling = |(at, tile): (Point, Tile)| tile == Tile::Crumbling && (at - corner).length_squared() <= 1;
+        matches!(thing, Thing::Platform { path: Path { motion: Motion::Conveyor(_), .. }, .. })
+            && area == thing.area()
+            && corner != Point::default()
+            && !placed().any(may_meet)
+            && !room.placed_tiles().any(is_crumbling)
+    };
+    placed().filter(is_firm).map(|(_, (_, area))| *area)
+}
+
 fn touching(area: Rect) -> Rect {
     area.grown(0, 1).offsets_touching(PLAYER_BOX)
 }
@@ -114,7 +144,7 @@ fn leaves_the_tables(to: Destination) -> bool {
 }
 
 impl Layout {
-    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, is_token_target: bool) -> Self {
+    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, entry: Entry) -> Self {
         let (rules, index) = (&*tables.rules, tables.rules.stage_for(position, progress));
         let (room, stage) = (rules.room(index), rules.stage(index));
         let wrapping =
@@ -125,9 +155,10 @@ impl Layout {
         let (mut lines, mut scripted) = (Vec::new(), Vec::new());
         let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for thing in &room.things {
+        let sweep = |thing| sweep(room, thing, rules.influence(thing), wraps.0.may || wraps.1.may);
+        let sweeps: Vec<Rect> = room.things.iter().map(sweep).collect();
+        for (thing, &area) in room.things.iter().zip(&sweeps) {
             let influence = rules.influence(thing);
-            let area = sweep(room, thing, influence, wraps.0.may || wraps.1.may);
             match influence {
                 // The flood's player survives all but spikes.
                 Influence::Nothing | Influence::Harm | Influence::Wrap | Influence::Note => {}
@@ -165,13 +196,15 @@ impl Layout {
         let pushes =
             if stage.has_vertical_platforms { (PUSH * platforms.len() as i32).min(2 * ROOM_HEIGHT) } else { 0 };
         // A carry repeats the last vertical move. Just after a wrap, an exit or a token, that was a room away.
-        let stays_inside =
-            |area: &Rect| area.y - pushes > 2 * PLAYER_BOX.h && area.bottom() + pushes < ROOM_HEIGHT - PLAYER_BOX.h;
-        let may_be_stale = is_token_target || !carriers.iter().all(stays_inside);
-        let carry_reach =
-            Point::new(FASTEST_CARRY, if may_be_stale { 2 * ROOM_HEIGHT } else { TOP_SPEED.y + UNSTICK + pushes });
+        let entry = if wraps.1.may { entry.max(Entry::ByAPlatform) } else { entry };
+        let inland = IN_ROOM.grown(ROOM_HEIGHT, -(entry as i32) - pushes);
+        let (zone, inland) = (|areas: &[Rect]| Box::new(rows_of(areas.iter().copied().map(touching))), rows_of([inland]));
+        let mut stale = zone(&carriers);
+        stale.iter_mut().zip(inland).for_each(|(row, inland)| *row &= !inland);
+        let carries = [(zone(&carriers), TOP_SPEED.y + UNSTICK + pushes), (stale, 2 * ROOM_HEIGHT)].into_iter();
+        let carries = carries.filter(|(zone, _)| filled(zone).next().is_some());
 
-        let zone = |areas: Vec<Rect>| Box::new(rows_of(areas.into_iter().map(touching)));
+        let firm = rows_of(firm_conveyors(room, &sweeps).map(|area| area.offsets_touching(PLAYER_BOX)));
         let walls: Rows = std::array::from_fn(|row| plain.walls[row] | prized.walls[row]);
         let in_blocks = rows_of(blocks.iter().map(|block| block.offsets_touching(PLAYER_BOX)));
         let maybe_stuck: Rows = std::array::from_fn(|row| walls[row] | in_blocks[row]);
@@ -180,13 +213,13 @@ impl Layout {
         };
         let near_things = rows_of(lines.into_iter().chain(platforms.iter().copied().map(touching)));
         Self {
-            free: std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row])),
+            free: std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row] | firm[row])),
             maybe_stuck,
             contact: [beside(1), beside(-1)],
             disturbed: std::array::from_fn(|row| maybe_stuck[row] | near_things[row]),
             spikes: if may_lose_spikes { NO_ROWS } else { plain.spikes },
-            carry: stage.has_carriers.then(|| (zone(carriers), carry_reach)),
-            push: (pushes > 0).then(|| (zone(platforms), pushes)),
+            carries: carries.map(|(zone, fall)| (zone, Point::new(FASTEST_CARRY, fall))).collect(),
+            push: (pushes > 0).then(|| (zone(&platforms), pushes)),
             tokens,
             prizes,
             unbounded,

@@ -193,10 +193,8 @@ fn before_any_move(layout: &Layout, ends: &Rows) -> Box<Rows> {
     let mut rows = Box::new(before_move(&rows, &layout.free, TOP_SPEED));
     let add_in =
         |rows: &mut Rows, zone: &Rows, more: &Rows| filled(zone).for_each(|(row, zone)| rows[row] |= zone & more[row]);
-    if let Some((zone, reach)) = &layout.carry {
-        let carried = before_move(&rows, &layout.free, *reach);
-        add_in(&mut rows, zone, &carried);
-    }
+    let carried: Vec<_> = layout.carries.iter().map(|(_, reach)| before_move(&rows, &layout.free, *reach)).collect();
+    layout.carries.iter().zip(&carried).for_each(|((zone, _), carried)| add_in(&mut rows, zone, carried));
     if let Some((zone, reach)) = &layout.push {
         let mut pushed = NO_ROWS;
         filled(&rows).for_each(|(row, positions)| spread(&mut pushed, row, positions, -reach, *reach));

@@ -1,8 +1,9 @@
 //! Looks distances up. Wherever the tables do not hold, the bound is 0.
 
-use super::layout::COVERED;
+use super::layout::{COVERED, Entry};
 use super::phase::Phases;
-use crate::base::geometry::Point;
+use crate::base::geometry::{Point, ROOM_HEIGHT};
+use crate::game::edges::IN_ROOM;
 use crate::game::player::{DEATH_FRAMES, Player, REVIVAL_FRAMES};
 use crate::search::xset::{NO_ROWS, XS, XSet, row_at};
 
@@ -42,6 +43,7 @@ pub(in crate::search) struct View<'a> {
     pub(super) phases: Phases,
     /// The coming frame may flip gravity, wherever the player is.
     pub(super) is_disturbed: bool,
+    pub(super) has_carriers: bool,
     /// The bound wherever the flood has not come.
     pub(super) unreached: u32,
     pub(super) after_respawn: u32,
@@ -59,10 +61,18 @@ impl View<'_> {
         if frames == UNREACHED { self.unreached } else { frames.into() }
     }
 
+    /// A carry repeats the last vertical move, and a script may have left that further off than the flood allows for.
+    #[inline]
+    fn phase(&self, player: &Player) -> Option<usize> {
+        let may_leap = self.has_carriers && (player.aim_y - player.at.y).abs() > ROOM_HEIGHT / 2;
+        let is_inland = || IN_ROOM.grown(ROOM_HEIGHT, -(Entry::ByAFall as i32)).contains(player.at);
+        self.phases.of(player, self.is_disturbed).filter(|_| !(may_leap && is_inland()))
+    }
+
     /// No route from this state is shorter. It does not hold for a run's very first state, which may have been given.
     #[inline]
     pub fn at_least(&self, player: &Player) -> u32 {
-        match self.phases.of(player, self.is_disturbed) {
+        match self.phase(player) {
             _ if player.is_dead() => u32::from(player.dying) + self.after_respawn,
             _ if self.anywhere > 0 => self.anywhere,
             Some(phase) if player.reviving < REVIVAL_FRAMES => {
@@ -76,7 +86,7 @@ impl View<'_> {
     /// with no death.
     #[inline]
     pub fn within(&self, positions: XSet, player: &Player, frames: u32) -> XSet {
-        let (y, phase) = (player.at.y, self.phases.of(player, self.is_disturbed));
+        let (y, phase) = (player.at.y, self.phase(player));
         let Some(phase) = phase.filter(|_| frames < self.unreached && (COVERED.y..COVERED.bottom()).contains(&y))
         else {
             return positions;

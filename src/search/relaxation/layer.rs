@@ -4,10 +4,12 @@
 
 use std::hash::BuildHasher;
 
+use bitfield_struct::bitfield;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::base::geometry::Point;
-use crate::game::body::Body;
+use crate::game::body::{Body, GRAVITY, Grace};
+use crate::game::level::start::Facing;
 use crate::game::player::Player;
 use crate::search::xset::XSet;
 
@@ -16,61 +18,107 @@ pub(super) const SHARDS: usize = 8;
 /// Numbers depend on which thread came first, so no result may depend on their order.
 pub(in crate::search) type WorldId = u32;
 
+/// What of a player only some worlds can read.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Keeps {
+    pub aim: bool,
+    pub held_flip: bool,
+}
+
+/// What a group knows of a living player.
+#[bitfield(u64)]
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[rustfmt::skip]
+pub(super) struct Pose {
+    y: i16,
+    aim_y: i16,
+    vy_quarters: i8,
+    #[bits(3)] pulls: i8,
+    flipped: bool,
+    #[bits(4)] footing: u8,
+    #[bits(4)] stance: u8,
+    holds_flip: bool,
+    #[bits(3)] flip_buffer: u8,
+    is_sad: bool,
+    #[bits(4)] reviving: u8,
+    #[bits(3)] __: u8,
+}
+
+impl Pose {
+    #[inline]
+    pub fn of(player: &Player, keeps: Keeps) -> Self {
+        let Player { body, footing, holds_flip, flip_buffer, is_sad, reviving, .. } = *player;
+        Self::new()
+            .with_y(body.at.y as i16)
+            .with_aim_y(if keeps.aim { body.aim_y } else { body.at.y } as i16)
+            .with_vy_quarters((body.vy * 4.0) as i16 as i8)
+            .with_pulls(body.pull / GRAVITY)
+            .with_flipped(body.flipped)
+            .with_footing(footing.floor << 2 | footing.ceiling)
+            .with_stance(body.stance.floor << 2 | body.stance.ceiling)
+            .with_holds_flip(keeps.held_flip && holds_flip)
+            .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
+            .with_is_sad(is_sad)
+            .with_reviving(reviving)
+    }
+
+    /// A player of this pose, with all that is sideways or only a matter of looks at rest.
+    #[inline]
+    pub fn player(self) -> Player {
+        let grace = |both: u8| Grace { floor: both >> 2, ceiling: both & 3 };
+        Player {
+            body: Body {
+                at: Point::new(0, self.y().into()),
+                vx: 0.0,
+                vy: f32::from(self.vy_quarters()) / 4.0,
+                aim_y: self.aim_y().into(),
+                pull: self.pulls() * GRAVITY,
+                flipped: self.flipped(),
+                facing: Facing::Right,
+                stance: grace(self.stance()),
+                step_timer: 0,
+                second_step: false,
+            },
+            footing: grace(self.footing()),
+            last_heading_right: Some(false),
+            held_left: 0,
+            held_right: 0,
+            holds_flip: self.holds_flip(),
+            flip_buffer: self.flip_buffer(),
+            is_sad: self.is_sad(),
+            dying: 0,
+            reviving: self.reviving(),
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(in crate::search) struct Group {
     pub(super) world: WorldId,
-    /// The player, with all that is sideways or only a matter of looks at rest. In halves, to keep the size down.
-    player: [u64; 2],
+    pub(super) pose: Pose,
+}
+
+impl Group {
+    /// Stands for every state that meets the goal.
+    pub(super) const ARRIVED: Self = Self { world: WorldId::MAX, pose: Pose::new() };
+
+    #[inline]
+    pub(super) fn shard(&self) -> usize {
+        (FxBuildHasher.hash_one(self.pose) >> 20) as usize % SHARDS
+    }
 }
 
 /// The positions that a group holds, for each class, sorted by class.
 pub(super) type ClassRows = [(u16, XSet)];
 
-/// What a group knows of a player.
-#[inline]
-pub(super) fn relaxed(player: &Player, has_carriers: bool) -> Player {
-    let mut player = Player {
-        body: Body {
-            at: Point::new(0, player.at.y),
-            aim_y: if has_carriers { player.aim_y } else { player.at.y },
-            vx: 0.0,
-            ..player.body
-        },
-        last_heading_right: Some(false),
-        held_left: 0,
-        held_right: 0,
-        holds_flip: false,
-        flip_buffer: 0,
-        ..*player
-    };
-    player.forget_look();
-    player
-}
-
-impl Group {
-    /// Stands for every state that meets the goal.
-    pub(super) const ARRIVED: Self = Self { world: WorldId::MAX, player: [0; 2] };
-
-    #[inline]
-    pub(super) fn new(world: WorldId, player: &Player, has_carriers: bool) -> Self {
-        let packed = relaxed(player, has_carriers).pack();
-        Self { world, player: [(packed >> 64) as u64, packed as u64] }
-    }
-
-    #[inline]
-    pub(super) fn player(&self) -> Player {
-        Player::unpack(u128::from(self.player[0]) << 64 | u128::from(self.player[1]))
-    }
-
-    #[inline]
-    pub(super) fn shard(&self) -> usize {
-        (FxBuildHasher.hash_one(self.player) >> 20) as usize % SHARDS
-    }
-}
-
 #[inline]
 pub(super) fn positions(rows: &ClassRows, class: u16) -> XSet {
     rows.binary_search_by_key(&class, |(class, _)| *class).map_or(XSet::EMPTY, |index| rows[index].1)
+}
+
+#[inline]
+pub(super) fn in_any_class(rows: &ClassRows) -> XSet {
+    rows.iter().fold(XSet::EMPTY, |all, (_, positions)| all | *positions)
 }
 
 /// Some groups, with all their rows in one list.

@@ -2,12 +2,12 @@
 //!
 //! A state is dropped only if that corridor lacks it, or if it leads to no arrival.
 
-use super::layer::{ClassRows, Group, Layer, SHARDS, Shard, positions};
+use super::corridor::Corridor;
+use super::layer::{ClassRows, Group, Layer, SHARDS, Shard, in_any_class, positions};
 use super::measure::fits_the_tables;
 use super::sideways::{Automaton, Detail};
-use super::step::Stepper;
+use super::step::{Reached, Stepper};
 use super::worlds::Worlds;
-use crate::game::player::Player;
 use crate::search::bound::distance::Distance;
 use crate::search::meter::{Lease, Stop};
 use crate::search::problem::{Cursor, Place};
@@ -17,28 +17,6 @@ use crate::search::xset::{SparseSets, XSet};
 pub(super) const CHUNK: usize = 64;
 /// Groups between two pauses.
 pub(super) const BATCH: usize = 32 * CHUNK;
-
-/// For each frame from its first, the relaxed states that can still arrive by a deadline.
-pub(in crate::search) struct Corridor<'a> {
-    pub detail: Detail,
-    pub first_frame: u32,
-    layers: Vec<Layer>,
-    _memory: Lease<'a>,
-}
-
-impl Corridor<'_> {
-    fn layer(&self, frame: u32) -> Option<&Layer> {
-        self.layers.get(frame.checked_sub(self.first_frame)? as usize)
-    }
-
-    /// Whether a real state after this frame may still arrive in time.
-    #[inline]
-    pub fn admits(&self, frame: u32, group: Group, player: &Player) -> bool {
-        self.layer(frame).and_then(|layer| layer.get(&group)).is_some_and(|rows| {
-            Automaton::at(self.detail).of(player).is_none_or(|class| positions(rows, class).contains(player.at.x))
-        })
-    }
-}
 
 pub(in crate::search) enum Arrival<T> {
     /// The earliest frame on which a relaxed route arrives.
@@ -60,16 +38,17 @@ pub(in crate::search) struct Pass<'a> {
     pub deadline: u32,
 }
 
-type Emitted = [Vec<(Group, u16, XSet)>; SHARDS];
+type Emitted = [Vec<Reached>; SHARDS];
 
 impl Pass<'_> {
-    /// The group, the class and the position of each living seed. `None` if rows cannot hold one.
-    pub(super) fn seed_rows(&self) -> Option<Vec<(Group, u16, XSet)>> {
+    /// The living seeds. `None` if rows cannot hold one.
+    pub(super) fn seed_rows(&self) -> Option<Vec<Reached>> {
         let row = |Cursor { state, leg, .. }: &Cursor| {
             let (world, player) = (&state.world, &state.player);
             fits_the_tables(self.worlds.context.rules(), world, player).then_some(())?;
             let group = self.worlds.group(self.worlds.intern(world, *leg), player);
-            Some((group, Automaton::at(self.detail).of(player)?, XSet::only(player.at.x)))
+            let (class, positions) = (Automaton::at(self.detail).of(player)?, XSet::only(player.at.x));
+            Some(Reached { group, class, positions, is_disturbed: false })
         };
         self.seeds.iter().filter(|seed| !seed.state.player.is_dead()).map(row).collect()
     }
@@ -87,7 +66,7 @@ impl Pass<'_> {
         {
             Some(Place { area: None, touching: None, .. }) => XSet::ALL,
             Some(Place { area: Some(area), touching: None, .. })
-                if (area.y..area.bottom()).contains(&group.player().at.y) =>
+                if (area.y..area.bottom()).contains(&group.pose.player().at.y) =>
             {
                 XSet::span(area.x..area.right())
             }
@@ -95,91 +74,99 @@ impl Pass<'_> {
         }
     }
 
-    /// Gathers what was emitted, less what the guide's layer lacks.
-    fn merge(&self, emitted: &[Emitted], guide: &Layer) -> Layer {
+    /// Gathers what was emitted for a frame, less the classes that the guide lacks.
+    fn merge(&self, emitted: &[Emitted], frame: u32, guide: &Corridor) -> Layer {
         let (context, classes) = (self.worlds.context, &Automaton::at(self.detail).classes);
         let merge_shard = |index: usize| {
             let mut runs: Vec<&[_]> =
-                emitted.iter().flat_map(|emitted| emitted[index].chunk_by(|a, b| a.0 == b.0)).collect();
-            runs.sort_unstable_by_key(|run| run[0].0);
-            let (mut shard, mut sets, mut rows) = (Shard::default(), SparseSets::default(), Vec::new());
-            for runs in runs.chunk_by(|a, b| a[0].0 == b[0].0) {
-                let (group, guide) = (runs[0][0].0, guide.get(&runs[0][0].0).unwrap_or_default());
+                emitted.iter().flat_map(|emitted| emitted[index].chunk_by(|a, b| a.group == b.group)).collect();
+            runs.sort_unstable_by_key(|run| run[0].group);
+            let (mut shard, mut sets, mut rows, mut states) = (Shard::default(), SparseSets::default(), Vec::new(), 0);
+            for runs in runs.chunk_by(|a, b| a[0].group == b[0].group) {
+                let group = runs[0][0].group;
                 sets.clear();
-                runs.iter().copied().flatten().for_each(|&(_, class, positions)| sets.add(class, positions));
+                runs.iter().copied().flatten().for_each(|reached| sets.add(reached.class, reached.positions));
                 let keep = |&(class, set): &(u16, XSet)| {
-                    let guided = positions(guide, classes[usize::from(class)].coarser);
-                    (class, if group == Group::ARRIVED { set } else { set & guided })
+                    let guided = || guide.positions(frame, &group, Some(classes[usize::from(class)].coarser));
+                    (class, if guide.has_classes() && group != Group::ARRIVED { set & guided() } else { set })
                 };
                 rows.clear();
                 rows.extend(sets.entries().iter().map(keep).filter(|(_, kept)| !kept.is_empty()));
                 rows.sort_unstable_by_key(|(class, _)| *class);
-                context.meter.count(0, rows.iter().map(|(_, set)| set.count() as usize).sum());
+                states += rows.iter().map(|(_, set)| set.count() as usize).sum::<usize>();
                 shard.insert(group, &rows);
             }
+            context.meter.count(0, states);
             shard.shrink_to_fit();
             shard
         };
-        let mut shards = context.workers.unless(emitted.len() <= 2).map(0..SHARDS, merge_shard).into_iter();
+        let mut shards = context.workers.unless(emitted.len() < 2).map(0..SHARDS, merge_shard).into_iter();
         Layer(std::array::from_fn(|_| shards.next().unwrap_or_default()))
     }
 
-    /// The layer after this one, as far as the guide's holds it. `None` if some state cannot be followed.
-    async fn advance(&self, layer: &Layer, guide: &Layer) -> Result<Option<Layer>, Stop> {
+    /// The layer of `frame`, as far as the guide holds it. `None` if some state cannot be followed.
+    async fn advance(&self, before: &Layer, frame: u32, guide: &Corridor<'_>) -> Result<Option<Layer>, Stop> {
         let context = self.worlds.context;
-        let is_wanted = |group: &Group| *group == Group::ARRIVED || guide.get(group).is_some();
+        let wanted = |group: &Group| if *group == Group::ARRIVED { XSet::ALL } else { guide.positions(frame, group, None) };
         let step_chunk = |chunk: &[(Group, &ClassRows)]| {
             let (mut stepper, mut emitted) = (Stepper::new(self.worlds, self.detail), Emitted::default());
             for &(group, rows) in chunk {
-                stepper.forwards(group, rows, is_wanted, |target, class, positions| {
-                    emitted[target.shard()].push((target, class, positions));
-                });
+                // There is a guide only if no route in time has a disturbed frame.
+                stepper.forwards(group, rows, wanted, |to| emitted[to.group.shard()].extend((!to.is_disturbed).then_some(to)));
             }
-            (!stepper.has_escaped && !stepper.has_met_a_script).then_some(emitted)
+            (!stepper.has_escaped).then_some(emitted)
         };
-        let groups: Vec<_> = layer.groups().filter(|(group, _)| *group != Group::ARRIVED).collect();
+        let groups: Vec<_> = before.groups().filter(|(group, _)| *group != Group::ARRIVED).collect();
         let (mut all, memory) = (Vec::new(), context.meter.lease());
         for batch in groups.chunks(BATCH) {
             context.meter.pause().await?;
-            for emitted in context.workers.map(batch.chunks(CHUNK), step_chunk) {
+            for emitted in context.workers.map(batch.chunks(self.chunk()), step_chunk) {
                 let Some(emitted) = emitted else { return Ok(None) };
-                memory.add(emitted.iter().map(|rows| rows.capacity() * size_of::<(Group, u16, XSet)>()).sum());
+                memory.add(emitted.iter().map(|rows| rows.capacity() * size_of::<Reached>()).sum());
                 all.push(emitted);
             }
         }
-        Ok(Some(self.merge(&all, guide)))
+        Ok(Some(self.merge(&all, frame, guide)))
     }
 
-    /// Narrows a corridor of the detail before this one, for the same deadline.
-    pub async fn narrow<'m>(&self, guide: &Corridor<'_>, memory: Lease<'m>) -> Result<Arrival<Corridor<'m>>, Stop> {
+    /// Groups for a thread to take at a time. A finer group holds more.
+    fn chunk(&self) -> usize {
+        if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 }
+    }
+
+    /// Narrows a corridor of the detail before this one. If no route arrives before `first_useful`, the new corridor is
+    /// only for the first arrival, which makes it far narrower.
+    pub async fn narrow<'m>(
+        &self,
+        guide: &Corridor<'_>,
+        first_useful: u32,
+        memory: Lease<'m>,
+    ) -> Result<Arrival<Corridor<'m>>, Stop> {
         let (Some(seeds), mut emitted) = (self.seed_rows(), Emitted::default()) else { return Ok(Arrival::Unknown(1)) };
-        seeds.into_iter().for_each(|seed| emitted[seed.0.shard()].push(seed));
-        let (mut layers, mut earliest) = (vec![self.merge(&[emitted], &guide.layers[0])], None);
-        for (frame, guide) in (self.first_frame..).zip(&guide.layers).skip(1) {
-            let Some(next) = self.advance(&layers[layers.len() - 1], guide).await? else {
+        seeds.into_iter().for_each(|seed| emitted[seed.group.shard()].push(seed));
+        let (mut layers, mut earliest) = (vec![self.merge(&[emitted], self.first_frame, guide)], None);
+        let mut deadline = guide.deadline;
+        for frame in self.first_frame + 1..=guide.deadline {
+            let Some(next) = self.advance(&layers[layers.len() - 1], frame, guide).await? else {
                 return Ok(Arrival::Unknown(earliest.unwrap_or(frame)));
             };
             if next.is_empty() {
                 break;
             }
-            let arrives = |(group, rows): (Group, &ClassRows)| {
-                let goal = self.at_goal(&group);
-                rows.iter().any(|(_, set)| !(*set & goal).is_empty())
-            };
+            let arrives = |(group, rows): (Group, &ClassRows)| !(in_any_class(rows) & self.at_goal(&group)).is_empty();
             earliest = earliest.or_else(|| next.groups().any(arrives).then_some(frame));
             memory.add(next.bytes());
             layers.push(next);
+            if earliest == Some(frame) && frame >= first_useful {
+                deadline = frame;
+                break;
+            }
         }
         let Some(earliest) = earliest else { return Ok(Arrival::TooLate) };
         for index in (0..layers.len()).rev() {
             layers[index] = self.leading_to(&layers[index].groups().collect::<Vec<_>>(), layers.get(index + 1)).await?;
         }
-        Ok(Arrival::On(earliest, self.corridor_of(layers, memory)))
-    }
-
-    pub(super) fn corridor_of<'m>(&self, layers: Vec<Layer>, memory: Lease<'m>) -> Corridor<'m> {
-        memory.set(layers.iter().map(Layer::bytes).sum());
-        Corridor { detail: self.detail, first_frame: self.first_frame, layers, _memory: memory }
+        Ok(Arrival::On(earliest, Corridor::fine(self.detail, [self.first_frame, deadline], layers, memory)))
     }
 
     /// The part of `groups` that meets the goal or leads into `next`.
@@ -204,7 +191,7 @@ impl Pass<'_> {
         let mut marked = Layer::default();
         for batch in groups.chunks(BATCH) {
             context.meter.pause().await?;
-            for (group, rows) in context.workers.map(batch.chunks(CHUNK), keep_chunk).into_iter().flatten() {
+            for (group, rows) in context.workers.map(batch.chunks(self.chunk()), keep_chunk).into_iter().flatten() {
                 marked.0[group.shard()].insert(group, &rows);
             }
         }

@@ -8,7 +8,6 @@ use std::ops::Range;
 use super::worlds::{Known, Worlds};
 use crate::base::geometry::{PLAYER_BOX, ROOM_WIDTH, Rect};
 use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
-use crate::game::influence::Pending;
 use crate::game::level::thing::Motion;
 use crate::game::player::Player;
 use crate::game::world::{Entity, EntityState, World};
@@ -52,7 +51,7 @@ pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, player: &Play
     let (stage, y) = (rules.stage(world.scene.stage), player.at.y);
     // A carry repeats the last vertical move, which may have been in another room.
     let may_leap = half == Half::First && stage.has_carriers && (player.aim_y - y).abs() > REACH;
-    if known.pending != Pending::Nothing || stage.one_ways.is_some() || may_leap || !YS.contains(&y) {
+    if !known.has_seams || stage.one_ways.is_some() || may_leap || !YS.contains(&y) {
         return XSet::ALL;
     }
     let is_platform = |entity: &&Entity| half == Half::First && matches!(entity.state, EntityState::Platform(_));

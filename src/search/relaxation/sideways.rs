@@ -11,12 +11,17 @@ use crate::game::body::Body;
 use crate::game::keys::Keys;
 use crate::game::level::start::Facing;
 use crate::game::player::{LONG_HOLD, Player};
+use crate::game::story::deeds::Steering;
 
 pub(super) const TOP: i32 = 6;
 /// More than `f32` error can build up in a speed over the longest route, and less than half a tenth.
 const DRIFT: f32 = 0.04;
 /// The most frames for which `DRIFT` holds: a frame's three roundings add under a millionth.
 pub(in crate::search) const LONGEST_ROUTE: u32 = 40_000;
+
+/// The furthest that a frame's own move goes, by how many frames in a row have had no push.
+const COASTING: [i8; 6] = [6, 5, 4, 3, 2, 0];
+pub(super) const COARSEST_CLASSES: usize = COASTING.len();
 
 /// A band of speeds that move the player alike, whatever is in the way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,8 +32,8 @@ pub(in crate::search) enum Band {
     Exactly(i8),
     /// At or a hair from this whole number, in the few places where that acts like neither neighbour.
     Around(i8),
-    /// Whichever the player likes.
-    Any,
+    /// Any whose move is of this many pixels or fewer.
+    UpTo(i8),
 }
 
 impl Band {
@@ -40,24 +45,24 @@ impl Band {
             Self::Above(whole) => (whole + 6) as usize,
             Self::Exactly(whole) => (whole + 19) as usize,
             Self::Around(whole) => (whole + 32) as usize,
-            Self::Any => Self::COUNT - 1,
+            Self::UpTo(_) => Self::COUNT - 1,
         }
     }
 
-    /// Speeds that show all that this band can do from `x`, each with its own band.
-    pub fn speeds(self, x: i32) -> Vec<(Self, f32)> {
+    /// Speeds that show all that this band can do from `x`.
+    pub fn speeds(self, x: i32) -> Vec<f32> {
         match self {
-            Self::Above(whole) => vec![(self, f32::from(whole) + 0.5)],
-            Self::Exactly(whole) => vec![(self, whole.into())],
+            Self::Above(whole) => vec![f32::from(whole) + 0.5],
+            Self::Exactly(whole) => vec![whole.into()],
             Self::Around(whole) => {
                 // Left of 0, positions are cut upwards. Across a power of two, a hair is lost on one side only.
                 let exact = (x <= TOP).then_some(0.0);
                 let borders = (3..9).map(|power| 1 << power).filter(|border: &i32| (x.abs() - border).abs() <= TOP + 1);
                 let hairs = borders.map(|border| (0.375 * f32::EPSILON * border as f32).copysign(x as f32));
-                exact.into_iter().chain(hairs).map(|hair| (self, f32::from(whole) - hair)).collect()
+                exact.into_iter().chain(hairs).map(|hair| f32::from(whole) - hair).collect()
             }
             // Friction leaves no speed below 1.1 but 0.
-            Self::Any => {
+            Self::UpTo(_) => {
                 let between = (-6..=-2).chain(1..=5).map(Self::Above);
                 let around = (-6..=-2).chain(2..=6).map(Self::Around);
                 [-6, 0, 6]
@@ -102,9 +107,10 @@ impl Sideways {
     }
 
     /// Each state that keys and friction can lead to, by the simulator's own code.
-    fn steered(self) -> impl Iterator<Item = Self> {
+    fn steered(self, steering: Steering) -> impl Iterator<Item = Self> {
         let drifts = if self.is_at_top { &[0.0][..] } else { &[-DRIFT, 0.0, DRIFT] };
-        Keys::STEERING.into_iter().flat_map(move |keys| {
+        let is_possible = move |keys: &Keys| steering == Steering::Free || *keys == Keys::NONE;
+        Keys::STEERING.into_iter().filter(is_possible).flat_map(move |keys| {
             drifts.iter().map(move |drift| {
                 let [held_left, held_right] = self.held;
                 let vx = self.tenths as f32 / 10.0 + drift;
@@ -114,22 +120,23 @@ impl Sideways {
                     held_right,
                     ..Player::default()
                 };
-                let push = player.press(keys);
+                let push = if steering == Steering::Locked { 0.0 } else { player.press(keys) };
                 player.accelerate(push);
                 Self::of(&player)
             })
         })
     }
 
-    fn bands(self) -> Vec<Band> {
+    fn bands(self) -> impl Iterator<Item = Band> {
         let whole = self.tenths.div_euclid(10) as i8;
-        match self.tenths {
-            _ if self.is_at_top || self.tenths == 0 => vec![Band::Exactly(whole)],
-            60 => vec![Band::Above(5), Band::Exactly(6), Band::Around(6)],
-            -60 => vec![Band::Above(-6), Band::Exactly(-6), Band::Around(-6)],
-            tenths if tenths % 10 == 0 => vec![Band::Above(whole - 1), Band::Above(whole), Band::Around(whole)],
-            _ => vec![Band::Above(whole)],
-        }
+        let (first, others) = match self.tenths {
+            _ if self.is_at_top || self.tenths == 0 => (Band::Exactly(whole), None),
+            60 => (Band::Above(5), Some([Band::Exactly(6), Band::Around(6)])),
+            -60 => (Band::Above(-6), Some([Band::Exactly(-6), Band::Around(-6)])),
+            tenths if tenths % 10 == 0 => (Band::Above(whole - 1), Some([Band::Above(whole), Band::Around(whole)])),
+            _ => (Band::Above(whole), None),
+        };
+        [first].into_iter().chain(others.into_iter().flatten())
     }
 
     fn slowed(self, loss: Loss) -> Self {
@@ -155,7 +162,7 @@ impl Sideways {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(in crate::search) enum Detail {
-    /// Any speed on any frame.
+    /// Any speed on any frame, unless the story has taken the keys away and the player coasts to a stop.
     Position,
     /// Whole pixels of speed, the facing, and whether letting go stops dead.
     Speed,
@@ -172,8 +179,8 @@ pub(in crate::search) struct Move {
 
 #[derive(Debug, Default)]
 pub(in crate::search) struct Class {
-    /// The indices of the moves that can follow.
-    pub moves: Vec<u16>,
+    /// The indices of the moves that can follow, for each kind of steering.
+    pub moves: [Vec<u16>; Steering::ALL.len()],
     /// The classes that each loss of speed can leave.
     after: [Vec<u16>; Loss::ALL.0 as usize + 1],
     /// `None` where the level does not know.
@@ -210,11 +217,9 @@ fn reachable() -> (Vec<Sideways>, FxHashSet<Sideways>) {
     let mut next = 0;
     while let Some(&state) = found.get(next) {
         next += 1;
-        for state in state.steered().flat_map(|steered| (0..=Loss::ALL.0).map(move |loss| steered.slowed(Loss(loss)))) {
-            if known.insert(state) {
-                found.push(state);
-            }
-        }
+        let steered = [Steering::Free, Steering::Locked].into_iter().flat_map(|steering| state.steered(steering));
+        let slowed = (0..=Loss::ALL.0).map(|loss| state.slowed(Loss(loss)));
+        found.extend(steered.chain(slowed).filter(|&state| known.insert(state)));
     }
     (found, known)
 }
@@ -227,11 +232,24 @@ impl Automaton {
         LEVELS[detail as usize].get_or_init(|| Self::new(detail))
     }
 
+    /// Each class holds all those after it, so the first stands for any state.
+    fn of_coasting() -> Self {
+        let class = |frames: u16| {
+            let coasts = (frames + 1).min(COASTING.len() as u16 - 1);
+            let moves = Steering::ALL.map(|steering| vec![if steering == Steering::Free { 0 } else { coasts }]);
+            Class { moves, after: std::array::from_fn(|_| vec![frames]), ..Class::default() }
+        };
+        Self {
+            detail: Detail::Position,
+            numbers: FxHashMap::from_iter([(Sideways::default(), 0)]),
+            classes: (0..COASTING.len() as u16).map(class).collect(),
+            moves: (0..).zip(COASTING).map(|(class, reach)| Move { band: Band::UpTo(reach), class }).collect(),
+        }
+    }
+
     fn new(detail: Detail) -> Self {
         if detail == Detail::Position {
-            let class = Class { moves: vec![0], after: std::array::from_fn(|_| vec![0]), ..Class::default() };
-            let numbers = FxHashMap::from_iter([(Sideways::default(), 0)]);
-            return Self { detail, numbers, classes: vec![class], moves: vec![Move { band: Band::Any, class: 0 }] };
+            return Self::of_coasting();
         }
         let coarser = Self::at(if detail == Detail::Taps { Detail::Speed } else { Detail::Position });
         let (mut numbers, mut move_numbers) = (FxHashMap::default(), FxHashMap::default());
@@ -243,12 +261,10 @@ impl Automaton {
         for state in &MEMBERS.0 {
             let class = &mut classes[usize::from(numbers[&state.grouped(detail)])];
             (class.facing, class.coarser) = (Some(state.facing), coarser.numbers[&state.grouped(coarser.detail)]);
-            for steered in state.steered() {
-                for band in steered.bands() {
-                    add(
-                        &mut class.moves,
-                        number_of(&mut move_numbers, Move { band, class: numbers[&steered.grouped(detail)] }),
-                    );
+            for (steering, moves) in Steering::ALL.into_iter().zip(&mut class.moves) {
+                for steered in state.steered(steering) {
+                    let class = numbers[&steered.grouped(detail)];
+                    steered.bands().for_each(|band| add(moves, number_of(&mut move_numbers, Move { band, class })));
                 }
             }
             for (loss, after) in (0..).zip(&mut class.after) {
@@ -261,6 +277,11 @@ impl Automaton {
         let mut moves: Vec<(Move, u16)> = move_numbers.into_iter().collect();
         moves.sort_unstable_by_key(|(_, number)| *number);
         Self { detail, numbers, classes, moves: moves.into_iter().map(|(next, _)| next).collect() }
+    }
+
+    /// Moves that between them can do all that any can.
+    pub fn any_move(&self) -> &[Move] {
+        if self.detail == Detail::Position { &self.moves[..1] } else { &self.moves }
     }
 
     /// The player's class, unless a start midway gave them a state that play from rest never has.

@@ -1,192 +1,136 @@
 //! One frame of the relaxed search, forwards or backwards, for all the x positions of a group at once.
-//!
-//! Among tiles and enemies the frame is planned here, in the simulator's order and with its own code for everything
-//! but the wall tests. Anywhere else it is measured. The soundness tests hold both to every kind of real frame.
 
-use std::sync::Arc;
+use super::layer::{ClassRows, Group, in_any_class};
+use super::plan::{Branch, Target};
+use super::planning::Planner;
+use super::sideways::{Automaton, Band, Detail, Move, TOP};
+use super::worlds::Worlds;
+use crate::game::story::deeds::Steering;
+use crate::search::xset::{SparseSets, XSet};
 
-use super::layer::{ClassRows, Group, WorldId};
-use super::measure::Measurer;
-use super::plan::{Branch, Landing, Plan, Target};
-use super::sideways::{Automaton, Detail, Move, TOP};
-use super::timeline::Timeline;
-use super::worlds::{Known, Worlds};
-use crate::base::geometry::Point;
-use crate::game::body::{Body, slide};
-use crate::game::keys::Keys;
-use crate::game::player::Player;
-use crate::search::tables::{FACINGS, Look};
-use crate::search::xset::{SparseSets, XSet, row_at};
+type BySteering = [SparseSets; Steering::ALL.len()];
 
 /// One thread's working memory.
 pub(in crate::search) struct Stepper<'a> {
     worlds: &'a Worlds<'a>,
     automaton: &'static Automaton,
-    measurer: Measurer<'a>,
-    /// For the positions that are near nothing.
-    open_plan: Plan,
+    planner: Planner<'a>,
     /// The positions from which each move can be made.
-    moves: SparseSets,
+    moves: BySteering,
+    /// Those from which it leads on.
+    good: BySteering,
     moved: SparseSets,
-    good: SparseSets,
-    /// A script may set any speed, and keeps notes of keys and looks in the world. So a row can follow one only at the
-    /// coarsest detail, and real states cannot be looked up in what comes of it.
-    pub has_met_a_script: bool,
+    /// For each landing of a branch, the ends that are of use.
+    useful: Vec<XSet>,
     /// Whether some state went where rows cannot follow, which voids the pass.
     pub has_escaped: bool,
     work: usize,
 }
 
+/// Positions that a frame leads to.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::search) struct Reached {
+    pub group: Group,
+    pub class: u16,
+    pub positions: XSet,
+    /// As in [`Ending`](super::plan::Ending).
+    pub is_disturbed: bool,
+}
+
 impl Drop for Stepper<'_> {
     fn drop(&mut self) {
-        self.worlds.context.meter.count(self.work + self.measurer.frames, 0);
+        self.worlds.context.meter.count(self.work + self.planner.frames_played(), 0);
     }
 }
 
 impl<'a> Stepper<'a> {
     pub fn new(worlds: &'a Worlds<'a>, detail: Detail) -> Self {
-        let (open_plan, moves, moved, good) = Default::default();
-        let (automaton, measurer) = (Automaton::at(detail), Measurer::new(worlds));
-        Self {
-            worlds,
-            automaton,
-            measurer,
-            open_plan,
-            moves,
-            moved,
-            good,
-            has_met_a_script: false,
-            has_escaped: false,
-            work: 0,
-        }
+        let (moves, good, moved, useful) = Default::default();
+        let (automaton, planner) = (Automaton::at(detail), Planner::new(worlds));
+        Self { worlds, automaton, planner, moves, good, moved, useful, has_escaped: false, work: 0 }
     }
 
-    /// Works out the moves and the open plan of a group. Returns the plan for any positions that are near something.
-    fn plan(&mut self, group: Group, rows: &ClassRows) -> Option<Arc<Plan>> {
-        let (known, player, mut all) = (self.worlds.get(group.world), group.player(), XSet::EMPTY);
-        self.moves.clear();
-        for &(class, positions) in rows {
-            all |= positions;
-            self.automaton.classes[usize::from(class)].moves.iter().for_each(|&next| self.moves.add(next, positions));
-        }
-        self.work += 3 + self.moves.entries().len() / 2;
-
-        self.open_plan.branches.clear();
-        self.open_plan.landings.clear();
-        let mut open = XSet::EMPTY;
-        if let Some((timeline, next)) = self.worlds.timeline(known).filter(|_| player.reviving == 0) {
-            open = open_positions(timeline, known, &player);
-            if !(all & open).is_empty() {
-                self.plan_in_the_open(known, timeline, *next, player, all & open);
+    /// Works out the plan of a group, and the moves that its branches call for.
+    fn plan(&mut self, group: Group, rows: &ClassRows) {
+        self.planner.plan(group, in_any_class(rows));
+        self.moves.iter_mut().for_each(SparseSets::clear);
+        for (branch, _) in self.planner.branches() {
+            let moves = &mut self.moves[branch.steering as usize];
+            if moves.entries().is_empty() {
+                for &(class, positions) in rows {
+                    let onward = &self.automaton.classes[usize::from(class)].moves[branch.steering as usize];
+                    onward.iter().for_each(|&next| moves.add(next, positions));
+                }
+                self.work += moves.entries().len() / 4;
             }
         }
-        (!(all & !open).is_empty()).then(|| self.measurer.plan(group, all & !open, !open))
+        self.work += 2;
     }
 
-    fn plan_in_the_open(&mut self, known: &Known, timeline: &Timeline, next: WorldId, before: Player, positions: XSet) {
-        let (collider, terrain, y) = (&self.worlds.context.rules().collider, &*known.ground.terrain, before.at.y);
-        let Plan { branches, landings, .. } = &mut self.open_plan;
-        let walls = |y: i32| terrain.walls[row_at(y)];
-        let where_ = |holds: bool, set: XSet| if holds { set } else { !set };
-        for (floor, ceiling) in [(false, false), (true, false), (false, true), (true, true)] {
-            let from = positions & where_(floor, walls(y + 1)) & where_(ceiling, walls(y - 1));
-            if from.is_empty() {
-                continue;
-            }
-            let (first, ends) = (landings.len(), from.widened(TOP) & !walls(y));
-            for keys in [Keys::NONE, Keys::FLIP].into_iter().take(1 + usize::from(before.can_flip())) {
-                let mut player = before;
-                player.press(keys);
-                player.note_contact(floor, ceiling);
-                let looks = FACINGS.map(|facing| Look::of(&player, facing));
-                player.accelerate(0.0);
-
-                let mut land = |at: XSet, y: i32, aim_y: i32, vy: f32| {
-                    let at = if timeline.has_spikes { at & !terrain.spikes[row_at(y)] } else { at };
-                    if !at.is_empty() {
-                        let [left, right] = looks.map(|look| at & !timeline.lethal(collider, look, y));
-                        let player = Player { body: Body { at: Point::new(0, y), aim_y, vy, ..player.body }, ..player };
-                        let target = Target::Group(Group::new(next, &player, known.has_carriers));
-                        landings.push(Landing {
-                            target,
-                            alive: [left, right, left | right],
-                            shift: 0,
-                            is_scripted: false,
-                        });
-                    }
-                };
-                let (mut blocked, mut aim_y, mut vy) = (ends, y, player.vy);
-                slide(y, player.aim().y, &mut vy, |target, speed| {
-                    land(blocked & !walls(target), target, target, speed);
-                    (blocked, aim_y) = (blocked & walls(target), target);
-                    !blocked.is_empty()
-                });
-                land(blocked, y, aim_y, 0.0);
-            }
-            let slides = self.worlds.slides_along(&known.ground, y).clone();
-            branches.push(Branch { from, shift: 0, forgets_class: false, slides, landings: first..landings.len() });
-        }
-    }
-
-    /// Calls `visit` with each move that a branch allows, and the positions from which it is made.
+    /// Calls `visit` with each move that a branch allows from `starts`, and where it begins once they are carried.
     #[inline]
-    fn moves_in(&self, branch: &Branch, mut visit: impl FnMut(Move, XSet)) {
-        let sources = self.moves.entries().iter().map(|&(index, positions)| (index, positions & branch.from));
+    fn moves_in(&self, branch: &Branch, starts: XSet, mut visit: impl FnMut(Move, XSet)) {
+        let sources = self.moves[branch.steering as usize].entries().iter();
+        let sources = sources.map(|&(index, positions)| (index, positions & starts));
         let sources = sources.filter(|(_, positions)| !positions.is_empty());
         if !branch.forgets_class {
             sources.for_each(|(index, positions)| {
                 visit(self.automaton.moves[usize::from(index)], positions.moved(branch.shift))
             });
         } else if let Some(positions) = sources.map(|(_, positions)| positions).reduce(|a, b| a | b) {
-            self.automaton.moves.iter().for_each(|&next| visit(next, positions.moved(branch.shift)));
+            self.automaton.any_move().iter().for_each(|&next| visit(next, positions.moved(branch.shift)));
         }
     }
 
-    /// Calls `emit` with every group that `rows` can reach and for which `is_wanted` holds.
+    /// Calls `emit` with all that `rows` can reach among the positions that `wanted` gives for each group.
     pub fn forwards(
         &mut self,
         group: Group,
         rows: &ClassRows,
-        is_wanted: impl Fn(&Group) -> bool,
-        mut emit: impl FnMut(Group, u16, XSet),
+        wanted: impl Fn(&Group) -> XSet,
+        mut emit: impl FnMut(Reached),
     ) {
-        let measured = self.plan(group, rows);
-        let (classes, mut moved) = (&self.automaton.classes, std::mem::take(&mut self.moved));
-        for plan in [&self.open_plan].into_iter().chain(measured.as_deref()) {
-            for branch in &plan.branches {
-                let is_wanted = |landing: &&Landing| match landing.target {
-                    Target::Group(target) => is_wanted(&target),
-                    Target::Avoids(_) | Target::OffTheTables => true,
-                };
-                let mut landings = plan.landings[branch.landings.clone()].iter().filter(is_wanted).peekable();
-                if landings.peek().is_none() {
-                    continue;
+        self.plan(group, rows);
+        let (classes, all) = (&self.automaton.classes, in_any_class(rows));
+        let mut moved = std::mem::take(&mut self.moved);
+        for (branch, landings) in self.planner.branches().filter(|(branch, _)| !(branch.from & all).is_empty()) {
+            self.useful.clear();
+            self.useful.extend(landings.iter().map(|landing| match landing.ending.target {
+                Target::Group(target) => landing.alive(None) & wanted(&target).moved(-landing.ending.shift),
+                Target::Avoids(_) | Target::OffTheTables => landing.alive(None),
+            }));
+            let ends = self.useful.iter().fold(XSet::EMPTY, |all, ends| all | *ends);
+            if ends.is_empty() {
+                continue;
+            }
+            moved.clear();
+            let (slides, starts) = (self.worlds.slides(branch.slides), ends.widened(TOP).moved(-branch.shift));
+            self.moves_in(branch, branch.from & starts, |Move { band, class }, positions| {
+                if let Band::UpTo(reach) = band {
+                    return moved.add(class, slides.ends(positions, reach.into()));
                 }
-                moved.clear();
-                self.moves_in(branch, |Move { band, class }, positions| {
-                    for slide in branch.slides.of(band) {
-                        let sliding = positions & slide.from;
-                        if !sliding.is_empty() {
-                            let arrived = sliding.moved(slide.dx);
-                            classes[usize::from(class)]
-                                .after(slide.loss)
-                                .iter()
-                                .for_each(|&class| moved.add(class, arrived));
-                        }
+                for slide in slides.of(band) {
+                    let sliding = positions & slide.from;
+                    if !sliding.is_empty()
+                        && let arrived = sliding.moved(slide.dx) & ends
+                        && !arrived.is_empty()
+                    {
+                        classes[usize::from(class)].after(slide.loss).iter().for_each(|&it| moved.add(it, arrived));
                     }
-                });
-                for landing in landings {
-                    for &(class, positions) in moved.entries() {
-                        let alive = positions & landing.alive(classes[usize::from(class)].facing);
-                        match landing.target {
-                            _ if alive.is_empty() => {}
-                            Target::Group(target) => {
-                                self.has_met_a_script |= landing.is_scripted;
-                                emit(target, class, alive.moved(landing.shift));
-                            }
-                            Target::Avoids(event) => self.worlds.context.avoid(event),
-                            Target::OffTheTables => self.has_escaped = true,
+                }
+            });
+            for (landing, useful) in landings.iter().zip(&self.useful).filter(|(_, useful)| !useful.is_empty()) {
+                let ending = landing.ending;
+                for &(class, positions) in moved.entries() {
+                    let alive = positions & *useful & landing.alive(classes[usize::from(class)].facing);
+                    match ending.target {
+                        _ if alive.is_empty() => {}
+                        Target::Group(group) => {
+                            let (positions, is_disturbed) = (alive.moved(ending.shift), ending.is_disturbed);
+                            emit(Reached { group, class, positions, is_disturbed });
                         }
+                        Target::Avoids(event) => self.worlds.context.avoid(event),
+                        Target::OffTheTables => self.has_escaped = true,
                     }
                 }
             }
@@ -201,66 +145,51 @@ impl<'a> Stepper<'a> {
         rows: &ClassRows,
         marked: impl Fn(&Group) -> Option<&'m ClassRows>,
     ) -> Vec<(u16, XSet)> {
-        let measured = self.plan(group, rows);
-        let Automaton { classes, moves, .. } = self.automaton;
-        let Self { moved: wanted, good, .. } = self;
-        good.clear();
-        for plan in [&self.open_plan].into_iter().chain(measured.as_deref()) {
-            for branch in &plan.branches {
-                wanted.clear();
-                for landing in &plan.landings[branch.landings.clone()] {
-                    let Target::Group(target) = landing.target else { continue };
-                    for &(class, positions) in marked(&target).unwrap_or_default() {
-                        wanted.add(
-                            class,
-                            positions.moved(-landing.shift) & landing.alive(classes[usize::from(class)].facing),
-                        );
-                    }
+        self.plan(group, rows);
+        let (wanted, good, automaton) = (&mut self.moved, &mut self.good, self.automaton);
+        let (classes, all) = (&automaton.classes, in_any_class(rows));
+        good.iter_mut().for_each(SparseSets::clear);
+        for (branch, landings) in self.planner.branches().filter(|(branch, _)| !(branch.from & all).is_empty()) {
+            wanted.clear();
+            for landing in landings {
+                let Target::Group(target) = landing.ending.target else { continue };
+                for &(class, positions) in marked(&target).unwrap_or_default() {
+                    let alive = landing.alive(classes[usize::from(class)].facing);
+                    wanted.add(class, positions.moved(-landing.ending.shift) & alive);
                 }
-                if wanted.entries().is_empty() {
-                    continue;
-                }
-                let leading_on = |&Move { band, class }: &Move| {
-                    let mut starts = XSet::EMPTY;
-                    for slide in branch.slides.of(band) {
-                        let ends =
-                            classes[usize::from(class)].after(slide.loss).iter().filter_map(|&class| wanted.get(class));
-                        if let Some(ends) = ends.copied().reduce(|a, b| a | b) {
-                            starts |= ends.moved(-slide.dx) & slide.from;
-                        }
-                    }
-                    starts.moved(-branch.shift) & branch.from
+            }
+            if wanted.entries().is_empty() {
+                continue;
+            }
+            let slides = self.worlds.slides(branch.slides);
+            let leading_on = |&Move { band, class }: &Move| {
+                let ends = |loss| classes[usize::from(class)].after(loss).iter().filter_map(|&class| wanted.get(class));
+                let starts = match band {
+                    Band::UpTo(reach) => wanted.get(class).map(|&ends| slides.starts(ends, reach.into())),
+                    _ => (slides.of(band).iter())
+                        .filter_map(|slide| {
+                            Some(ends(slide.loss).copied().reduce(|a, b| a | b)?.moved(-slide.dx) & slide.from)
+                        })
+                        .reduce(|a, b| a | b),
                 };
-                let by_any = branch.forgets_class.then(|| moves.iter().map(leading_on).fold(XSet::EMPTY, |a, b| a | b));
-                for &(index, _) in self.moves.entries().iter().filter(|(_, from)| !(*from & branch.from).is_empty()) {
-                    good.add(index, by_any.unwrap_or_else(|| leading_on(&moves[usize::from(index)])));
+                starts.map_or(XSet::EMPTY, |starts| starts.moved(-branch.shift) & branch.from)
+            };
+            let by_any = || automaton.any_move().iter().map(leading_on).fold(XSet::EMPTY, |a, b| a | b);
+            let (by_any, steering) = (branch.forgets_class.then(by_any), branch.steering as usize);
+            for &(index, from) in self.moves[steering].entries() {
+                if !(from & branch.from).is_empty() {
+                    let starts = by_any.unwrap_or_else(|| leading_on(&automaton.moves[usize::from(index)]));
+                    good[steering].add(index, starts);
                 }
             }
         }
-        let keep = |&(class, positions): &(u16, XSet)| {
-            let onward = classes[usize::from(class)].moves.iter().filter_map(|&next| good.get(next));
-            Some((class, positions & onward.fold(XSet::EMPTY, |all, set| all | *set)))
-                .filter(|(_, kept)| !kept.is_empty())
-        };
-        if good.entries().is_empty() { Vec::new() } else { rows.iter().filter_map(keep).collect() }
+        let mut kept = Vec::new();
+        for &(class, positions) in rows {
+            let used = classes[usize::from(class)].moves.iter().zip(&*good).filter(|(_, it)| !it.entries().is_empty());
+            let onward = used.flat_map(|(moves, good)| moves.iter().filter_map(|&next| good.get(next)));
+            let positions = positions & onward.fold(XSet::EMPTY, |all, set| all | *set);
+            kept.extend((!positions.is_empty()).then_some((class, positions)));
+        }
+        kept
     }
-}
-
-/// The positions from which no move of this frame comes near an edge or a thing, and that are not in a wall.
-fn open_positions(timeline: &Timeline, known: &Known, player: &Player) -> XSet {
-    let y = player.at.y;
-    let (mut top, mut bottom) = (y, y);
-    for keys in [Keys::NONE, Keys::FLIP] {
-        let mut player = *player;
-        player.press(keys);
-        player.accelerate(0.0);
-        (top, bottom) = (top.min(player.aim().y), bottom.max(player.aim().y));
-    }
-    let clear = timeline.clear_of_edges;
-    if top < clear.y || bottom >= clear.bottom() {
-        return XSet::EMPTY;
-    }
-    let near = timeline.near_things.iter().filter(|area| area.y <= bottom && top < area.bottom());
-    let near = near.fold(XSet::EMPTY, |near, area| near | XSet::span(area.x - TOP..area.right() + TOP));
-    XSet::span(clear.x + TOP..clear.right() - TOP) & !near & !known.ground.terrain.walls[row_at(y)]
 }

@@ -83,19 +83,20 @@ impl Timeline {
         size_of_val(&self.near_things[..]) + size_of_val(&self.enemies[..])
     }
 
-    /// The positions at height `y` where a player with this look dies.
+    /// The part of `positions` at height `y` where a player lives, for each of two looks.
     #[inline]
-    pub fn lethal(&self, collider: &Collider, look: Look, y: i32) -> XSet {
-        let mut lethal = XSet::EMPTY;
+    pub fn survivors(&self, collider: &Collider, looks: [Look; 2], y: i32, mut positions: [XSet; 2]) -> [XSet; 2] {
         for (at, table) in &self.enemies {
-            let reach = table.body.reach();
-            if (reach.y..reach.bottom()).contains(&(y - at.y)) {
-                for span in table.spans_at(collider, look, y - at.y) {
-                    lethal |= XSet::span(at.x + span.x..at.x + span.right());
+            let reach = table.body.reach().moved(*at);
+            if (reach.y..reach.bottom()).contains(&y) && (positions[0] | positions[1]).meets(reach.x..reach.right()) {
+                for (look, positions) in looks.into_iter().zip(&mut positions) {
+                    for span in table.spans_at(collider, look, y - at.y) {
+                        positions.remove(at.x + span.x..at.x + span.right());
+                    }
                 }
             }
         }
-        lethal
+        positions
     }
 }
 

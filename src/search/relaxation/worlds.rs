@@ -1,6 +1,7 @@
 //! Every world that relaxed passes have met, stored once and known by a number, with what has been worked out about it.
 //!
 //! A relaxed route never dies, and ends before a trial's par time. So its worlds forget the checkpoint and the clock.
+//! They also forget what no player can feel: where their friends stand, and the cell that a cutscene noted.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -8,8 +9,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::layer::{Group, WorldId};
-use super::plan::{Plan, Slides};
+use super::layer::{Group, Keeps, Pose, WorldId};
+use super::plan::{Plan, Slides, SlidesId};
+use super::scenery::Scenery;
 use super::timeline::Timeline;
 use crate::game::influence::Pending;
 use crate::game::player::Player;
@@ -25,20 +27,31 @@ const SHARDS: usize = 16;
 /// A room's tables, with the slides along each row of its walls.
 pub(super) struct Ground {
     pub terrain: Arc<Terrain>,
-    slides: Vec<OnceLock<Arc<Slides>>>,
+    slides: Vec<OnceLock<SlidesId>>,
     /// The tiles' seams for each height, and last for all heights.
     pub seams: Vec<OnceLock<XSet>>,
+}
+
+/// What a world does by itself on the coming frame.
+pub(super) struct Onward {
+    pub timeline: Timeline,
+    pub next: WorldId,
+    pub scenery: Option<Scenery>,
 }
 
 pub(super) struct Known {
     pub world: World,
     pub leg: Leg,
-    pub has_carriers: bool,
-    pub pending: Pending,
+    pub keeps: Keeps,
+    pub is_calm: bool,
+    /// Whether the coming frame goes alike between [seams](super::seams), unless a deed disturbs it.
+    pub has_seams: bool,
     pub ground: Arc<Ground>,
-    timeline: OnceLock<Option<(Timeline, WorldId)>>,
-    /// What the simulator has measured for its groups. It holds for every level of detail and every deadline.
-    pub plans: Mutex<FxHashMap<Group, Arc<Plan>>>,
+    onward: OnceLock<Option<Onward>>,
+    /// What the simulator has measured for its poses. It holds for every level of detail and every deadline.
+    pub plans: Mutex<FxHashMap<Pose, Arc<Plan>>>,
+    /// The same, for all the worlds whose [`Scenery`] this is.
+    pub shared_plans: Cache<Pose, OnceLock<Plan>>,
 }
 
 pub(in crate::search) struct Worlds<'a> {
@@ -46,14 +59,15 @@ pub(in crate::search) struct Worlds<'a> {
     known: boxcar::Vec<Known>,
     by_hash: [Mutex<FxHashMap<u64, Vec<WorldId>>>; SHARDS],
     grounds: Cache<(u16, bool), Ground>,
-    slides: Cache<[XSet; 2], Slides>,
+    slides: boxcar::Vec<Slides>,
+    slides_by_row: Cache<[XSet; 2], SlidesId>,
     pub memory: Lease<'a>,
 }
 
 impl<'a> Worlds<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let (known, by_hash, grounds, slides) = Default::default();
-        Self { context, known, by_hash, grounds, slides, memory: context.meter.lease() }
+        let (known, by_hash, grounds, slides, slides_by_row) = Default::default();
+        Self { context, known, by_hash, grounds, slides, slides_by_row, memory: context.meter.lease() }
     }
 
     #[inline]
@@ -61,24 +75,27 @@ impl<'a> Worlds<'a> {
         &self.known[id as usize]
     }
 
-    fn without_checkpoint<'w>(&self, world: &'w World) -> Cow<'w, World> {
+    fn relaxed<'w>(&self, world: &'w World) -> Cow<'w, World> {
         let (rules, respawn) = (self.context.rules(), self.context.start.state.world.scene.respawn);
         let mut world = Cow::Borrowed(world);
         let is_timed = world.progress.trial.is_some_and(|trial| trial.par_in.is_some());
-        if is_timed
+        if world.progress.is_eventful
+            || !world.crew.is_empty()
             || world.scene.respawn != respawn
             || world.scene.spent_checkpoint.is_some()
             || rules.pending(&world) >= Pending::Item
         {
-            (world.to_mut().scene.respawn, world.to_mut().scene.spent_checkpoint) = (respawn, None);
-            is_timed.then(|| world.to_mut().stop_clock());
-            rules.leave_checkpoints_unlit(world.to_mut());
+            let world = world.to_mut();
+            (world.scene.respawn, world.scene.spent_checkpoint, world.progress.cutscene.cell) = (respawn, None, 0);
+            is_timed.then(|| world.stop_clock());
+            rules.leave_checkpoints_unlit(world);
+            rules.park_friends(world);
         }
         world
     }
 
     fn look_up(&self, world: &World, leg: Leg, adds: bool) -> Option<WorldId> {
-        let world = self.without_checkpoint(world);
+        let (world, rules) = (self.relaxed(world), self.context.rules());
         let hash = FxBuildHasher.hash_one(&*world);
         let mut shard = self.by_hash[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         let is_it = |&id: &WorldId| self.get(id).leg == leg && self.get(id).world == *world;
@@ -93,9 +110,13 @@ impl<'a> Worlds<'a> {
             slides: NO_ROWS.iter().map(|_| OnceLock::new()).collect(),
             seams: vec![OnceLock::new(); NO_ROWS.len() + 1],
         });
-        let (has_carriers, (timeline, plans)) = (self.context.rules().stage(place.0).has_carriers, Default::default());
-        let (pending, world) = (self.context.rules().pending(&world), world.into_owned());
-        let id = self.known.push(Known { world, leg, has_carriers, pending, ground, timeline, plans });
+        // A script that has run a line was running a frame ago, when each way of holding the key was tried.
+        let script = &world.progress.script;
+        let keeps = Keeps { aim: rules.stage(place.0).has_carriers, held_flip: script.is_running && script.line > 0 };
+        let is_calm = world.is_calm();
+        let has_seams = is_calm && rules.pending_in_the_room(&world) == Pending::Nothing;
+        let ((onward, plans, shared_plans), world) = (Default::default(), world.into_owned());
+        let id = self.known.push(Known { world, leg, keeps, is_calm, has_seams, ground, onward, plans, shared_plans });
         shard.entry(hash).or_default().push(id as WorldId);
         Some(id as WorldId)
     }
@@ -110,28 +131,41 @@ impl<'a> Worlds<'a> {
 
     #[inline]
     pub fn group(&self, world: WorldId, player: &Player) -> Group {
-        Group::new(world, player, self.get(world).has_carriers)
+        Group { world, pose: Pose::of(player, self.get(world).keeps) }
     }
 
-    /// A world's next frame for a player who touches nothing, and the world after it.
+    /// Whether a group is in a real state's room, at its height and the same way up.
+    #[cfg(test)]
+    pub fn is_level_with(&self, group: &Group, state: &crate::game::State) -> bool {
+        let place = |world: &World, player: &Player| (world.scene.room, player.at.y, player.flipped);
+        *group != Group::ARRIVED
+            && place(&self.get(group.world).world, &group.pose.player()) == place(&state.world, &state.player)
+    }
+
+    /// `None` if the coming frame acts on a player wherever they are.
     #[inline]
-    pub(super) fn timeline<'s>(&'s self, known: &'s Known) -> Option<&'s (Timeline, WorldId)> {
+    pub(super) fn onward<'s>(&'s self, known: &'s Known) -> Option<&'s Onward> {
         let step = || {
             let (timeline, next) = Timeline::of(self.context, &known.world, known.leg)?;
             self.memory.add(timeline.bytes());
             self.context.meter.count(10, 0);
-            Some((timeline, self.intern(&next, known.leg)))
+            Some(Onward { timeline, scenery: Scenery::of(self, known, &next), next: self.intern(&next, known.leg) })
         };
-        known.timeline.get_or_init(step).as_ref()
+        known.onward.get_or_init(step).as_ref()
     }
 
-    pub(super) fn slides(&self, blocked: [XSet; 2]) -> Arc<Slides> {
-        self.slides.get(blocked, || Slides::new(blocked))
+    #[inline]
+    pub(super) fn slides(&self, id: SlidesId) -> &Slides {
+        &self.slides[id as usize]
+    }
+
+    pub(super) fn slides_between(&self, blocked: [XSet; 2]) -> SlidesId {
+        *self.slides_by_row.get(blocked, || self.slides.push(Slides::new(blocked)) as SlidesId)
     }
 
     /// The slides at a height where only walls are in the way.
     #[inline]
-    pub(super) fn slides_along<'g>(&self, ground: &'g Ground, y: i32) -> &'g Arc<Slides> {
-        ground.slides[row_at(y)].get_or_init(|| self.slides([ground.terrain.walls[row_at(y)]; 2]))
+    pub(super) fn slides_along(&self, ground: &Ground, y: i32) -> SlidesId {
+        *ground.slides[row_at(y)].get_or_init(|| self.slides_between([ground.terrain.walls[row_at(y)]; 2]))
     }
 }

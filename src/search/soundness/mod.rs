@@ -3,6 +3,7 @@
 //! `PROPTEST_CASES=4000 cargo test --release --lib soundness -- --nocapture` makes a long run, and counts its cases.
 
 mod arrivals;
+mod steps;
 mod towers;
 pub(super) mod worlds;
 
@@ -12,22 +13,19 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use proptest::prelude::*;
 
 use self::arrivals::{Arrivals, Route};
+use self::steps::check_the_relaxation;
 use self::towers::{any_tower, climb};
 use self::worlds::{any_world, any_world_by_a_checkpoint, play};
 use super::bound::distance::{Distance, Kind};
 use super::context::Context;
 use super::hands::Hands;
 use super::problem::{Cursor, Fate, Goal, Place, Prize, Problem};
-use super::relaxation::sideways::{Automaton, Detail};
-use super::relaxation::step::Stepper;
 use super::relaxation::worlds::Worlds;
 use super::tables::Tables;
 use super::tests::{context, to_the_end};
-use super::xset::XSet;
 use super::{Options, Search};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
-use crate::game::influence::Pending;
 use crate::game::keys::Keys;
 use crate::game::testing::cases;
 
@@ -169,27 +167,8 @@ proptest! {
         let (tables, start) = play(&world);
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))) });
         let worlds = Worlds::new(&context);
-        let group = |state: &State| worlds.group(worlds.intern(&state.world, 0), &state.player);
         for route in Arrivals::new(&tables.rules, &start, 36, false).routes(24) {
-            for (detail, (frame, pair)) in [Detail::Position, Detail::Speed, Detail::Taps]
-                .into_iter()
-                .flat_map(|detail| (2..).zip(route.states.windows(2)).map(move |step| (detail, step)))
-            {
-                let [from, to] = [&pair[0], &pair[1]];
-                let is_scripted = tables.rules.pending(&from.world) == Pending::Anything;
-                let Some(class) = Automaton::at(detail).of(&from.player).filter(|_| !is_scripted) else { continue };
-                let (mut stepper, mut is_covered) = (Stepper::new(&worlds, detail), false);
-                let (rows, wanted) = ([(class, XSet::only(from.player.at.x))], (group(to), Automaton::at(detail).of(&to.player)));
-                stepper.forwards(group(from), &rows, |_| true, |group, class, positions| {
-                    is_covered |= (group, Some(class)) == wanted && positions.contains(to.player.at.x);
-                });
-                prop_assert!(is_covered || stepper.has_escaped || stepper.has_met_a_script, "{detail:?}, frame {frame} of {}", route.inputs());
-                if let (true, Some(class)) = (is_covered && !stepper.has_met_a_script, wanted.1) {
-                    let marked = [(class, XSet::only(to.player.at.x))];
-                    let kept = stepper.backwards(group(from), &rows, |group| (*group == wanted.0).then_some(&marked[..]));
-                    prop_assert_eq!(&kept, &rows, "{:?} backwards, frame {} of {}", detail, frame, route.inputs());
-                }
-            }
+            check_the_relaxation(&worlds, &route)?;
             tally(&CASES, "routes under the relaxation");
         }
     }

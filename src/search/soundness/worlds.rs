@@ -16,7 +16,7 @@ use crate::search::tables::Tables;
 const SIDE: i32 = 2;
 const KINDS: u8 = 30;
 /// What script boxes and terminals run.
-const SCRIPTS: [&str; 7] = [
+const SCRIPTS: [&str; 14] = [
     "play(2) delay(3)",
     "destroy(gravitylines) destroy(platforms) flag(1,on)",
     "gotoposition(150,100,1)",
@@ -24,6 +24,13 @@ const SCRIPTS: [&str; 7] = [
     "text(gray,0,0,1) Hello speak_active endtext changemood(player,1)",
     "createentity(140,120,11,200,0) warpdir(1,1,3) walk(right,4)",
     "flag(2,on) delay(1)",
+    "nocontrol() delay(7) hascontrol()",
+    "flip delay(2) tofloor delay(3)",
+    "walk(left,3) delay(2) walk(right,2) flip",
+    "text(gray,0,0,1) One speak text(gray,0,0,1) Two speak_active endtext",
+    "createcrewman(150,100,red,0,followplayer) delay(3) changedir(player,0) face(player,red)",
+    "cutscene() backgroundtext text(gray,0,0,1) Hello speak delay(4) endtext endcutscene()",
+    "createcrewman(150,100,blue,0,faceplayer) nocontrol() delay(2) changeai(blue,followplayer) delay(2) flipgravity(player)",
 ];
 
 /// A thing of some kind, at an offset from the start.
@@ -40,6 +47,7 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
     let on_tile = Point::new(at.x & !7, at.y & !7);
     let (side, mount) = if size % 2 == 0 { ("left", "floor") } else { ("right", "ceiling") };
     let token = format!("warp-token at {on_tile} to {},0", size % SIDE);
+    let script = size - 1 + if matches!(way, "up" | "left") { 0 } else { 7 };
     match kind {
         0 => format!("enemy at {on_tile} cell 78 frames 4 hold 8 move {way} speed {size}"),
         1 => format!("enemy at {at} cell 36 frames 2 hold 3 box 22x12 move {way} speed {size}"),
@@ -71,8 +79,8 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
         22 => format!("trigger at {at} 16x16 {}", if size < 6 { "sad" } else { "happy" }),
         23 => format!("trinket at {on_tile}"),
         24 => format!("crewmate at {at}"),
-        25 | 26 => format!("event \"box {}\" at {at} 16x{}", size - 1, size * 8),
-        27 | 28 => format!("event \"terminal {}\" at {at} 48x48", size - 1),
+        25 | 26 => format!("event \"box {script}\" at {at} 16x{}", size * 8),
+        27 | 28 => format!("event \"terminal {script}\" at {at} 48x48"),
         _ => format!("event at {at} 8x{}", size * 8),
     }
 }

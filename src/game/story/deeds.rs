@@ -1,0 +1,108 @@
+//! What the story can do to the player, declared once so that the solver's bounds can follow a cutscene.
+//!
+//! Most of a cutscene only talks, and takes the keys away. Whatever is not named as calm here disturbs, which is the
+//! safe side: the solver then assumes nothing of that frame.
+
+use super::cutscenes::Act;
+use super::state::Cutscene;
+use crate::game::Rules;
+use crate::game::crew::Crewmate;
+use crate::game::level::crew::{Duty, Friend};
+use crate::game::level::thing::Thing;
+use crate::game::progress::Progress;
+use crate::game::script::command::{Command, Doomed};
+use crate::game::world::{EntityState, TeleporterCall, World};
+
+/// What becomes of left and right on a frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Steering {
+    /// Either may be pressed.
+    Free,
+    /// A script presses neither, so a short tap stops dead.
+    Released,
+    /// They are not read, and only friction acts.
+    Locked,
+}
+
+impl Steering {
+    pub const ALL: [Self; 3] = [Self::Free, Self::Released, Self::Locked];
+}
+
+/// The most that a command or an act does, from least to most.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Deed {
+    /// It moves and turns nobody, builds nothing, and does the same wherever anyone stands.
+    #[default]
+    Calm,
+    Disturbs,
+    /// It changes the room by where one of the crew stands.
+    ReadsTheCrew,
+}
+
+impl Command<'_> {
+    pub(in crate::game) fn deed(self) -> Deed {
+        match self {
+            Self::Unknown | Self::ForShow | Self::Caption | Self::Bars(_) | Self::Fade(_) => Deed::Calm,
+            Self::Text { .. } | Self::CentreText | Self::InBackground | Self::Speak | Self::EndText => Deed::Calm,
+            Self::Control(_) | Self::Walk(..) | Self::Flip | Self::ToFloor => Deed::Calm,
+            Self::Flag(..) | Self::Cue(_) | Self::SetCheckpoint | Self::TeleportScript(_) => Deed::Calm,
+            Self::Companion(_) | Self::Rescue(..) | Self::AltState(_) => Deed::Calm,
+            Self::Explore(..) | Self::ExploreAll(..) => Deed::Calm,
+            Self::Name(_) | Self::Order(_, _, None) | Self::Recolour(..) => Deed::Calm,
+            Self::Cell(..) | Self::LaterCells(..) | Self::EverybodySad => Deed::Calm,
+            Self::CreateTalkZone(_) | Self::Destroy(Doomed::DisappearingPlatforms) => Deed::ReadsTheCrew,
+            _ => Deed::Disturbs,
+        }
+    }
+}
+
+impl Act {
+    /// A command that it gives, or an act within it, has a deed of its own.
+    pub(super) fn deed(self) -> Deed {
+        match self {
+            Self::Do(_) | Self::If(..) | Self::Wait(_) | Self::Until(_) | Self::AwaitPress => Deed::Calm,
+            Self::Go(_) | Self::End | Self::Stay | Self::Spend | Self::Sadden | Self::Saved(_) => Deed::Calm,
+            Self::Start(_) | Self::StartForCompanion(..) => Deed::Calm,
+            _ => Deed::Disturbs,
+        }
+    }
+}
+
+impl World {
+    /// Whether the story touches the player on the coming frame only by its [`Steering`] and its [`Deed`]s.
+    pub fn is_calm(&self) -> bool {
+        let Progress { cutscene, teleport, trial, gravitron, escorted, stray_warp, .. } = &self.progress;
+        let Progress { costume, is_giant, stretch, is_adrift, .. } = self.progress;
+        let Cutscene { is_frozen, is_dark, push, game_over, companion_is_due, .. } = *cutscene;
+        let is_called = |state| matches!(state, EntityState::Teleporter(it) if it.call != TeleporterCall::None);
+        !(is_frozen || is_dark || companion_is_due || is_giant || is_adrift)
+            && (push, game_over, costume, stretch) == (0, 0, 0, 0)
+            && !(teleport.is_busy() || gravitron.is_on() || trial.is_some_and(|trial| trial.restarts))
+            && (escorted.is_none() && stray_warp.is_none())
+            && !(self.scene.has_ghosts || self.scene.camera.is_in_tower)
+            && !self.crew.iter().any(|crewmate| crewmate.touched || crewmate.follows_player())
+            && !self.entities.iter().any(|entity| is_called(entity.state))
+    }
+
+    /// Whether the coming frame may act on a flip key that is down already.
+    pub fn minds_a_held_flip(&self) -> bool {
+        self.progress.script.is_running || self.progress.cutscene.awaits_press
+    }
+}
+
+impl Rules {
+    /// Puts the crew who only keep the player company back where they began, to stand there. That changes nothing for
+    /// the player, up to a deed that [reads the crew](Deed::ReadsTheCrew).
+    pub fn park_friends(&self, world: &mut World) {
+        let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
+        for entity in &mut world.entities {
+            let thing = stage.role(entity).thing.map(|thing| &things[usize::from(thing)]);
+            if let (EntityState::Crewmate(number), Some(Thing::Friend(friend))) = (entity.state, thing) {
+                let crewmate = &mut world.crew[usize::from(number)];
+                *crewmate = Crewmate::new(&Friend { colour: crewmate.colour, duty: Duty::Stand, ..*friend });
+                entity.at = friend.at;
+            }
+        }
+        world.judge_eventfulness();
+    }
+}

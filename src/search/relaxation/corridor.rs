@@ -1,0 +1,58 @@
+//! For each frame, the relaxed states that can still arrive by a deadline.
+
+use super::layer::{Group, Layer, in_any_class, positions};
+use super::sideways::{Automaton, Detail};
+use super::to_go::ToGo;
+use crate::game::player::Player;
+use crate::search::meter::Lease;
+use crate::search::xset::XSet;
+
+pub(in crate::search) struct Corridor<'a> {
+    pub first_frame: u32,
+    pub deadline: u32,
+    states: States<'a>,
+}
+
+enum States<'a> {
+    Coarse(&'a ToGo<'a>),
+    Fine { detail: Detail, layers: Vec<Layer>, _memory: Lease<'a> },
+}
+
+impl<'a> Corridor<'a> {
+    /// `None` if the frames to go do not serve this deadline.
+    pub fn coarse(to_go: &'a ToGo<'a>, first_frame: u32, deadline: u32) -> Option<Self> {
+        let serves = deadline <= to_go.deadline && deadline < to_go.disturbed;
+        serves.then_some(Self { first_frame, deadline, states: States::Coarse(to_go) })
+    }
+
+    pub(super) fn fine(detail: Detail, [first_frame, deadline]: [u32; 2], layers: Vec<Layer>, memory: Lease<'a>) -> Self {
+        memory.set(layers.iter().map(Layer::bytes).sum());
+        Self { first_frame, deadline, states: States::Fine { detail, layers, _memory: memory } }
+    }
+
+    /// Its positions in a group after a frame, for one class of its own detail or for any.
+    #[inline]
+    pub(super) fn positions(&self, frame: u32, group: &Group, class: Option<u16>) -> XSet {
+        match &self.states {
+            States::Coarse(to_go) => self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| to_go.within(group, it)),
+            States::Fine { layers, .. } => {
+                let rows = layers.get((frame - self.first_frame) as usize).and_then(|layer| layer.get(group));
+                rows.map_or(XSet::EMPTY, |rows| class.map_or_else(|| in_any_class(rows), |it| positions(rows, it)))
+            }
+        }
+    }
+
+    pub(super) fn has_classes(&self) -> bool {
+        matches!(self.states, States::Fine { .. })
+    }
+
+    /// Whether a real state after this frame may still arrive in time.
+    #[inline]
+    pub fn admits(&self, frame: u32, group: Group, player: &Player) -> bool {
+        let class = match self.states {
+            States::Coarse(_) => None,
+            States::Fine { detail, .. } => Automaton::at(detail).of(player),
+        };
+        self.positions(frame, &group, class).contains(player.at.x)
+    }
+}

@@ -1,0 +1,59 @@
+//! Follows a real route with the relaxed search, one frame at a time.
+
+use proptest::prelude::*;
+
+use super::arrivals::Route;
+use crate::game::State;
+use crate::search::relaxation::sideways::{Automaton, Detail};
+use crate::search::relaxation::step::{Reached, Stepper};
+use crate::search::relaxation::worlds::Worlds;
+use crate::search::xset::XSet;
+
+fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
+    let group = worlds.group(worlds.intern(&state.world, 0), &state.player);
+    let (class, positions) = (Automaton::at(detail).of(&state.player)?, XSet::only(state.player.at.x));
+    Some(Reached { group, class, positions, is_disturbed: false })
+}
+
+/// What comes of `from` at the place of `to`. `None` if the step leaves the tables, which voids a pass.
+fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Option<Vec<Reached>>, TestCaseError> {
+    let (mut stepper, mut all) = (Stepper::new(worlds, detail), Vec::new());
+    let (rows, positions) = ([(from.class, from.positions)], XSet::only(to.player.at.x));
+    let wanted = |group: &_| if worlds.is_level_with(group, to) { positions } else { XSet::EMPTY };
+    stepper.forwards(from.group, &rows, wanted, |reached| all.push(reached));
+    for reached in &mut all {
+        let marked = [(reached.class, positions)];
+        let kept = stepper.backwards(from.group, &rows, |group| (*group == reached.group).then_some(&marked[..]));
+        prop_assert_eq!(&kept, &rows, "{:?} backwards", detail);
+        reached.is_disturbed |= from.is_disturbed;
+    }
+    Ok((!stepper.has_escaped).then_some(all))
+}
+
+/// The coarsest detail must keep up with the whole route, through cutscenes too. Until the story disturbs it, every
+/// detail must come to the very state that the player is in.
+pub(super) fn check_the_relaxation(worlds: &Worlds, route: &Route) -> Result<(), TestCaseError> {
+    let mut coarse: Vec<_> = relaxed(worlds, Detail::Position, &route.states[0]).into_iter().collect();
+    for (frame, pair) in (2..).zip(route.states.windows(2)) {
+        let ([from, to], place) = ([&pair[0], &pair[1]], format!("frame {frame} of {}", route.inputs()));
+        for before in std::mem::take(&mut coarse) {
+            let Some(mut reached) = step(worlds, Detail::Position, before, to)? else { return Ok(()) };
+            coarse.append(&mut reached);
+        }
+        coarse.sort_by_key(|it| (it.group, it.class, !it.is_disturbed));
+        coarse.dedup_by_key(|it| (it.group, it.class));
+        prop_assert!(!coarse.is_empty(), "lost on {place}");
+        if coarse.iter().any(|it| it.is_disturbed) {
+            continue;
+        }
+        let own = relaxed(worlds, Detail::Position, to).map(|it| it.group);
+        prop_assert!(coarse.iter().any(|it| Some(it.group) == own), "another state on {place}");
+        for detail in [Detail::Speed, Detail::Taps] {
+            let Some(before) = relaxed(worlds, detail, from) else { continue };
+            let Some(reached) = step(worlds, detail, before, to)? else { continue };
+            let wanted = relaxed(worlds, detail, to).map(|it| (it.group, it.class));
+            prop_assert!(reached.iter().any(|it| Some((it.group, it.class)) == wanted), "{detail:?} on {place}");
+        }
+    }
+    Ok(())
+}
