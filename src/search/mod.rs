@@ -144,6 +144,8 @@ pub(crate) struct Search {
     plain: Option<Arc<Context>>,
     /// The work that is left for finding a better route through the story, once that proof is done.
     patience: u64,
+    /// Whether it is an answer that no route keeps clear of the story.
+    settles_for_no_plain_route: bool,
     /// The opening inputs, as far as they were played, and what became of them.
     opening: (Vec<Keys>, Fate),
     max_frames: u32,
@@ -187,7 +189,8 @@ impl Search {
         let plan = async move { long::plan(&for_planner, fixed_ending).await };
         let parts = [Part::new(prove, 0), Part::new(plan, if is_long { 0 } else { HEAD_START })];
         let patience = PATIENCE[usize::from(tables.rules.level.has_story)];
-        Self { context, plain, patience, opening: (opening, fate), max_frames, parts, ran_out_of_memory: false }
+        let (opening, (settles_for_no_plain_route, ran_out_of_memory)) = ((opening, fate), Default::default());
+        Self { context, plain, patience, settles_for_no_plain_route, opening, max_frames, parts, ran_out_of_memory }
     }
 
     fn is_proved(&self) -> bool {
@@ -195,13 +198,18 @@ impl Search {
     }
 
     /// The search without the story, if its bound is the better one to give. It says nothing of a route that needs the
-    /// story, and that it has none is no answer.
+    /// story, and that it has none is no answer unless the caller settles for it.
     fn plain_view(&self) -> Option<&Context> {
         let plain = self.plain.as_deref().filter(|plain| plain.lower_bound() > self.context.lower_bound())?;
         let works =
             |route: Arc<[Keys]>| plain.start.clone().follow(plain.rules(), &plain.problem, &route).1 == Fate::Arrives;
         let route = plain.best().filter(|route| route.len() as u32 <= plain.problem.max_frames);
-        route.map_or(!plain.is_proved(), works).then_some(plain)
+        route.map_or(self.settles_for_no_plain_route || !plain.is_proved(), works).then_some(plain)
+    }
+
+    /// Gives up on finding a route through the story, so that a proof that there is no other is the answer.
+    pub fn settle_for_no_plain_route(&mut self) {
+        self.settles_for_no_plain_route = true;
     }
 
     pub fn is_over(&self) -> bool {

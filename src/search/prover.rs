@@ -17,7 +17,8 @@ use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::to_go::ToGo;
 use super::relaxation::worlds::Worlds;
 
-/// The width of a search that only looks for a route.
+/// The widths of searches that only look for a route.
+const PEEK: usize = 15;
 const GLANCE: usize = 240;
 /// The longest route that is worth a glance. The planner is better at longer ones.
 const LONGEST_GLANCE: u32 = 400;
@@ -104,17 +105,29 @@ impl<'a> Prover<'a> {
         self.distance.extend(horizon).await
     }
 
+    /// Returns the distance of the nearest seed.
+    fn raise_bound_by(&self, distance: &Distance) -> u32 {
+        let at_least = |seed: &Cursor| distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
+        let nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.ceiling());
+        self.context.raise_lower_bound(nearest + self.first_frame);
+        nearest
+    }
+
     /// Raises the bound as far as the distance alone can, and returns that bound.
     pub async fn bound_by_distance(&mut self) -> Result<u32, Stop> {
         let (mut horizon, mut nearest) = (0, 0);
         while !self.context.is_proved() {
             self.look_ahead(horizon + self.first_frame - 1).await?;
-            let at_least = |seed: &Cursor| self.distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
-            nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.ceiling());
-            self.context.raise_lower_bound(nearest + self.first_frame);
+            nearest = self.raise_bound_by(&self.distance);
             // The way out of the chosen rooms counts as a way to the goal, but it is longer than their radius.
             if nearest <= horizon {
                 break;
+            }
+            // The rooms within a tower's time are most of the map. But gravity may keep the player to the first few.
+            if self.distance.radius == FIRST_RADIUS && nearest > FIRST_RADIUS && self.distance.has_a_tower() {
+                let mut falling = Distance::new(self.context, Kind::Falling, FIRST_RADIUS);
+                falling.extend(self.context.ceiling()).await?;
+                self.raise_bound_by(&falling);
             }
             horizon = if self.distance.horizon() > horizon {
                 nearest.min(self.distance.radius + 1).max(horizon + 1)
@@ -130,7 +143,7 @@ impl<'a> Prover<'a> {
         self.bound_by_distance().await?;
         let to_go = context.lower_bound().saturating_sub(self.first_frame);
         if to_go < LONGEST_GLANCE / 2 && context.best().is_none() {
-            self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_GLANCE), None, GLANCE / 3).await?;
+            self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_GLANCE), None, PEEK).await?;
         }
         self.find_soonest().await?;
         // Tight deadlines make narrow corridors, so they are taken one at a time until the bound has proved weak.
@@ -261,7 +274,7 @@ impl<'a> Prover<'a> {
         for detail in [Detail::Speed, Detail::Taps] {
             let Some(guide) = corridor.as_ref().filter(|_| !is_done(deadline)) else { break };
             // The first finer pass costs less than a glance, and often settles the deadline.
-            for width in [GLANCE / 16, GLANCE].into_iter().filter(|_| detail == Detail::Taps) {
+            for width in [PEEK, GLANCE].into_iter().filter(|_| detail == Detail::Taps) {
                 self.try_exact(deadline, Some(guide), width).await?;
             }
             let Some(pass) = self.pass(detail, deadline).filter(|_| !is_done(deadline)) else { break };

@@ -72,7 +72,7 @@ impl<'a> Lexer<'a> {
                 Token::Word(self.take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_'))
             }
             _ => {
-                let symbol = SYMBOLS.into_iter().find(|symbol| self.rest.starts_with(symbol));
+                let symbol = SYMBOLS.into_iter().find(|symbol| symbol.starts_with(first) && self.rest.starts_with(symbol));
                 self.take(symbol.map_or(first.len_utf8(), str::len));
                 symbol.map_or(Token::Other(first), Token::Symbol)
             }
@@ -130,30 +130,38 @@ impl<'a> Lexer<'a> {
 
     /// Reads braces that hold only plain numbers. For anything else it consumes nothing.
     fn table(&mut self) -> Option<Vec<u16>> {
-        let mut numbers = Vec::new();
-        let (mut number, mut ended) = (None::<u16>, false);
-        let mut bytes = self.rest.bytes().enumerate().skip(1);
-        while let Some((at, byte)) = bytes.next() {
-            match byte {
-                b'0'..=b'9' if !ended => {
-                    number = Some(number.unwrap_or(0).checked_mul(10)?.checked_add(u16::from(byte - b'0'))?)
+        let (mut numbers, mut rest) = (Vec::new(), &self.rest.as_bytes()[1..]);
+        let mut pending = None;
+        loop {
+            // Nearly all of a table is numbers with a comma right after each.
+            rest = match (rest, pending) {
+                ([digit @ b'0'..=b'9', b',', rest @ ..], None) => {
+                    numbers.push(u16::from(digit - b'0'));
+                    rest
                 }
-                b',' => {
-                    numbers.push(number.take()?);
-                    ended = false;
+                ([a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', b',', rest @ ..], None) => {
+                    numbers.push(u16::from(a - b'0') * 100 + u16::from(b - b'0') * 10 + u16::from(c - b'0'));
+                    rest
                 }
-                b' ' | b'\t' | b'\r' | b'\n' => ended = number.is_some(),
-                b'/' if self.rest[at..].starts_with("//") => {
-                    ended = bytes.find(|(_, byte)| *byte == b'\n').is_some() && number.is_some()
+                ([b'0'..=b'9', ..], None) => {
+                    let (digits, rest) = rest.split_at(rest.iter().take_while(|byte| byte.is_ascii_digit()).count());
+                    let append = |number: u16, digit: &u8| number.checked_mul(10)?.checked_add((digit - b'0').into());
+                    pending = Some(digits.iter().try_fold(0, append)?);
+                    rest
                 }
-                b'}' => {
-                    numbers.extend(number);
-                    self.take(at + 1);
+                ([b',', rest @ ..], Some(_)) => {
+                    numbers.extend(pending.take());
+                    rest
+                }
+                ([b' ' | b'\t' | b'\r' | b'\n', rest @ ..], _) => rest,
+                ([b'/', b'/', rest @ ..], _) => &rest[rest.iter().position(|&byte| byte == b'\n')?..],
+                ([b'}', rest @ ..], _) => {
+                    numbers.extend(pending);
+                    self.take(self.rest.len() - rest.len());
                     return Some(numbers);
                 }
                 _ => return None,
-            }
+            };
         }
-        None
     }
 }

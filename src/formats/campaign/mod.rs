@@ -15,7 +15,7 @@ use self::syntax::Function;
 use crate::base::error::{Error, InFile, Result};
 use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::base::text;
+use crate::base::{parallel, text};
 use crate::game::level::room::{Art, COLUMNS, Fact, ROWS, Room, TILES, Tileset};
 use crate::game::level::start::Spawn;
 use crate::game::level::{Level, MAP_SIDE, Modes, RAW_ORIGIN};
@@ -110,11 +110,11 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
                 .on_line(last_line)
                 .in_file(&map_file));
         }
-        let scripts = SCRIPT_FILES.iter().map(|name| with_tokens(&file(name), story::scripts));
-        level.set_scripts(scripts.collect::<Result<Vec<_>>>()?.concat());
+        let scripts = parallel::map(&SCRIPT_FILES, |name| with_tokens(&file(name), story::scripts));
+        level.set_scripts(scripts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
     }
     let source = Source {
-        areas: AREA_FILES.iter().map(|name| function(file(name), "loadlevel")).collect::<Result<_>>()?,
+        areas: parallel::map(&AREA_FILES, |name| function(file(name), "loadlevel")).into_iter().collect::<Result<_>>()?,
         enemies: EnemyCode {
             by_room: function(file("Ent.cpp"), "setenemyroom")?,
             emitters: function(file("Ent.cpp"), "setenemy")?,
@@ -147,31 +147,36 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
         }
     };
 
-    for (at, number) in Rect::new(0, 0, MAP_SIDE, MAP_SIDE).points().zip(area_map) {
+    let in_the_map = |&(at, number): &(Point, _)| {
         let position = RoomPos::new(at.x, at.y);
-        level.insert_builds(match number {
-            0 | 1 => source.builds(Area::Overworld, position)?.0,
-            2 => source.builds(Area::Lab, position)?.0,
-            3 => vec![tower(0, position)],
-            4 => source.builds(Area::WarpZone, position)?.0,
-            5 => source.builds(Area::SpaceStation, position)?.0,
-            11 => source.builds(Area::Hallway, position)?.0,
+        let area = match number {
+            0 | 1 => Area::Overworld,
+            2 => Area::Lab,
+            3 => return Ok(vec![tower(0, position)]),
+            4 => Area::WarpZone,
+            5 => Area::SpaceStation,
+            11 => Area::Hallway,
             _ => {
-                return Err(Error::new(format_args!(
-                    "`areamap` puts room {position} in area {number}, which v6hit does not know"
-                ))
-                .in_file(&map_file));
+                let cause = format!("`areamap` puts room {position} in area {number}, which v6hit does not know");
+                return Err(Error::new(cause).in_file(&map_file));
             }
-        });
-    }
-    for position in FINAL_ROOMS.points().map(|at| RoomPos::new(at.x, at.y)) {
+        };
+        Ok(source.builds(area, position)?.0)
+    };
+    let in_the_final_level = |at: &Point| {
+        let position = RoomPos::new(at.x, at.y);
         if let Some(which) = facts::small_tower(position) {
-            level.insert(tower(which, position));
-        } else if let (mut builds, true) = source.builds(Area::FinalLevel, position)? {
-            let aliases = names.iter().filter(|(at, _)| *at == position).map(|(_, name)| name.clone());
-            builds.iter_mut().for_each(|room| room.aliases.extend(aliases.clone()));
-            level.insert_builds(builds);
+            return Ok(vec![tower(which, position)]);
         }
+        let (mut builds, exists) = source.builds(Area::FinalLevel, position)?;
+        let aliases = names.iter().filter(|(at, _)| *at == position).map(|(_, name)| name.clone());
+        builds.iter_mut().for_each(|room| room.aliases.extend(aliases.clone()));
+        Ok(if exists { builds } else { Vec::new() })
+    };
+    let map_rooms: Vec<_> = Rect::new(0, 0, MAP_SIDE, MAP_SIDE).points().zip(area_map).collect();
+    let final_rooms: Vec<_> = FINAL_ROOMS.points().collect();
+    for builds in parallel::map(&map_rooms, in_the_map).into_iter().chain(parallel::map(&final_rooms, in_the_final_level)) {
+        level.insert_builds(builds?);
     }
     let void = RoomPos::new(FINAL_ROOMS.right(), FINAL_ROOMS.bottom());
     level.set_void(source.room(Area::FinalLevel, void, &mut |_| 0)?.0);

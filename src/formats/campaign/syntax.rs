@@ -1,6 +1,6 @@
 //! Parses single functions of the game's source. Anything outside the subset is an error, never skipped.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::lexer::Token;
 use crate::base::error::{Error, Result, bail};
@@ -29,7 +29,7 @@ pub(super) enum Action {
     While(Expression, Vec<Statement>),
     Assign(Expression, Expression),
     /// A name, its numbers, and its declared length.
-    Table(String, Rc<[u16]>, Option<usize>),
+    Table(String, Arc<[u16]>, Option<usize>),
     Evaluate(Expression),
     Break,
     Return,

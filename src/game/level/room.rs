@@ -224,7 +224,11 @@ impl Room {
     /// Takes the tiles from the game's numbers.
     pub fn set_numbers(&mut self, tileset: Tileset, numbers: &[u16]) {
         self.tileset = tileset;
-        self.tiles = numbers.iter().map(|&number| tileset.meaning(number)).collect();
+        // Most of a room is long runs of one number.
+        self.tiles = Vec::with_capacity(numbers.len());
+        for run in numbers.chunk_by(|a, b| a == b) {
+            self.tiles.extend(std::iter::repeat_n(tileset.meaning(run[0]), run.len()));
+        }
         self.art = Art::Numbers(numbers.into());
     }
 

@@ -15,7 +15,7 @@ const EYE_LEVEL: i32 = 120;
 const SEEK_FRAMES: u8 = 10;
 const PAUSE_AFTER_SEEK: u8 = 4;
 /// The player lives while this far below the top of the screen.
-const BETWEEN_THE_SPIKES: std::ops::Range<i32> = 1..208;
+pub(crate) const BETWEEN_THE_SPIKES: std::ops::Range<i32> = 1..208;
 /// A way out below this height is the lower one.
 const LOWER_EXITS: i32 = 300;
 

@@ -6,22 +6,25 @@
 use std::ops::Range;
 
 use super::layout::{COVERED, TOP_SPEED};
-use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos};
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_WIDTH, Rect, RoomPos};
 use crate::game::Rules;
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
 use crate::game::level::room::{Entrance, Tower};
 use crate::game::level::thing::Thing;
 use crate::game::motion::UNSTICK;
-use crate::game::story::tower::SCROLL_SPEED;
+use crate::game::story::tower::{BETWEEN_THE_SPIKES, SCROLL_SPEED};
 use crate::game::world::StageId;
 use crate::search::problem::{Prize, Problem};
 
-/// The heights below the camera at which a player can be, on the frame of coming in or of a fatal move too.
-const ON_SCREEN: Range<i32> = -2 * TOP_SPEED.y..ROOM_HEIGHT + 2 * TOP_SPEED.y;
+/// How far one frame takes the player up or down the screen.
+const DRIFT: i32 = TOP_SPEED.y + UNSTICK + SCROLL_SPEED as i32;
+/// The heights below the camera at which a player can do anything and live. On 2.2 they can leave with a move that
+/// would have been fatal in the tower.
+const ON_SCREEN: Range<i32> = BETWEEN_THE_SPIKES.start - DRIFT..BETWEEN_THE_SPIKES.end + DRIFT;
 
-/// A room that a tower leads to, or `None` for what counts as the goal.
-pub(super) type Outlet = Option<RoomPos>;
+/// A room that a tower leads to, and where the player comes into it. `None` is for what counts as the goal.
+pub(super) type Outlet = Option<(RoomPos, Rect)>;
 
 pub(super) struct Climb {
     tower: Tower,
@@ -57,21 +60,31 @@ impl Climb {
             [IN_ROOM.x - TOP_SPEED.x..IN_ROOM.x, IN_ROOM.right()..IN_ROOM.right() + TOP_SPEED.x].iter().enumerate()
         {
             let is_open = |&y: &i32| xs.clone().any(|x| !walls.touch(PLAYER_BOX.moved(Point::new(x, y))));
-            let outlet = |y: i32| {
+            let arrival = |y: i32| {
                 let exit = tower.exit(side == 1, y);
-                let arrives = if exit.is_at_bottom { y - tower.depth } else { y };
-                Some(rules.level.arrival(tower.counts_as, exit.room))
-                    .filter(|_| COVERED.contains(Point::new(0, arrives)))
+                let y = if exit.is_at_bottom { y - tower.depth } else { y };
+                let at = Point::new(if side == 1 { xs.start - ROOM_WIDTH } else { xs.start + ROOM_WIDTH }, y);
+                COVERED.contains(at).then(|| (rules.level.arrival(tower.counts_as, exit.room), at))
             };
+            let room = |y: &i32| arrival(*y).map(|(room, _)| room);
             let open: Vec<i32> = (everywhere.y..everywhere.bottom()).filter(is_open).collect();
-            for run in open.chunk_by(|a, b| a + 1 == *b && outlet(*a) == outlet(*b)) {
+            for run in open.chunk_by(|a, b| a + 1 == *b && room(a) == room(b)) {
                 let cameras = showing(Rect::new(0, run[0], 1, run.len() as i32).grown(0, UNSTICK));
+                // Whoever is just outside the room when the sides stop wrapping can go past the end of its walls.
+                let may_have_wrapped = first <= last && cameras.start <= last + DRIFT && first - DRIFT < cameras.end;
+                let margin = if may_have_wrapped { DRIFT } else { 0 };
+                let doorway = |at| Rect::sized(at, TOP_SPEED.x, run.len() as i32).grown(margin, margin);
+                let outlet = arrival(run[0]).map(|(room, at)| (room, doorway(at)));
                 let unwrapped = [cameras.start..cameras.end.min(first), cameras.start.max(last + 1)..cameras.end];
-                outlets.extend(unwrapped.map(|cameras| (outlet(run[0]), cameras)));
+                outlets.extend(unwrapped.map(|cameras| (outlet, cameras)));
             }
         }
         outlets.retain(|(_, cameras)| cameras.start.max(0) < cameras.end.min(tower.depth + 1));
         Self { tower, outlets }
+    }
+
+    pub fn doorways(&self) -> impl Iterator<Item = (RoomPos, Rect)> + '_ {
+        self.outlets.iter().filter_map(|(outlet, _)| *outlet)
     }
 
     /// Where the camera is when the tower is entered.

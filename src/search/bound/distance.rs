@@ -61,8 +61,9 @@ pub(in crate::search) struct Distance<'a> {
     layouts: BTreeMap<RoomPos, Layout>,
     /// The towers, where nobody may die. Otherwise they count as the goal.
     climbs: BTreeMap<RoomPos, Climb>,
-    /// The horizon at which each room was first reached.
+    /// The horizon at which the flood first came to each tower, and to each doorway that one leads to.
     first_reached: FxHashMap<(Leg, RoomPos), u32>,
+    doorways_reached: FxHashMap<(Leg, RoomPos, Rect), u32>,
     /// Whether the rooms are built for some progress as they are for the start's.
     holds_for: Cache<Progress, bool>,
     /// Whether another build of a room acts as the flood's does.
@@ -144,6 +145,7 @@ impl<'a> Distance<'a> {
             layouts,
             climbs,
             first_reached: FxHashMap::default(),
+            doorways_reached: FxHashMap::default(),
             holds_for,
             holds_on: Cache::default(),
             floods,
@@ -184,10 +186,10 @@ impl<'a> Distance<'a> {
 
     /// The least distance beyond a way out of a tower, if the flood has come there.
     fn beyond(&self, leg: Leg, outlet: Outlet) -> Option<u32> {
-        let Some(room) = outlet.filter(|room| self.layouts.contains_key(room)) else {
-            return outlet.is_none_or(|room| self.context.problem.may_enter(self.context.rules(), room)).then_some(0);
+        let Some((room, area)) = outlet.filter(|(room, _)| self.layouts.contains_key(room)) else {
+            return outlet.is_none_or(|(room, _)| self.context.problem.may_enter(self.context.rules(), room)).then_some(0);
         };
-        self.first_reached.get(&(leg, room)).copied()
+        self.doorways_reached.get(&(leg, room, area)).copied()
     }
 
     /// Starts the flood at the doors of each tower that can be climbed to the goal within the horizon. Returns whether
@@ -195,6 +197,13 @@ impl<'a> Distance<'a> {
     fn open_towers(&mut self) -> bool {
         let (mut is_waiting, legs) = (false, self.context.start.leg..=self.context.problem.last_leg());
         let towers: Vec<_> = legs.flat_map(|leg| self.climbs.keys().map(move |&room| (leg, room))).collect();
+        for &(leg, tower) in &towers {
+            for (room, area) in self.climbs[&tower].doorways() {
+                if (0..self.phases.0).filter_map(|phase| self.fresh(leg, room, phase)).any(|rows| meets(rows, area)) {
+                    self.doorways_reached.entry((leg, room, area)).or_insert(self.horizon);
+                }
+            }
+        }
         for (leg, room) in towers.into_iter().filter(|key| !self.first_reached.contains_key(key)).collect::<Vec<_>>() {
             let ways = self.climbs[&room].ways_on(self.climbs[&room].first_camera());
             match ways.filter_map(|(outlet, frames)| Some(frames + self.beyond(leg, outlet)?)).min() {
@@ -268,7 +277,6 @@ impl<'a> Distance<'a> {
             }
         }
         if has_grown {
-            self.first_reached.entry((leg, room)).or_insert(self.horizon);
             self.stir(leg, room, is_at_an_edge);
         }
     }
@@ -451,6 +459,10 @@ impl<'a> Distance<'a> {
     pub fn cost_with_gravity(&self) -> u64 {
         let legs = self.context.problem.last_leg() - self.context.start.leg + 1;
         self.layouts.len() as u64 * u64::from(legs) * u64::from(self.radius) * 250
+    }
+
+    pub fn has_a_tower(&self) -> bool {
+        !self.climbs.is_empty()
     }
 
     pub fn horizon(&self) -> u32 {

@@ -190,6 +190,12 @@ impl Solver {
         self.search.best().filter(|route| route.len() as u32 <= self.max_frames).map(Inputs::from_iter)
     }
 
+    /// The solution, where a proof that every route needs the story counts as one that there is none.
+    pub(crate) fn solution_without_the_story(mut self) -> Result<Solution> {
+        self.search.settle_for_no_plain_route();
+        self.solution(Stop::Work)
+    }
+
     pub(crate) fn target(&self) -> &Target {
         &self.target
     }

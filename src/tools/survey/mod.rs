@@ -262,10 +262,12 @@ impl<'a> Surveyor<'a> {
             ends_at_the_door: true,
             ..Problem::new(Goal::At(task.exit.goal()))
         };
-        let mut results: Vec<Solution> = Vec::new();
+        let (mut results, mut settled): (Vec<Solution>, Vec<Solution>) = Default::default();
         for ((target, tables), &twin) in self.survey.targets.iter().zip(&self.tables).zip(&task.twins) {
-            if let Some(twin) = results.get(twin) {
-                results.push(Solution { target: target.clone(), ..twin.clone() });
+            if twin < results.len() {
+                for list in [&mut results, &mut settled] {
+                    list.push(Solution { target: target.clone(), ..list[twin].clone() });
+                }
                 continue;
             }
             // A route for one target most often works on the next, and leaves only the proof to do.
@@ -285,9 +287,13 @@ impl<'a> Surveyor<'a> {
                     return Ok(None);
                 }
             }
-            results.push(Solution { splits: Vec::new(), ..solver.solution(Stop::Work)? });
+            let result = Solution { splits: Vec::new(), ..solver.solution(Stop::Work)? };
+            let is_undecided = result.verdict == Verdict::Undecided;
+            settled.push(if is_undecided { solver.solution_without_the_story()? } else { result.clone() });
+            results.push(result);
         }
-        Ok(Some(results))
+        // A route through the story on one target is no proof that another lacks it.
+        Ok(Some(if results.iter().any(|result| result.frames.is_some()) { results } else { settled }))
     }
 
     /// Puts a crossing where it belongs, and says whether it is proved alike.
