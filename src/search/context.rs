@@ -47,16 +47,18 @@ impl Context {
         }
     }
 
+    fn narrowed(self: &Arc<Self>, tables: Arc<Tables>, problem: Problem) -> Self {
+        let own = Self::new(tables, problem, self.start.clone(), Meter::default(), self.workers.clone());
+        Self { meter: self.meter.clone(), whole: Some(self.whole.as_ref().unwrap_or(self).clone()), ..own }
+    }
+
     /// The same search among the routes that start no script or cutscene, and use no teleporter.
     pub fn without_the_story(self: &Arc<Self>) -> Self {
-        let own = Self::new(
-            self.tables.without_the_story(),
-            self.problem.clone(),
-            self.start.clone(),
-            Meter::default(),
-            self.workers.clone(),
-        );
-        Self { meter: self.meter.clone(), whole: Some(self.clone()), ..own }
+        self.narrowed(self.tables.without_the_story(), self.problem.clone())
+    }
+
+    pub fn without_deaths(self: &Arc<Self>) -> Self {
+        self.narrowed(self.tables.clone(), Problem { allows_deaths: false, ..self.problem.clone() })
     }
 
     #[inline]
