@@ -38,7 +38,7 @@ impl<'a> Guide for Exact<'a> {
         let frames_left = distances.at_least(player).max(1);
         let is_admitted = |(corridor, worlds): (&Corridor, &Worlds)| {
             frame < corridor.first_frame
-                || world.is_some_and(|world| corridor.admits(frame, worlds.group(world, player), player))
+                || corridor.admits(frame, world.map(|world| worlds.group(world, player)), player)
         };
         (frame + frames_left <= self.deadline && self.corridor.is_none_or(is_admitted)).then_some(frames_left)
     }

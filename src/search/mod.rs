@@ -117,8 +117,9 @@ fn plain_search(context: &Arc<Context>) -> Option<Arc<Context>> {
 async fn prove(context: Arc<Context>, plain: Option<Arc<Context>>) -> Result<(), Stop> {
     // The best route with no death is far easier to find, and is then the one for a death warp to beat.
     if context.problem.allows_deaths {
-        Prover::new(&context).bound_by_distance().await?;
-        Prover::new(&plain.as_ref().unwrap_or(&context).without_deaths()).run().await?;
+        let narrowest = plain.as_ref().unwrap_or(&context);
+        Prover::new(narrowest).bound_by_relaxation().await?;
+        Prover::new(&narrowest.without_deaths()).run().await?;
     }
     if let Some(plain) = plain {
         Prover::new(&plain).run().await?;

@@ -138,6 +138,12 @@ impl<'a> Prover<'a> {
         Ok(nearest + self.first_frame)
     }
 
+    /// Raises the bound as far as it goes with no exact search.
+    pub async fn bound_by_relaxation(mut self) -> Result<(), Stop> {
+        self.bound_by_distance().await?;
+        self.find_soonest().await
+    }
+
     pub async fn run(mut self) -> Result<(), Stop> {
         let context = self.context;
         self.bound_by_distance().await?;
@@ -235,7 +241,7 @@ impl<'a> Prover<'a> {
     async fn look_back(&mut self, deadline: u32) -> Result<(), Stop> {
         // They serve earlier deadlines too, and cost more the later their own is. So each looks further than the last.
         let slack = match self.to_go.take() {
-            Some(to_go) if to_go.deadline >= deadline || to_go.disturbed <= deadline => {
+            Some(to_go) if to_go.deadline >= deadline => {
                 self.to_go = Some(to_go);
                 return Ok(());
             }
@@ -264,15 +270,14 @@ impl<'a> Prover<'a> {
     async fn settle(&mut self, mut deadline: u32) -> Result<(), Stop> {
         self.look_back(deadline).await?;
         let context = self.context;
-        // A deadline that has a corridor is worth settling before one that has none.
-        let served = self.to_go.as_ref().map_or(0, |to_go| to_go.deadline.min(to_go.disturbed - 1));
-        if served >= context.lower_bound() {
-            deadline = deadline.min(served);
-        }
+        // The better a deadline's corridor, the sooner it is worth settling.
+        let served = self.to_go.iter().flat_map(|to_go| [to_go.deadline, to_go.disturbed - 1]);
+        deadline = served.filter(|&served| served >= context.lower_bound()).fold(deadline, u32::min);
         let is_done = |deadline| context.lower_bound() > deadline || context.ceiling() < deadline;
-        let mut corridor = self.to_go.as_ref().and_then(|to_go| Corridor::coarse(to_go, self.first_frame, deadline));
+        let coarse = self.to_go.as_ref().zip(self.reach.as_ref());
+        let mut corridor = coarse.and_then(|(to_go, reach)| Corridor::coarse(to_go, reach, self.first_frame, deadline));
         for detail in [Detail::Speed, Detail::Taps] {
-            let Some(guide) = corridor.as_ref().filter(|_| !is_done(deadline)) else { break };
+            let Some(guide) = corridor.as_ref().filter(|it| it.is_whole() && !is_done(deadline)) else { break };
             // The first finer pass costs less than a glance, and often settles the deadline.
             for width in [PEEK, GLANCE].into_iter().filter(|_| detail == Detail::Taps) {
                 self.try_exact(deadline, Some(guide), width).await?;

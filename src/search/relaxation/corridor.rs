@@ -1,6 +1,7 @@
 //! For each frame, the relaxed states that can still arrive by a deadline.
 
 use super::layer::{Group, Layer, in_any_class, positions};
+use super::reach::Reach;
 use super::sideways::{Automaton, Detail};
 use super::to_go::ToGo;
 use crate::game::player::Player;
@@ -15,14 +16,21 @@ pub(in crate::search) struct Corridor<'a> {
 
 enum States<'a> {
     Coarse(&'a ToGo<'a>),
+    /// Some route in time has a disturbed frame, after which a real state may be one that the reach never met.
+    Partial(&'a ToGo<'a>, &'a Reach<'a>),
     Fine { detail: Detail, layers: Vec<Layer>, _memory: Lease<'a> },
 }
 
 impl<'a> Corridor<'a> {
-    /// `None` if the frames to go do not serve this deadline.
-    pub fn coarse(to_go: &'a ToGo<'a>, first_frame: u32, deadline: u32) -> Option<Self> {
-        let serves = deadline <= to_go.deadline && deadline < to_go.disturbed;
-        serves.then_some(Self { first_frame, deadline, states: States::Coarse(to_go) })
+    /// `None` if the frames to go, which must come from this reach, do not serve this deadline.
+    pub fn coarse(to_go: &'a ToGo<'a>, reach: &'a Reach<'a>, first_frame: u32, deadline: u32) -> Option<Self> {
+        let states = if deadline < to_go.disturbed { States::Coarse(to_go) } else { States::Partial(to_go, reach) };
+        (deadline <= to_go.deadline).then_some(Self { first_frame, deadline, states })
+    }
+
+    /// Whether it holds every real state that can arrive in time, as the guide of a finer pass must.
+    pub fn is_whole(&self) -> bool {
+        !matches!(self.states, States::Partial(..))
     }
 
     pub(super) fn fine(detail: Detail, [first_frame, deadline]: [u32; 2], layers: Vec<Layer>, memory: Lease<'a>) -> Self {
@@ -34,7 +42,7 @@ impl<'a> Corridor<'a> {
     #[inline]
     pub(super) fn positions(&self, frame: u32, group: &Group, class: Option<u16>) -> XSet {
         match &self.states {
-            States::Coarse(to_go) => self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| to_go.within(group, it)),
+            States::Coarse(to_go) | States::Partial(to_go, _) => self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| to_go.within(group, it)),
             States::Fine { layers, .. } => {
                 let rows = layers.get((frame - self.first_frame) as usize).and_then(|layer| layer.get(group));
                 rows.map_or(XSet::EMPTY, |rows| class.map_or_else(|| in_any_class(rows), |it| positions(rows, it)))
@@ -46,11 +54,13 @@ impl<'a> Corridor<'a> {
         matches!(self.states, States::Fine { .. })
     }
 
-    /// Whether a real state after this frame may still arrive in time.
+    /// Whether a real state after this frame may still arrive in time. It has no group if no pass met its world.
     #[inline]
-    pub fn admits(&self, frame: u32, group: Group, player: &Player) -> bool {
+    pub fn admits(&self, frame: u32, group: Option<Group>, player: &Player) -> bool {
+        let Some(group) = group else { return !self.is_whole() };
         let class = match self.states {
-            States::Coarse(_) => None,
+            States::Partial(_, reach) if !reach.by(frame, &group).contains(player.at.x) => return true,
+            States::Coarse(_) | States::Partial(..) => None,
             States::Fine { detail, .. } => Automaton::at(detail).of(player),
         };
         self.positions(frame, &group, class).contains(player.at.x)

@@ -139,6 +139,13 @@ impl<'a> Reach<'a> {
         &shard.nodes[shard.numbers[group] as usize]
     }
 
+    /// The positions of a group that were reached by a frame, at any speed.
+    #[inline]
+    pub(super) fn by(&self, frame: u32, group: &Group) -> XSet {
+        let shard = &self.shards[group.shard()];
+        shard.numbers.get(group).map_or(XSet::EMPTY, |&number| shard.nodes[number as usize].reached.by(frame, 0))
+    }
+
     pub(super) fn goals(&self) -> impl Iterator<Item = Group> + '_ {
         self.shards.iter().flat_map(|shard| shard.goals.iter().copied())
     }

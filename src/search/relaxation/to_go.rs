@@ -14,8 +14,8 @@ use crate::search::xset::XSet;
 
 pub(in crate::search) struct ToGo<'a> {
     pub deadline: u32,
-    /// The length of the shortest relaxed route with a disturbed frame in it. Real states can be looked up only for an
-    /// earlier deadline, by which no real route has such a frame either.
+    /// The length of the shortest relaxed route with a disturbed frame in it. By an earlier deadline no real route has
+    /// such a frame either, so all its states are among these.
     pub disturbed: u32,
     groups: FxHashMap<Group, History>,
     memory: Lease<'a>,
