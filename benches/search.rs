@@ -1,7 +1,7 @@
 //! The solver's proofs and its long routes, beside another build of v6hit and beside plain breadth-first search.
 //!
 //! `V6HIT_SOURCE` is a checkout of the game, and `V6HIT_BASELINE` the other build's program. A search takes too long to
-//! sample hundreds of times, so a quick one gives its best of three. Words after `--` choose cases by name.
+//! sample hundreds of times, so a quick one gives its best of a few. Words after `--` choose cases by name.
 
 use std::ffi::OsStr;
 use std::process::Command;
@@ -12,9 +12,9 @@ use v6hit::unstable::search;
 use v6hit::{Level, RoomPos, Scenario};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_v6hit");
+const SAMPLING_SECONDS: f64 = 3.0;
 const TRIALS: [&str; 6] = ["station1", "lab", "tower", "station2", "warp", "final"];
-/// Both builds can be asked these.
-const ROOMS: [(&str, &str); 9] = [
+const ROOMS: [(&str, &str); 10] = [
     ("Vertigo on 2.0", "--on 2.0 --room 44,51 --at 300,40 --to-room 43,51"),
     ("Vertigo on 2.2", "--on 2.2 --room 44,51 --at 300,40 --to-room 43,51"),
     ("Linear Collider", "--on 2.4 --room 14,3 --at=-14,46 --flipped --to-room 12,3"),
@@ -23,25 +23,55 @@ const ROOMS: [(&str, &str); 9] = [
     ("Quicksand", "--on 2.4 --room 16,6 --at 80,22 --flipped --to-rect 167,73,193,108"),
     ("Veni, Vidi, Vici", "--on 2.4 --room 18,14 --at 92,145 --to-trinket"),
     ("Overworld", "--on 2.4 --room 7,0 --at 240,19 --to-room 1,0 --to-rect=-20,57,86,240"),
+    ("Platforms", "--on 2.4 --room 14,12 --at=-12,118 --flipped --via 16,13 --to-room 15,13"),
     (
         "Prize for the Reckless",
         "--on 2.4 --room 11,7 --at 236,134 --flipped --to-trinket --allow-deaths --time-limit 10",
     ),
 ];
+/// From a checkpoint to a trinket, and back past the checkpoint.
+const DEATH_WARPS: [(&str, &str); 5] = [
+    ("It's a Secret to Nobody", "--room 14,3 --checkpoint 1 --via 14,4:trinket --to-room 13,3"),
+    ("Trench Warfare", "--room 12,6 --checkpoint 1 --via 13,6:trinket --to-room 12,7"),
+    ("One Way Room", "--room 11,11 --checkpoint 1 --via 11,12:trinket --to-room 12,11"),
+    ("Young Man", "--room 2,18 --checkpoint 2 --via 2,18:trinket --to-room 3,18"),
+    ("Edge Games", "--room 17,3 --checkpoint 1 --via 17,3:trinket --to-rect 140,180,170,200"),
+];
+
+/// What a command prints as JSON, which is null if this build lacks a flag, and its seconds.
+fn run(program: &OsStr, command: &str, source: &OsStr, flags: &str) -> (Value, f64) {
+    let (started, mut process) = (Instant::now(), Command::new(program));
+    let output = process.arg(command).arg(source).args(flags.split_whitespace()).arg("--format=json").output().unwrap();
+    (serde_json::from_slice(&output.stdout).unwrap_or_default(), started.elapsed().as_secs_f64())
+}
+
+fn survey(program: &OsStr, source: &OsStr) -> (String, f64) {
+    let (survey, seconds) = run(program, "survey", source, "");
+    let [differ, if_avoided, undecided] =
+        ["findings", "alike_if_avoided", "undecided"].map(|list| survey[list].as_array().map_or(0, Vec::len));
+    (
+        format!("{differ} differ, {} alike, {if_avoided} alike if avoided, {undecided} undecided", survey["alike"]),
+        seconds,
+    )
+}
+
+/// Times a job on this build, and on the baseline if there is one.
+fn compare(name: &str, job: impl Fn(&OsStr) -> (String, f64)) {
+    let (answer, seconds) = job(PROGRAM.as_ref());
+    let baseline = std::env::var_os("V6HIT_BASELINE").map(|program| job(&program));
+    let baseline = baseline.map(|(answer, other)| format!("; {:.1}x the baseline ({answer})", other / seconds));
+    println!("{name}: {answer}, {seconds:.3} s{}", baseline.unwrap_or_default());
+}
 
 /// What `solve` says, and its seconds.
 fn solve(program: &OsStr, source: &OsStr, flags: &str) -> (String, f64) {
-    let once = || {
-        let started = Instant::now();
-        let output =
-            Command::new(program).arg("solve").arg(source).args(flags.split(' ')).arg("--format=json").output();
-        let result = &serde_json::from_slice::<Value>(&output.unwrap().stdout).unwrap()["results"][0];
-        let (verdict, frames, bound) = (result["verdict"].as_str().unwrap(), &result["frames"], &result["lower_bound"]);
-        (format!("{verdict} {frames}, at least {bound}"), started.elapsed().as_secs_f64())
-    };
-    let first = once();
-    let more = (0..if first.1 < 5.0 { 2 } else { 0 }).map(|_| once());
-    more.fold(first, |best, other| if other.1 < best.1 { other } else { best })
+    let (mut answer, mut best, mut total) = (Value::Null, f64::MAX, 0.0);
+    while total < SAMPLING_SECONDS {
+        let (output, seconds) = run(program, "solve", source, flags);
+        (answer, best, total) = (output["results"][0].clone(), best.min(seconds), total + seconds);
+    }
+    let Some(verdict) = answer["verdict"].as_str() else { return ("no answer".into(), f64::NAN) };
+    (format!("{verdict} {}, at least {}", answer["frames"], answer["lower_bound"]), best)
 }
 
 fn against_plain_search() {
@@ -75,12 +105,17 @@ fn main() {
         return println!("SKIPPED: the main game's rooms need V6HIT_SOURCE, a checkout of it");
     };
     for (name, flags) in ROOMS.into_iter().filter(|(name, _)| is_wanted(name)) {
-        let (answer, seconds) = solve(PROGRAM.as_ref(), &source, flags);
-        let baseline = std::env::var_os("V6HIT_BASELINE").map(|program| solve(&program, &source, flags));
-        let baseline = baseline.map(|(answer, other)| format!("; {:.1}x the baseline ({answer})", other / seconds));
-        println!("{name}: {answer}, {seconds:.2} s{}", baseline.unwrap_or_default());
+        compare(name, |program| solve(program, &source, flags));
     }
-    // These take half an hour in all, so they run only when named: `trial`, `trinkets`, `rules` or `new game`.
+    // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`
+    // or `new game`.
+    for (name, flags) in DEATH_WARPS.into_iter().filter(|_| is_chosen("death warp")) {
+        let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 10 {flags} {more}")).0;
+        println!("{name}: {} with deaths; {} without", answer("--allow-deaths"), answer(""));
+    }
+    if is_chosen("survey") {
+        compare("Survey", |program| survey(program, &source));
+    }
     let kinds = [
         ("trial", "2.4 --time-limit 10"),
         ("trial", "2.4 --time-limit 120"),

@@ -60,7 +60,7 @@ pub(super) fn summary(survey: &Survey) -> Vec<String> {
         let avoided = grouped(avoided.map(|event| (event, ())));
         let more = if avoided.len() > 1 { format!(" and {} more", avoided.len() - 1) } else { String::new() };
         format!(
-            "Not proved alike: {} (in {}) where the targets agree only on routes that avoid what is not modelled: {}{more}.",
+            "Not proved alike: {} (in {}) where the targets agree only on routes that avoid what the model or the proof does not cover: {}{more}.",
             count(survey.alike_if_avoided.len(), "crossing"),
             rooms(&survey.alike_if_avoided),
             avoided[0].0,

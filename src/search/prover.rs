@@ -3,7 +3,6 @@
 //! Each search is more exact than the last, and is confined to what the last left open. The bound rises only when a
 //! search that loses no route has found none by its deadline.
 
-use crate::base::limits;
 use super::bound::distance::{Distance, Kind};
 use super::context::Context;
 use super::exact::Exact;
@@ -16,6 +15,7 @@ use super::relaxation::reach::Reach;
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::to_go::ToGo;
 use super::relaxation::worlds::Worlds;
+use crate::base::limits;
 
 /// The widths of searches that only look for a route.
 const PEEK: usize = 15;
@@ -75,7 +75,16 @@ impl<'a> Prover<'a> {
     pub fn new(context: &'a Context) -> Self {
         let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
         let distance = Distance::new(context, Kind::Flying, FIRST_RADIUS.min(problem.max_frames));
-        Self { context, distance, worlds: Worlds::new(context), seeds, first_frame, reach: None, to_go: None, soonest: 0 }
+        Self {
+            context,
+            distance,
+            worlds: Worlds::new(context),
+            seeds,
+            first_frame,
+            reach: None,
+            to_go: None,
+            soonest: 0,
+        }
     }
 
     fn is_settled(&self, deadline: u32) -> bool {

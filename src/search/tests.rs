@@ -155,6 +155,57 @@ fn a_script_that_only_plays_music_is_no_wall() {
 }
 
 #[test]
+fn the_relaxed_search_counts_the_frames_that_a_cutscene_takes() {
+    let [(tables, start), (free_tables, free_start)] = ["event \"box 7\" at 100,160 8x40", ""].map(scripted);
+    let context = context(&tables, &start, beyond(200));
+    to_the_end(Prover::new(&context).bound_by_relaxation());
+    let (free, best) = (solve(&free_tables, &free_start, &beyond(200)), solve(&tables, &start, &beyond(200)));
+    assert!((free.lower_bound + 1..=best.lower_bound).contains(&context.lower_bound()), "{}", context.lower_bound());
+}
+
+#[test]
+fn a_route_that_fetches_a_trinket_is_proved() {
+    let (tables, start) = corridor("trinket at 280,184\nenemy at 150,160 cell 78 move down speed 1");
+    let trinket = Place { touching: Some(Prize::Trinket), ..Place::room(RoomPos::default()) };
+    let and_back = Problem { via: vec![trinket], ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) };
+    let answer = Search::new(&tables, start, and_back, Options::default()).finish(5_000_000);
+    assert_eq!((answer.stop, answer.route.map(|route| route.len() as u32)), (None, Some(answer.lower_bound)));
+}
+
+#[test]
+fn conveyors_are_walls_to_the_distance() {
+    let stack: String = (160..200).step_by(8).map(|y| format!("conveyor at 100,{y} left\n")).collect();
+    let (tables, start) = corridor(&stack);
+    let context = context(&tables, &start, Problem { within: vec![RoomPos::default()], ..beyond(200) });
+    to_the_end(Prover::new(&context).bound_by_distance());
+    assert!(context.is_proved());
+}
+
+#[test]
+fn that_every_route_needs_the_story_is_an_answer_only_if_the_caller_settles_for_it() {
+    let (tables, start) = scripted("event \"terminal 13\" at 10,170 40x30\nbarrier at 200,160 8x40");
+    let problem = Problem { within: vec![RoomPos::default()], ..beyond(220) };
+    let mut search = Search::new(&tables, start, problem, Options::default());
+    search.context.meter.allow(u64::MAX);
+    to_the_end(Prover::new(search.plain.as_ref().unwrap()).run());
+    assert_eq!(search.answer(Stop::Work).stop, Some(Stop::Work));
+    search.settle_for_no_plain_route();
+    let Answer { route, stop, avoided, .. } = search.answer(Stop::Work);
+    assert_eq!((route, stop, avoided.len()), (None, None, 1));
+}
+
+#[test]
+fn allowing_deaths_never_loses_the_best_route_without_one() {
+    let (tables, start) = corridor("enemy at 150,160 cell 78 move down speed 1");
+    let [near, far] = [0, 280].map(|x| area(Rect::new(x, 0, 22, 240)));
+    let laps = Problem { via: vec![far, near], ..beyond(280) };
+    let mut search =
+        Search::new(&tables, start.clone(), Problem { allows_deaths: true, ..laps.clone() }, Options::default());
+    search.parts[1].task = None;
+    assert!(search.finish(2_000_000).route.unwrap().len() as u32 <= solve(&tables, &start, &laps).lower_bound);
+}
+
+#[test]
 fn a_token_that_is_touched_while_dying_acts_after_the_respawn() {
     let (tables, start) =
         corridor("hazard at 200,160 16x40\nwarp-token at 200,184 to 0,0 at 280,177\nbarrier at 216,160 24x40");

@@ -114,7 +114,9 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
         level.set_scripts(scripts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
     }
     let source = Source {
-        areas: parallel::map(&AREA_FILES, |name| function(file(name), "loadlevel")).into_iter().collect::<Result<_>>()?,
+        areas: parallel::map(&AREA_FILES, |name| function(file(name), "loadlevel"))
+            .into_iter()
+            .collect::<Result<_>>()?,
         enemies: EnemyCode {
             by_room: function(file("Ent.cpp"), "setenemyroom")?,
             emitters: function(file("Ent.cpp"), "setenemy")?,
@@ -175,7 +177,9 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
     };
     let map_rooms: Vec<_> = Rect::new(0, 0, MAP_SIDE, MAP_SIDE).points().zip(area_map).collect();
     let final_rooms: Vec<_> = FINAL_ROOMS.points().collect();
-    for builds in parallel::map(&map_rooms, in_the_map).into_iter().chain(parallel::map(&final_rooms, in_the_final_level)) {
+    for builds in
+        parallel::map(&map_rooms, in_the_map).into_iter().chain(parallel::map(&final_rooms, in_the_final_level))
+    {
         level.insert_builds(builds?);
     }
     let void = RoomPos::new(FINAL_ROOMS.right(), FINAL_ROOMS.bottom());

@@ -187,7 +187,9 @@ impl<'a> Distance<'a> {
     /// The least distance beyond a way out of a tower, if the flood has come there.
     fn beyond(&self, leg: Leg, outlet: Outlet) -> Option<u32> {
         let Some((room, area)) = outlet.filter(|(room, _)| self.layouts.contains_key(room)) else {
-            return outlet.is_none_or(|(room, _)| self.context.problem.may_enter(self.context.rules(), room)).then_some(0);
+            return outlet
+                .is_none_or(|(room, _)| self.context.problem.may_enter(self.context.rules(), room))
+                .then_some(0);
         };
         self.doorways_reached.get(&(leg, room, area)).copied()
     }

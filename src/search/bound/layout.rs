@@ -198,7 +198,8 @@ impl Layout {
         // A carry repeats the last vertical move. Just after a wrap, an exit or a token, that was a room away.
         let entry = if wraps.1.may { entry.max(Entry::ByAPlatform) } else { entry };
         let inland = IN_ROOM.grown(ROOM_HEIGHT, -(entry as i32) - pushes);
-        let (zone, inland) = (|areas: &[Rect]| Box::new(rows_of(areas.iter().copied().map(touching))), rows_of([inland]));
+        let (zone, inland) =
+            (|areas: &[Rect]| Box::new(rows_of(areas.iter().copied().map(touching))), rows_of([inland]));
         let mut stale = zone(&carriers);
         stale.iter_mut().zip(inland).for_each(|(row, inland)| *row &= !inland);
         let carries = [(zone(&carriers), TOP_SPEED.y + UNSTICK + pushes), (stale, 2 * ROOM_HEIGHT)].into_iter();

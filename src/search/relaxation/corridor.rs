@@ -18,7 +18,11 @@ enum States<'a> {
     Coarse(&'a ToGo<'a>),
     /// Some route in time has a disturbed frame, after which a real state may be one that the reach never met.
     Partial(&'a ToGo<'a>, &'a Reach<'a>),
-    Fine { detail: Detail, layers: Vec<Layer>, _memory: Lease<'a> },
+    Fine {
+        detail: Detail,
+        layers: Vec<Layer>,
+        _memory: Lease<'a>,
+    },
 }
 
 impl<'a> Corridor<'a> {
@@ -33,7 +37,12 @@ impl<'a> Corridor<'a> {
         !matches!(self.states, States::Partial(..))
     }
 
-    pub(super) fn fine(detail: Detail, [first_frame, deadline]: [u32; 2], layers: Vec<Layer>, memory: Lease<'a>) -> Self {
+    pub(super) fn fine(
+        detail: Detail,
+        [first_frame, deadline]: [u32; 2],
+        layers: Vec<Layer>,
+        memory: Lease<'a>,
+    ) -> Self {
         memory.set(layers.iter().map(Layer::bytes).sum());
         Self { first_frame, deadline, states: States::Fine { detail, layers, _memory: memory } }
     }
@@ -42,7 +51,9 @@ impl<'a> Corridor<'a> {
     #[inline]
     pub(super) fn positions(&self, frame: u32, group: &Group, class: Option<u16>) -> XSet {
         match &self.states {
-            States::Coarse(to_go) | States::Partial(to_go, _) => self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| to_go.within(group, it)),
+            States::Coarse(to_go) | States::Partial(to_go, _) => {
+                self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| to_go.within(group, it))
+            }
             States::Fine { layers, .. } => {
                 let rows = layers.get((frame - self.first_frame) as usize).and_then(|layer| layer.get(group));
                 rows.map_or(XSet::EMPTY, |rows| class.map_or_else(|| in_any_class(rows), |it| positions(rows, it)))

@@ -304,7 +304,8 @@ impl<'a> Measurer<'a> {
         // Whoever is inside something is moved by their speed, so each such position is a seam.
         let stuck = if deed == Deed::Calm { blocked[0] | blocked[1] } else { XSet::ALL };
         let seams = seams(self.worlds, known, &starts.world, &midway.unwrap_or_default(), Half::Second);
-        let (seams, mut left) = (seams | stuck | stuck.moved(1), self.worlds.slides(slides).ends(from.moved(shift), TOP));
+        let (seams, mut left) =
+            (seams | stuck | stuck.moved(1), self.worlds.slides(slides).ends(from.moved(shift), TOP));
         while let Some(end) = left.first() {
             let start_of = |dx: i32| {
                 let x = Some(end - dx - shift).filter(|_| dx == 0 || !blocked[usize::from(dx > 0)].contains(end))?;

@@ -107,12 +107,15 @@ impl Pass<'_> {
     /// The layer of `frame`, as far as the guide holds it. `None` if some state cannot be followed.
     async fn advance(&self, before: &Layer, frame: u32, guide: &Corridor<'_>) -> Result<Option<Layer>, Stop> {
         let context = self.worlds.context;
-        let wanted = |group: &Group| if *group == Group::ARRIVED { XSet::ALL } else { guide.positions(frame, group, None) };
+        let wanted =
+            |group: &Group| if *group == Group::ARRIVED { XSet::ALL } else { guide.positions(frame, group, None) };
         let step_chunk = |chunk: &[(Group, &ClassRows)]| {
             let (mut stepper, mut emitted) = (Stepper::new(self.worlds, self.detail), Emitted::default());
             for &(group, rows) in chunk {
                 // There is a guide only if no route in time has a disturbed frame.
-                stepper.forwards(group, rows, wanted, |to| emitted[to.group.shard()].extend((!to.is_disturbed).then_some(to)));
+                stepper.forwards(group, rows, wanted, |to| {
+                    emitted[to.group.shard()].extend((!to.is_disturbed).then_some(to))
+                });
             }
             (!stepper.has_escaped).then_some(emitted)
         };

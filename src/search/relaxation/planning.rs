@@ -66,7 +66,13 @@ impl<'a> Planner<'a> {
         self.measured = (!left.is_empty()).then(|| self.measurer().plan(group, left, !covered));
     }
 
-    fn plan_in_the_open(&mut self, known: &Known, Onward { timeline, next, .. }: &Onward, before: Player, positions: XSet) {
+    fn plan_in_the_open(
+        &mut self,
+        known: &Known,
+        Onward { timeline, next, .. }: &Onward,
+        before: Player,
+        positions: XSet,
+    ) {
         let (collider, terrain, y) = (&self.worlds.context.rules().collider, &*known.ground.terrain, before.at.y);
         let Plan { branches, landings, .. } = &mut self.own;
         let walls = |y: i32| terrain.walls[row_at(y)];

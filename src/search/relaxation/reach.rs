@@ -173,9 +173,10 @@ impl<'a> Reach<'a> {
             }
             (moved, stepper.has_escaped)
         };
-        let fresh = self.shards.iter().flat_map(|shard| {
-            shard.fresh.iter().map(|(group, rows)| (*group, &shard.fresh_rows[rows.clone()]))
-        });
+        let fresh = self
+            .shards
+            .iter()
+            .flat_map(|shard| shard.fresh.iter().map(|(group, rows)| (*group, &shard.fresh_rows[rows.clone()])));
         let groups: Vec<_> = fresh.filter(|(group, _)| *group != Group::ARRIVED).collect();
         let (mut all, frame) = (Vec::new(), self.frame + 1);
         for batch in groups.chunks(BATCH) {

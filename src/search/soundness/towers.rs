@@ -9,7 +9,10 @@ use crate::game::State;
 use crate::game::level::room::{COLUMNS, Entrance, Exit, ROWS, Tile, Tower};
 use crate::game::level::start::Start;
 use crate::game::testing::{SHEET, any_engine, level, rules_on};
+use crate::search::problem::{Goal, Place, Problem};
+use crate::search::prover::Prover;
 use crate::search::tables::Tables;
+use crate::search::tests::{context, to_the_end};
 
 const TOWER: RoomPos = RoomPos::new(1, 0);
 
@@ -43,8 +46,11 @@ pub(super) fn any_tower() -> impl Strategy<Value = Spire> {
 pub(super) fn climb(spire: &Spire) -> (Arc<Tables>, State) {
     let tiles = format!("tiles\n{}end\n", format!("{}\n", ".".repeat(COLUMNS)).repeat(ROWS));
     let things = format!("trinket at {}\ncheckpoint at {} floor\n", spire.things, spire.things + Point::new(20, 20));
-    let mut level =
-        level(&format!("v6hit room 1\nmap 4x1\nroom 0,0\n{tiles}room 1,0\n{tiles}{things}room 2,0\n{tiles}"));
+    // A wall keeps the first room's trinket, which the distance counts as a goal, from the tower's door.
+    let parted = tiles.replace(&".".repeat(COLUMNS), &format!("{0}##{0}", ".".repeat(COLUMNS / 2 - 1)));
+    let mut level = level(&format!(
+        "v6hit room 1\nmap 4x1\nroom 0,0\n{parted}trinket at 60,100\nroom 1,0\n{tiles}{things}room 2,0\n{tiles}"
+    ));
     let is_wall = |at: Point| {
         (at.x >= COLUMNS as i32 - 1 && !(spire.door..spire.door + 6).contains(&at.y))
             || spire.ledges.iter().any(|ledge| ledge.contains(at))
@@ -64,4 +70,16 @@ pub(super) fn climb(spire: &Spire) -> (Arc<Tables>, State) {
     let rules = rules_on(&SHEET, level, spire.engine);
     let start = rules.begin(&spire.start).unwrap();
     (Tables::new(Arc::new(rules)), start)
+}
+
+#[test]
+fn a_tower_takes_as_long_as_its_camera() {
+    let start = Start { room: Some("0,0".into()), at: Some(Point::new(290, 100)), ..Start::default() };
+    let (ledges, things) = (Vec::new(), Point::new(100, 350));
+    let spire = Spire { rows: 47, scrolls_down: true, door: 40, wraps: (0, -1), ledges, things, start, engine: "2.4" };
+    let (tables, start) = climb(&spire);
+    let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(2, 0)))));
+    to_the_end(Prover::new(&context).bound_by_distance());
+    // The door is 320 pixels down, the screen shows about 220, and the camera moves by 2 a frame.
+    assert!((45..60).contains(&context.lower_bound()), "{}", context.lower_bound());
 }
