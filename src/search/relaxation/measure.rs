@@ -336,8 +336,9 @@ impl<'a> Measurer<'a> {
         let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
         let (step, Relaxed { lives, deed, y, .. }) = self.play(known, &mut player, keys, dx as f32, false);
         let end = ends.first().unwrap_or_default();
-        // The seams of the next room are not known.
-        if step.entered_room && (self.world.blocks.triggers().next().is_some() || !self.world.crew.is_empty()) {
+        // The seams of the next room are not known. A trigger there may have been used up on this very frame.
+        let has_triggers = || rules.stage(self.world.scene.stage).blocks.triggers().next().is_some();
+        if step.entered_room && (has_triggers() || !self.world.crew.is_empty()) {
             *ends = XSet::only(end);
         }
         let ending = match problem.judge(rules, &self.world, &player, &step, &mut leg) {

@@ -168,7 +168,7 @@ proptest! {
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))) });
         let worlds = Worlds::new(&context);
         for route in Arrivals::new(&tables.rules, &start, 36, false).routes(24) {
-            check_the_relaxation(&worlds, &route)?;
+            check_the_relaxation(&tables.rules, &worlds, &route)?;
             tally(&CASES, "routes under the relaxation");
         }
     }

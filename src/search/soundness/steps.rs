@@ -3,7 +3,8 @@
 use proptest::prelude::*;
 
 use super::arrivals::Route;
-use crate::game::State;
+use crate::game::keys::Keys;
+use crate::game::{Rules, State};
 use crate::search::relaxation::sideways::{Automaton, Detail};
 use crate::search::relaxation::step::{Reached, Stepper};
 use crate::search::relaxation::worlds::Worlds;
@@ -32,10 +33,14 @@ fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Op
 
 /// The coarsest detail must keep up with the whole route, through cutscenes too. Until the story disturbs it, every
 /// detail must come to the very state that the player is in.
-pub(super) fn check_the_relaxation(worlds: &Worlds, route: &Route) -> Result<(), TestCaseError> {
+pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route) -> Result<(), TestCaseError> {
     let mut coarse: Vec<_> = relaxed(worlds, Detail::Position, &route.states[0]).into_iter().collect();
     for (frame, pair) in (2..).zip(route.states.windows(2)) {
         let ([from, to], place) = ([&pair[0], &pair[1]], format!("frame {frame} of {}", route.inputs()));
+        // No search uses a terminal that only shows text.
+        if route.keys[frame - 1].has(Keys::ENTER) && !rules.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER) {
+            break;
+        }
         for before in std::mem::take(&mut coarse) {
             let Some(mut reached) = step(worlds, Detail::Position, before, to)? else { return Ok(()) };
             coarse.append(&mut reached);

@@ -75,7 +75,7 @@ pub(super) fn climb(spire: &Spire) -> (Arc<Tables>, State) {
 #[test]
 fn a_tower_takes_as_long_as_its_camera() {
     let start = Start { room: Some("0,0".into()), at: Some(Point::new(290, 100)), ..Start::default() };
-    let (ledges, things) = (Vec::new(), Point::new(100, 350));
+    let (ledges, things) = (vec![Rect::new(0, 0, 1, 10), Rect::new(0, 20, 1, 27)], Point::new(100, 350));
     let spire = Spire { rows: 47, scrolls_down: true, door: 40, wraps: (0, -1), ledges, things, start, engine: "2.4" };
     let (tables, start) = climb(&spire);
     let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(2, 0)))));

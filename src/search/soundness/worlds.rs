@@ -15,6 +15,7 @@ use crate::search::tables::Tables;
 
 const SIDE: i32 = 2;
 const KINDS: u8 = 30;
+const SCRIPTED_KINDS: std::ops::Range<u8> = 25..29;
 /// What script boxes and terminals run.
 const SCRIPTS: [&str; 14] = [
     "play(2) delay(3)",
@@ -106,7 +107,8 @@ pub(super) fn any_world() -> impl Strategy<Value = Arena> {
     let near = || (-44..52, -44..52).prop_map(|(x, y)| Point::new(x, y));
     let tiles = ['#', '#', '#', '#', '#', '#', '%', '^', 'v', '_', '~', '[', ']'];
     let fills = prop::collection::vec((near(), 1..9, 1..3, prop::bool::weighted(0.3), select(tiles.to_vec())), 1..7);
-    let things = prop::collection::vec((0..KINDS, near(), select(&["up", "down", "left", "right"][..]), 1..8), 1..8);
+    let kind = prop_oneof![4 => 0..KINDS, 1 => SCRIPTED_KINDS];
+    let things = prop::collection::vec((kind, near(), select(&["up", "down", "left", "right"][..]), 1..8), 1..8);
     let wraps = prop::array::uniform4(select(&["none", "none", "none", "horizontal", "vertical", "both"][..]));
     (centre, fills, things, wraps, any::<[bool; 2]>(), any_engine()).prop_map(
         |((x, y), fills, things, wraps, [flipped, has_floor], engine)| {
