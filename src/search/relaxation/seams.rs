@@ -10,6 +10,7 @@ use crate::base::geometry::{PLAYER_BOX, ROOM_WIDTH, Rect};
 use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
 use crate::game::level::thing::Motion;
 use crate::game::player::Player;
+use crate::game::stage::is_carrier;
 use crate::game::world::{Entity, EntityState, World};
 use crate::search::xset::{XS, XSet, YS, row_at};
 
@@ -45,6 +46,22 @@ fn of_tiles(known: &Known, heights: Range<i32>) -> XSet {
     rows.fold(edges, |seams, row| seams | terrain.walls[row].edges() | terrain.spikes[row].edges())
 }
 
+/// Whether a platform may leave its track or go further than `travel`, as one does that starts outside its bounds.
+fn platform_may_jump(worlds: &Worlds, known: &Known, travel: i32) -> bool {
+    let stage = worlds.context.rules().stage(known.world.scene.stage);
+    known.world.entities.iter().enumerate().any(|(slot, entity)| {
+        let motion = stage.role(entity).path.motion;
+        let stays_near = |after: &Entity| {
+            let step = after.at - entity.at;
+            step.y.abs() <= travel && step.x.abs() <= if is_carrier(motion) { travel } else { 0 }
+        };
+        let after = || worlds.get(worlds.onward(known)?.next).world.entities.get(slot);
+        matches!(entity.state, EntityState::Platform(_))
+            && !matches!(motion, Motion::Conveyor(_))
+            && !after().is_some_and(stays_near)
+    })
+}
+
 /// The seams for a player at this one's height in `world`, which is `known`'s or comes of it halfway through a frame.
 pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, player: &Player, half: Half) -> XSet {
     let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
@@ -58,6 +75,9 @@ pub(super) fn seams(worlds: &Worlds, known: &Known, world: &World, player: &Play
     let platforms = world.entities.iter().filter(is_platform);
     let speeds = platforms.clone().map(|entity| stage.role(entity).path.speed.abs());
     let travel = 3 + speeds.clone().max().unwrap_or(0);
+    if half == Half::First && platform_may_jump(worlds, known, travel) {
+        return XSet::ALL;
+    }
     let is_beside = |area: Rect, reach: i32| (area.y - reach..area.bottom() + reach).contains(&y);
     let touching = |entity: &Entity| stage.area(entity).offsets_touching(PLAYER_BOX);
 

@@ -2,7 +2,14 @@
 
 use proptest::prelude::*;
 
-use super::arrivals::Route;
+use super::arrivals::{Arrivals, Route};
+use super::worlds::play;
+use crate::base::geometry::{Point, RoomPos};
+use crate::game::level::room::{COLUMNS, ROWS};
+use crate::game::level::start::Start;
+use crate::game::testing::Arena;
+use crate::search::problem::{Goal, Place, Problem};
+use crate::search::tests::context;
 use crate::game::keys::Keys;
 use crate::game::{Rules, State};
 use crate::search::relaxation::sideways::{Automaton, Detail};
@@ -61,4 +68,27 @@ pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route
         }
     }
     Ok(())
+}
+
+/// Follows many routes in a world that the generated ones seldom come to.
+fn check_everywhere(rooms: [&str; 2], at: Point) {
+    let tiles = format!("tiles\n{}end\n", format!("{}\n", ".".repeat(COLUMNS)).repeat(ROWS));
+    let text = format!("v6hit room 1\nmap 1x2\nroom 0,0\n{tiles}{}\nroom 0,1\n{tiles}{}\n", rooms[0], rooms[1]);
+    let start = Start { room: Some("0,0".into()), at: Some(at), ..Start::default() };
+    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
+    let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))));
+    let worlds = Worlds::new(&context);
+    for route in Arrivals::new(&tables.rules, &start, 12, false).routes(400) {
+        check_the_relaxation(&tables.rules, &worlds, &route).unwrap();
+    }
+}
+
+#[test]
+fn a_platform_that_jumps_into_its_bounds_is_felt_where_it_lands() {
+    check_everywhere(["", "platform at 296,8 move down speed 4"], Point::new(270, 216));
+}
+
+#[test]
+fn a_trigger_at_a_door_acts_only_on_those_who_come_in_over_it() {
+    check_everywhere(["", "event \"box 2\" at 100,0 16x24"], Point::new(105, 200));
 }
