@@ -5,16 +5,16 @@ use proptest::prelude::*;
 use super::arrivals::{Arrivals, Route};
 use super::worlds::play;
 use crate::base::geometry::{Point, RoomPos};
+use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::testing::Arena;
-use crate::search::problem::{Goal, Place, Problem};
-use crate::search::tests::context;
-use crate::game::keys::Keys;
 use crate::game::{Rules, State};
+use crate::search::problem::{Goal, Place, Problem};
 use crate::search::relaxation::sideways::{Automaton, Detail};
 use crate::search::relaxation::step::{Reached, Stepper};
 use crate::search::relaxation::worlds::Worlds;
+use crate::search::tests::context;
 use crate::search::xset::XSet;
 
 fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
@@ -45,7 +45,9 @@ pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route
     for (frame, pair) in (2..).zip(route.states.windows(2)) {
         let ([from, to], place) = ([&pair[0], &pair[1]], format!("frame {frame} of {}", route.inputs()));
         // No search uses a terminal that only shows text.
-        if route.keys[frame - 1].has(Keys::ENTER) && !rules.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER) {
+        if route.keys[frame - 1].has(Keys::ENTER)
+            && !rules.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER)
+        {
             break;
         }
         for before in std::mem::take(&mut coarse) {
