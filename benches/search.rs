@@ -59,7 +59,10 @@ fn survey(program: &OsStr, source: &OsStr) -> (String, f64) {
 fn compare(name: &str, job: impl Fn(&OsStr) -> (String, f64)) {
     let (answer, seconds) = job(PROGRAM.as_ref());
     let baseline = std::env::var_os("V6HIT_BASELINE").map(|program| job(&program));
-    let baseline = baseline.map(|(answer, other)| format!("; {:.1}x the baseline ({answer})", other / seconds));
+    let baseline = baseline.map(|(other_answer, other_seconds)| match other_seconds.is_nan() {
+        true => "; the baseline cannot be asked".into(),
+        false => format!("; {:.1}x the baseline ({other_answer})", other_seconds / seconds),
+    });
     println!("{name}: {answer}, {seconds:.3} s{}", baseline.unwrap_or_default());
 }
 

@@ -22,6 +22,12 @@ pub(super) fn row_at(y: i32) -> usize {
     (y - YS.start) as usize
 }
 
+/// The rows that hold any position, each with its index.
+#[inline]
+pub(super) fn filled(rows: &Rows) -> impl Iterator<Item = (usize, XSet)> + '_ {
+    rows.iter().enumerate().filter(|(_, row)| !row.is_empty()).map(|(index, row)| (index, *row))
+}
+
 pub(super) fn rows_of(areas: impl IntoIterator<Item = Rect>) -> Rows {
     let mut rows = NO_ROWS;
     for area in areas {

@@ -86,7 +86,7 @@ impl World {
 
     /// Whether the coming frame may act on a flip key that is down already.
     pub fn minds_a_held_flip(&self) -> bool {
-        self.progress.script.is_running || self.progress.cutscene.awaits_press
+        self.progress.script.is_running || self.progress.cutscene.awaits_press || self.progress.teleport.map.is_some()
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::climb::{Climb, Outlet};
 use super::exits::before_exits;
 use super::layout::{COVERED, EVERYWHERE, Entry, Layout};
-use super::phase::{ByPhase, Phases, add, filled};
+use super::phase::{ByPhase, Phases, add};
 use super::surroundings::Surroundings;
 use super::view::{Frames, UNREACHED, View};
 use crate::base::geometry::{Point, Rect, RoomPos};
@@ -26,7 +26,7 @@ use crate::search::context::Context;
 use crate::search::meter::{Lease, Stop};
 use crate::search::problem::{Leg, Place};
 use crate::search::tables::Cache;
-use crate::search::xset::{NO_ROWS, Rows, XSet, meets, rows_of};
+use crate::search::xset::{NO_ROWS, Rows, XSet, filled, meets, rows_of};
 
 const NEVER: u32 = u32::MAX / 2;
 /// Gravity takes five times the memory, so it is left out past this many floods.

@@ -3,7 +3,6 @@
 //! Each area here holds every position at which its thing can act, at any time. Where a thing can do more than the
 //! flood can follow, its area counts as the goal.
 
-use super::phase::filled;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
 use crate::game::death::PRIZE_ROOM;
 use crate::game::edges::{IN_ROOM, Wrap};
@@ -16,7 +15,7 @@ use crate::game::stage::is_carrier;
 use crate::game::world::{StageId, World};
 use crate::search::problem::Prize;
 use crate::search::tables::Tables;
-use crate::search::xset::{NO_ROWS, Rows, rows_of};
+use crate::search::xset::{NO_ROWS, Rows, filled, rows_of};
 
 pub(super) const TOP_SPEED: Point = Point::new(6, 10);
 /// The positions whose every move stays on the tables.

@@ -7,7 +7,7 @@ use super::layout::{Layout, TOP_SPEED};
 use crate::base::geometry::Point;
 use crate::game::motion::UNSTICK;
 use crate::game::player::Player;
-use crate::search::xset::{NO_ROWS, Rows, XSet};
+use crate::search::xset::{NO_ROWS, Rows, XSet, filled};
 
 /// Cannot flip, and falls at the top speed unless something is in the way.
 const FALLING: usize = 0;
@@ -105,11 +105,6 @@ pub(super) fn add(all: &mut Option<Box<Rows>>, rows: &Rows, mask: impl Fn(usize)
             all.get_or_insert_with(|| Box::new(NO_ROWS))[row] |= positions;
         }
     }
-}
-
-#[inline]
-pub(super) fn filled(rows: &Rows) -> impl Iterator<Item = (usize, XSet)> + '_ {
-    rows.iter().enumerate().filter(|(_, row)| !row.is_empty()).map(|(index, row)| (index, *row))
 }
 
 /// Adds `positions` to the rows from which a move of between `least` and `most` pixels down ends in `row`.

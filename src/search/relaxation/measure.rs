@@ -30,15 +30,14 @@ use crate::search::xset::{XS, XSet, YS, row_at};
 /// The sideways moves, with those last that no speed makes in the open.
 const MOVES: [i32; 13] = [-6, 6, -5, 5, -4, 4, -3, 3, -2, 2, 0, 1, -1];
 
-/// Whether rows can hold a state. They know nothing of left and right, which a teleporter's map reads, and which a
-/// script keeps pressed if it must wait before its first line.
+/// Whether rows can hold a state. They know nothing of left and right, which a script keeps pressed if it must wait
+/// before its first line.
 pub(super) fn fits_the_tables(rules: &Rules, world: &World, player: &Player) -> bool {
     let (progress, script) = (&world.progress, &world.progress.script);
     let is_odd = progress.is_giant
         || (script.is_running && script.line == 0 && (script.delay > 0 || script.is_paused))
         || progress.stretch > 0
         || progress.is_adrift
-        || progress.teleport.map.is_some()
         || rules.room(world.scene.stage).has_own_rules();
     XS.contains(&player.at.x) && YS.contains(&player.at.y) && !is_odd
 }
@@ -213,7 +212,9 @@ impl<'a> Measurer<'a> {
             let mut stretch = seams.stretch_from(x) & left;
             let player = Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player };
             let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
-            let for_the_story = rules.keys_for_the_story(&known.world, &player).without(Keys::LEFT | Keys::RIGHT);
+            // While the teleporters' map is open nobody moves, and what left and right do goes into the world.
+            let steering = Keys::NONE.with(Keys::LEFT | Keys::RIGHT, known.world.progress.teleport.map.is_none());
+            let for_the_story = rules.keys_for_the_story(&known.world, &player).without(steering);
             for keys in combinations(flip | for_the_story) {
                 for player in self.variants(known, player) {
                     let mut begin = |vx: f32| {

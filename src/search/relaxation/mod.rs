@@ -8,6 +8,7 @@ pub(super) mod corridor;
 mod history;
 mod layer;
 mod measure;
+mod narrow;
 pub(super) mod pass;
 mod plan;
 mod planning;

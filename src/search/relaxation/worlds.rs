@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::layer::{Group, Keeps, Pose, WorldId};
 use super::plan::{Plan, Slides, SlidesId};
-use super::scenery::Scenery;
+use super::scenery::{shares_its_scenery, with_enemies, without_enemies};
 use super::timeline::Timeline;
 use crate::game::influence::Pending;
 use crate::game::player::Player;
@@ -30,6 +30,40 @@ pub(super) struct Ground {
     slides: Vec<OnceLock<SlidesId>>,
     /// The tiles' seams for each height, and last for all heights.
     pub seams: Vec<OnceLock<XSet>>,
+}
+
+/// A world's [scenery](super::scenery), and where a frame takes it.
+pub(super) struct Scenery {
+    pub now: WorldId,
+    /// After a frame in which the player changes nothing.
+    next: WorldId,
+    /// Each other scenery that the frame has led to, and that world with its enemies.
+    others: Mutex<Vec<(WorldId, WorldId)>>,
+}
+
+impl Scenery {
+    fn of(worlds: &Worlds, known: &Known, next: &World) -> Option<Self> {
+        shares_its_scenery(worlds.context.rules(), &known.world).then(|| {
+            let [now, next] = [&known.world, next].map(|world| worlds.intern(&without_enemies(world), known.leg));
+            Self { now, next, others: Mutex::default() }
+        })
+    }
+
+    /// The world after a frame of `known` whose scenery ends as `after`, in the same room. `next` is its timeline's.
+    #[inline]
+    pub fn with_enemies(&self, worlds: &Worlds, known: &Known, next: WorldId, after: WorldId) -> WorldId {
+        if after == self.next {
+            return next;
+        }
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, whole)) = others.iter().find(|(scenery, _)| *scenery == after) {
+            return whole;
+        }
+        let Known { world, leg, .. } = worlds.get(after);
+        let whole = worlds.intern(&with_enemies(world, &known.world, &worlds.get(next).world), *leg);
+        others.push((after, whole));
+        whole
+    }
 }
 
 /// What a world does by itself on the coming frame.
@@ -134,10 +168,12 @@ impl<'a> Worlds<'a> {
         Group { world, pose: Pose::of(player, self.get(world).keeps) }
     }
 
-    /// Whether a group is in a real state's room, at its height and the same way up.
+    /// Whether a group is in a real state's room, at its height, the same way up and at its place on the teleporters' map.
     #[cfg(test)]
     pub fn is_level_with(&self, group: &Group, state: &crate::game::State) -> bool {
-        let place = |world: &World, player: &Player| (world.scene.room, player.at.y, player.flipped);
+        let place = |world: &World, player: &Player| {
+            (world.scene.room, player.at.y, player.flipped, world.progress.teleport.map)
+        };
         *group != Group::ARRIVED
             && place(&self.get(group.world).world, &group.pose.player()) == place(&state.world, &state.player)
     }

@@ -4,6 +4,7 @@
 
 mod arrivals;
 mod steps;
+mod teleporters;
 mod towers;
 pub(super) mod worlds;
 

@@ -39,8 +39,8 @@ fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Op
 }
 
 /// The coarsest detail must keep up with the whole route, through cutscenes too. Until the story disturbs it, every
-/// detail must come to the very state that the player is in.
-pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route) -> Result<(), TestCaseError> {
+/// detail must come to the very state that the player is in. Says for how many frames it could follow.
+pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route) -> Result<usize, TestCaseError> {
     let mut coarse: Vec<_> = relaxed(worlds, Detail::Position, &route.states[0]).into_iter().collect();
     for (frame, pair) in (2..).zip(route.states.windows(2)) {
         let ([from, to], place) = ([&pair[0], &pair[1]], format!("frame {frame} of {}", route.inputs()));
@@ -48,10 +48,10 @@ pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route
         if route.keys[frame - 1].has(Keys::ENTER)
             && !rules.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER)
         {
-            break;
+            return Ok(frame - 1);
         }
         for before in std::mem::take(&mut coarse) {
-            let Some(mut reached) = step(worlds, Detail::Position, before, to)? else { return Ok(()) };
+            let Some(mut reached) = step(worlds, Detail::Position, before, to)? else { return Ok(frame - 1) };
             coarse.append(&mut reached);
         }
         coarse.sort_by_key(|it| (it.group, it.class, !it.is_disturbed));
@@ -69,28 +69,33 @@ pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route
             prop_assert!(reached.iter().any(|it| Some((it.group, it.class)) == wanted), "{detail:?} on {place}");
         }
     }
-    Ok(())
+    Ok(route.keys.len())
 }
 
 /// Follows many routes in a world that the generated ones seldom come to.
-fn check_everywhere(rooms: [&str; 2], at: Point) {
+fn check_everywhere(rooms: [&str; 2], at: Point, frames: u32) {
     let tiles = format!("tiles\n{}end\n", format!("{}\n", ".".repeat(COLUMNS)).repeat(ROWS));
     let text = format!("v6hit room 1\nmap 1x2\nroom 0,0\n{tiles}{}\nroom 0,1\n{tiles}{}\n", rooms[0], rooms[1]);
     let start = Start { room: Some("0,0".into()), at: Some(at), ..Start::default() };
     let (tables, start) = play(&Arena { text, start, engine: "2.4" });
     let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))));
     let worlds = Worlds::new(&context);
-    for route in Arrivals::new(&tables.rules, &start, 12, false).routes(400) {
-        check_the_relaxation(&tables.rules, &worlds, &route).unwrap();
+    for route in Arrivals::new(&tables.rules, &start, frames, false).routes(400) {
+        assert_eq!(check_the_relaxation(&tables.rules, &worlds, &route).unwrap(), route.keys.len());
     }
 }
 
 #[test]
 fn a_platform_that_jumps_into_its_bounds_is_felt_where_it_lands() {
-    check_everywhere(["", "platform at 296,8 move down speed 4"], Point::new(270, 216));
+    check_everywhere(["", "platform at 296,8 move down speed 4"], Point::new(270, 216), 12);
 }
 
 #[test]
 fn a_trigger_at_a_door_acts_only_on_those_who_come_in_over_it() {
-    check_everywhere(["", "event \"box 2\" at 100,0 16x24"], Point::new(105, 200));
+    check_everywhere(["", "event \"box 2\" at 100,0 16x24"], Point::new(105, 200), 12);
+}
+
+#[test]
+fn a_player_can_steer_behind_a_map_that_a_script_shows() {
+    check_everywhere(["event \"box 14\" at 100,60 40x24", ""], Point::new(105, 20), 25);
 }

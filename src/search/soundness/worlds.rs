@@ -17,7 +17,7 @@ const SIDE: i32 = 2;
 const KINDS: u8 = 30;
 const SCRIPTED_KINDS: std::ops::Range<u8> = 25..29;
 /// What script boxes and terminals run.
-const SCRIPTS: [&str; 14] = [
+const SCRIPTS: [&str; 15] = [
     "play(2) delay(3)",
     "destroy(gravitylines) destroy(platforms) flag(1,on)",
     "gotoposition(150,100,1)",
@@ -32,6 +32,7 @@ const SCRIPTS: [&str; 14] = [
     "createcrewman(150,100,red,0,followplayer) delay(3) changedir(player,0) face(player,red)",
     "cutscene() backgroundtext text(gray,0,0,1) Hello speak delay(4) endtext endcutscene()",
     "createcrewman(150,100,blue,0,faceplayer) nocontrol() delay(2) changeai(blue,followplayer) delay(2) flipgravity(player)",
+    "gamemode(teleporter) delay(3) moveplayer(5,0) gamemode(game)",
 ];
 
 /// A thing of some kind, at an offset from the start.
@@ -48,7 +49,14 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
     let on_tile = Point::new(at.x & !7, at.y & !7);
     let (side, mount) = if size % 2 == 0 { ("left", "floor") } else { ("right", "ceiling") };
     let token = format!("warp-token at {on_tile} to {},0", size % SIDE);
-    let script = size - 1 + if matches!(way, "up" | "left") { 0 } else { 7 };
+    let script = (size as usize - 1
+        + match way {
+            "up" => 0,
+            "left" => 4,
+            "down" => 8,
+            _ => 12,
+        })
+        % SCRIPTS.len();
     match kind {
         0 => format!("enemy at {on_tile} cell 78 frames 4 hold 8 move {way} speed {size}"),
         1 => format!("enemy at {at} cell 36 frames 2 hold 3 box 22x12 move {way} speed {size}"),
