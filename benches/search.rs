@@ -66,6 +66,10 @@ fn compare(name: &str, job: impl Fn(&OsStr) -> (String, f64)) {
     println!("{name}: {answer}, {seconds:.3} s{}", baseline.unwrap_or_default());
 }
 
+fn verdict(answer: &Value) -> Option<String> {
+    Some(format!("{} {}, at least {}", answer["verdict"].as_str()?, answer["frames"], answer["lower_bound"]))
+}
+
 /// What `solve` says, and its seconds.
 fn solve(program: &OsStr, source: &OsStr, flags: &str) -> (String, f64) {
     let (mut answer, mut best, mut total) = (Value::Null, f64::MAX, 0.0);
@@ -73,8 +77,7 @@ fn solve(program: &OsStr, source: &OsStr, flags: &str) -> (String, f64) {
         let (output, seconds) = run(program, "solve", source, flags);
         (answer, best, total) = (output["results"][0].clone(), best.min(seconds), total + seconds);
     }
-    let Some(verdict) = answer["verdict"].as_str() else { return ("no answer".into(), f64::NAN) };
-    (format!("{verdict} {}, at least {}", answer["frames"], answer["lower_bound"]), best)
+    verdict(&answer).map_or(("no answer".into(), f64::NAN), |verdict| (verdict, best))
 }
 
 fn against_plain_search() {
@@ -130,7 +133,10 @@ fn main() {
         .flat_map(|trial| kinds.map(|(kind, flags)| (kind, format!("--time-trial={trial} --to-finish --on {flags}"))));
     let whole_game = ("new game", "--new-game --to-finish --on 2.4 --time-limit 180".into());
     for (_, flags) in trials.chain([whole_game]).filter(|(kind, _)| is_chosen(kind)) {
-        let (answer, seconds) = solve(PROGRAM.as_ref(), &source, &flags);
-        println!("{flags}: {answer}, {seconds:.0} s");
+        let (output, seconds) = run(PROGRAM.as_ref(), "solve", &source, &flags);
+        let answer = &output["results"][0];
+        println!("{flags}: {}, {seconds:.0} s", verdict(answer).unwrap_or("no answer".into()));
+        // A search that a clock ends finds another route each time, so this is the only chance to keep it.
+        println!("  {}", answer["inputs"]);
     }
 }

@@ -96,6 +96,6 @@ fn a_trigger_at_a_door_acts_only_on_those_who_come_in_over_it() {
 }
 
 #[test]
-fn a_player_can_steer_behind_a_map_that_a_script_shows() {
+fn the_relaxation_follows_a_map_that_a_script_shows() {
     check_everywhere(["event \"box 14\" at 100,60 40x24", ""], Point::new(105, 20), 25);
 }
