@@ -68,7 +68,7 @@ pub(super) struct Survey {
     hands: HandOptions,
 
     /// The work for each search, in millions of simulated frames. Unlike a time, it gives the same answer on every run
-    #[arg(long, value_name = "N", help_heading = BUDGET, default_value_t = 12, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", help_heading = BUDGET, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
     effort: u32,
 
     /// Stop after this long, as Ctrl-C does. The same command then goes on from there
