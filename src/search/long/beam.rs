@@ -4,8 +4,11 @@
 //! Whenever a state is one that the best route has later, the rest of that route is tried from it. So a gain counts
 //! as soon as it is made, and where the beam is stuck it takes up the best route again.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
+use super::WIDEST;
 use super::cells::{Backdrop, CELL_BITS, digest, heading, idle_keys, is_idle, is_scripted, is_sensible};
 use super::chart::{Chart, FRAME};
 use super::region::Brief;
@@ -23,6 +26,9 @@ const PATIENCE: u32 = 300;
 const FRESH_FOR: u32 = 12;
 /// What each state ahead of it in its cell counts against a state, and each other world there.
 const CROWDING: (u32, u32) = (2 * FRAME, FRAME);
+/// The frames before and after a tower's exit that are solved again, and how many times as wide that beam is.
+const AROUND_AN_EXIT: (usize, usize) = (48, 96);
+const WIDER_AT_AN_EXIT: usize = 8;
 
 pub(super) struct Beam<'a> {
     pub brief: Brief<'a>,
@@ -94,7 +100,7 @@ impl Beam<'_> {
         let mut frames_left = usize::MAX;
         while let Some(rival) = self.rival().filter(|_| frames_left > self.fixed_ending) {
             let first = rival.keys.len().saturating_sub(frames_left);
-            let Some(nearest) = self.run(&rival, first).await? else { break };
+            let Some(nearest) = self.run(&rival, first..rival.keys.len()).await? else { break };
             // It goes on from the route's first door past where it was stuck.
             let cost = |Cursor { state, leg, .. }: &Cursor| {
                 self.chart.cost(self.brief.backdrop(&state.world, *leg).cell(&state.player))
@@ -114,14 +120,27 @@ impl Beam<'_> {
         Ok(())
     }
 
-    /// Sets out from a frame of the rival. If it gets stuck, it returns the lowest rating that it had.
-    async fn run(&self, rival: &Rival, first: usize) -> Result<Option<u32>, Stop> {
+    /// A tower's camera sets the pace, so all that counts there is how the player leaves, which a narrow beam misses.
+    pub async fn shorten_tower_exits(&self) -> Result<(), Stop> {
+        let (wide, mut done) = (Beam { width: (self.width * WIDER_AT_AN_EXIT).min(WIDEST), ..*self }, 0);
+        while let Some(rival) = self.rival() {
+            let is_in_tower = |frame: usize| rival.points[frame].state.world.scene.camera.is_in_tower;
+            let leaves = |&frame: &usize| is_in_tower(frame - 1) && !is_in_tower(frame);
+            let Some(exit) = (done + 1..rival.keys.len()).find(leaves) else { break };
+            wide.run(&rival, exit.saturating_sub(AROUND_AN_EXIT.0)..exit + AROUND_AN_EXIT.1).await?;
+            done = exit;
+        }
+        Ok(())
+    }
+
+    /// Goes along some frames of the rival. If it gets stuck, it returns the lowest rating that it had.
+    async fn run(&self, rival: &Rival, Range { start: first, end }: Range<usize>) -> Result<Option<u32>, Stop> {
         let (context, start) = (self.brief.context, &rival.points[first]);
         let cell = self.brief.backdrop(&start.state.world, start.leg).cell(&start.state.player);
         let rating = self.chart.cost(cell).unwrap_or((rival.keys.len() - first) as u32 * FRAME);
         let mut frontier = Frontier::new(context, self.brief.problem, start, rating, false);
         let (mut ages, mut nearest, mut gain) = (FxHashMap::default(), (rating, 0), 0);
-        while first + (frontier.frame as usize) < rival.keys.len() - self.fixed_ending - gain {
+        while first + (frontier.frame as usize) < end.min(rival.keys.len() - self.fixed_ending - gain) {
             if let Some(route) = frontier.advance(self).await? {
                 if self.fixed_ending == 0 {
                     context.offer(&[&rival.keys[..first], &route].concat());

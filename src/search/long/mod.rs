@@ -36,7 +36,9 @@ pub(super) async fn plan(context: &Context, fixed_ending: usize) -> Result<(), S
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
         mapper.map_along(&route, round, (2 * width * route.len()) as u64).await?;
         let chart = Chart::new(&mapper.ways().await?, GOAL);
-        Beam { brief: mapper.brief(), chart: &chart, width, round, fixed_ending }.shorten().await?;
+        let beam = Beam { brief: mapper.brief(), chart: &chart, width, round, fixed_ending };
+        beam.shorten().await?;
+        beam.shorten_tower_exits().await?;
         width *= 2;
     }
     Ok(())
