@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::options::{FormatOption, LevelOptions, TargetOptions};
 use super::{Status, console};
-use crate::base::error::{InFile, Result};
+use crate::base::error::{Error, InFile, Result};
 use crate::base::words::count;
 use crate::disk::Disk;
 use crate::formats::strat::Strat;
@@ -79,9 +79,15 @@ fn fix_command(strat: &Strat) -> String {
 
 /// Writes the sheets, and audits the level again with the files as written.
 fn write_fix(disk: &Disk, scenario: &Scenario, targets: &[Target], folder: &Path) -> Result<()> {
-    disk.create_folder(folder)?;
-    for (file, baked) in fix::sheets(scenario)? {
-        console::write(disk, &folder.join(file), &baked.png)?;
+    let (mut output, sheets) = (disk.output_folder(folder)?, fix::sheets(scenario)?);
+    // The game knows a sheet by its name, so no other name will do.
+    if let Some((name, _)) = sheets.iter().find(|(name, baked)| !output.has_room_for(name, &baked.png)) {
+        let cause =
+            "v6hit did not write this file, or it has changed since, so nothing was written; choose another folder";
+        return Err(Error::new(cause).in_file(folder.join(name)));
+    }
+    for (name, baked) in sheets {
+        console::wrote(&output.write(name, &baked.png)?);
     }
     let again = Findings::new(&scenario.clone().with_sprites(folder)?, targets, None)?;
     let left: Vec<&str> = again.enemies().iter().filter_map(|enemy| enemy.cause()).collect();

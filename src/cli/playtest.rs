@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -9,8 +9,9 @@ use crate::base::error::{Result, bail};
 use crate::base::files::examples;
 use crate::base::words::grouped;
 use crate::disk::Disk;
+use crate::disk::folder::OutputFolder;
 use crate::formats::intent::Intent;
-use crate::formats::strat::{Expectation, Strat};
+use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::reports::{self, picture};
@@ -128,7 +129,7 @@ impl Playtest {
             intent = intent.map(|old| Intent { routes: old.routes, ..Intent::default() });
         }
         self.picture.iter().chain(&self.html).try_for_each(|file| disk.check_writable(file))?;
-        self.save.iter().try_for_each(|folder| disk.create_folder(folder))?;
+        let folder = self.save.as_ref().map(|folder| disk.output_folder(folder)).transpose()?;
 
         let tester = self.limits.explore(&scenario, &targets, intent)?;
         let report = tester.result()?;
@@ -136,8 +137,8 @@ impl Playtest {
         console::show(self.format.format, &report, |report| {
             reports::playtest::text(report, &scenario.level, self.all)
         })?;
-        if let Some(folder) = &self.save {
-            save(disk, folder, &strat, &scenario, &report)?;
+        if let Some(folder) = folder {
+            save(folder, &strat, &scenario, &report)?;
         }
         if let Some((file, target)) = self.picture.as_ref().zip(targets.last()) {
             let rooms: Vec<_> = scenario.level.rooms().map(|room| room.position).collect();
@@ -154,31 +155,30 @@ impl Playtest {
     }
 }
 
-fn save(disk: &Disk, folder: &Path, strat: &Strat, scenario: &Scenario, report: &Report) -> Result<()> {
+fn save(mut folder: OutputFolder, strat: &Strat, scenario: &Scenario, report: &Report) -> Result<()> {
     let mut scenario = scenario.clone();
     scenario.keep_going = true;
-    let write = |name: &str, title: String, inputs: &Inputs, targets: Vec<Target>| -> Result<()> {
-        let expectations: Vec<Expectation> = Diff::new(&scenario, inputs, &targets, false)?.as_expectations();
-        let (file, inputs) = (folder.join(format!("{name}.strat")), Some(inputs.clone()));
-        Strat { title, keep_going: true, inputs, targets, expectations, ..strat.clone() }.save(disk, &file)?;
-        console::wrote(&file);
-        Ok(())
+    let strat_of = |title: String, inputs: &Inputs, targets: Vec<Target>| -> Result<Strat> {
+        let expectations = Diff::new(&scenario, inputs, &targets, false)?.as_expectations();
+        Ok(Strat { title, keep_going: true, inputs: Some(inputs.clone()), targets, expectations, ..strat.clone() })
     };
     let wins = report.results.iter().filter_map(|result| Some((result.inputs.as_ref()?, result.target.clone())));
     for (inputs, targets) in grouped(wins) {
         let name =
             targets[targets.len() - 1].short_name().replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "-");
-        write(&format!("win-{name}"), "A win".into(), inputs, targets)?;
+        let win = strat_of("A win".into(), inputs, targets)?;
+        console::wrote(&folder.write_strat(&format!("win-{name}.strat"), &win)?);
     }
     for (number, finding) in (1..).zip(&report.findings) {
         let name = format!("{number}-{}", finding.kind);
         if let Some(inputs) = finding.inputs.as_ref().filter(|inputs| inputs.len() > 0) {
             let others = finding.shown_on.iter().filter(|target| !finding.targets.contains(target));
             let targets = finding.targets.iter().chain(others).cloned().collect();
-            write(&name, reports::playtest::heading(finding, &scenario.level), inputs, targets)?;
+            let shown = strat_of(reports::playtest::heading(finding, &scenario.level), inputs, targets)?;
+            console::wrote(&folder.write_strat(&format!("{name}.strat"), &shown)?);
         }
         if let Some(image) = picture::map::finding(&scenario, report, finding)? {
-            console::write_png(disk, &folder.join(format!("{name}.png")), &image)?;
+            console::wrote(&folder.write(&format!("{name}.png"), &image.encode()?)?);
         }
     }
     Ok(())

@@ -10,8 +10,11 @@ use super::goal::{BOUNDS, BUDGET, HandOptions, MachineOptions};
 use super::options::{FormatOption, LevelOptions};
 use super::progress::{self, Deadline};
 use super::{Status, console};
-use crate::base::error::{Error, InFile, Result, bail};
+use crate::base::error::{InFile, Result, bail};
+use crate::base::geometry::RoomPos;
+use crate::base::words::count;
 use crate::disk::Disk;
+use crate::disk::folder::OutputFolder;
 use crate::formats::strat::Strat;
 use crate::game::target::Target;
 use crate::reports;
@@ -52,7 +55,7 @@ pub(super) struct Survey {
     #[command(flatten)]
     format: FormatOption,
 
-    /// Write a strat file for each finding into this folder, in place of those of an earlier survey
+    /// Write a strat file for each finding into this folder, in place of an earlier survey's for the same rooms
     #[arg(long, value_name = "FOLDER")]
     save: Option<PathBuf>,
 
@@ -92,7 +95,7 @@ impl Survey {
             bail!("a survey compares targets, so --on needs two or more");
         }
         self.html.iter().try_for_each(|file| disk.check_writable(file))?;
-        self.save.iter().try_for_each(|folder| disk.create_folder(folder))?;
+        let folder = self.save.as_ref().map(|folder| disk.output_folder(folder)).transpose()?;
         let room = self.room.as_deref().map(|room| scenario.level.locate(room).in_file(&strat.level)).transpose()?;
         let mut survey = self.machine.run(|bytes| {
             let (most_bytes, work) = (bytes / rayon::current_num_threads(), u64::from(self.effort) * 1_000_000);
@@ -108,7 +111,7 @@ impl Survey {
         })?;
 
         // A survey can take long, so it is printed even if a file cannot be written.
-        let saved = self.save.iter().try_for_each(|folder| save(disk, &mut survey, &strat, &scenario, folder));
+        let saved = folder.into_iter().try_for_each(|folder| save(folder, &mut survey, &strat, &scenario, room));
         console::warn_of(&survey.provenance);
         console::show(self.format.format, &survey, |survey| reports::survey::text(survey, &strat, self.top))?;
         saved?;
@@ -153,48 +156,44 @@ impl Survey {
     }
 }
 
-fn save(disk: &Disk, survey: &mut Findings, strat: &Strat, scenario: &Scenario, folder: &Path) -> Result<()> {
-    remove_earlier_findings(disk, folder)?;
+fn save(
+    mut folder: OutputFolder,
+    survey: &mut Findings,
+    strat: &Strat,
+    scenario: &Scenario,
+    room: Option<RoomPos>,
+) -> Result<()> {
+    // An earlier finding is out of date only if this survey has asked the same question again.
+    let is_outdated = |file: &Path| {
+        let level = |strat: &Strat| strat.files.at(&strat.level).resolved().map(|place| place.path);
+        let in_room = room.map_or("-room-".into(), |room| format!("-room-{}-{}-", room.x, room.y));
+        file.file_name().is_some_and(|name| name.to_string_lossy().contains(&in_room))
+            && Strat::open_or_wrap(&Disk::default().at(file)).is_ok_and(|old| {
+                (level(&old), old.start.flip_mode, &old.targets)
+                    == (level(strat), strat.start.flip_mode, &survey.targets)
+            })
+    };
+    if survey.not_tried == 0 {
+        folder.remove_outdated(is_outdated)?;
+    }
     for (rank, finding) in (1..).zip(&mut survey.findings) {
         let Some(inputs) = finding.fastest().cloned() else { continue };
         let (from, to) = (finding.from.name(), finding.to.side.name());
-        let file = folder.join(format!("{rank:03}-room-{}-{}-{from}-to-{to}.strat", finding.room.x, finding.room.y));
+        let name = format!("{rank:03}-room-{}-{}-{from}-to-{to}.strat", finding.room.x, finding.room.y);
         let expectations =
             Diff::new(&scenario.clone().with_start(finding.start.clone()), &inputs, &survey.targets, false)?
                 .as_expectations();
         let title = format!("Room {}, from the {from} to the {to}", scenario.level.describe_room(finding.room));
-        Strat {
+        let found = Strat {
             title,
             start: finding.start.clone(),
             inputs: Some(inputs),
             targets: survey.targets.clone(),
             expectations,
             ..strat.clone()
-        }
-        .save(disk, &file)?;
-        finding.strat = Some(file.display().to_string());
-    }
-    console::tell(format_args!(
-        "Wrote {} to {}",
-        crate::base::words::count(survey.findings.len(), "strat"),
-        folder.display()
-    ));
-    Ok(())
-}
-
-/// Removes the strats that an earlier survey saved here. They are known by both their name and their title.
-fn remove_earlier_findings(disk: &Disk, folder: &Path) -> Result<()> {
-    let is_finding = |path: &Path| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_ranked =
-            name.split_once("-room-").is_some_and(|(rank, _)| rank.len() >= 3 && rank.parse::<u32>().is_ok());
-        let has_title = |line: &str| {
-            line.trim_start_matches("title ").trim_start_matches('"').starts_with("Room ")
-                && line.contains(", from the ")
         };
-        is_ranked && name.ends_with(".strat") && fs::read_to_string(path).is_ok_and(|text| text.lines().any(has_title))
-    };
-    let files = fs::read_dir(folder).map_err(Error::from).in_file(folder)?.flatten().map(|entry| entry.path());
-    let mut stale = files.filter(|path| is_finding(path) && disk.check_writable(path).is_ok());
-    stale.try_for_each(|path| fs::remove_file(&path).map_err(Error::from).in_file(&path))
+        finding.strat = Some(folder.write_strat(&name, &found)?.display().to_string());
+    }
+    console::tell(format_args!("Wrote {} to {}", count(survey.findings.len(), "strat"), folder.path.display()));
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! The machine's own files: all of the crate's contact with the file system, and the functions that take a path.
 
+pub(crate) mod folder;
 mod installed;
 mod output;
 

@@ -72,7 +72,7 @@ fn refuse_kinds(path: &Path, is_kept: impl Fn(Kind) -> bool) -> Result<()> {
     }
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     // Renaming over a device or a pipe would replace it.
     if is_device(path) {
         return fs::write(path, bytes);

@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::files::Place;
+use crate::base::kind::Kind;
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
 use crate::disk::Disk;
@@ -51,6 +52,12 @@ impl Snapshot {
         }
         if self.output.is_some() && sheets.len() > 1 {
             bail!("--output names one file, and there are {} sheets", sheets.len());
+        }
+        // Taking a snapshot again is how a change is accepted, so only a snapshot may be in the way.
+        let is_other =
+            |file: &PathBuf| Disk::default().at(file).read().is_ok_and(|old| Kind::of(&old) != Kind::Snapshot);
+        if let Some((file, _)) = sheets.iter().find(|(file, _)| self.output.is_none() && is_other(file)) {
+            return Err(Error::new("this is no snapshot, so it will not be overwritten").in_file(file));
         }
         for (file, sheet) in &sheets {
             let file = self.output.as_ref().unwrap_or(file);
