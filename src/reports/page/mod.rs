@@ -7,11 +7,10 @@ pub(crate) mod atlas;
 pub(crate) mod footage;
 mod packed;
 pub(crate) mod playtest;
+mod private;
 pub(crate) mod reel;
 pub(crate) mod report;
 pub(crate) mod views;
-
-use serde::Serialize;
 
 use self::atlas::Atlas;
 use self::views::Report;
@@ -38,30 +37,28 @@ const MODULES: [&str; 8] = [
 
 pub(crate) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<String> {
     let targets: Vec<Target> = diff.results.iter().map(|result| result.target.clone()).collect();
-    html(views::diff(strat, scenario, diff)?, Atlas::new(scenario, &targets)?)
+    html(views::diff(strat, scenario, diff)?, scenario, &targets)
 }
 
 pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> Result<String> {
-    html(views::audit(scenario, audit, targets)?, Atlas::new(scenario, targets)?)
+    html(views::audit(scenario, audit, targets)?, scenario, targets)
 }
 
 pub(crate) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Result<String> {
-    html(views::survey(strat, scenario, survey)?, Atlas::new(scenario, &survey.targets)?)
+    html(views::survey(strat, scenario, survey)?, scenario, &survey.targets)
 }
 
 pub(crate) fn playtest(strat: &Strat, scenario: &Scenario, playtest: &Playtest) -> Result<String> {
     let targets: Vec<Target> = playtest.results.iter().map(|result| result.target.clone()).collect();
-    html(playtest::report(strat, scenario, playtest)?, Atlas::new(scenario, &targets)?)
+    html(playtest::report(strat, scenario, playtest)?, scenario, &targets)
 }
 
-fn html(report: Report, atlas: Atlas) -> Result<String> {
-    #[derive(Serialize)]
-    struct Data {
-        report: Report,
-        atlas: Atlas,
-    }
+fn html(report: Report, scenario: &Scenario, targets: &[Target]) -> Result<String> {
+    let mut report = serde_json::to_value(report).map_err(Error::new)?;
+    private::remove(&mut report, &private::folders(scenario, targets)?);
+    let atlas = serde_json::to_string(&Atlas::new(scenario, targets)?).map_err(Error::new)?;
     // With every `<` escaped, no text can end the script element.
-    let data = serde_json::to_string(&Data { report, atlas }).map_err(Error::new)?.replace('<', "\\u003c");
+    let data = format!("{{\"report\":{report},\"atlas\":{atlas}}}").replace('<', "\\u003c");
     // The modules become one, which needs no imports.
     let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
     let script: String = lines.filter(|line| !line.starts_with("import ")).collect();

@@ -13,10 +13,12 @@ use crate::pixel::{Rgba, Rounding};
 use crate::tools::models::{Comparison, Model};
 use crate::tools::sheet::classes::{Class, depends_on_sdl};
 
-/// A path's last two parts.
+/// A path's last two parts, or only its last.
 pub(crate) fn short_name(path: &str) -> &str {
-    let start = path.rmatch_indices(['/', '\\']).nth(1).map_or(0, |(slash, _)| slash + 1);
-    &path[start..]
+    let after = |slashes: usize| path.rmatch_indices(['/', '\\']).nth(slashes).map_or(path, |(at, _)| &path[at + 1..]);
+    // The last folder of a full path may be the user's home.
+    let is_private = std::path::Path::new(path).is_absolute() && !after(1).to_lowercase().contains("graphics");
+    after(usize::from(!is_private))
 }
 
 fn figure(title: String, sheet: &Sheet) -> Figure {
