@@ -14,7 +14,7 @@ use super::movers::Phase;
 use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
-use super::script::scope::Scope;
+use super::script::effects::Effects;
 use super::story::state::{Camera, CameraMode, Cutscene};
 use super::world::{Elephant, Entity, EntityState, Scene, StageId, TeleporterCall, Tripwire, World};
 use crate::base::geometry::{PLAYER_BOX, RoomPos};
@@ -117,9 +117,10 @@ impl Rules {
             Thing::Trigger { effect, .. } => match effect {
                 Effect::Inert => Influence::Nothing,
                 Effect::Mood { .. } => Influence::Note,
-                // Reading only costs time, so no route is taken to need it.
-                Effect::Terminal(name) if self.script_scope(name) == Scope::Show => Influence::Nothing,
-                Effect::Script(name) if self.plays_story && self.script_scope(name) <= Scope::Flags => Influence::Note,
+                // Even a terminal that only talks matters: its text box holds up any script that starts meanwhile.
+                Effect::Script(name) | Effect::Terminal(name) if self.plays_story && self.is_dialogue(name) => {
+                    Influence::Note
+                }
                 Effect::Cutscene { name: None, .. } if self.plays_story => Influence::Note,
                 Effect::Script(_) | Effect::Terminal(_) | Effect::Cutscene { .. } => if_the_story_is_played,
                 Effect::Event(_) => if_it_ends_the_run,
@@ -158,8 +159,10 @@ impl Rules {
         entities.iter().map(|entity| self.pending_of(stage, entity)).fold(of_scene, Pending::max)
     }
 
-    fn script_scope(&self, name: &str) -> Scope {
-        self.program().scope(self.program().own(name))
+    /// The main game's flags decide how its rooms are built, and a custom level's do not.
+    fn is_dialogue(&self, script: &str) -> bool {
+        let effects = self.effects_of(self.program().own(script));
+        Effects::OF_DIALOGUE.contains(effects) && !(self.level.has_story && effects.contains(Effects::SETS_FLAGS))
     }
 
     /// The keys that a script, a cutscene, a terminal or a teleporter may read on the coming frame. Enter that would

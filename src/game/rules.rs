@@ -9,9 +9,10 @@ use super::level::room::Room;
 use super::level::thing::{Effect, Enemy, Thing};
 use super::physics::{Physics, Switch};
 use super::progress::Progress;
-use super::script::outline;
+use super::script::effects::Effects;
 use super::script::program::Program;
 use super::script::state::ScriptId;
+use super::script::summary::Summary;
 use super::stage::Stage;
 use super::step::Event;
 use super::world::{EntityState, StageId, ThingId, World};
@@ -52,7 +53,8 @@ pub(crate) struct Rules {
     extensions: Mutex<Extensions>,
     nowhere: OnceLock<(Room, Box<Stage>)>,
     program: OnceLock<Program>,
-    reaches_old_boxes: OnceLock<bool>,
+    /// What the scripts can do in all, and each one.
+    effects: OnceLock<(Effects, Vec<Effects>)>,
 }
 
 impl Rules {
@@ -70,7 +72,7 @@ impl Rules {
             extensions: Mutex::default(),
             nowhere: OnceLock::new(),
             program: OnceLock::new(),
-            reaches_old_boxes: OnceLock::new(),
+            effects: OnceLock::new(),
         }
     }
 
@@ -89,10 +91,22 @@ impl Rules {
         self.program.get_or_init(|| Program::new(&self.level, self.physics))
     }
 
-    /// Whether the script boxes of earlier rooms can matter. Forgetting them lets many more states meet.
+    fn effects(&self) -> &(Effects, Vec<Effects>) {
+        self.effects.get_or_init(|| {
+            let summary = Summary::new(&self.level, self.program());
+            (summary.effects, summary.effects_of)
+        })
+    }
+
+    /// All that starting a script can lead to.
+    pub fn effects_of(&self, script: ScriptId) -> Effects {
+        self.effects().1[script.0 as usize]
+    }
+
+    /// Whether the script boxes of earlier rooms can matter. Forgetting them lets many more states meet. A script
+    /// reaches one by cueing its number, or by leaving a text box open, so that a press moves another box's cue on.
     pub(super) fn reaches_old_boxes(&self) -> bool {
-        self.keeps_old_boxes
-            || *self.reaches_old_boxes.get_or_init(|| outline::reaches_boxes_by_number(&self.level, self.program()))
+        self.keeps_old_boxes || self.effects().0.intersects(Effects::CUES | Effects::LEAVES_TEXT_OPEN)
     }
 
     #[cold]

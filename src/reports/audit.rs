@@ -17,6 +17,7 @@ fn verdict(lethality: &Lethality, box_only: bool) -> String {
         lethal_pixels,
         unseen_pixels,
         harmless_pixels,
+        after,
         ..
     } = lethality;
     let frames = (!harmless_cells.is_empty()).then(|| format!("only as cells {}", ranges(lethal_cells)));
@@ -29,7 +30,12 @@ fn verdict(lethality: &Lethality, box_only: bool) -> String {
             .chain(part)
             .chain((*harmless_pixels > 0).then(|| format!("{} of its visible pixels do not kill", harmless_pixels))),
     );
+    let after = after.as_ref().map_or(String::new(), |place| format!("script {}, line {}", place.script, place.line));
     match verdict {
+        Danger::LethalToAGiant => format!("harmless, but for a player whom {after} has made a giant"),
+        Danger::LethalToOtherCells => {
+            format!("harmless, but perhaps not for a player whom {after} has given other cells")
+        }
         Danger::Harmless => "harmless".into(),
         Danger::Lethal if box_only => "lethal, by its box alone, so no sheet can change that".into(),
         Danger::Lethal => "lethal".into(),
@@ -106,7 +112,8 @@ pub(super) fn summary(audit: &Audit) -> String {
         number => format!(" In Flip Mode alone, {number} more differ."),
     };
     match audit.enemies.len() {
-        0 => "There are no enemies.".into(),
+        0 if audit.not_judged.is_empty() => "There are no enemies.".into(),
+        0 => "Only scripts make enemies, and none of those could be judged.".into(),
         number => format!("{}: {}.{only_flipped}", count(number, "enemy"), parts.join("; ")),
     }
 }

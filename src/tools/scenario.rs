@@ -15,6 +15,7 @@ use crate::formats::strat::Strat;
 use crate::game::level::Level;
 use crate::game::level::start::Start;
 use crate::game::script::program::Program;
+use crate::game::script::summary::Summary;
 use crate::game::script::warnings::warnings;
 use crate::game::target::Target;
 use crate::game::{Rules, State};
@@ -24,6 +25,7 @@ use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::sheet::Sheet;
 use crate::pixel::sheet::source::Graphics;
 
+const MOST_SCRIPT_WARNINGS: usize = 20;
 const FIRST_INTERMISSION: Rect = Rect::spanning(41, 56, 55, 57);
 
 /// A level, the sheets to judge it by, and a start.
@@ -172,9 +174,9 @@ impl Scenario {
             .max_by_key(|target| target.engine())
             .filter(|_| !level.has_story && !level.scripts.is_empty())
         {
-            warnings(level, &Program::new(level, newest.physics()))
-                .into_iter()
-                .for_each(|warning| provenance.warn(warning));
+            let program = Program::new(level, newest.physics());
+            let found = warnings(level, &program, &Summary::new(level, &program), MOST_SCRIPT_WARNINGS);
+            found.into_iter().for_each(|warning| provenance.warn(warning.text));
         }
         self.sheets.warnings(level, targets).into_iter().for_each(|warning| provenance.warn(warning));
         provenance.sheets = SheetUse::of(targets.iter().zip(sheets.iter().map(|sheet| sheet.name.as_str())));

@@ -61,6 +61,18 @@ pub(crate) enum Test {
     EveryCrewmateFound,
 }
 
+impl Test {
+    /// The answer, where no state of the game can change it.
+    pub fn constant(self) -> Option<bool> {
+        match self {
+            Self::Always | Self::TrinketsAtLeast(..=0) => Some(true),
+            Self::TrinketsBelow(..=0) | Self::RecordBelow(..=0) => Some(false),
+            Self::Not(test) => test.constant().map(|passes| !passes),
+            _ => None,
+        }
+    }
+}
+
 /// The script that a command calls.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Callee<'a> {
@@ -167,9 +179,5 @@ impl Command<'_> {
             Self::PlacePlayer { .. } | Self::Create(_) => 3,
             _ => 0,
         }
-    }
-
-    pub fn always_leaves(self) -> bool {
-        matches!(self, Self::Jump(Test::Always, _))
     }
 }

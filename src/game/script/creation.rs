@@ -11,7 +11,7 @@ use crate::game::level::thing::{
 
 pub(crate) const ENEMY: i32 = 1;
 const GRAVITRON_SQUARE: i32 = 23;
-pub(super) const EDITOR_ENEMY: i32 = 56;
+pub(crate) const EDITOR_ENEMY: i32 = 56;
 /// The first cell and the animation style of each enemy that the editor offers.
 const EDITOR_ENEMIES: [(u16, i32); 10] =
     [(78, 1), (88, 1), (36, 1), (164, 1), (68, 1), (48, 5), (176, 1), (168, 1), (112, 5), (114, 5)];

@@ -13,6 +13,7 @@ use crate::game::movers::Phase;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
+use crate::game::story::deeds::Deed;
 use crate::game::world::{EntityState, Respawn};
 
 /// Where the terminal of each of the jukebox's songs stands.
@@ -24,19 +25,17 @@ const GIANT_SHRINKS_AT: i32 = 100;
 impl Frame<'_> {
     /// Carries out any command but those that steer the script itself.
     pub(in crate::game) fn perform(&mut self, command: Command) {
-        self.hook(|hooks, _, _| hooks.note_deed(command.deed()));
+        self.hook(|hooks, _, _| hooks.note_deed(Deed::of(command.effects())));
         let (progress, level) = (&mut self.world.progress, &*self.rules.level);
         let (script, cutscene) = (&mut progress.script, &mut progress.cutscene);
         match command {
             Command::Unknown | Command::ForShow | Command::Caption => {}
             Command::Delay(_) | Command::Do(_) | Command::Loop | Command::Jump(..) | Command::Talk(_) => {}
-            Command::UntilBars | Command::UntilFade => {}
+            Command::UntilBars | Command::UntilFade | Command::Text { .. } | Command::CentreText => {}
             Command::Undefined => self.give_up("leaves a number empty, and 2.2 then takes whatever is in its memory"),
             Command::Bars(are_shown) => cutscene.bars.are_shown = are_shown,
             Command::Fade(fade) => cutscene.fade = fade,
             Command::Blackout(is_dark) => cutscene.is_dark = is_dark,
-            Command::Text { lines } => script.text_lines = lines.clamp(0, u8::MAX.into()) as u8,
-            Command::CentreText => script.words[2] = 0,
             Command::InBackground => script.speaks_in_background = true,
             Command::Speak => self.speak(),
             Command::FindTrinket(number) => {

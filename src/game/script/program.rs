@@ -1,9 +1,10 @@
 //! A level's scripts as one engine runs them: internal commands, split into words.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::command::{Callee, Command};
-use super::scope::{self, Scope};
 use super::simplified::{self, Translation};
 use super::state::{ScriptId, WordId};
 use super::words::{self, WORDS, Word};
@@ -62,7 +63,9 @@ pub(crate) struct Routine {
     pub lines: Vec<Line>,
     /// The lines of a simplified script that this engine passes over, since it knows no such command.
     pub ignored: Vec<u32>,
+    /// The words that translating leaves behind, which are those of the last line, and that line's number.
     pub leftover: Box<[WordId]>,
+    pub last_line: u32,
 }
 
 #[derive(Debug)]
@@ -71,9 +74,8 @@ pub(crate) struct Program {
     routines: Vec<Routine>,
     by_name: FxHashMap<String, ScriptId>,
     words: Vec<Word>,
-    scopes: std::sync::OnceLock<Vec<Scope>>,
     is_story: bool,
-    physics: Physics,
+    pub physics: Physics,
 }
 
 impl Program {
@@ -107,11 +109,12 @@ impl Program {
                 lines: lines.collect(),
                 ignored,
                 leftover: intern(leftover),
+                last_line: script.lines.len() as u32,
             });
         }
         let mut words = vec![Word::default(); ids.len()];
         ids.into_iter().for_each(|(word, id)| words[id as usize] = word);
-        Self { routines, by_name, words, scopes: Default::default(), is_story: level.has_story, physics }
+        Self { routines, by_name, words, is_story: level.has_story, physics }
     }
 
     pub fn routine(&self, script: ScriptId) -> &Routine {
@@ -145,51 +148,24 @@ impl Program {
         }
     }
 
-    /// The most that a script, or any that it leads to, can do.
-    pub fn scope(&self, script: ScriptId) -> Scope {
-        let all = self.scopes.get_or_init(|| {
-            let (mut scopes, mut callers) =
-                (vec![Scope::Show; self.routines.len()], vec![Vec::new(); self.routines.len()]);
-            for (index, scope) in scopes.iter_mut().enumerate() {
-                let (mut words, leftover) = ([0; WORDS], &self.routines[index].leftover);
-                words[..leftover.len()].copy_from_slice(leftover);
-                // What a jump to the script may fall through to.
-                let last = Command::parse(words.map(|word| &self.words[word as usize]), 0, self.physics);
-                let commands = self.commands(ScriptId(index as u32)).map(|(_, command)| command).chain([last]);
-                for (own, callee) in commands.map(|command| scope::of(command, self.is_story)) {
-                    let callee = callee.map(|callee| self.find(callee));
-                    callee.flatten().into_iter().for_each(|callee| callers[callee.0 as usize].push(index));
-                    *scope = (*scope).max(if callee == Some(None) { Scope::Anything } else { own });
-                }
-            }
-            let mut changed: Vec<usize> = (0..scopes.len()).collect();
-            while let Some(callee) = changed.pop() {
-                for &caller in &callers[callee] {
-                    changed.extend((scopes[caller] < scopes[callee]).then_some(caller));
-                    scopes[caller] = scopes[caller].max(scopes[callee]);
-                }
-            }
-            scopes
-        });
-        all[script.0 as usize]
+    /// The command of a line that has given its first few words. `word` is asked only for those that matter.
+    pub fn parse(&self, word: &dyn Fn(usize) -> WordId, given: usize) -> Command<'_> {
+        Command::parse(&|index| &self.words[word(index) as usize], given, self.physics)
     }
 
-    /// Reads a line, given the words that earlier lines left behind, and leaves its own there.
-    pub fn read(&self, line: &Line, words: &mut [WordId; WORDS]) -> Command<'_> {
-        words[..line.words.len()].copy_from_slice(&line.words);
-        Command::parse(words.map(|word| &self.words[word as usize]), line.words.len(), self.physics)
-    }
-
-    /// The command that [`Self::falls_through`] may give after a jump to this script.
-    pub fn last_words(&self, script: ScriptId) -> Command<'_> {
-        let leftover = &self.routine(script).leftover;
-        let words = std::array::from_fn(|index| &self.words[leftover.get(index).map_or(0, |&word| word as usize)]);
-        Command::parse(words, 0, self.physics)
+    /// For each position in a line, every word that can be left there.
+    pub fn words_by_position(&self) -> [Vec<WordId>; WORDS] {
+        let lines =
+            self.routines.iter().flat_map(|all| all.lines.iter().map(|line| &line.words).chain([&all.leftover]));
+        std::array::from_fn(|index| {
+            let words = lines.clone().filter_map(|words| words.get(index).copied());
+            BTreeSet::from_iter(words.chain([0])).into_iter().collect()
+        })
     }
 
     /// The game finds a command by trying each name in turn, and goes on trying after a jump. By then the words are
     /// those of the last line of the script that it has just translated, so that line may run first as well as last.
-    pub fn falls_through(&self, jump: WordId, words: [WordId; WORDS]) -> Option<Command<'_>> {
+    pub fn falls_through(&self, jump: WordId, last: WordId) -> bool {
         let turn = |word: WordId| match &*self.words[word as usize].text {
             "moveplayer" | "setroomname" | "warpdir" | "ifwarp" => 0,
             "destroy" => 1,
@@ -198,23 +174,7 @@ impl Program {
             "iflang" => 5,
             _ => 4,
         };
-        (turn(words[0]) > turn(jump))
-            .then(|| Command::parse(words.map(|word| &self.words[word as usize]), 0, self.physics))
-    }
-
-    /// Each command that a script reaches if it is read from top to bottom, with its line in the level's script.
-    pub fn commands(&self, script: ScriptId) -> impl Iterator<Item = (u32, Command<'_>)> {
-        let routine = self.routine(script);
-        let mut words = [0; WORDS];
-        words[..routine.leftover.len()].copy_from_slice(&routine.leftover);
-        let (mut lines, mut has_left) = (routine.lines.iter(), false);
-        std::iter::from_fn(move || {
-            let line = lines.next().filter(|_| !has_left)?;
-            let command = self.read(line, &mut words);
-            lines.by_ref().take(command.lines_taken()).for_each(drop);
-            has_left = command.always_leaves();
-            Some((line.number, command))
-        })
+        turn(last) > turn(jump)
     }
 }
 

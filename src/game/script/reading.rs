@@ -27,16 +27,17 @@ const FOR_SHOW: [&str; 35] = [
     "textboxactive", "textboxtimer", "textbuttons", "textcase", "trinketscriptmusic",
 ];
 
-struct Arguments<'a> {
-    words: [&'a Word; WORDS],
+struct Arguments<'a, 'b> {
+    /// A word is fetched only where it matters, so that the summary can tell which ones a line depends on.
+    word: &'b dyn Fn(usize) -> &'a Word,
     /// How many of the words this line gave.
     given: usize,
     physics: Physics,
 }
 
 impl<'a> Command<'a> {
-    pub(super) fn parse(words: [&'a Word; WORDS], given: usize, physics: Physics) -> Self {
-        let line = Arguments { words, given, physics };
+    pub(super) fn parse(word: &dyn Fn(usize) -> &'a Word, given: usize, physics: Physics) -> Self {
+        let line = Arguments { word, given, physics };
         let known = line.flow().or_else(|| line.screen()).or_else(|| line.cast()).or_else(|| line.world());
         let numbers = match known {
             Some(Self::Delay(_) | Self::Do(_) | Self::Cue(_) | Self::Flag(..)) => 1..2,
@@ -56,9 +57,9 @@ fn crew_number(name: &str) -> Option<usize> {
     CREW.iter().position(|known| *known == name)
 }
 
-impl<'a> Arguments<'a> {
+impl<'a> Arguments<'a, '_> {
     fn text(&self, index: usize) -> &'a str {
-        &self.words[index].text
+        &(self.word)(index).text
     }
 
     fn number(&self, index: usize) -> i32 {
@@ -112,29 +113,29 @@ impl<'a> Arguments<'a> {
     }
 
     fn flow(&self) -> Option<Command<'a>> {
-        let jump = |test, index: usize, is_own| Command::Jump(test, Callee { name: self.words[index], is_own });
-        let first = self.number(1);
+        let jump = |test, index: usize, is_own| Command::Jump(test, Callee { name: (self.word)(index), is_own });
+        let first = || self.number(1);
         Some(match self.text(0) {
-            "delay" => Command::Delay(first),
-            "flag" if matches!(self.text(2), "on" | "off") => Command::Flag(first, self.text(2) == "on"),
+            "delay" => Command::Delay(first()),
+            "flag" if matches!(self.text(2), "on" | "off") => Command::Flag(first(), self.text(2) == "on"),
             "flag" => Command::ForShow,
-            "do" => Command::Do(first),
+            "do" => Command::Do(first()),
             "loop" => Command::Loop,
-            "gamestate" => Command::Cue(first),
+            "gamestate" => Command::Cue(first()),
             "loadscript" => jump(Test::Always, 1, false),
             "ifskip" => jump(Test::SkipsCutscenes, 1, false),
-            "ifflag" => jump(Test::Flag(first), 2, false),
-            "iflast" => jump(Test::LastSaved(first), 2, false),
-            "ifcrewlost" => jump(Test::Missing(first), 2, false),
-            "iftrinkets" => jump(Test::TrinketsAtLeast(first), 2, false),
-            "iftrinketsless" => jump(Test::RecordBelow(first), 2, false),
+            "ifflag" => jump(Test::Flag(first()), 2, false),
+            "iflast" => jump(Test::LastSaved(first()), 2, false),
+            "ifcrewlost" => jump(Test::Missing(first()), 2, false),
+            "iftrinkets" => jump(Test::TrinketsAtLeast(first()), 2, false),
+            "iftrinketsless" => jump(Test::RecordBelow(first()), 2, false),
             "ifexplored" => jump(Test::Explored(self.map_index(0)), 3, false),
-            "customifflag" => jump(Test::Flag(first), 2, true),
-            "customiftrinkets" => jump(Test::TrinketsAtLeast(first), 2, true),
-            "customiftrinketsless" => jump(Test::TrinketsBelow(first), 2, true),
+            "customifflag" => jump(Test::Flag(first()), 2, true),
+            "customiftrinkets" => jump(Test::TrinketsAtLeast(first()), 2, true),
+            "customiftrinketsless" => jump(Test::TrinketsBelow(first()), 2, true),
             "ifwarp" => jump(Test::Wraps(self.map_index(1), self.number(3)), 4, true),
             "iflang" if self.physics.has(Switch::TextCommands) => {
-                jump(if self.words[1].typed == "en" { Test::Always } else { Test::Not(&Test::Always) }, 2, true)
+                jump(if (self.word)(1).typed == "en" { Test::Always } else { Test::Not(&Test::Always) }, 2, true)
             }
             name @ ("purplecontrol"
             | "yellowcontrol"
@@ -180,7 +181,7 @@ impl<'a> Arguments<'a> {
 
     fn cast(&self) -> Option<Command<'a>> {
         let name = self.text(0);
-        let mood = if self.number(2) == 0 { 0 } else { SAD_OFFSET.into() };
+        let mood = || if self.number(2) == 0 { 0 } else { SAD_OFFSET.into() };
         let has_old_names = !self.physics.has(Switch::ColoursByNumber);
         Some(match name {
             "hascontrol" | "nocontrol" => Command::Control(name == "hascontrol"),
@@ -195,12 +196,14 @@ impl<'a> Arguments<'a> {
             "setcheckpoint" => Command::SetCheckpoint,
             "vvvvvvman" | "undovvvvvvman" => Command::Giant(name == "vvvvvvman"),
             "restoreplayercolour" | "changeplayercolour" => Command::Name(Who::Player),
-            "changemood" if has_old_names && self.text(1) == "customcyan" => Command::Cell(Who::Rescuable(0), mood),
+            "changemood" if has_old_names && self.text(1) == "customcyan" => Command::Cell(Who::Rescuable(0), mood()),
             "changemood" if has_old_names && self.text(1) == "pink" => {
-                Command::Cell(Who::Friend(CREW_COLOURS[1]), mood)
+                Command::Cell(Who::Friend(CREW_COLOURS[1]), mood())
             }
-            "changemood" => Command::Cell(self.who(1), mood),
-            "changecustommood" => Command::Cell(self.rescuable(&[("player", 0), ("customcyan", 0), ("pink", 1)]), mood),
+            "changemood" => Command::Cell(self.who(1), mood()),
+            "changecustommood" => {
+                Command::Cell(self.rescuable(&[("player", 0), ("customcyan", 0), ("pink", 1)]), mood())
+            }
             "changetile" => Command::Cell(self.who(1), self.number(2)),
             "changegravity" => Command::LaterCells(self.who(1), 12),
             "everybodysad" => Command::EverybodySad,
@@ -236,11 +239,11 @@ impl<'a> Arguments<'a> {
     }
 
     fn world(&self) -> Option<Command<'a>> {
-        let (name, Point { x, y }) = (self.text(0), self.point());
+        let (name, room) = (self.text(0), || RoomPos::new(self.number(1), self.number(2)));
         let knows_more = self.physics.has(Switch::DestroyKnowsMore);
         Some(match name {
-            "gotoroom" => Command::GoToRoom(RoomPos::new(x, y)),
-            "finalmode" => Command::GoToFinalRoom(RoomPos::new(x, y)),
+            "gotoroom" => Command::GoToRoom(room()),
+            "finalmode" => Command::GoToFinalRoom(room()),
             "startintermission2" => Command::StartIntermission2,
             "warpdir" => Command::SetWrap(self.map_index(1), self.number(3)),
             "destroy" => Command::Destroy(match self.text(1) {
@@ -261,16 +264,18 @@ impl<'a> Arguments<'a> {
                 }
                 Command::Create(all)
             }
-            "jukebox" => Command::Jukebox(x),
+            "jukebox" => Command::Jukebox(self.number(1)),
             "activateteleporter" => Command::LightTeleporter,
             "activeteleporter" => Command::ForShow,
-            "showcoordinates" | "hidecoordinates" => Command::Explore(Rect::new(x, y, 1, 1), name == "showcoordinates"),
+            "showcoordinates" | "hidecoordinates" => {
+                Command::Explore(Rect::sized(self.point(), 1, 1), name == "showcoordinates")
+            }
             "showship" | "hideship" => Command::ExploreAll(SHIP, name == "showship"),
             "showsecretlab" | "hidesecretlab" => Command::ExploreAll(SECRET_LAB, name == "showsecretlab"),
             "teleportscript" => Command::TeleportScript(self.text(1)),
             "clearteleportscript" => Command::TeleportScript(""),
             "entersecretlab" | "leavesecretlab" => Command::SecretLab(name == "entersecretlab"),
-            "altstates" => Command::AltState(x),
+            "altstates" => Command::AltState(self.number(1)),
             _ => return None,
         })
     }

@@ -1,7 +1,8 @@
 //! Runs a script's lines until one of them waits.
 
 use super::command::{Command, Test};
-use super::state::ScriptId;
+use super::program::Program;
+use super::state::{RunningScript, ScriptId};
 use super::talk;
 use crate::game::Event;
 use crate::game::frame::Frame;
@@ -17,6 +18,109 @@ const COMMANDS_A_FRAME: u32 = 32_768;
 const OUR_PATIENCE: u32 = 1 << 18;
 /// The lines that 2.2 has room for.
 const LINES_OF_2_2: usize = 500;
+
+/// What a script runs in: a frame of the game, or the summary's stand-in for every frame at once.
+pub(super) trait Host<'a> {
+    fn program(&self) -> &'a Program;
+    fn script(&mut self) -> &mut RunningScript;
+    /// The command that the script's words now spell. Line number `line` gave the first `given` of them.
+    fn read(&mut self, line: u32, given: usize) -> Command<'a>;
+    fn passes(&mut self, test: Test) -> bool;
+    /// Goes on with another script. `None` is one of the main game's that the level does not hold.
+    fn call(&mut self, script: Option<ScriptId>);
+    /// Carries out a command that does not choose the next line.
+    fn act(&mut self, command: Command<'a>);
+}
+
+pub(super) fn run_line<'a>(host: &mut impl Host<'a>) {
+    let (program, script) = (host.program(), host.script());
+    let Some(line) = program.routine(script.id).lines.get(script.line as usize) else {
+        script.is_running = false;
+        return;
+    };
+    script.words[..line.words.len()].copy_from_slice(&line.words);
+    (script.pressed, script.line) = (Keys::NONE, script.line + 1);
+    let command = host.read(line.number, line.words.len());
+    run_command(host, command);
+}
+
+fn run_command<'a>(host: &mut impl Host<'a>, command: Command<'a>) {
+    let (program, script) = (host.program(), host.script());
+    script.line = script.line.saturating_add(command.lines_taken() as u32);
+    match command {
+        Command::Delay(frames) => script.delay = frames.max(0) as u32,
+        Command::Text { lines } => script.text_lines = lines.clamp(0, u8::MAX.into()) as u8,
+        Command::CentreText => script.words[2] = 0,
+        Command::Do(rounds) => script.repeat = (script.line, rounds),
+        Command::Loop => {
+            script.repeat.1 = (script.repeat.1.saturating_sub(1)).max(0);
+            if script.repeat.1 > 0 {
+                script.line = script.repeat.0;
+            }
+        }
+        Command::Jump(test, callee) => {
+            let jump = script.words[0];
+            if host.passes(test) {
+                host.call(program.find(callee));
+                let (id, last) = (host.script().id, host.script().words[0]);
+                if program.falls_through(jump, last) {
+                    let command = host.read(program.routine(id).last_line, 0);
+                    run_command(host, command);
+                }
+            }
+        }
+        Command::Talk(speaker) => {
+            let mut topics = talk::topics(speaker).iter();
+            if let Some(topic) = topics.find(|topic| topic.when.iter().all(|&test| host.passes(test))) {
+                topic.flags.iter().for_each(|&(flag, is_on)| host.act(Command::Flag(flag, is_on)));
+                host.call(program.of_story(topic.script));
+            }
+        }
+        other => host.act(other),
+    }
+}
+
+impl RunningScript {
+    pub(super) fn start(&mut self, id: ScriptId, program: &Program) {
+        let leftover = &program.routine(id).leftover;
+        (self.is_running, self.id, self.line) = (true, id, 0);
+        self.words[..leftover.len()].copy_from_slice(leftover);
+    }
+}
+
+impl<'a> Host<'a> for Frame<'a> {
+    fn program(&self) -> &'a Program {
+        self.rules.program()
+    }
+
+    fn script(&mut self) -> &mut RunningScript {
+        &mut self.world.progress.script
+    }
+
+    fn read(&mut self, line: u32, given: usize) -> Command<'a> {
+        self.script_line = line;
+        self.rules.program().parse(&|index| self.world.progress.script.words[index], given)
+    }
+
+    fn passes(&mut self, test: Test) -> bool {
+        Frame::passes(self, test)
+    }
+
+    fn call(&mut self, script: Option<ScriptId>) {
+        match script {
+            Some(script) => self.load_script(script),
+            None => self.give_up("calls one of the main game's scripts, which this level does not hold"),
+        }
+    }
+
+    fn act(&mut self, command: Command<'a>) {
+        match command {
+            Command::UntilBars => self.wait_if(self.world.progress.cutscene.bars.are_moving()),
+            Command::UntilFade => self.wait_if(self.world.progress.cutscene.fade.is_moving()),
+            other => self.perform(other),
+        }
+    }
+}
 
 impl Frame<'_> {
     #[cold]
@@ -35,7 +139,7 @@ impl Frame<'_> {
             if !script.is_running || script.delay > 0 || script.is_paused || self.step.event.is_some() {
                 break;
             }
-            self.run_line();
+            run_line(self);
             if self.physics.has(Switch::RunawayScriptsStop) {
                 if count == COMMANDS_A_FRAME {
                     self.note_script(NoteKind::Runaway, || "never yields, so the game stops it".into());
@@ -53,52 +157,6 @@ impl Frame<'_> {
         script.delay = script.delay.saturating_sub(1);
     }
 
-    fn run_line(&mut self) {
-        let (program, script) = (self.rules.program(), &mut self.world.progress.script);
-        let Some(line) = program.routine(script.id).lines.get(script.line as usize) else {
-            script.is_running = false;
-            return;
-        };
-        let command = program.read(line, &mut script.words);
-        (self.script_line, script.pressed, script.line) = (line.number, Keys::NONE, script.line + 1);
-        self.run_command(command);
-    }
-
-    fn run_command(&mut self, command: Command) {
-        let (program, script) = (self.rules.program(), &mut self.world.progress.script);
-        script.line = script.line.saturating_add(command.lines_taken() as u32);
-        match command {
-            Command::Delay(frames) => script.delay = frames.max(0) as u32,
-            Command::Do(rounds) => script.repeat = (script.line, rounds),
-            Command::Loop => {
-                script.repeat.1 = (script.repeat.1.saturating_sub(1)).max(0);
-                if script.repeat.1 > 0 {
-                    script.line = script.repeat.0;
-                }
-            }
-            Command::UntilBars => self.wait_if(self.world.progress.cutscene.bars.are_moving()),
-            Command::UntilFade => self.wait_if(self.world.progress.cutscene.fade.is_moving()),
-            Command::Jump(test, callee) => {
-                let jump = script.words[0];
-                if self.passes(test) {
-                    self.call(program.find(callee));
-                    program
-                        .falls_through(jump, self.world.progress.script.words)
-                        .into_iter()
-                        .for_each(|next| self.run_command(next));
-                }
-            }
-            Command::Talk(speaker) => {
-                let Some(topic) = talk::topics(speaker).iter().find(|topic| self.passes_all(topic.when)) else {
-                    return;
-                };
-                topic.flags.iter().for_each(|&(flag, is_on)| self.world.progress.flags.set(flag, is_on));
-                self.call(program.of_story(topic.script));
-            }
-            other => self.perform(other),
-        }
-    }
-
     /// Runs the same line again on the next frame.
     fn wait_if(&mut self, must_wait: bool) {
         let script = &mut self.world.progress.script;
@@ -107,19 +165,10 @@ impl Frame<'_> {
         }
     }
 
-    fn call(&mut self, script: Option<ScriptId>) {
-        match script {
-            Some(script) => self.load_script(script),
-            None => self.give_up("calls one of the main game's scripts, which this level does not hold"),
-        }
-    }
-
     /// Replaces the running script. A delay or a text box that held the old one up holds up the new one.
     pub(in crate::game) fn load_script(&mut self, id: ScriptId) {
         let routine = self.rules.program().routine(id);
-        let script = &mut self.world.progress.script;
-        (script.is_running, script.id, script.line) = (true, id, 0);
-        script.words[..routine.leftover.len()].copy_from_slice(&routine.leftover);
+        self.world.progress.script.start(id, self.rules.program());
         self.is_directed = true;
         if id != ScriptId::ABSENT {
             self.note_script(NoteKind::ScriptStarts, || "starts".into());

@@ -1,6 +1,7 @@
 //! What the recordings of scripts do not reach. Each level is one room with a floor, and a script box over all of it.
 
 use super::program::Program;
+use super::summary::Summary;
 use super::warnings::warnings;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::custom;
@@ -137,7 +138,8 @@ fn room_19_8_always_wraps_on_2_2() {
 #[test]
 fn likely_slips_are_warned_of_and_comments_are_not() {
     let level = level(BOX, "main:|dleay(3)|a note to myself|ifflag(1,mian)|flag(100,on)|delay|unused:|dleay(3)");
-    let found = warnings(&level, &Program::new(&level, rules_on(&SHEET, level.clone(), "2.4").physics));
+    let program = Program::new(&level, rules_on(&SHEET, level.clone(), "2.4").physics);
+    let found = warnings(&level, &program, &Summary::new(&level, &program), usize::MAX);
     let expected = [
         "line 1: `dleay(3)`",
         "line 3: finds no script named `mian`",
@@ -145,7 +147,7 @@ fn likely_slips_are_warned_of_and_comments_are_not() {
         "line 5: `delay` lacks",
     ];
     assert_eq!(found.len(), expected.len(), "{found:?}");
-    found.iter().zip(expected).for_each(|(warning, part)| assert!(warning.contains(part), "{warning}"));
+    found.iter().zip(expected).for_each(|(warning, part)| assert!(warning.text.contains(part), "{warning:?}"));
 }
 
 #[test]

@@ -277,6 +277,22 @@ pub(super) fn beat(cue: i32) -> Option<(&'static Cutscene, Beat)> {
     Some((cutscene, cutscene.beats.get((cue - cutscene.first) as usize)?))
 }
 
+fn has_act(acts: &[Act], test: &impl Fn(&Act) -> bool) -> bool {
+    acts.iter().any(|act| test(act) || matches!(act, If(_, inner) if has_act(inner, test)))
+}
+
+/// A press that advances text can move the cue on by one.
+pub(crate) fn may_start_gravitron(cue: i32) -> bool {
+    let starts = |(_, acts)| has_act(acts, &|act| matches!(act, Act::Gravitron { .. }));
+    beat(cue).into_iter().chain(beat(cue.saturating_add(1))).any(starts)
+}
+
+/// Whether any cutscene turns this flag on.
+pub(crate) fn may_set(flag: i32) -> bool {
+    let mut beats = CUTSCENES.iter().flat_map(|cutscene| cutscene.beats);
+    beats.any(|acts| has_act(acts, &|act| matches!(act, Do(Command::Flag(set, true)) if *set == flag)))
+}
+
 /// Whether the game has a state with this number that is not here: a menu's, an abandoned demo's or a translator's.
 pub(super) fn is_left_out(cue: i32) -> bool {
     matches!(cue, 90..=97 | 100..=132 | 3090..=3092)

@@ -10,7 +10,7 @@ use crate::game::crew::Crewmate;
 use crate::game::level::crew::{Duty, Friend};
 use crate::game::level::thing::Thing;
 use crate::game::progress::Progress;
-use crate::game::script::command::{Command, Doomed};
+use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, TeleporterCall, World};
 
 /// What becomes of left and right on a frame.
@@ -39,19 +39,17 @@ pub(crate) enum Deed {
     ReadsTheCrew,
 }
 
-impl Command<'_> {
-    pub(in crate::game) fn deed(self) -> Deed {
-        match self {
-            Self::Unknown | Self::ForShow | Self::Caption | Self::Bars(_) | Self::Fade(_) => Deed::Calm,
-            Self::Text { .. } | Self::CentreText | Self::InBackground | Self::Speak | Self::EndText => Deed::Calm,
-            Self::Control(_) | Self::Walk(..) | Self::Flip | Self::ToFloor => Deed::Calm,
-            Self::Flag(..) | Self::Cue(_) | Self::SetCheckpoint | Self::TeleportScript(_) => Deed::Calm,
-            Self::Companion(_) | Self::Rescue(..) | Self::AltState(_) => Deed::Calm,
-            Self::Explore(..) | Self::ExploreAll(..) => Deed::Calm,
-            Self::Name(_) | Self::Order(_, _, None) | Self::Recolour(..) => Deed::Calm,
-            Self::Cell(..) | Self::LaterCells(..) | Self::EverybodySad => Deed::Calm,
-            Self::CreateTalkZone(_) | Self::Destroy(Doomed::DisappearingPlatforms) => Deed::ReadsTheCrew,
-            _ => Deed::Disturbs,
+impl Deed {
+    pub(in crate::game) fn of(effects: Effects) -> Self {
+        const DISTURBING: Effects = Effects::TURNS
+            .union(Effects::ADDS_FRIENDS)
+            .union(Effects::REMOVES_LINES_OR_TOKENS)
+            .union(Effects::CHANGES_ROOM)
+            .union(Effects::MOVES_PLAYER);
+        match effects {
+            _ if effects.contains(Effects::READS_CREW) => Self::ReadsTheCrew,
+            _ if effects.intersects(DISTURBING) => Self::Disturbs,
+            _ => Self::Calm,
         }
     }
 }

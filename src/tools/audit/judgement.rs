@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::lethality::{Breed, Danger, Lethality, player_pixels};
+use super::scripted::PlayerChanges;
 use crate::base::words::{list, ranges};
 use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
 use crate::game::physics::Switch;
@@ -45,7 +46,7 @@ pub(crate) struct Judgement {
 impl Judgement {
     /// Whether it kills on every target and in both modes, on the last of them with just what is drawn.
     pub fn is_ordinary(&self) -> bool {
-        self.verdicts.iter().chain(&self.flip_mode).all(|on| on.lethality.verdict != Danger::Harmless)
+        self.verdicts.iter().chain(&self.flip_mode).all(|on| !on.lethality.lethal_cells.is_empty())
             && self
                 .verdicts
                 .iter()
@@ -55,13 +56,14 @@ impl Judgement {
 }
 
 /// The colliders of all targets for one of the two sheets.
-pub(super) struct Bench<'a>(pub Vec<(&'a Target, Collider)>);
+pub(super) struct Bench<'a>(pub Vec<(&'a Target, Collider, PlayerChanges)>);
 
 impl Bench<'_> {
     fn judge(&self, breed: &Breed) -> Vec<OnTarget> {
-        let on_target = |(target, collider): &(&Target, Collider)| {
+        let on_target = |(target, collider, changes): &(&Target, Collider, PlayerChanges)| {
             let spawns_blank = !target.physics().has(Switch::ProjectilesSpawnDrawn);
-            OnTarget { target: (*target).clone(), lethality: Lethality::of(breed, collider, spawns_blank) }
+            let lethality = Lethality::of(breed, collider, spawns_blank).after_scripts(breed, collider, changes);
+            OnTarget { target: (*target).clone(), lethality }
         };
         self.0.iter().map(on_target).collect()
     }
@@ -81,7 +83,7 @@ impl Bench<'_> {
 
     /// Why the first target kills with pixels that the second does not, and what to do about it.
     fn explain(&self, breed: &Breed, verdicts: &[OnTarget], [a, b]: [usize; 2]) -> (String, String) {
-        let ((lethal, ours), (mild, theirs)) = (&self.0[a], &self.0[b]);
+        let ((lethal, ours, _), (mild, theirs, _)) = (&self.0[a], &self.0[b]);
         let sheet = &ours.sheet.name;
         // One command serves the whole sheet, so that the advice for one enemy cannot undo that for another.
         let bake = match sheet.to_lowercase().contains(FLIP_SPRITES) {
@@ -137,12 +139,12 @@ impl Bench<'_> {
     pub fn warnings(&self, breeds: &[&Breed], mode: &str) -> Vec<String> {
         let mut warnings = Vec::new();
         let on = |test: &dyn Fn(&Collider) -> bool| {
-            list(self.0.iter().filter(|(_, collider)| test(collider)).map(|(target, _)| target))
+            list(self.0.iter().filter(|(_, collider, _)| test(collider)).map(|(target, ..)| target))
         };
         let gaps = |collider: &Collider| -> Vec<u16> {
             PLAYER_CELLS.filter(|&cell| collider.solid_of_player(cell).is_empty()).collect()
         };
-        if let Some((_, collider)) = self.0.iter().find(|(_, collider)| !gaps(collider).is_empty()) {
+        if let Some((_, collider, _)) = self.0.iter().find(|(_, collider, _)| !gaps(collider).is_empty()) {
             let effect = if player_pixels(collider).is_empty() {
                 "so no ordinary enemy can kill"
             } else {
@@ -162,8 +164,8 @@ impl Bench<'_> {
             .collect();
         cells.sort_unstable();
         cells.dedup();
-        for (_, Collider { sheet, cut, .. }) in
-            self.0.iter().filter(|(_, collider)| collider.rule == Rule::Pixels(PixelRule::Red))
+        for (_, Collider { sheet, cut, .. }, _) in
+            self.0.iter().filter(|(_, collider, _)| collider.rule == Rule::Pixels(PixelRule::Red))
         {
             let unsure: Vec<u16> =
                 cells.iter().copied().filter(|&cell| !sheet.select(*cut, cell, depends_on_sdl).is_empty()).collect();
@@ -171,7 +173,7 @@ impl Bench<'_> {
                 warnings.push(format!("cells {} of {} have pixels that are solid or not by the player's build of SDL; this audit takes one (--sdl-rounding)", ranges(&unsure), sheet.name));
             }
         }
-        for (_, collider) in &self.0 {
+        for (_, collider, _) in &self.0 {
             warnings.extend(collider.sheet.cut_warning());
             let missing: Vec<u16> =
                 cells.iter().copied().filter(|&cell| collider.cut == Cut::Fixed && !collider.has_cell(cell)).collect();

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use super::ScriptLine;
+use super::scripted::PlayerChanges;
 use crate::base::geometry::{CELL, Point, Rect};
 use crate::pixel::collide::footprint::{Body, Footprint};
 use crate::pixel::collide::{Collider, Rule};
@@ -35,6 +37,10 @@ pub(crate) enum Danger {
     Lethal,
     PartlyLethal,
     LethalWhereNothingIsDrawn,
+    /// It cannot kill the usual player, but a giant collides by box.
+    LethalToAGiant,
+    /// It cannot kill the usual player, but may kill one whom a script has given other cells.
+    LethalToOtherCells,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -48,6 +54,9 @@ pub(crate) struct Lethality {
     pub lethal_pixels: u32,
     pub unseen_pixels: u32,
     pub harmless_pixels: u32,
+    /// The line that changes the player so that it can kill.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<ScriptLine>,
     /// The lethal pixels of each cell.
     #[serde(skip)]
     pub masks: Vec<Mask>,
@@ -78,6 +87,7 @@ impl Lethality {
             lethal_pixels: 0,
             unseen_pixels: 0,
             harmless_pixels: 0,
+            after: None,
             masks: Vec::new(),
         };
         for cell in breed.cells.iter().copied().chain(first_frame) {
@@ -118,5 +128,19 @@ impl Lethality {
             };
         }
         all
+    }
+
+    /// The same in a level whose scripts change the player.
+    pub fn after_scripts(self, breed: &Breed, collider: &Collider, changes: &PlayerChanges) -> Self {
+        let is_blank = |&cell: &u16| matches!(collider.rule, Rule::Pixels(_)) && collider.solid(cell).is_empty();
+        let (verdict, after) = match changes {
+            _ if self.verdict != Danger::Harmless || breed.harmless => return self,
+            PlayerChanges { giant: line @ Some(_), .. } => (Danger::LethalToAGiant, line),
+            PlayerChanges { other_cells: line @ Some(_), .. } if !self.harmless_cells.iter().all(is_blank) => {
+                (Danger::LethalToOtherCells, line)
+            }
+            _ => return self,
+        };
+        Self { verdict, after: after.clone(), ..self }
     }
 }

@@ -3,7 +3,9 @@
 pub(crate) mod fix;
 pub(crate) mod judgement;
 pub(crate) mod lethality;
+mod scripted;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -11,17 +13,15 @@ use serde::Serialize;
 
 use self::judgement::{Bench, Judgement, judge};
 use self::lethality::Breed;
+use self::scripted::Scripted;
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::graphics::FLIP_SPRITES;
 use crate::game::level::thing::Enemy;
-use crate::game::physics::{Engine, Physics};
-use crate::game::script::outline;
-use crate::game::script::program::Program;
 use crate::game::target::Target;
 use crate::tools::scenario::{Provenance, Scenario, SheetUse};
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub(crate) struct ScriptLine {
     pub script: String,
     pub line: usize,
@@ -130,10 +130,12 @@ impl Audit {
         let level = &*scenario.level;
         let mut provenance = scenario.provenance(targets)?;
         let (mut normal, mut flipped) = (Bench(Vec::new()), Bench(Vec::new()));
+        let (mut scripted, mut by_engine) = (Scripted::default(), BTreeMap::new());
         for target in targets {
-            normal.0.push((target, scenario.collider(target, false)?));
+            let changes = by_engine.entry(target.engine()).or_insert_with(|| scripted.add(level, target.physics()));
+            normal.0.push((target, scenario.collider(target, false)?, changes.clone()));
             if scenario.find_image(target, FLIP_SPRITES)?.is_some() {
-                flipped.0.push((target, scenario.collider(target, true)?));
+                flipped.0.push((target, scenario.collider(target, true)?, changes.clone()));
             }
         }
 
@@ -172,12 +174,10 @@ impl Audit {
                 provenance.warn(format!("room {} has {what}, which is not judged", room.position));
             }
         }
-        let made = outline::enemies(level, &Program::new(level, Physics::of(Engine::V2_4, None)));
-        for created in made.iter().filter(|created| only.is_none_or(|only| only == created.room)) {
-            let place = ScriptLine { script: created.script.clone(), line: created.line };
-            match &created.enemy {
-                Ok(enemy) => enemies.push(entry(Some(created.room), enemy, false, Some(place))),
-                Err(reason) => not_judged.push(NotJudged { place, reason: reason.clone() }),
+        for (room, made) in scripted.enemies(level).filter(|(room, _)| only.is_none_or(|only| only == *room)) {
+            match made {
+                Ok((enemy, place)) => enemies.push(entry(Some(room), &enemy, false, Some(place))),
+                Err(line) => not_judged.push(line),
             }
         }
         enemies.sort_by_key(|AuditedEnemy { judgement, .. }| {
@@ -194,7 +194,7 @@ impl Audit {
             provenance.notes.push(format!("Flip Mode is judged only where there is a {FLIP_SPRITES}."));
         }
         let flip_mode_sheets =
-            SheetUse::of(flipped.0.iter().map(|(target, collider)| (*target, collider.sheet.name.as_str())));
+            SheetUse::of(flipped.0.iter().map(|(target, collider, _)| (*target, collider.sheet.name.as_str())));
         Ok(Self { enemies, fix: None, not_judged, flip_mode_sheets, provenance })
     }
 }

@@ -1,172 +1,126 @@
 //! What a level's scripts can do, and the mistakes in them that reading finds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::result::Finding;
 use crate::base::error::quoted;
-use crate::base::geometry::RoomPos;
 use crate::formats::intent::Kind;
 use crate::game::Rules;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::progress::Numbers;
-use crate::game::script::command::{Command, Doomed, Test};
-use crate::game::script::outline;
-use crate::game::script::program::Program;
+use crate::game::script::command::{Command, Test};
+use crate::game::script::effects::Effects;
 use crate::game::script::state::ScriptId;
-use crate::game::script::warnings::{self, Slip};
+use crate::game::script::summary::{Summary, Visit};
+use crate::game::script::warnings::{Mistake, Warning, warnings};
+use crate::game::story::cutscenes;
 use crate::search::explore::haul::Stakes;
 
 /// A level with more mistakes than this shows the rest once these are mended.
-const MOST_DOUBTS: usize = 500;
+const MOST_WARNINGS: usize = 500;
+/// These leave the player where keys could take them, and add nothing that the player can touch.
+const OPENS_NO_WAY: Effects = Effects::OF_DIALOGUE
+    .union(Effects::PRESSES_KEYS)
+    .union(Effects::MARKS_THE_MAP)
+    .union(Effects::ADDS_FRIENDS)
+    .union(Effects::REMOVES_LINES_OR_TOKENS);
 
 #[derive(Debug)]
 pub(super) struct Scripts {
     rules: Arc<Rules>,
-    /// The scripts that may do more than talk and set flags, by themselves or through those that they call.
-    wild: BTreeSet<ScriptId>,
     pub may_end_level: bool,
     pub stakes: Stakes,
     pub findings: Vec<Finding>,
 }
 
-/// Whether a command leaves the player where keys could take them, and adds nothing to the room. A new command is not.
-fn is_tame(command: Command) -> bool {
-    use Command::*;
-    matches!(
-        command,
-        Unknown
-            | ForShow
-            | Caption
-            | Delay(_)
-            | Bars(_)
-            | UntilBars
-            | Fade(_)
-            | UntilFade
-            | Text { .. }
-            | Name(_)
-            | CentreText
-            | InBackground
-            | Speak
-            | EndText
-            | Control(_)
-            | Walk(..)
-            | Flip
-            | ToFloor
-            | Cell(..)
-            | EverybodySad
-            | Face(..)
-            | FaceTowards(..)
-            | Recolour(..)
-            | Flag(..)
-            | Jump(..)
-            | Do(_)
-            | Loop
-            | CreateFriend(_)
-            | Explore(..)
-            | ExploreAll(..)
-            | Destroy(Doomed::GravityLines | Doomed::WarpTokens)
-    )
+/// The first test of each flag.
+fn flag_tests<'a>(summary: &'a Summary<'a>) -> BTreeMap<i32, &'a Visit<'a>> {
+    let tests = summary.visits.iter().rev().filter_map(|visit| match visit.command {
+        Command::Jump(Test::Flag(flag), _) => Some((flag, visit)),
+        _ => None,
+    });
+    tests.collect()
 }
 
-fn wild_scripts(program: &Program, scripts: usize) -> BTreeSet<ScriptId> {
-    let (mut pending, mut callers) = (Vec::new(), BTreeMap::<ScriptId, Vec<ScriptId>>::new());
-    for script in (1..=scripts as u32).map(ScriptId) {
-        for command in program.commands(script).map(|(_, command)| command).chain([program.last_words(script)]) {
-            match command {
-                Command::Jump(_, callee) if let Some(callee) = program.find(callee) => {
-                    callers.entry(callee).or_default().push(script)
-                }
-                Command::Jump(..) => pending.push(script),
-                other => pending.extend((!is_tame(other)).then_some(script)),
-            }
-        }
-    }
-    let mut wild = BTreeSet::new();
-    while let Some(script) = pending.pop() {
-        if wild.insert(script) {
-            pending.extend(callers.remove(&script).into_iter().flatten());
-        }
-    }
-    wild
+fn flags_never_set(rules: &Rules, summary: &Summary) -> Vec<Finding> {
+    let by_scripts = summary.visits.iter().filter_map(|visit| match visit.command {
+        Command::Flag(flag, true) => Some(flag),
+        _ => None,
+    });
+    let set: Numbers = by_scripts.chain(rules.level.story.flags.iter().copied()).collect();
+    let is_set = |flag| set.has(flag) || (summary.effects.contains(Effects::CUES) && cutscenes::may_set(flag));
+    let never =
+        flag_tests(summary).into_iter().filter(|(flag, test)| !is_set(*flag) && !test.is_conditional_on_leftovers);
+    let finding = |(flag, test): (i32, &Visit)| {
+        let script = rules.describe_script(test.script);
+        let cause = format!("Line {} of {script} tests flag {flag}, which no script that runs ever sets.", test.line);
+        Finding::new(Kind::FlagNeverSet, Some(test.room), format!("flag {flag}"), cause)
+    };
+    never.map(finding).collect()
+}
+
+fn unused_scripts<'a>(rules: &'a Rules, summary: &'a Summary) -> impl Iterator<Item = Finding> + 'a {
+    let unused = (1..).map(ScriptId).zip(&rules.level.scripts).filter(|(id, script)| {
+        !summary.scripts.contains_key(id) && script.lines.iter().any(|line| !line.trim().is_empty())
+    });
+    unused.map(|(_, script)| {
+        let cause = format!("No script box, terminal or other script runs the script {}.", quoted(&script.name));
+        Finding::new(Kind::UnusedScript, None, script.name.clone(), cause)
+    })
 }
 
 impl Scripts {
     pub fn read(rules: Arc<Rules>) -> Self {
         let (level, program) = (&*rules.level, rules.program());
-        let (mut stakes, mut may_end_level) = (Stakes::default(), level.modes.main_game);
-        let (mut reached, mut set) = (BTreeSet::new(), rules.level.story.flags.iter().copied().collect::<Numbers>());
-        let mut tests: BTreeMap<i32, (ScriptId, u32, RoomPos)> = BTreeMap::new();
-        outline::walk(level, program, |script, line, room, command| {
-            reached.insert(script);
-            match command {
-                Command::Flag(flag, true) => set.set(flag, true),
+        let summary = Summary::new(level, program);
+        let mut stakes = Stakes::default();
+        // A crewmate whom a script makes counts towards the end too.
+        let mut may_end_level = level.modes.main_game || summary.effects.intersects(Effects::FINISHES | Effects::CUES);
+        for visit in &summary.visits {
+            match visit.command {
                 Command::SetWrap(room, _) if !stakes.rewrapped.contains(&room) => stakes.rewrapped.push(room),
-                Command::Cue(_) | Command::RollCredits | Command::Create(_) | Command::Talk(_) => may_end_level = true,
-                Command::Jump(test, callee) => {
-                    may_end_level |= program.find(callee).is_none();
-                    reached.extend(program.find(callee));
-                    match test {
-                        Test::Flag(flag) => drop(tests.entry(flag).or_insert((script, line, room))),
-                        Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) => stakes.trinkets = true,
-                        _ => {}
-                    }
+                Command::Jump(Test::Flag(flag), _) => stakes.flags.set(flag, true),
+                Command::Jump(Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) | Test::RecordBelow(1..), _) => {
+                    stakes.trinkets = true
                 }
+                Command::Create(_) => may_end_level = true,
                 _ => {}
             }
-        });
-        stakes.flags = if level.modes.main_game { (0..100).collect() } else { tests.keys().copied().collect() };
+        }
+        if level.modes.main_game {
+            stakes.flags = (0..100).collect();
+        }
 
         let mut findings = Vec::new();
         if !level.has_story {
-            findings.extend(warnings::doubts(level, program, MOST_DOUBTS).into_iter().filter_map(slip));
-            let never_set = tests.into_iter().filter(|(flag, _)| !set.has(*flag));
-            findings.extend(never_set.map(|(flag, (script, line, room))| {
-                let cause = format!(
-                    "Line {line} of {} tests flag {flag}, which no script that runs ever sets.",
-                    rules.describe_script(script)
-                );
-                Finding::new(Kind::FlagNeverSet, Some(room), format!("flag {flag}"), cause)
-            }));
-            let things = level.room_data().iter().flat_map(|room| &room.things);
-            reached.extend(things.filter_map(script_name).map(|name| program.own(name)));
-            let unused = (1..).map(ScriptId).zip(&level.scripts).filter(|(id, script)| {
-                !reached.contains(id) && script.lines.iter().any(|line| !line.trim().is_empty())
-            });
-            findings.extend(unused.map(|(_, script)| {
-                let cause =
-                    format!("No script box, terminal or other script runs the script {}.", quoted(&script.name));
-                Finding::new(Kind::UnusedScript, None, script.name.clone(), cause)
-            }));
+            findings.extend(warnings(level, program, &summary, MOST_WARNINGS).into_iter().filter_map(finding_of));
         }
-        Self { wild: wild_scripts(program, level.scripts.len()), may_end_level, stakes, findings, rules: rules.clone() }
+        if !level.has_story && summary.is_complete {
+            findings.extend(flags_never_set(&rules, &summary).into_iter().chain(unused_scripts(&rules, &summary)));
+        }
+        Self { may_end_level, stakes, findings, rules: rules.clone() }
     }
 
     /// Whether touching a thing starts no script that may move the player, add to a room or end the level.
     pub fn is_tame(&self, thing: &Thing) -> bool {
-        match (script_name(thing), thing) {
-            (Some(name), _) => !self.wild.contains(&self.rules.program().own(name)),
+        match (thing.script_name(), thing) {
+            (Some(name), _) => OPENS_NO_WAY.contains(self.rules.effects_of(self.rules.program().own(name))),
             (None, Thing::Trigger { effect, .. }) => matches!(effect, Effect::Inert | Effect::Mood { .. }),
             (None, _) => true,
         }
     }
 }
 
-fn script_name(thing: &Thing) -> Option<&str> {
-    match thing {
-        Thing::Trigger { effect: Effect::Script(name) | Effect::Terminal(name), .. } => Some(name),
-        _ => None,
-    }
-}
-
-fn slip(doubt: warnings::Doubt) -> Option<Finding> {
-    let kind = match doubt.slip {
-        Slip::NoSuchScript => Kind::MissingScript,
-        Slip::NoSuchCommand => Kind::UnknownCommand,
-        Slip::BadArgument => return None,
+fn finding_of(warning: Warning) -> Option<Finding> {
+    let kind = match warning.mistake {
+        Mistake::NoSuchScript => Kind::MissingScript,
+        Mistake::NoSuchCommand | Mistake::UnreleasedCommand => Kind::UnknownCommand,
+        Mistake::BadArgument => return None,
     };
-    let mut letters = doubt.text.chars();
+    let mut letters = warning.text.chars();
     let sentence: String = letters.next()?.to_uppercase().chain(letters).collect();
     let cause = if sentence.ends_with('?') { sentence } else { sentence + "." };
-    Some(Finding { at: doubt.at, ..Finding::new(kind, Some(doubt.room), doubt.subject, cause) })
+    let is_problem = warning.mistake != Mistake::UnreleasedCommand;
+    Some(Finding { at: warning.at, is_problem, ..Finding::new(kind, Some(warning.room), warning.subject, cause) })
 }

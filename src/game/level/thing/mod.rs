@@ -147,6 +147,14 @@ impl Thing {
         }
     }
 
+    /// The script that it starts, if it is a script box or a terminal.
+    pub fn script_name(&self) -> Option<&str> {
+        match self {
+            Self::Trigger { effect: Effect::Script(name) | Effect::Terminal(name), .. } => Some(name),
+            _ => None,
+        }
+    }
+
     /// What to call it, if touching it always leaves the model.
     pub fn unmodelled_name(&self) -> Option<&str> {
         match self {
