@@ -57,7 +57,7 @@ pub use game::level::start::{Companion, Facing, Opening, Start, TimeTrial, Veloc
 pub use game::outcome::Outcome;
 pub use game::target::Target;
 pub use pixel::sheet::Mask;
-pub use search::meter::Stop;
+pub use search::core::budget::Stop;
 pub use tools::audit::{Audit, AuditedEnemy, audit};
 pub use tools::diff::{Diff, diff};
 pub use tools::game::Game;

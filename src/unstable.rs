@@ -13,8 +13,8 @@ use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::image::Image;
 use crate::pixel::sheet::{Cut, Sheet};
 use crate::pixel::{Rgba, Rounding};
-use crate::search::plain;
-use crate::search::problem::{Goal, Place, Problem};
+use crate::search::core::oracle;
+use crate::search::core::problem::{Goal, Problem, Waypoint};
 pub use crate::studio::{Host, Studio};
 use crate::tools::audit::Audit;
 use crate::tools::models::Model;
@@ -96,10 +96,10 @@ pub fn search(
     is_plain: bool,
 ) -> Result<Searched> {
     let area = x_at_least.map(|x| Rect::new(x, -100, 500, 500));
-    let problem = Problem::new(Goal::At(Place { area, ..Place::room(room) }));
+    let problem = Problem::new(Goal::At(Waypoint { area, ..Waypoint::room(room) }));
     if is_plain {
         let rules = scenario.rules(target)?;
-        let (frames, states) = plain::shortest(&rules, &scenario.begin(&rules)?, &problem);
+        let (frames, states) = oracle::shortest(&rules, &scenario.begin(&rules)?, &problem);
         return Ok(Searched { frames, states });
     }
     let solution = crate::solve(scenario, target, &crate::Request::new(problem), u64::MAX)?;

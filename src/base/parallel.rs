@@ -1,12 +1,29 @@
 //! Spreads independent jobs over the front end's threads. A build without the command line has none.
 
 /// `work` of each item, in order.
-pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync + Send) -> Vec<R> {
+    map_if(true, items, work)
+}
+
+/// The same, but on the calling thread unless `is_worth_threads`.
+#[cfg_attr(not(feature = "cli"), allow(unused_variables))]
+pub(crate) fn map_if<T: Send, R: Send>(
+    is_worth_threads: bool,
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Sync + Send,
+) -> Vec<R> {
     #[cfg(feature = "cli")]
-    {
+    if is_worth_threads {
         use rayon::prelude::*;
-        items.par_iter().with_max_len(1).map(work).collect()
+        return Vec::from_iter(items).into_par_iter().with_max_len(1).map(work).collect();
     }
+    items.into_iter().map(work).collect()
+}
+
+/// Runs `work` on one of the shared threads, where handing out a job does not put the caller to sleep.
+pub(crate) fn on_a_worker<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    #[cfg(feature = "cli")]
+    return rayon::scope(|_| work());
     #[cfg(not(feature = "cli"))]
-    items.iter().map(work).collect()
+    work()
 }

@@ -8,8 +8,8 @@ use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::geometry::{Rect, numbers};
 use crate::game::level::Level;
 use crate::game::target::Target;
-use crate::search::hands::Hands;
-use crate::search::problem::{Goal, Place, Prize};
+use crate::search::core::hands::Hands;
+use crate::search::core::problem::{Goal, Item, Waypoint};
 use crate::tools::scenario::Scenario;
 
 pub(super) const GOAL: &str = "Goal";
@@ -49,17 +49,17 @@ fn inclusive_rect(text: &str) -> Result<Rect> {
 }
 
 /// Reads `ROOM`, `ROOM:X0,Y0,X1,Y1`, `ROOM:trinket` or `ROOM:checkpoint`.
-pub(super) fn place(level: &Level, flag: &str, text: &str) -> Result<Place> {
+pub(super) fn place(level: &Level, flag: &str, text: &str) -> Result<Waypoint> {
     let read = || {
         // A room's name may have a colon of its own.
         let Some((room, part)) = text.rsplit_once(':').filter(|_| level.locate(text).is_err()) else {
-            return level.locate_goal(text).map(Place::room);
+            return level.locate_goal(text).map(Waypoint::room);
         };
-        let room = Place::room(level.locate_goal(room)?);
+        let room = Waypoint::room(level.locate_goal(room)?);
         Ok(match part.trim().to_lowercase().as_str() {
-            "trinket" => Place { touching: Some(Prize::Trinket), ..room },
-            "checkpoint" => Place { touching: Some(Prize::Checkpoint), ..room },
-            area if area.contains(',') => Place { area: Some(inclusive_rect(area)?), ..room },
+            "trinket" => Waypoint { touching: Some(Item::Trinket), ..room },
+            "checkpoint" => Waypoint { touching: Some(Item::Checkpoint), ..room },
+            area if area.contains(',') => Waypoint { area: Some(inclusive_rect(area)?), ..room },
             _ => bail!("after the room and its colon, give X0,Y0,X1,Y1, `trinket` or `checkpoint`"),
         })
     };
@@ -69,13 +69,13 @@ pub(super) fn place(level: &Level, flag: &str, text: &str) -> Result<Place> {
 impl GoalOptions {
     /// `None` if no goal is given.
     pub fn goal(&self, scenario: &Scenario, target: &Target) -> Result<Option<Goal>> {
-        let touching = self.to_trinket.then_some(Prize::Trinket).or(self.to_checkpoint.then_some(Prize::Checkpoint));
+        let touching = self.to_trinket.then_some(Item::Trinket).or(self.to_checkpoint.then_some(Item::Checkpoint));
         let room = match &self.to_room {
             Some(room) => scenario.level.locate_goal(room).in_file(&scenario.level.path)?,
             None if touching.is_none() && self.to_rect.is_none() => return Ok(self.to_finish.then_some(Goal::Finish)),
             None => scenario.begin(&scenario.rules(target)?)?.world.scene.room,
         };
-        Ok(Some(Goal::At(Place { room, area: self.to_rect, touching })))
+        Ok(Some(Goal::At(Waypoint { room, area: self.to_rect, touching })))
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::error::{Error, Result};
-use crate::search::meter::Stop;
+use crate::search::core::budget::Stop;
 
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

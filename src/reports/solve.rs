@@ -3,7 +3,7 @@
 use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
 use crate::base::limits;
 use crate::base::words::{count, grouped, list};
-use crate::search::meter::Stop;
+use crate::search::core::budget::Stop;
 use crate::tools::solve::solution::{Solution, Solutions, Split, Verdict};
 
 /// A route through fewer rooms than this needs no table of them.

@@ -5,37 +5,24 @@
 //!
 //! It reads no clock and starts no thread. Its caller gives it a slice of work at a time, and may stop after any.
 
-mod bound;
-mod context;
-mod exact;
+pub(crate) mod core;
 pub(crate) mod explore;
-mod frontier;
-pub(crate) mod hands;
-mod long;
-pub(crate) mod meter;
-mod pilot;
-pub(crate) mod plain;
-pub(crate) mod problem;
-mod prover;
-mod relaxation;
-mod simplify;
-pub(crate) mod tables;
-mod trails;
-pub(crate) mod workers;
-mod xset;
+mod optimise;
+mod prove;
+pub(crate) mod rooms;
 
 use std::collections::BTreeSet;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
-use self::bound::surroundings::Surroundings;
-use self::context::Context;
-use self::meter::{Meter, Statistics, Stop};
-use self::problem::{Cursor, Fate, Goal, Prize, Problem};
-use self::prover::Prover;
-use self::tables::Tables;
-use self::workers::{OneThread, Workers};
+use self::core::budget::{Budget, Statistics, Stop};
+use self::core::context::Context;
+use self::core::problem::{Cursor, Goal, Item, Problem, Status};
+use self::core::tables::Tables;
+use self::prove::prover::Prover;
+use self::rooms::surroundings::Surroundings;
+use crate::base::parallel;
 use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
 use crate::game::level::room::Room;
@@ -55,7 +42,8 @@ const TURN: u64 = 50_000;
 #[derive(Clone)]
 pub(crate) struct Options {
     pub most_bytes: usize,
-    pub workers: Arc<dyn Workers>,
+    /// Whether to use the shared threads. The answer is the same either way.
+    pub is_parallel: bool,
     /// Keys that every route starts with.
     pub opening: Vec<Keys>,
     /// The keys, after the opening, of a route that works.
@@ -68,7 +56,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             most_bytes: 3_000_000_000,
-            workers: Arc::new(OneThread),
+            is_parallel: false,
             opening: Vec::new(),
             route_to_beat: None,
             fixed_ending: 0,
@@ -102,7 +90,7 @@ fn plain_search(context: &Arc<Context>) -> Option<Arc<Context>> {
     let (rules, problem, world) = (context.rules(), &context.problem, &context.start.state.world);
     let needs_none = problem.goal != Goal::Finish
         && problem.trinkets == 0
-        && problem.via.iter().all(|place| place.touching != Some(Prize::Trinket));
+        && problem.via.iter().all(|place| place.touching != Some(Item::Trinket));
     let is_clear = rules.pending(world) < Pending::Item
         && !world.progress.is_eventful
         && usize::from(world.scene.stage) < rules.level.room_data().len();
@@ -153,7 +141,7 @@ pub(crate) struct Search {
     /// Whether it is an answer that no route keeps clear of the story.
     settles_for_no_plain_route: bool,
     /// The opening inputs, as far as they were played, and what became of them.
-    opening: (Vec<Keys>, Fate),
+    opening: (Vec<Keys>, Status),
     max_frames: u32,
     /// The prover and the planner.
     parts: [Part; 2],
@@ -162,21 +150,21 @@ pub(crate) struct Search {
 
 impl Search {
     pub fn new(tables: &Arc<Tables>, start: State, mut problem: Problem, options: Options) -> Self {
-        let Options { most_bytes, workers, mut opening, route_to_beat, fixed_ending } = options;
+        let Options { most_bytes, is_parallel, mut opening, route_to_beat, fixed_ending } = options;
         problem.allow_room(start.world.scene.room);
-        let (mut cursor, mut fate) = Cursor::begin(&tables.rules, &problem, start);
+        let (mut cursor, mut status) = Cursor::begin(&tables.rules, &problem, start);
         let mut played = 0;
-        if fate == Fate::GoesOn {
+        if status == Status::GoesOn {
             // The opening is given, so it may go where the route may not.
             let free = Problem { within: Vec::new(), avoid: Vec::new(), ..problem.clone() };
-            (played, fate) = cursor.open(&tables.rules, &free, &opening);
+            (played, status) = cursor.open(&tables.rules, &free, &opening);
         }
         opening.truncate(played);
         problem.allow_room(cursor.state.world.scene.room);
         let max_frames = problem.max_frames;
         problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
         let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
-        let mut context = Context::new(tables.clone(), problem, cursor, Meter::new(most_bytes), workers);
+        let mut context = Context::new(tables.clone(), problem, cursor, Budget::new(most_bytes), is_parallel);
         if let Some(route) = route_to_beat {
             context.fixed_ending = route[route.len().saturating_sub(fixed_ending)..].to_vec();
             context.offer(&route);
@@ -192,43 +180,55 @@ impl Search {
                 prove(for_prover, for_plain).await
             }
         };
-        let plan = async move { long::plan(&for_planner, fixed_ending).await };
+        let plan = async move { optimise::plan(&for_planner, fixed_ending).await };
         let parts = [Part::new(prove, 0), Part::new(plan, if is_long { 0 } else { HEAD_START })];
         let patience = PATIENCE[usize::from(tables.rules.level.has_story)];
-        let (opening, (settles_for_no_plain_route, ran_out_of_memory)) = ((opening, fate), Default::default());
+        let (opening, (settles_for_no_plain_route, ran_out_of_memory)) = ((opening, status), Default::default());
         Self { context, plain, patience, settles_for_no_plain_route, opening, max_frames, parts, ran_out_of_memory }
     }
 
     fn is_proved(&self) -> bool {
-        self.opening.1 != Fate::GoesOn || self.context.is_proved()
+        self.opening.1 != Status::GoesOn || self.context.is_proved()
     }
 
     /// The search without the story, if its bound is the better one to give. It says nothing of a route that needs the
-    /// story, and that it has none is no answer unless the caller settles for it.
+    /// story, so it counts only once the work for finding one is spent. That it has no route is no answer
+    /// unless the caller settles for it.
     fn plain_view(&self) -> Option<&Context> {
-        let plain = self.plain.as_deref().filter(|plain| plain.lower_bound() > self.context.lower_bound())?;
+        let has_ended = self.parts.iter().all(|part| part.task.is_none()) && !self.ran_out_of_memory;
+        let plain = self.plain.as_deref().filter(|_| self.patience == 0 || has_ended);
+        let plain = plain.filter(|plain| plain.lower_bound() > self.context.lower_bound())?;
         let works =
-            |route: Arc<[Keys]>| plain.start.clone().follow(plain.rules(), &plain.problem, &route).1 == Fate::Arrives;
+            |route: Arc<[Keys]>| plain.start.clone().follow(plain.rules(), &plain.problem, &route).1 == Status::Arrives;
         let route = plain.best().filter(|route| route.len() as u32 <= plain.problem.max_frames);
         route.map_or(self.settles_for_no_plain_route || !plain.is_proved(), works).then_some(plain)
     }
 
+    /// Stops looking for a faster route through the story, so that the bound on the routes that avoid it counts.
+    pub fn give_up_on_the_story(&mut self) {
+        self.patience = 0;
+    }
+
     /// Gives up on finding a route through the story, so that a proof that there is no other is the answer.
     pub fn settle_for_no_plain_route(&mut self) {
-        self.settles_for_no_plain_route = true;
+        (self.patience, self.settles_for_no_plain_route) = (0, true);
     }
 
     pub fn is_over(&self) -> bool {
         self.is_proved()
-            || (self.patience == 0 && self.plain_view().is_some_and(Context::is_proved))
+            || self.plain_view().is_some_and(Context::is_proved)
             || self.parts.iter().all(|part| part.task.is_none())
     }
 
     /// Does about this much work, each unit of which is about one simulated frame. Says whether the search is over.
     pub fn advance(&mut self, work: u64) -> bool {
+        if self.context.is_parallel { parallel::on_a_worker(|| self.take_turns(work)) } else { self.take_turns(work) }
+    }
+
+    fn take_turns(&mut self, work: u64) -> bool {
         let context = self.context.clone();
-        let end = context.meter.work().saturating_add(work);
-        while !self.is_over() && context.meter.work() < end {
+        let end = context.budget.work().saturating_add(work);
+        while !self.is_over() && context.budget.work() < end {
             // A proof of a long route is out of reach, and one of a short route is what is wanted most.
             let is_long = match context.best() {
                 Some(route) => route.len() >= LONG_ROUTE,
@@ -241,12 +241,12 @@ impl Search {
             let weights = if is_long { [12, 1] } else { [1, if context.best().is_some() { 4 } else { 1 }] };
             let running = self.parts.iter_mut().zip(weights).filter(|(part, _)| part.task.is_some());
             let Some((part, weight)) = running.min_by_key(|(part, _)| part.debt) else { break };
-            let (before, mut poll) = (context.meter.work(), std::task::Context::from_waker(Waker::noop()));
-            context.meter.allow(TURN);
+            let (before, mut poll) = (context.budget.work(), std::task::Context::from_waker(Waker::noop()));
+            context.budget.allow(TURN);
             if let Some(Poll::Ready(result)) = part.task.as_mut().map(|task| task.as_mut().poll(&mut poll)) {
                 (part.task, self.ran_out_of_memory) = (None, self.ran_out_of_memory || result.is_err());
             }
-            let spent = context.meter.work() - before;
+            let spent = context.budget.work() - before;
             part.debt += spent * weight;
             if self.plain.as_ref().is_some_and(|plain| plain.is_proved()) {
                 self.patience = self.patience.saturating_sub(spent);
@@ -254,7 +254,7 @@ impl Search {
             }
             if is_long
                 && self.parts[1].task.is_some()
-                && context.meter.spare_bytes() < context.meter.statistics().peak_bytes / 2
+                && context.budget.spare_bytes() < context.budget.statistics().peak_bytes / 2
             {
                 self.parts[0].task = None;
             }
@@ -266,38 +266,38 @@ impl Search {
     pub fn lower_bound(&self) -> u32 {
         let opening = self.opening.0.len() as u32;
         match self.opening.1 {
-            Fate::GoesOn => opening + self.plain_view().unwrap_or(&self.context).lower_bound(),
-            Fate::Arrives | Fate::Avoids(_) => opening,
-            Fate::Ends => self.max_frames + 1,
+            Status::GoesOn => opening + self.plain_view().unwrap_or(&self.context).lower_bound(),
+            Status::Arrives | Status::Avoids(_) => opening,
+            Status::Ends => self.max_frames + 1,
         }
     }
 
     /// The best route so far. It may be longer than the problem allows.
     pub fn best(&self) -> Option<Vec<Keys>> {
         match &self.opening {
-            (opening, Fate::GoesOn) => Some([&opening[..], &self.context.best()?].concat()),
-            (opening, fate) => (*fate == Fate::Arrives).then(|| opening.clone()),
+            (opening, Status::GoesOn) => Some([&opening[..], &self.context.best()?].concat()),
+            (opening, status) => (*status == Status::Arrives).then(|| opening.clone()),
         }
     }
 
     /// What became of the opening inputs, and how many of them were played.
-    pub fn opening(&self) -> (usize, Fate) {
+    pub fn opening(&self) -> (usize, Status) {
         (self.opening.0.len(), self.opening.1)
     }
 
     pub fn statistics(&self) -> Statistics {
-        self.context.meter.statistics()
+        self.context.budget.statistics()
     }
 
     /// The answer as it stands. `stop` is the caller's reason for asking, in case the search is not over.
     pub fn answer(&self, stop: Stop) -> Answer {
         let Context { problem, start, fixed_ending, .. } = &*self.context;
-        let (rules, (opening, fate)) = (self.context.rules(), &self.opening);
+        let (rules, (opening, status)) = (self.context.rules(), &self.opening);
         let mut route = self.best().filter(|route| route.len() as u32 <= self.max_frames);
         let mut avoided = self.context.avoided();
-        if let Fate::Avoids(event) = fate {
+        if let Status::Avoids(event) = status {
             avoided.insert(*event);
-        } else if *fate == Fate::GoesOn {
+        } else if *status == Status::GoesOn {
             let frames = route.as_ref().map_or(problem.max_frames, |route| (route.len() - opening.len()) as u32);
             // A route has at least the way to a thing before it, and a story's things count only against its proof.
             let is_left_out = |thing: &Thing| self.plain_view().is_some() && starts_the_story(rules, thing);
@@ -308,7 +308,7 @@ impl Search {
             route = route.map(|route| {
                 [
                     &opening[..],
-                    &simplify::simplified(rules, problem, start, &route[opening.len()..], fixed_ending.len()),
+                    &optimise::simplify::simplified(rules, problem, start, &route[opening.len()..], fixed_ending.len()),
                 ]
                 .concat()
             });

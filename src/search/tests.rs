@@ -2,8 +2,9 @@ use std::task::{Poll, Waker};
 
 use proptest::prelude::*;
 
-use super::hands::Hands;
-use super::problem::{Goal, Place, Prize};
+use super::core::hands::Hands;
+use super::core::oracle;
+use super::core::problem::{Goal, Item, Waypoint};
 use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::Rules;
@@ -17,9 +18,9 @@ fn play(arena: &Arena) -> (Arc<Tables>, State) {
 
 /// A context whose parts never pause.
 pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> Context {
-    let (cursor, meter) = (Cursor::begin(&tables.rules, &problem, start.clone()).0, Meter::new(usize::MAX));
-    meter.allow(u64::MAX);
-    Context::new(tables.clone(), problem, cursor, meter, Arc::new(OneThread))
+    let (cursor, budget) = (Cursor::begin(&tables.rules, &problem, start.clone()).0, Budget::new(usize::MAX));
+    budget.allow(u64::MAX);
+    Context::new(tables.clone(), problem, cursor, budget, false)
 }
 
 pub(super) fn to_the_end<T>(task: impl Future<Output = Result<T, Stop>>) -> T {
@@ -57,8 +58,8 @@ impl Search {
     }
 }
 
-fn area(area: Rect) -> Place {
-    Place { area: Some(area), ..Place::room(RoomPos::default()) }
+fn area(area: Rect) -> Waypoint {
+    Waypoint { area: Some(area), ..Waypoint::room(RoomPos::default()) }
 }
 
 fn solve(tables: &Arc<Tables>, start: &State, problem: &Problem) -> Answer {
@@ -69,7 +70,7 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: &Problem) -> Answer {
 
 fn assert_agrees_with_plain_search(arena: &Arena, problem: &Problem) {
     let (tables, start) = play(arena);
-    let (answer, (expected, _)) = (solve(&tables, &start, problem), plain::shortest(&tables.rules, &start, problem));
+    let (answer, (expected, _)) = (solve(&tables, &start, problem), oracle::shortest(&tables.rules, &start, problem));
     assert_eq!(answer.route.as_ref().map(|route| route.len() as u32), expected);
     assert_eq!(answer.lower_bound, expected.unwrap_or(problem.max_frames + 1));
     if let Some(route) = answer.route {
@@ -141,7 +142,7 @@ fn a_terminal_can_open_the_way() {
     let answer = solve(&tables, &start, &problem);
     assert_eq!(
         answer.route.as_ref().map(|route| route.len() as u32),
-        plain::shortest(&tables.rules, &start, &problem).0
+        oracle::shortest(&tables.rules, &start, &problem).0
     );
     assert!(answer.route.unwrap().iter().any(|keys| keys.has(Keys::ENTER)));
     assert_eq!(answer.avoided, BTreeSet::new());
@@ -151,7 +152,7 @@ fn a_terminal_can_open_the_way() {
 fn a_script_that_only_plays_music_is_no_wall() {
     let (tables, start) = scripted("event \"box 0\" at 44,160 8x40");
     let answer = solve(&tables, &start, &beyond(50));
-    assert_eq!(answer.route.map(|route| route.len() as u32), plain::shortest(&tables.rules, &start, &beyond(50)).0);
+    assert_eq!(answer.route.map(|route| route.len() as u32), oracle::shortest(&tables.rules, &start, &beyond(50)).0);
 }
 
 #[test]
@@ -166,7 +167,7 @@ fn the_relaxed_search_counts_the_frames_that_a_cutscene_takes() {
 #[test]
 fn a_route_that_fetches_a_trinket_is_proved() {
     let (tables, start) = corridor("trinket at 280,184\nenemy at 150,160 cell 78 move down speed 1");
-    let trinket = Place { touching: Some(Prize::Trinket), ..Place::room(RoomPos::default()) };
+    let trinket = Waypoint { touching: Some(Item::Trinket), ..Waypoint::room(RoomPos::default()) };
     let and_back = Problem { via: vec![trinket], ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) };
     let answer = Search::new(&tables, start, and_back, Options::default()).finish(5_000_000);
     assert_eq!((answer.stop, answer.route.map(|route| route.len() as u32)), (None, Some(answer.lower_bound)));
@@ -186,12 +187,25 @@ fn that_every_route_needs_the_story_is_an_answer_only_if_the_caller_settles_for_
     let (tables, start) = scripted("event \"terminal 13\" at 10,170 40x30\nbarrier at 200,160 8x40");
     let problem = Problem { within: vec![RoomPos::default()], ..beyond(220) };
     let mut search = Search::new(&tables, start, problem, Options::default());
-    search.context.meter.allow(u64::MAX);
+    search.context.budget.allow(u64::MAX);
     to_the_end(Prover::new(search.plain.as_ref().unwrap()).run());
     assert_eq!(search.answer(Stop::Work).stop, Some(Stop::Work));
     search.settle_for_no_plain_route();
     let Answer { route, stop, avoided, .. } = search.answer(Stop::Work);
     assert_eq!((route, stop, avoided.len()), (None, None, 1));
+}
+
+#[test]
+fn a_proof_that_avoids_the_story_is_no_answer_while_a_route_through_it_is_still_looked_for() {
+    let (tables, start) = scripted("event \"terminal 2\" at 10,170 40x30");
+    let problem = Problem { within: vec![RoomPos::default()], ..beyond(280) };
+    let search = Search::new(&tables, start, problem, Options::default());
+    search.context.budget.allow(u64::MAX);
+    let plain = search.plain.as_ref().unwrap();
+    to_the_end(Prover::new(plain).run());
+    let Answer { route, stop, lower_bound, .. } = search.answer(Stop::Time);
+    assert!(plain.is_proved() && (lower_bound as usize) < route.unwrap().len());
+    assert_eq!(stop, Some(Stop::Time));
 }
 
 #[test]
@@ -235,7 +249,7 @@ fn the_planner_alone_finds_a_death_warp() {
 #[test]
 fn a_trinket_can_be_the_goal() {
     let (tables, start) = corridor("trinket at 100,184");
-    let trinket = Place { touching: Some(Prize::Trinket), ..Place::room(RoomPos::default()) };
+    let trinket = Waypoint { touching: Some(Item::Trinket), ..Waypoint::room(RoomPos::default()) };
     let answer = solve(&tables, &start, &Problem::new(Goal::At(trinket)));
     // The box's right edge starts at 38, and moves by 1, 3, 5 and then 6 a frame until it is past 100.
     assert_eq!((answer.route.unwrap().len(), answer.avoided.len()), (12, 0));
@@ -257,7 +271,7 @@ fn places_on_the_way_and_places_to_avoid_agree_with_plain_search() {
         Problem { via: vec![area(Rect::new(29, 0, 9, 240))], ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) };
     let over_the_top = Problem { avoid: vec![area(Rect::new(30, 170, 9, 9))], ..beyond(45) };
     for (problem, frames) in [(there_and_back, 6), (over_the_top, 6)] {
-        assert_eq!(plain::shortest(&tables.rules, &start, &problem).0, Some(frames));
+        assert_eq!(oracle::shortest(&tables.rules, &start, &problem).0, Some(frames));
         assert_eq!(solve(&tables, &start, &problem).lower_bound, frames);
     }
 }
@@ -277,22 +291,12 @@ fn a_spent_budget_leaves_a_true_lower_bound() {
 }
 
 #[test]
-fn the_route_depends_neither_on_the_order_of_jobs_nor_on_the_slices() {
-    struct Backwards;
-    impl Workers for Backwards {
-        fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
-            (0..count).rev().for_each(job);
-        }
-    }
+fn the_route_depends_neither_on_the_threads_nor_on_the_slices() {
     let (tables, start) = corridor(
         "enemy at 150,160 cell 78 move down speed 3\ndisappearing at 60,160\nenemy at 200,184 cell 36 move left speed 2",
     );
-    let mut search = Search::new(
-        &tables,
-        start.clone(),
-        beyond(280),
-        Options { workers: Arc::new(Backwards), ..Options::default() },
-    );
+    let mut search =
+        Search::new(&tables, start.clone(), beyond(280), Options { is_parallel: true, ..Options::default() });
     while !search.advance(1000) {}
     assert_eq!(search.answer(Stop::Work).route.unwrap(), solve(&tables, &start, &beyond(280)).route.unwrap());
 }

@@ -12,8 +12,8 @@ use crate::base::words::{count, grouped, list};
 use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
 use crate::reports::{self, command};
-use crate::search::meter::Stop;
-use crate::search::problem::{Goal, Prize};
+use crate::search::core::budget::Stop;
+use crate::search::core::problem::{Goal, Item};
 use crate::tools::solve::request::Request;
 use crate::tools::solve::solution::{Solution, Verdict};
 use crate::tools::solve::{Solver, solve_all};
@@ -38,7 +38,7 @@ pub(super) struct Question {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Aim {
-    Place,
+    Waypoint,
     Trinket,
     Checkpoint,
     Finish,
@@ -60,7 +60,9 @@ impl Question {
 
     fn room(&self, Scene { scenario, targets, .. }: &Scene) -> Result<RoomPos> {
         match self.room.as_str() {
-            "" if self.goal == Aim::Place && self.rect.is_empty() => bail!("Click a goal, or type a room or a place."),
+            "" if self.goal == Aim::Waypoint && self.rect.is_empty() => {
+                bail!("Click a goal, or type a room or a place.")
+            }
             "" => Ok(scenario.begin(&scenario.rules(&targets[0])?)?.world.scene.room),
             room => scenario.level.locate_goal(room),
         }
@@ -69,7 +71,7 @@ impl Question {
     fn request(&self, scene: &Scene) -> Result<Request> {
         let mut request = match (self.goal, self.rect.as_str()) {
             (Aim::Finish, _) => Request::to_finish(),
-            (Aim::Place, rect) if !rect.is_empty() => {
+            (Aim::Waypoint, rect) if !rect.is_empty() => {
                 let [left, top, right, bottom] = numbers(rect, "X0,Y0,X1,Y1").in_file("the place")?;
                 Request::to_area(self.room(scene)?, Point::new(left, top), Point::new(right, bottom))
             }
@@ -77,9 +79,9 @@ impl Question {
         };
         if let Goal::At(place) = &mut request.problem.goal {
             place.touching = match self.goal {
-                Aim::Trinket => Some(Prize::Trinket),
-                Aim::Checkpoint => Some(Prize::Checkpoint),
-                Aim::Place | Aim::Finish => None,
+                Aim::Trinket => Some(Item::Trinket),
+                Aim::Checkpoint => Some(Item::Checkpoint),
+                Aim::Waypoint | Aim::Finish => None,
             };
         }
         request.problem.allows_deaths = self.allows_deaths;

@@ -15,9 +15,9 @@ use crate::game::player::Player;
 use crate::game::target::Target;
 use crate::game::world::World;
 use crate::game::{Rules, State};
-use crate::search::hands::combinations;
-use crate::search::meter::Stop;
-use crate::search::problem::{Fate, Goal, Problem};
+use crate::search::core::budget::Stop;
+use crate::search::core::hands::combinations;
+use crate::search::core::problem::{Goal, Problem, Status};
 use crate::tools::scenario::{Provenance, Scenario};
 use crate::tools::solve::solution::Verdict;
 use crate::tools::window::judge::WindowOptions;
@@ -106,10 +106,10 @@ impl Porter<'_> {
             self.scratch.player = Player::unpack(player);
             let step = rules.step(&mut self.scratch, keys);
             match self.problem.judge(rules, &self.scratch.world, &self.scratch.player, &step, &mut 0) {
-                Fate::Arrives => Some(None),
-                Fate::GoesOn => Some(self.side()),
-                Fate::Ends => None,
-                Fate::Avoids(event) => {
+                Status::Arrives => Some(None),
+                Status::GoesOn => Some(self.side()),
+                Status::Ends => None,
+                Status::Avoids(event) => {
                     self.avoided.extend(Some(rules.describe(event)).filter(|name| !self.avoided.contains(name)));
                     None
                 }
@@ -175,10 +175,10 @@ impl Port {
             Problem { allows_deaths: scenario.keep_going, ..Problem::new(success.goal.unwrap_or(Goal::Finish)) };
         // The frame on which the keys succeed on a target, if they do.
         let arrival = |rules: &Rules, keys: &[Keys]| -> Result<Option<usize>> {
-            let (frames, fate) = crate::search::problem::Cursor::begin(rules, &problem, scenario.begin(rules)?)
+            let (frames, status) = crate::search::core::problem::Cursor::begin(rules, &problem, scenario.begin(rules)?)
                 .0
                 .follow(rules, &problem, keys);
-            Ok((fate == Fate::Arrives || (fate == Fate::GoesOn && success.goal.is_none())).then_some(frames))
+            Ok((status == Status::Arrives || (status == Status::GoesOn && success.goal.is_none())).then_some(frames))
         };
         let arrivals: Vec<_> = rulesets.iter().map(|rules| arrival(rules, &frames)).collect::<Result<_>>()?;
         let fails_on: Vec<Target> = targets

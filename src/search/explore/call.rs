@@ -8,8 +8,8 @@ use super::ledger::Ledger;
 use super::outing::Outing;
 use super::site::Save;
 use crate::base::geometry::Rect;
-use crate::search::problem::{Goal, Place, Problem};
-use crate::search::tables::Tables;
+use crate::search::core::problem::{Goal, Problem, Waypoint};
+use crate::search::core::tables::Tables;
 use crate::search::{Options, Search};
 
 /// The solver works this many frames at a time.
@@ -43,7 +43,7 @@ impl Call {
             lead => lead.squares.grown(-1, -1),
         };
         let area = Rect::sized(corner_of(squares.corner()), squares.w * SQUARE, squares.h * SQUARE);
-        let goal = Goal::At(Place { area: Some(area), ..Place::room(log.position) });
+        let goal = Goal::At(Waypoint { area: Some(area), ..Waypoint::room(log.position) });
         let problem = Problem { within: vec![log.position], ..Problem::new(goal) };
         let options = Options { most_bytes, ..Options::default() };
         let search = Search::new(&Tables::new(Arc::clone(&ledger.rules)), save.state.clone(), problem, options);

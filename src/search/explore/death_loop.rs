@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::haul::is_held;
 use crate::game::keys::Keys;
 use crate::game::{Death, Rules, State};
-use crate::search::pilot::Pilot;
+use crate::search::core::random_play::RandomPlayer;
 
 /// A player who lives this many frames after a respawn has had a chance.
 pub(crate) const CHANCE: u32 = 45;
@@ -17,7 +17,7 @@ const MOST_STATES: usize = 30_000;
 fn gets_away_by_chance(rules: &Rules, start: &State, frames: &mut u64) -> bool {
     let mut rng = Rng::with_seed(0);
     (0..200).any(|_| {
-        let (mut state, mut pilot) = (start.clone(), Pilot::new(&mut rng, &start.player));
+        let (mut state, mut pilot) = (start.clone(), RandomPlayer::new(&mut rng, &start.player));
         (0..CHANCE).all(|_| {
             let keys = pilot.keys(&mut rng, &state.player, || None);
             rules.step(&mut state, keys);

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::trail::Trail;
 use crate::base::geometry::RoomPos;
 use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Death, Event, State};
+use crate::search::core::path::Path;
 
 /// Something that a player can get to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,7 +22,7 @@ pub(crate) enum Goal {
 pub(crate) struct DeathLoop {
     pub respawn: Respawn,
     pub killer: Death,
-    pub trail: Trail,
+    pub trail: Path,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,19 +38,19 @@ pub(crate) enum Lock {
 pub(crate) struct Revival {
     pub state: State,
     pub crew: u128,
-    pub trail: Trail,
+    pub trail: Path,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Discoveries {
-    pub goals: BTreeMap<Goal, Trail>,
+    pub goals: BTreeMap<Goal, Path>,
     pub death_loops: Vec<DeathLoop>,
     /// For each checkpoint in the order found, the revivals that lack the most crew.
     pub revivals: Vec<Revival>,
     /// The scripts that never give control back, and in which room.
-    pub locks: BTreeMap<(ScriptId, Lock), (RoomPos, Trail)>,
+    pub locks: BTreeMap<(ScriptId, Lock), (RoomPos, Path)>,
     /// What ended play by leaving the model, and in which room.
-    pub events: BTreeMap<Event, (RoomPos, Trail)>,
+    pub events: BTreeMap<Event, (RoomPos, Path)>,
     /// The explorer's count of frames when it first reached each goal.
     pub effort: BTreeMap<Goal, u64>,
     /// The explorer's count of frames when it last reached a new goal.

@@ -16,9 +16,9 @@ pub(crate) mod haul;
 pub(crate) mod leads;
 mod ledger;
 mod outing;
+pub(crate) mod planner;
 pub(crate) mod proof;
 mod site;
-pub(crate) mod trail;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

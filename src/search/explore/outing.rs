@@ -8,14 +8,14 @@ use super::haul::{bits, is_held};
 use super::leads::{Kind, Lead, LeadSet, members};
 use super::ledger::{Ledger, RespawnKey};
 use super::site::{Save, cell_of};
-use super::trail::Trail;
 use crate::base::geometry::RoomPos;
 use crate::base::limits;
 use crate::game::keys::Keys;
 use crate::game::note::{Note, NoteKind};
 use crate::game::world::{Respawn, World};
 use crate::game::{Event, State};
-use crate::search::pilot::Pilot;
+use crate::search::core::path::Path;
+use crate::search::core::random_play::RandomPlayer;
 
 /// An outing ends after about this many frames with no new cell.
 const PATIENCE: u32 = 40;
@@ -30,7 +30,7 @@ pub(super) struct Outing<'a> {
     ledger: &'a mut Ledger,
     state: State,
     /// The keys so far are the trail's, and then these.
-    trail: Trail,
+    trail: Path,
     keys: Vec<Keys>,
     site: usize,
     node: Node,
@@ -53,7 +53,7 @@ impl<'a> Outing<'a> {
         let haul = ledger.stakes.haul(&ledger.rules, &state.world);
         let site = ledger.archive.site_for(&ledger.rules, &state.world, haul);
         let node = ledger.archive.sites[site].layout.chart.node_of(&state.player);
-        let mut outing = Self::new(ledger, site, Save { state, trail: Trail::default(), node, tries: 0 });
+        let mut outing = Self::new(ledger, site, Save { state, trail: Path::default(), node, tries: 0 });
         outing.reach(Goal::Room(outing.state.world.scene.room));
         outing.offer_save();
         outing
@@ -68,14 +68,14 @@ impl<'a> Outing<'a> {
         self.trail.frames() + self.keys.len() as u32
     }
 
-    fn trail(&mut self) -> Trail {
+    fn trail(&mut self) -> Path {
         self.trail = self.trail.then(&self.keys);
         self.keys.clear();
         self.trail.clone()
     }
 
     fn reach(&mut self, goal: Goal) {
-        let known = self.ledger.found.goals.get(&goal).map(Trail::frames);
+        let known = self.ledger.found.goals.get(&goal).map(Path::frames);
         if known.is_none_or(|frames| self.frames() < frames) {
             let trail = self.trail();
             self.ledger.found.goals.insert(goal, trail);
@@ -88,7 +88,7 @@ impl<'a> Outing<'a> {
 
     /// Plays on at random while that finds anything. The bearing holds in one site. `None` if play came to an end.
     pub fn wander(&mut self, bearing: Option<(usize, Bearing)>) -> Option<()> {
-        let mut pilot = Pilot::new(&mut self.ledger.rng, &self.state.player);
+        let mut pilot = RandomPlayer::new(&mut self.ledger.rng, &self.state.player);
         let patience = self.ledger.rng.u32(PATIENCE / 2..PATIENCE * 2);
         while self.stale < patience {
             if is_held(&self.state.world) {

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::chart::{COLUMNS, Chart, Node};
 use super::leads::{Lead, LeadSet, members};
-use super::trail::Trail;
 use crate::game::State;
 use crate::game::world::{Entity, EntityState, Footing, World};
+use crate::search::core::path::Path;
 
 /// The most saves in one cell. They differ in speed, in the exact pixel, and in where the enemies are.
 const MOST_SAVES: usize = 6;
@@ -26,14 +26,14 @@ const WORTH_REPLACING: u32 = 12;
 #[derive(Debug, Clone)]
 pub(super) struct Save {
     pub state: State,
-    pub trail: Trail,
+    pub trail: Path,
     pub node: Node,
     pub tries: u32,
 }
 
 impl Save {
     fn bytes(&self) -> usize {
-        size_of::<Self>() + self.state.world.bytes() + Trail::BYTES
+        size_of::<Self>() + self.state.world.bytes() + Path::BYTES
     }
 }
 

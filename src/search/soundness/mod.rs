@@ -17,18 +17,18 @@ use self::arrivals::{Arrivals, Route};
 use self::steps::check_the_relaxation;
 use self::towers::{any_tower, climb};
 use self::worlds::{any_world, any_world_by_a_checkpoint, play};
-use super::bound::distance::{Distance, Kind};
-use super::context::Context;
-use super::hands::Hands;
-use super::problem::{Cursor, Fate, Goal, Place, Prize, Problem};
-use super::relaxation::worlds::Worlds;
-use super::tables::Tables;
-use super::tests::{context, to_the_end};
-use super::{Options, Search};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
 use crate::game::testing::cases;
+use crate::search::core::context::Context;
+use crate::search::core::hands::Hands;
+use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status, Waypoint};
+use crate::search::core::tables::Tables;
+use crate::search::prove::distance::{Distance, DistanceKind};
+use crate::search::prove::relaxation::worlds::Worlds;
+use crate::search::tests::{context, to_the_end};
+use crate::search::{Options, Search};
 
 /// The work for one search. Most are proved within it, and the rest have a bound to check.
 const WORK: u64 = 100_000;
@@ -41,8 +41,8 @@ fn tally(count: &AtomicUsize, what: &str) {
     }
 }
 
-fn place_of(state: &State) -> Place {
-    Place { area: Some(Rect::sized(state.player.at, 1, 1)), ..Place::room(state.world.scene.room) }
+fn place_of(state: &State) -> Waypoint {
+    Waypoint { area: Some(Rect::sized(state.player.at, 1, 1)), ..Waypoint::room(state.world.scene.room) }
 }
 
 /// A problem that `route` solves on its last frame. `kind` picks what else it asks.
@@ -50,13 +50,13 @@ fn problem_of(tables: &Tables, start: &State, route: &Route, allows_deaths: bool
     let (end, middle) = (route.states.last()?, &route.states[route.states.len() / 2]);
     let mut problem =
         Problem { allows_deaths, max_frames: route.keys.len() as u32, ..Problem::new(Goal::At(place_of(end))) };
-    let touching = |prize| Place { touching: Some(prize), ..Place::room(middle.world.scene.room) };
+    let touching = |prize| Waypoint { touching: Some(prize), ..Waypoint::room(middle.world.scene.room) };
     match kind % 8 {
         0 => problem.via.push(place_of(middle)),
-        1 => problem.via.push(touching(Prize::Checkpoint)),
-        2 => problem.goal = Goal::At(touching(if kind % 16 < 8 { Prize::Checkpoint } else { Prize::Trinket })),
+        1 => problem.via.push(touching(Item::Checkpoint)),
+        2 => problem.goal = Goal::At(touching(if kind % 16 < 8 { Item::Checkpoint } else { Item::Trinket })),
         3 => problem.within.extend(route.states.iter().map(|state| state.world.scene.room)),
-        4 => problem.avoid.push(Place {
+        4 => problem.avoid.push(Waypoint {
             area: Some(Rect::sized(middle.player.at, 20, 20).moved(crate::Point::new(1, -8))),
             ..place_of(middle)
         }),
@@ -67,8 +67,9 @@ fn problem_of(tables: &Tables, start: &State, route: &Route, allows_deaths: bool
     [problem, plain].into_iter().find_map(|mut problem| {
         problem.allow_room(start.world.scene.room);
         let (mut cursor, first) = Cursor::begin(&tables.rules, &problem, start.clone());
-        let (frames, fate) = cursor.follow(&tables.rules, &problem, &route.keys);
-        ((first, fate) == (Fate::GoesOn, Fate::Arrives)).then_some(Problem { max_frames: frames as u32, ..problem })
+        let (frames, status) = cursor.follow(&tables.rules, &problem, &route.keys);
+        ((first, status) == (Status::GoesOn, Status::Arrives))
+            .then_some(Problem { max_frames: frames as u32, ..problem })
     })
 }
 
@@ -78,7 +79,7 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, route: &[Keys]) 
     search.advance(WORK);
     // The bound without the story holds for any route that keeps clear of it.
     let holds =
-        |plain: &&Arc<Context>| plain.start.clone().follow(plain.rules(), &plain.problem, route).1 == Fate::Arrives;
+        |plain: &&Arc<Context>| plain.start.clone().follow(plain.rules(), &plain.problem, route).1 == Status::Arrives;
     let plain_bound = search.plain.as_ref().filter(holds).map_or(0, |plain| plain.lower_bound());
     (search.context.lower_bound().max(plain_bound), search.best())
 }
@@ -93,7 +94,7 @@ fn check_the_distance(
     for (kind, route) in Arrivals::new(&tables.rules, start, longest, allows_deaths).routes(16).enumerate() {
         let Some(problem) = problem_of(tables, start, &route, allows_deaths, kind) else { continue };
         let (frames, context) = (problem.max_frames, context(tables, start, problem));
-        let way = if kind % 5 == 0 { Kind::Flying } else { Kind::Falling };
+        let way = if kind % 5 == 0 { DistanceKind::Flying } else { DistanceKind::Falling };
         let mut distance = Distance::new(&context, way, if kind % 4 == 0 { 3 } else { frames });
         to_the_end(distance.extend(frames));
         let points = context.start.along(&tables.rules, &context.problem, &route.keys[..frames as usize - 1]);
@@ -166,7 +167,7 @@ proptest! {
     fn each_relaxed_step_covers_the_real_one(world in any_world(), allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
-        let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))) });
+        let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });
         let worlds = Worlds::new(&context);
         for route in Arrivals::new(&tables.rules, &start, 36, false).routes(24) {
             check_the_relaxation(&tables.rules, &worlds, &route)?;

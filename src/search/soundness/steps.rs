@@ -10,12 +10,12 @@ use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::testing::Arena;
 use crate::game::{Rules, State};
-use crate::search::problem::{Goal, Place, Problem};
-use crate::search::relaxation::sideways::{Automaton, Detail};
-use crate::search::relaxation::step::{Reached, Stepper};
-use crate::search::relaxation::worlds::Worlds;
+use crate::search::core::problem::{Goal, Problem, Waypoint};
+use crate::search::core::xset::XSet;
+use crate::search::prove::relaxation::sideways::{Automaton, Detail};
+use crate::search::prove::relaxation::step::{Reached, Stepper};
+use crate::search::prove::relaxation::worlds::Worlds;
 use crate::search::tests::context;
-use crate::search::xset::XSet;
 
 fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
     let group = worlds.group(worlds.intern(&state.world, 0), &state.player);
@@ -78,7 +78,7 @@ fn check_everywhere(rooms: [&str; 2], at: Point, frames: u32) {
     let text = format!("v6hit room 1\nmap 1x2\nroom 0,0\n{tiles}{}\nroom 0,1\n{tiles}{}\n", rooms[0], rooms[1]);
     let start = Start { room: Some("0,0".into()), at: Some(at), ..Start::default() };
     let (tables, start) = play(&Arena { text, start, engine: "2.4" });
-    let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))));
+    let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
     let worlds = Worlds::new(&context);
     for route in Arrivals::new(&tables.rules, &start, frames, false).routes(400) {
         assert_eq!(check_the_relaxation(&tables.rules, &worlds, &route).unwrap(), route.keys.len());

@@ -11,10 +11,10 @@ use crate::game::level::map_index;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::testing::{SHEET, level, rules_on};
-use crate::search::hands::combinations;
-use crate::search::problem::{Goal, Place, Problem};
-use crate::search::relaxation::worlds::Worlds;
-use crate::search::tables::Tables;
+use crate::search::core::hands::combinations;
+use crate::search::core::problem::{Goal, Problem, Waypoint};
+use crate::search::core::tables::Tables;
+use crate::search::prove::relaxation::worlds::Worlds;
 use crate::search::tests::context;
 
 const ROOMS: [RoomPos; 3] = [RoomPos::new(0, 0), RoomPos::new(1, 0), RoomPos::new(2, 0)];
@@ -38,7 +38,7 @@ fn each_relaxed_step_covers_the_real_one_on_the_teleporters_map() {
     let (mut random, mut ends) = (fastrand::Rng::with_seed(1), Vec::new());
     for engine in ["2.2", "2.3", "2.4"] {
         let (tables, start) = network(engine);
-        let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(9, 9)))));
+        let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
         let (rules, worlds) = (&tables.rules, Worlds::new(&context));
         for _ in 0..20 {
             let (mut route, mut state) = (Route { keys: Vec::new(), states: Vec::new() }, start.clone());

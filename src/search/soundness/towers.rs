@@ -9,9 +9,9 @@ use crate::game::State;
 use crate::game::level::room::{COLUMNS, Entrance, Exit, ROWS, Tile, Tower};
 use crate::game::level::start::Start;
 use crate::game::testing::{SHEET, any_engine, level, rules_on};
-use crate::search::problem::{Goal, Place, Problem};
-use crate::search::prover::Prover;
-use crate::search::tables::Tables;
+use crate::search::core::problem::{Goal, Problem, Waypoint};
+use crate::search::core::tables::Tables;
+use crate::search::prove::prover::Prover;
 use crate::search::tests::{context, to_the_end};
 
 const TOWER: RoomPos = RoomPos::new(1, 0);
@@ -78,7 +78,7 @@ fn a_tower_takes_as_long_as_its_camera() {
     let (ledges, things) = (vec![Rect::new(0, 0, 1, 10), Rect::new(0, 20, 1, 27)], Point::new(100, 350));
     let spire = Spire { rows: 47, scrolls_down: true, door: 40, wraps: (0, -1), ledges, things, start, engine: "2.4" };
     let (tables, start) = climb(&spire);
-    let context = context(&tables, &start, Problem::new(Goal::At(Place::room(RoomPos::new(2, 0)))));
+    let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(2, 0)))));
     to_the_end(Prover::new(&context).bound_by_distance());
     // The door is 320 pixels down, the screen shows about 220, and the camera moves by 2 a frame.
     assert!((45..60).contains(&context.lower_bound()), "{}", context.lower_bound());

@@ -11,7 +11,7 @@ use crate::game::level::script::{Language, Script};
 use crate::game::level::start::Start;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::testing::{Arena, SHEET, any_engine, level, rules_on};
-use crate::search::tables::Tables;
+use crate::search::core::tables::Tables;
 
 const SIDE: i32 = 2;
 const KINDS: u8 = 30;
@@ -145,7 +145,7 @@ pub(super) fn any_world_by_a_checkpoint() -> impl Strategy<Value = Arena> {
 }
 
 /// Gives the world its scripts, and its start.
-pub(in crate::search) fn play(world: &Arena) -> (Arc<Tables>, State) {
+pub(crate) fn play(world: &Arena) -> (Arc<Tables>, State) {
     let mut level = level(&world.text);
     for thing in level.rooms.iter_mut().flat_map(|room| &mut room.things) {
         if let Thing::Trigger { effect, .. } = thing

@@ -12,15 +12,15 @@ use crate::game::player::DEATH_FRAMES;
 use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Death, Event};
+use crate::search::core::path::Path;
 use crate::search::explore::found::{Goal, Lock, Revival};
 use crate::search::explore::haul::is_held;
 use crate::search::explore::proof::Prover;
-use crate::search::explore::trail::Trail;
 
 /// The route of a finding goes on for this long, so that whoever plays it sees what happens.
 const SHOWN_FRAMES: usize = 4 * DEATH_FRAMES as usize;
 
-fn and_wait(trail: &Trail) -> Option<Inputs> {
+fn and_wait(trail: &Path) -> Option<Inputs> {
     Some(trail.then(&[Keys::NONE; SHOWN_FRAMES]).inputs())
 }
 
@@ -56,7 +56,7 @@ fn bad_start(lane: &Lane) -> Option<Finding> {
         _ => return None,
     };
     let finding = Finding::new(Kind::BadStart, Some(start.world.scene.room), "start", cause.into());
-    Some(Finding { at: Some(start.player.area().corner()), inputs: and_wait(&Trail::default()), ..finding })
+    Some(Finding { at: Some(start.player.area().corner()), inputs: and_wait(&Path::default()), ..finding })
 }
 
 fn death_loops(lane: &Lane) -> impl Iterator<Item = Finding> {
@@ -139,7 +139,7 @@ fn overflows(lane: &Lane) -> impl Iterator<Item = Finding> {
     })
 }
 
-fn lock(lane: &Lane, (script, lock): (ScriptId, Lock), (room, trail): (RoomPos, &Trail), effect: &str) -> Finding {
+fn lock(lane: &Lane, (script, lock): (ScriptId, Lock), (room, trail): (RoomPos, &Path), effect: &str) -> Finding {
     let name = lane.rules().describe_script(script);
     let cause = match lock {
         Lock::NeverYields => format!("The {name} goes round for ever with no delay, {effect}."),

@@ -7,7 +7,7 @@ use super::Solver;
 use super::solution::{Solution, Verdict};
 use crate::base::error::Result;
 use crate::game::keys::Keys;
-use crate::search::problem::{Cursor, Fate, Problem};
+use crate::search::core::problem::{Cursor, Problem, Status};
 use crate::search::{Options, Search};
 use crate::tools::replay::Run;
 use crate::tools::window::judge::{Judge, WindowOptions};
@@ -58,15 +58,15 @@ impl Climber<'_> {
         route.resize(self.max_frames, *route.last()?);
         let mut cursor = Cursor::begin(rules, &self.problem, start.clone()).0;
         cursor.open(rules, &self.problem, opening);
-        let (frames, fate) = cursor.follow(rules, &self.problem, route.strip_prefix(&opening[..])?);
+        let (frames, status) = cursor.follow(rules, &self.problem, route.strip_prefix(&opening[..])?);
         route.truncate(opening.len() + frames);
         let options = WindowOptions { goal: Some(self.problem.goal), ..WindowOptions::default() };
         let run = Run {
             keep_going: self.problem.allows_deaths,
             ..Run::from_state(start.clone(), self.solver.scenario.ignore_events)
         };
-        let changes =
-            (fate == Fate::Arrives).then(|| Judge::new(rules, &route, options, &|| true).changes(run, route.len()))?;
+        let changes = (status == Status::Arrives)
+            .then(|| Judge::new(rules, &route, options, &|| true).changes(run, route.len()))?;
         // The first frame's keys can be held from before, and nobody has to time letting go of flip.
         let timed =
             changes.iter().filter(|change| change.frame as usize > opening.len() + 1 && !change.only_releases_flip());
@@ -125,7 +125,7 @@ pub(crate) fn ease(
             && search.statistics().work < WORK * climber.max_frames as u64
             && !search.advance(1)
         {}
-        let route = search.answer(crate::search::meter::Stop::Work).route;
+        let route = search.answer(crate::search::core::budget::Stop::Work).route;
         if let Some(climbed) = route.and_then(|route| climber.rate(route)).map(|rated| climber.climb(rated))
             && is_easier(&climbed.1, &best.1)
         {

@@ -8,7 +8,7 @@ use crate::base::error::{Result, bail};
 use crate::base::geometry::Rect;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
-use crate::search::problem::{Cursor, Fate, Goal, Place, Problem};
+use crate::search::core::problem::{Cursor, Goal, Problem, Status, Waypoint};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
 
@@ -31,7 +31,7 @@ pub(crate) fn goal_of(scenario: &Scenario, target: &Target, route: &Inputs) -> R
         );
     }
     let area = Some(Rect::sized(run.state.player.at, 1, 1));
-    Ok(Goal::At(Place { area, ..Place::room(run.state.world.scene.room) }))
+    Ok(Goal::At(Waypoint { area, ..Waypoint::room(run.state.world.scene.room) }))
 }
 
 /// Asks for a better route than `route`, which differs from it only in the frames `free`. Returns the keys that it
@@ -47,11 +47,11 @@ pub(crate) fn ask(
     let lenient = Problem { allows_deaths: true, ..Problem::new(request.problem.goal) };
     let lenient = Problem { via: request.problem.via.clone(), ..lenient };
     let mut end = Cursor::begin(rules, &lenient, scenario.begin(rules)?).0;
-    let (frames, fate) = end.follow(rules, &lenient, keys);
+    let (frames, status) = end.follow(rules, &lenient, keys);
     // A route that collects trinkets is not beaten by one that leaves them.
     let [before, after] = [&scenario.begin(rules)?, &end.state].map(|state| state.world.progress.trinkets.count);
     request.problem.trinkets = request.problem.trinkets.max(if after > before { after } else { 0 });
-    if fate != Fate::Arrives {
+    if status != Status::Arrives {
         let (run, goal) = (played(scenario, target, route)?, request.problem.goal);
         let cause = run.cause(rules).map(|cause| format!(" ({cause})")).unwrap_or_default();
         bail!(

@@ -19,9 +19,9 @@ use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::game::{Rules, State};
-use crate::search::meter::Stop;
-use crate::search::problem::{Cursor, Fate, Goal, Prize, Problem};
-use crate::search::tables::Tables;
+use crate::search::core::budget::Stop;
+use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status};
+use crate::search::core::tables::Tables;
 use crate::search::{Answer, LONG_ROUTE, Options, Search};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
@@ -91,10 +91,10 @@ fn check_places(rules: &Rules, problem: &Problem) -> Result<()> {
         let has =
             |test: fn(&Thing) -> bool| rules.level.room(place.room).is_some_and(|room| room.things.iter().any(test));
         match place.touching {
-            Some(Prize::Trinket) if !has(|thing| matches!(thing, Thing::Trinket { .. })) => {
+            Some(Item::Trinket) if !has(|thing| matches!(thing, Thing::Trinket { .. })) => {
                 bail!("room {} has no trinket", place.room)
             }
-            Some(Prize::Checkpoint) if !has(|thing| matches!(thing, Thing::Checkpoint { .. })) => {
+            Some(Item::Checkpoint) if !has(|thing| matches!(thing, Thing::Checkpoint { .. })) => {
                 bail!("room {} has no checkpoint", place.room)
             }
             _ if !problem.allows_room(place.room) => bail!("room {} is both on the way and to be avoided", place.room),
@@ -149,7 +149,7 @@ impl Solver {
         if is_too_tight
             && !self.request.has_own_bound
             && self.max_frames < limits::FRAMES
-            && self.search.opening().1 == Fate::GoesOn
+            && self.search.opening().1 == Status::GoesOn
         {
             self.within_the_default = has_none.then(|| self.search.answer(Stop::Work));
             let route_to_beat = best.map(|route| route[self.search.opening().0..].to_vec());
@@ -196,11 +196,16 @@ impl Solver {
         self.solution(Stop::Work)
     }
 
+    /// See [`Search::give_up_on_the_story`].
+    pub(crate) fn give_up_on_the_story(&mut self) {
+        self.search.give_up_on_the_story();
+    }
+
     pub(crate) fn target(&self) -> &Target {
         &self.target
     }
 
-    pub(crate) fn statistics(&self) -> crate::search::meter::Statistics {
+    pub(crate) fn statistics(&self) -> crate::search::core::budget::Statistics {
         self.search.statistics()
     }
 
@@ -211,7 +216,7 @@ impl Solver {
             Some(proof) if self.search.best().is_none() => (proof.clone(), self.request.problem.max_frames),
             _ => (Answer { lower_bound: self.lower_bound(), ..self.search.answer(stop) }, self.max_frames),
         };
-        let (opening_frames, opening_fate) = self.search.opening();
+        let (opening_frames, opening_status) = self.search.opening();
         let mut solution = Solution {
             lower_bound: answer.lower_bound,
             assumes: answer.avoided.iter().map(|&event| rules.describe(event)).collect(),
@@ -220,14 +225,14 @@ impl Solver {
             statistics: answer.statistics,
             ..Solution::undecided(&self.target, max_frames)
         };
-        if opening_fate == Fate::Ends {
+        if opening_status == Status::Ends {
             solution
                 .doubts
                 .push(format!("on {} the opening inputs already die, on frame {opening_frames}", self.target));
         }
         if let Some(route) = answer.route {
             self.adopt(&mut solution, route)?;
-        } else if answer.stop.is_none() && !matches!(opening_fate, Fate::Avoids(_)) {
+        } else if answer.stop.is_none() && !matches!(opening_status, Status::Avoids(_)) {
             solution.verdict = Verdict::Impossible;
         }
         Ok(solution)
@@ -237,18 +242,18 @@ impl Solver {
     fn adopt(&self, solution: &mut Solution, route: Vec<Keys>) -> Result<()> {
         let (plain, Request { problem, options, .. }) = (self.scenario.rules(&self.target)?, &self.request);
         let free = Problem { within: Vec::new(), avoid: Vec::new(), ..problem.clone() };
-        let (Cursor { mut leg, .. }, mut fate) = Cursor::begin(&plain, &free, self.start.clone());
+        let (Cursor { mut leg, .. }, mut status) = Cursor::begin(&plain, &free, self.start.clone());
         let mut run = Run { keep_going: problem.allows_deaths, ..Run::new(&self.scenario, &plain)? };
         for &keys in &route {
-            if fate != Fate::Arrives && run.advance(&plain, keys, &mut ()) {
-                fate = free.judge(&plain, &run.state.world, &run.state.player, &run.step, &mut leg);
+            if status != Status::Arrives && run.advance(&plain, keys, &mut ()) {
+                status = free.judge(&plain, &run.state.world, &run.state.player, &run.step, &mut leg);
                 solution
                     .doubts
                     .extend(run.doubt(&plain, &self.target).filter(|doubt| !solution.doubts.contains(doubt)));
             }
         }
         let (frames, rules) = (route.len() as u32, &self.tables.rules);
-        if (fate, run.frame) != (Fate::Arrives, frames) {
+        if (status, run.frame) != (Status::Arrives, frames) {
             bail!(
                 "the route found for {} does not replay to the goal, which is a bug in v6hit: {}",
                 self.target,

@@ -1,22 +1,9 @@
 //! What a caller asks of the solver.
 
-use std::sync::Arc;
-
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::base::parallel;
 use crate::game::keys::Inputs;
 use crate::search::Options;
-use crate::search::problem::{Goal, Place, Problem};
-use crate::search::workers::Workers;
-
-/// The front end's threads, if it has any.
-pub(crate) struct SharedThreads;
-
-impl Workers for SharedThreads {
-    fn run(&self, count: usize, job: &(dyn Fn(usize) + Sync)) {
-        parallel::map(&Vec::from_iter(0..count), |&index| job(index));
-    }
-}
+use crate::search::core::problem::{Goal, Problem, Waypoint};
 
 /// A goal for [`solve`](crate::solve), and what a route may do on the way to it.
 #[derive(Clone)]
@@ -35,19 +22,19 @@ impl Request {
             problem,
             has_own_bound: false,
             reports_gains: false,
-            options: Options { workers: Arc::new(SharedThreads), ..Options::default() },
+            options: Options { is_parallel: true, ..Options::default() },
         }
     }
 
     /// To be alive in a room.
     pub fn to_room(room: RoomPos) -> Self {
-        Self::new(Problem::new(Goal::At(Place::room(room))))
+        Self::new(Problem::new(Goal::At(Waypoint::room(room))))
     }
 
     /// To be alive in a room, with the player's position between two corners, both included.
     pub fn to_area(room: RoomPos, corner: Point, opposite: Point) -> Self {
         let area = Rect::sized(corner, 1, 1).union(Rect::sized(opposite, 1, 1));
-        Self::new(Problem::new(Goal::At(Place { area: Some(area), ..Place::room(room) })))
+        Self::new(Problem::new(Goal::At(Waypoint { area: Some(area), ..Waypoint::room(room) })))
     }
 
     /// To finish the time trial, the level or the game.

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
-use crate::search::hands::Hands;
-use crate::search::meter::{Statistics, Stop};
+use crate::search::core::budget::{Statistics, Stop};
+use crate::search::core::hands::Hands;
 use crate::tools::scenario::Provenance;
 
 /// How much is proved. Each holds within the frame bound, the rooms given, and what the solution assumes.

@@ -6,7 +6,7 @@ use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, Ro
 use crate::game::Rules;
 use crate::game::edges::IN_ROOM;
 use crate::game::level::start::{Facing, Start, Velocity};
-use crate::search::problem::Place;
+use crate::search::core::problem::Waypoint;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -118,7 +118,7 @@ impl Door {
     }
 
     /// To have just gone out through it.
-    pub fn goal(&self) -> Place {
+    pub fn goal(&self) -> Waypoint {
         // A frame's last move is vertical, so a sideways exit can end a fall's length past the opening.
         const SLACK: i32 = 10;
         let ([first, last], far) = (self.span, IN_ROOM.grown(SLACK, SLACK));
@@ -128,6 +128,6 @@ impl Door {
             Side::Top => Rect::spanning(first, far.bottom() - 3 * SLACK, last + 1, far.bottom()),
             Side::Bottom => Rect::spanning(first, far.y, last + 1, far.y + 3 * SLACK),
         };
-        Place { room: self.leads_to, area: Some(area), touching: None }
+        Waypoint { room: self.leads_to, area: Some(area), touching: None }
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::game::target::Target;
-use crate::search::meter::Stop;
+use crate::search::core::budget::Stop;
 use crate::tools::solve::solution::{Solution, Verdict};
 
 #[derive(Serialize, Deserialize)]

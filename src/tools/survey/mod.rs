@@ -23,10 +23,10 @@ use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::pixel::sheet::PLAYER_CELLS;
 use crate::search::Options;
-use crate::search::hands::Hands;
-use crate::search::meter::Stop;
-use crate::search::problem::{Goal, Problem};
-use crate::search::tables::Tables;
+use crate::search::core::budget::Stop;
+use crate::search::core::hands::Hands;
+use crate::search::core::problem::{Goal, Problem};
+use crate::search::core::tables::Tables;
 use crate::tools::rooms::MaskComparer;
 use crate::tools::scenario::{Provenance, Scenario};
 use crate::tools::solve::request::Request;
@@ -287,6 +287,7 @@ impl<'a> Surveyor<'a> {
                     return Ok(None);
                 }
             }
+            solver.give_up_on_the_story();
             let result = Solution { splits: Vec::new(), ..solver.solution(Stop::Work)? };
             let is_undecided = result.verdict == Verdict::Undecided;
             settled.push(if is_undecided { solver.solution_without_the_story()? } else { result.clone() });

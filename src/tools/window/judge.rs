@@ -11,7 +11,7 @@ use crate::base::parallel;
 use crate::game::Rules;
 use crate::game::keys::Keys;
 use crate::game::outcome::Outcome;
-use crate::search::problem::Goal;
+use crate::search::core::problem::Goal;
 use crate::tools::replay::Run;
 
 /// The frames between the points at which an attempt looks for an earlier one that was in the same state.

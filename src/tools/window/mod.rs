@@ -12,7 +12,7 @@ use crate::game::Rules;
 use crate::game::keys::Inputs;
 use crate::game::level::start::Start;
 use crate::game::target::Target;
-use crate::search::problem::{Goal, Place};
+use crate::search::core::problem::{Goal, Waypoint};
 use crate::tools::replay::Run;
 use crate::tools::scenario::{Provenance, Scenario};
 
@@ -51,7 +51,7 @@ pub(crate) fn implied_goal(scenario: &Scenario, inputs: &Inputs, rulesets: &[Rul
         if run.is_finished {
             return Ok(Some(Goal::Finish));
         } else if (run.death.is_none() || (run.keep_going && !run.state.player.is_dead())) && room != start {
-            return Ok(Some(Goal::At(Place::room(room))));
+            return Ok(Some(Goal::At(Waypoint::room(room))));
         }
     }
     Ok(None)

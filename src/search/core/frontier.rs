@@ -1,0 +1,395 @@
+//! Breadth-first search over real states, a frame at a time. A [`Heuristic`] rates or drops each state.
+//!
+//! By itself it loses no route: two states merge only if no later frame can tell them apart, and a state is dropped
+//! only if an equal one came sooner with no more key changes. A world is freed once no state of the frontier has it.
+
+use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::budget::{Lease, Stop};
+use super::context::Context;
+use super::hands::{HeldKeys, combinations, effort};
+use super::path::Path;
+use super::problem::{Cursor, Leg, Problem, Status};
+use crate::base::parallel;
+use crate::game::keys::Keys;
+use crate::game::physics::Switch;
+use crate::game::player::Player;
+use crate::game::world::World;
+
+const SHARDS: usize = 8;
+/// States for a thread to take at a time.
+const CHUNK: usize = 128;
+/// States to expand before their children are merged, which bounds the memory for duplicates.
+const BATCH: usize = 1 << 13;
+const RECENT: usize = 12;
+
+pub(crate) trait Heuristic: Sync {
+    /// What is worked out once for all the states in a world.
+    type View;
+
+    fn view(&self, world: &World, leg: Leg) -> Self::View;
+
+    /// A guess at the frames that a state after `frame` still needs, given its parent's. `None` drops it.
+    fn rate(&self, view: &Self::View, frame: u32, player: &Player, parent: u32) -> Option<u32>;
+
+    /// Whether to try these keys, which can make a difference.
+    fn tries(&self, _world: &World, _player: &Player, _keys: Keys) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    /// In halves, which keeps the alignment and so the size down.
+    player: [u64; 2],
+    pub setting: u32,
+    held: HeldKeys,
+}
+
+/// The keys that led to a node: a path, and those since. A path is extended only every few frames, as that allocates.
+#[derive(Debug, Clone, Copy, Default)]
+struct History {
+    stem: u32,
+    recent: [Keys; RECENT],
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Node {
+    pub key: Key,
+    history: History,
+    pub rating: u32,
+    /// Counted only against a limit.
+    pub changes: u8,
+    /// How fiddly the route so far is. It breaks ties, and never decides what is reachable.
+    pub effort: u16,
+}
+
+impl Node {
+    #[inline]
+    pub fn player(&self) -> Player {
+        Player::unpack(u128::from(self.key.player[0]) << 64 | u128::from(self.key.player[1]))
+    }
+
+    /// A number for choices that should look random, and come out the same on every run.
+    pub fn fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one(self.key).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
+}
+
+fn halves(player: &Player) -> [u64; 2] {
+    let packed = player.pack();
+    [(packed >> 64) as u64, packed as u64]
+}
+
+/// All of a state but the player.
+pub(crate) struct SharedWorld {
+    pub world: World,
+    pub leg: Leg,
+    hash: u64,
+    /// A frame has left it as it was, so its states may come again.
+    pub is_still: bool,
+    /// The frame on which the first of its states entered the room.
+    pub entered_on: u32,
+}
+
+/// What one job made. Its nodes number their settings from its own list.
+#[derive(Default)]
+struct Children {
+    by_shard: [Vec<Node>; SHARDS],
+    settings: Vec<SharedWorld>,
+    /// The effort and the keys of the easiest child that meets the goal.
+    arrival: Option<(u16, History)>,
+}
+
+#[derive(Default)]
+struct Shard {
+    nodes: Vec<Node>,
+    places: FxHashMap<Key, u32>,
+    /// The fewest key changes with which each state of a still world was reached on an earlier frame.
+    earlier: FxHashMap<Key, u8>,
+}
+
+impl Shard {
+    #[inline]
+    fn add(&mut self, node: Node) {
+        if self.earlier.get(&node.key).is_some_and(|&changes| changes <= node.changes) {
+            return;
+        }
+        match self.places.entry(node.key) {
+            Entry::Occupied(place) => {
+                let known = &mut self.nodes[*place.get() as usize];
+                if (node.changes, node.effort) < (known.changes, known.effort) {
+                    *known = node;
+                }
+            }
+            Entry::Vacant(place) => {
+                place.insert(self.nodes.len() as u32);
+                self.nodes.push(node);
+            }
+        }
+    }
+
+    /// Doubled, because a table that grows is briefly there twice.
+    fn bytes(&self) -> usize {
+        2 * (self.nodes.capacity() * size_of::<Node>()
+            + (self.places.capacity() + self.earlier.capacity()) * (size_of::<Key>() + 9))
+    }
+}
+
+/// The settings in use, each stored once.
+#[derive(Default)]
+struct SharedWorlds {
+    slots: Vec<Option<SharedWorld>>,
+    free: Vec<u32>,
+    by_hash: FxHashMap<u64, Vec<u32>>,
+    /// The ones that are freed when no state has them.
+    passing: Vec<u32>,
+    bytes: usize,
+}
+
+impl SharedWorlds {
+    #[inline]
+    fn get(&self, id: u32) -> &SharedWorld {
+        self.slots[id as usize].as_ref().expect("a setting outlives its states")
+    }
+
+    fn bytes_of(setting: &SharedWorld) -> usize {
+        setting.world.bytes() + size_of::<SharedWorld>() + 100
+    }
+
+    fn intern(&mut self, new: SharedWorld) -> u32 {
+        let twins = self.by_hash.entry(new.hash).or_default();
+        for &id in &*twins {
+            if let Some(old) =
+                self.slots[id as usize].as_mut().filter(|old| (old.leg, &old.world) == (new.leg, &new.world))
+            {
+                (old.is_still, old.entered_on) = (old.is_still | new.is_still, old.entered_on.min(new.entered_on));
+                return id;
+            }
+        }
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() as u32 - 1
+        });
+        twins.push(id);
+        self.passing.push(id);
+        self.bytes += Self::bytes_of(&new);
+        self.slots[id as usize] = Some(new);
+        id
+    }
+
+    fn free_all_but(&mut self, nodes: &[Node], keeps_still: bool) {
+        let mut is_used = vec![false; self.slots.len()];
+        nodes.iter().for_each(|node| is_used[node.key.setting as usize] = true);
+        for id in std::mem::take(&mut self.passing) {
+            if keeps_still && self.get(id).is_still {
+                continue;
+            }
+            let Some(setting) = self.slots[id as usize].take_if(|_| !is_used[id as usize]) else {
+                self.passing.push(id);
+                continue;
+            };
+            if let Entry::Occupied(mut twins) = self.by_hash.entry(setting.hash) {
+                twins.get_mut().retain(|&twin| twin != id);
+                if twins.get().is_empty() {
+                    twins.remove();
+                }
+            }
+            self.bytes -= Self::bytes_of(&setting);
+            self.free.push(id);
+        }
+    }
+}
+
+pub(crate) struct Frontier<'a> {
+    context: &'a Context,
+    problem: &'a Problem,
+    /// Whether to drop states that an earlier frame had. It pays only in a search that drops few others.
+    remembers: bool,
+    pub frame: u32,
+    pub nodes: Vec<Node>,
+    settings: SharedWorlds,
+    shards: [Shard; SHARDS],
+    /// The paths that the nodes' histories go on from.
+    stems: Vec<Path>,
+    memory: Lease,
+}
+
+impl<'a> Frontier<'a> {
+    pub fn new(context: &'a Context, problem: &'a Problem, start: &Cursor, rating: u32, remembers: bool) -> Self {
+        let (mut settings, world) = (SharedWorlds::default(), start.state.world.clone());
+        let hash = FxBuildHasher.hash_one(&world);
+        let setting = settings.intern(SharedWorld { world, leg: start.leg, hash, is_still: false, entered_on: 0 });
+        let key = Key { player: halves(&start.state.player), setting, held: start.held };
+        let nodes = vec![Node { key, history: History::default(), rating, changes: start.changes, effort: 0 }];
+        let (shards, stems) = (Default::default(), vec![Path::default()]);
+        Self { context, problem, remembers, frame: 0, nodes, settings, shards, stems, memory: context.budget.lease() }
+    }
+
+    #[inline]
+    pub fn setting(&self, node: &Node) -> &SharedWorld {
+        self.settings.get(node.key.setting)
+    }
+
+    /// The keys that lead to one of the present nodes.
+    pub fn route_to(&self, node: &Node) -> Vec<Keys> {
+        self.spell(node.history, self.frame)
+    }
+
+    fn spell(&self, History { stem, recent }: History, frames: u32) -> Vec<Keys> {
+        let stem = &self.stems[stem as usize];
+        stem.then(&recent[..(frames - stem.frames()) as usize]).keys()
+    }
+
+    /// Clears what no later frame can read, so that states which differ only in that are one.
+    #[inline]
+    fn normalise(&self, world: &World, player: &mut Player) {
+        let rules = self.context.rules();
+        let stage = rules.stage(world.scene.stage);
+        // On 2.2 both outlive a death, and may be read in the room of the respawn.
+        let may_respawn = self.problem.allows_deaths;
+        // A script may take the player to a room where either is read.
+        if world.progress.script.is_running || world.progress.cutscene.cue != 0 {
+            return;
+        }
+        if !stage.has_carriers && (!may_respawn || rules.physics.has(Switch::RespawnResetsAim)) {
+            player.aim_y = player.at.y;
+        }
+        if rules.physics.has(Switch::FootingIgnoresSpeed) || (stage.one_ways.is_none() && !may_respawn) {
+            player.last_heading_right = Some(false);
+        }
+    }
+
+    fn expand<G: Heuristic>(&self, guide: &G, nodes: &[Node]) -> Children {
+        let (rules, problem, frame) = (self.context.rules(), self.problem, self.frame + 1);
+        let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
+        let (mut world, mut last, mut frames) = (self.setting(&nodes[0]).world.clone(), 0, 0);
+        let slot = self.frame as usize % RECENT;
+        for node in nodes {
+            let (from, before) = (self.setting(node), node.player());
+            let keys = combinations(problem.keys_to_try(rules, &from.world, &before));
+            for keys in keys.filter(|&keys| guide.tries(&from.world, &before, keys)) {
+                let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else { continue };
+                let (mut player, mut leg, mut history) = (before, from.leg, node.history);
+                let last_keys = history.recent[(slot + RECENT - 1) % RECENT];
+                history.recent[slot] = keys;
+                let effort = node.effort.saturating_add(effort(last_keys, keys).into());
+                world.clone_from(&from.world);
+                let (status, step) = problem.play(rules, &mut world, &mut player, keys, &mut leg);
+                frames += 1;
+                match status {
+                    Status::GoesOn => {}
+                    Status::Ends => continue,
+                    Status::Avoids(event) => {
+                        self.context.avoid(event);
+                        continue;
+                    }
+                    Status::Arrives => {
+                        children.arrival =
+                            children.arrival.into_iter().chain([(effort, history)]).min_by_key(|it| it.0);
+                        continue;
+                    }
+                }
+                // Neighbouring states nearly always lead to the same world.
+                let settings = &mut children.settings;
+                let is_it = |index: &usize| settings.get(*index).is_some_and(|it| it.leg == leg && it.world == world);
+                if !is_it(&last) {
+                    let hash = FxBuildHasher.hash_one(&world);
+                    last = by_hash.get(&hash).copied().filter(is_it).unwrap_or(settings.len());
+                    if last == settings.len() {
+                        let entered_on = if step.entered_room { frame } else { from.entered_on };
+                        settings.push(SharedWorld {
+                            world: world.clone(),
+                            leg,
+                            hash,
+                            is_still: world == from.world,
+                            entered_on,
+                        });
+                        views.push(guide.view(&world, leg));
+                        by_hash.insert(hash, last);
+                    }
+                }
+                let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };
+                self.normalise(&world, &mut player);
+                let key = Key { player: halves(&player), setting: last as u32, held };
+                let shard = (FxBuildHasher.hash_one(key.player) >> 24) as usize % SHARDS;
+                children.by_shard[shard].push(Node { key, history, rating, changes, effort });
+            }
+        }
+        self.context.budget.count(frames, 0);
+        children
+    }
+
+    /// Replaces the nodes with their children, or returns the route of one that arrives.
+    pub async fn advance(&mut self, guide: &impl Heuristic) -> Result<Option<Vec<Keys>>, Stop> {
+        let (context, budget) = (self.context, &self.context.budget);
+        self.settle();
+        for first in (0..self.nodes.len()).step_by(BATCH) {
+            budget.pause().await?;
+            let chunks = self.nodes[first..self.nodes.len().min(first + BATCH)].chunks(CHUNK);
+            let mut children = context.map(chunks, |nodes| self.expand(guide, nodes));
+            if let Some((_, history)) = children.iter().filter_map(|children| children.arrival).min_by_key(|it| it.0) {
+                return Ok(Some(self.spell(history, self.frame + 1)));
+            }
+            let mut intern = |children: &mut Children| -> Vec<u32> {
+                children.settings.drain(..).map(|setting| self.settings.intern(setting)).collect()
+            };
+            let ids: Vec<_> = children.iter_mut().map(&mut intern).collect();
+            parallel::map_if(
+                context.is_parallel && children.len() >= 4,
+                self.shards.iter_mut().enumerate(),
+                |(index, shard)| {
+                    for (children, ids) in children.iter().zip(&ids) {
+                        for node in &children.by_shard[index] {
+                            shard.add(Node {
+                                key: Key { setting: ids[node.key.setting as usize], ..node.key },
+                                ..*node
+                            });
+                        }
+                    }
+                },
+            );
+            let shards: usize = self.shards.iter().map(Shard::bytes).sum();
+            self.memory
+                .set(size_of_val(&self.nodes[..]) + shards + self.settings.bytes + 3 * self.stems.len() * Path::BYTES);
+        }
+        self.nodes.clear();
+        for shard in &mut self.shards {
+            if self.remembers {
+                let still = shard.nodes.iter().filter(|node| self.settings.get(node.key.setting).is_still);
+                shard.earlier.extend(still.map(|node| (node.key, node.changes)));
+            }
+            self.nodes.append(&mut shard.nodes);
+            shard.places.clear();
+        }
+        self.frame += 1;
+        budget.count(1, self.nodes.len());
+        Ok(None)
+    }
+
+    /// Keeps the `width` nodes with the lowest scores. Each score comes with its node's index.
+    pub fn keep_best(&mut self, mut scores: Vec<(u32, u32)>, width: usize) {
+        if scores.len() > width {
+            scores.select_nth_unstable(width);
+            scores.truncate(width);
+        }
+        scores.sort_unstable_by_key(|&(_, index)| index);
+        self.nodes = scores.into_iter().map(|(_, index)| self.nodes[index as usize]).collect();
+    }
+
+    /// Files the nodes that the caller has kept, and frees what only the others had.
+    fn settle(&mut self) {
+        // A job then meets few worlds.
+        self.nodes.sort_by_key(|node| node.key.setting);
+        self.settings.free_all_but(&self.nodes, self.remembers);
+        if self.frame > 0 && (self.frame as usize).is_multiple_of(RECENT) {
+            let extend = |(index, Node { history, .. }): (u32, &mut Node)| {
+                self.stems[std::mem::replace(&mut history.stem, index) as usize].then(&history.recent)
+            };
+            self.stems = (0..).zip(&mut self.nodes).map(extend).collect();
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! What every search is made of: the problem, the budget, sets of states, and the paths that lead to them.
+
+pub(crate) mod budget;
+pub(crate) mod context;
+pub(crate) mod frontier;
+pub(crate) mod hands;
+pub(crate) mod oracle;
+pub(crate) mod path;
+pub(crate) mod problem;
+pub(crate) mod random_play;
+pub(crate) mod tables;
+pub(crate) mod xset;

@@ -1,0 +1,143 @@
+//! Where the player's corner meets a wall, a spike or an enemy's pixels, as tables that any number of searches share.
+//!
+//! Each entry is the result of the simulator's own test.
+
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::xset::{Rows, XSet, YS};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect};
+use crate::game::Rules;
+use crate::game::level::start::Facing;
+use crate::game::player::Player;
+use crate::pixel::collide::Collider;
+use crate::pixel::collide::footprint::{Body, Footprint};
+use crate::pixel::sheet::SAD_OFFSET;
+
+/// Values that are made on first use, and kept.
+#[derive(Debug)]
+pub(crate) struct Cache<K, V>(RwLock<FxHashMap<K, Arc<V>>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Self(RwLock::default())
+    }
+}
+
+impl<K: Eq + Hash, V> Cache<K, V> {
+    pub fn get(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let value = Arc::new(make());
+            self.0.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(value).clone()
+        })
+    }
+}
+
+/// The rules that searches play by, and what they have worked out from them.
+#[derive(Debug)]
+pub(crate) struct Tables {
+    pub rules: Arc<Rules>,
+    terrains: Arc<Cache<(u16, bool), Terrain>>,
+    hit_tables: Arc<Cache<Body, HitTable>>,
+    without_the_story: OnceLock<Arc<Tables>>,
+}
+
+impl Tables {
+    pub fn new(rules: Arc<Rules>) -> Arc<Self> {
+        Arc::new(Self {
+            rules,
+            terrains: Arc::default(),
+            hit_tables: Arc::default(),
+            without_the_story: OnceLock::new(),
+        })
+    }
+
+    /// The same, for rules by which touching a script box, a trinket, a tower or the like ends the run. Only scripts add
+    /// stages, so the two number theirs alike.
+    pub(crate) fn without_the_story(&self) -> Arc<Self> {
+        let make = || {
+            let mut rules = self.rules.with_physics(self.rules.physics);
+            (rules.plays_story, rules.stops_at_towers) = (false, true);
+            let (terrains, hit_tables) = (self.terrains.clone(), self.hit_tables.clone());
+            Arc::new(Self { rules: Arc::new(rules), terrains, hit_tables, without_the_story: OnceLock::new() })
+        };
+        self.without_the_story.get_or_init(make).clone()
+    }
+
+    pub(crate) fn terrain(&self, stage: u16, has_prize_tile: bool) -> Arc<Terrain> {
+        self.terrains.get((stage, has_prize_tile), || {
+            let stage = self.rules.stage(stage);
+            let walls = stage.walls(has_prize_tile);
+            Terrain {
+                walls: rows_where(|player| walls.touch(player)),
+                spikes: rows_where(|player| stage.spikes.touch(player)),
+            }
+        })
+    }
+
+    pub(crate) fn hit_table(&self, body: Body) -> Arc<HitTable> {
+        self.hit_tables.get(body, || HitTable { body, by_look: Default::default() })
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Terrain {
+    pub walls: Rows,
+    pub spikes: Rows,
+}
+
+/// Where the player's corner must be for `test` to hold of their box.
+fn rows_where(test: impl Fn(Rect) -> bool) -> Rows {
+    std::array::from_fn(|row| XSet::from_fn(|x| test(PLAYER_BOX.moved(Point::new(x, YS.start + row as i32)))))
+}
+
+pub(crate) const FACINGS: [Facing; 2] = [Facing::Left, Facing::Right];
+
+/// What is known of the player's sprite: everything but the frame of the walk.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Look {
+    first_cell: u16,
+    is_airborne: bool,
+    facing: Facing,
+}
+
+impl Look {
+    pub fn of(player: &Player, facing: Facing) -> Self {
+        Self { first_cell: player.first_cell(), is_airborne: player.is_airborne(), facing }
+    }
+
+    pub fn cells(self) -> std::ops::Range<u16> {
+        let standing = self.first_cell + if self.facing == Facing::Left { 3 } else { 0 };
+        if self.is_airborne { standing + 1..standing + 2 } else { standing..standing + 3 }
+    }
+
+    fn index(self) -> usize {
+        let bits = [
+            self.first_cell >= SAD_OFFSET,
+            !self.first_cell.is_multiple_of(12),
+            self.is_airborne,
+            self.facing == Facing::Left,
+        ];
+        bits.into_iter().fold(0, |index, bit| index * 2 + usize::from(bit))
+    }
+}
+
+/// For each look, the offsets from an enemy at which every cell of that look dies.
+#[derive(Debug)]
+pub(crate) struct HitTable {
+    pub body: Body,
+    by_look: [OnceLock<Footprint>; 16],
+}
+
+impl HitTable {
+    pub fn spans_at(&self, collider: &Collider, look: Look, dy: i32) -> &[Rect] {
+        let spans = &self.by_look[look.index()]
+            .get_or_init(|| Footprint::new(collider, &look.cells().collect::<Vec<_>>(), self.body))
+            .spans;
+        let first = spans.partition_point(|span| span.bottom() <= dy);
+        &spans[first..first + spans[first..].iter().take_while(|span| span.y <= dy).count()]
+    }
+}

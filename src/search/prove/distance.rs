@@ -1,0 +1,475 @@
+//! A lower bound on the frames from any position to the goal, across rooms and through the places on the way.
+//!
+//! It is a backward flood over positions, for a player who may take any sideways speed on every frame and whom no enemy
+//! harms. Anything that can move the real player has a rule, here or in [`crate::search::rooms::moves`], that allows at least as much.
+//! What has no such rule counts as the goal, and so does every room outside the flood's own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use super::lookup::{Frames, UNREACHED, View};
+use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::parallel;
+use crate::game::influence::{Influence, Pending};
+use crate::game::level::thing::{Destination, Thing};
+use crate::game::motion::UNSTICK;
+use crate::game::physics::Switch;
+use crate::game::player::DEATH_FRAMES;
+use crate::game::progress::Progress;
+use crate::game::world::{StageId, World};
+use crate::search::core::budget::{Lease, Stop};
+use crate::search::core::context::Context;
+use crate::search::core::problem::{Leg, Waypoint};
+use crate::search::core::tables::Cache;
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled, meets, rows_of};
+use crate::search::rooms::edges::before_exits;
+use crate::search::rooms::layout::{COVERED, EVERYWHERE, EntryDepth, Layout};
+use crate::search::rooms::moves::{ByPhase, Phases, add};
+use crate::search::rooms::surroundings::Surroundings;
+use crate::search::rooms::tower::{Outlet, TowerBound};
+
+const NEVER: u32 = u32::MAX / 2;
+/// Gravity takes five times the memory, so it is left out past this many floods.
+const MOST_WITH_GRAVITY: usize = 300;
+static ALL_ROWS: Rows = [XSet::ALL; _];
+
+/// One room's distances on one leg.
+struct RoomDistances {
+    reached: Vec<Rows>,
+    /// What the last frame added.
+    fresh: ByPhase,
+    frames: Vec<Frames>,
+}
+
+/// What a distance is of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DistanceKind {
+    /// To the goal, for a player who can fly. It is cheap.
+    Flying,
+    /// To the goal, with gravity where that can be had.
+    Falling,
+    /// To the nearest thing that starts a script or a cutscene, or that no rule bounds, wherever the goal is.
+    ToTheStory,
+}
+
+pub(crate) struct Distance<'a> {
+    context: &'a Context,
+    pub kind: DistanceKind,
+    /// The rooms were chosen for routes of up to this many frames.
+    pub radius: u32,
+    phases: Phases,
+    layouts: BTreeMap<RoomPos, Layout>,
+    /// The towers, where nobody may die. Otherwise they count as the goal.
+    towers: BTreeMap<RoomPos, TowerBound>,
+    /// The horizon at which the flood first came to each tower, and to each doorway that one leads to.
+    first_reached: FxHashMap<(Leg, RoomPos), u32>,
+    doorways_reached: FxHashMap<(Leg, RoomPos, Rect), u32>,
+    /// Whether the rooms are built for some progress as they are for the start's.
+    holds_for: Cache<Progress, bool>,
+    /// Whether another build of a room acts as the flood's does.
+    holds_on: Cache<StageId, bool>,
+    floods: FxHashMap<(Leg, RoomPos), RoomDistances>,
+    /// The floods to look at on the next frame.
+    stirred: BTreeSet<(Leg, RoomPos)>,
+    /// The rooms that hold a token to each room.
+    token_sources: FxHashMap<RoomPos, Vec<RoomPos>>,
+    /// Where a route that ends on entering the goal's room must enter it.
+    doorway: Box<Rows>,
+    /// Every distance up to this is known.
+    horizon: u32,
+    /// For each leg, the least that a route still needs after a respawn.
+    after_respawn: Vec<u32>,
+    memory: Lease,
+}
+
+impl<'a> Distance<'a> {
+    pub fn new(context: &'a Context, kind: DistanceKind, radius: u32) -> Self {
+        let (rules, problem, start) = (context.rules(), &context.problem, &context.start.state);
+        let (progress, mut rooms) = (&start.world.progress, Surroundings::new(rules, problem, start, radius).rooms());
+        let all = rooms.clone();
+        rooms.retain(|&room| {
+            let entered = rules.progress_on_entering(room, progress);
+            rules.dead_end_at(room).is_none()
+                && !problem.ends_on_entering(room)
+                && !rules.room(rules.stage_for(room, progress)).has_own_rules()
+                && (entered.flags == progress.flags
+                    || all.iter().all(|&room| rules.builds_alike(room, progress, &entered)))
+        });
+        let mut token_sources: FxHashMap<RoomPos, Vec<RoomPos>> = FxHashMap::default();
+        for &room in &rooms {
+            for thing in &rules.room(rules.stage_for(room, progress)).things {
+                if let Influence::Warp(to) = rules.influence(thing)
+                    && let Some(to) = to.room()
+                {
+                    token_sources.entry(rules.level.arrival(room, to)).or_default().push(room);
+                }
+            }
+        }
+        let entry = |room: RoomPos| {
+            let around = Rect::new(-1, -1, 3, 3).points().map(|step| (step, room.step(step.x, step.y)));
+            let around = around.map(|(step, next)| (step, rules.level.arrival(room, next)));
+            let from = |(step, next): (Point, RoomPos)| match rules.room(rules.stage_for(next, progress)) {
+                next if next.has_own_rules() => EntryDepth::Anywhere,
+                next if step.y != 0 && next.things.iter().any(|it| matches!(it, Thing::Platform { .. })) => {
+                    EntryDepth::ByAPlatform
+                }
+                _ => EntryDepth::ByAFall,
+            };
+            let by_an_edge =
+                around.filter(|(_, next)| all.contains(next)).map(from).fold(EntryDepth::ByAFall, EntryDepth::max);
+            if token_sources.contains_key(&room) { EntryDepth::Anywhere } else { by_an_edge }
+        };
+        let layout = |&room: &RoomPos| (room, Layout::new(&context.tables, room, progress, entry(room)));
+        let layouts: BTreeMap<_, _> = context.map(&rooms, layout).into_iter().collect();
+        let (memory, legs) = (context.budget.lease(), context.start.leg..=problem.last_leg());
+        memory.add(layouts.len() * 2 * size_of::<Layout>());
+        context.budget.count(layouts.len() * 1000, 0);
+        let stirred: BTreeSet<_> = legs.flat_map(|leg| rooms.iter().map(move |&room| (leg, room))).collect();
+        // A revival sets gravity as it likes.
+        let may_revive = problem.allows_deaths || start.player.reviving > 0;
+        let has_gravity = kind == DistanceKind::Falling && !may_revive && stirred.len() <= MOST_WITH_GRAVITY;
+        let climb = |&room: &RoomPos| {
+            let stage = rules.stage_for(room, progress);
+            let tower = rules.room(stage).tower.filter(|_| rules.dead_end_at(room).is_none())?;
+            Some((room, TowerBound::new(rules, problem, stage, tower)))
+        };
+        let may_climb = !may_revive && !start.player.is_dead() && kind != DistanceKind::ToTheStory;
+        let towers = all.iter().filter(|_| may_climb).filter_map(climb).collect();
+        let phases = if has_gravity { Phases::with_gravity(!token_sources.is_empty()) } else { Phases::ONE };
+        let (floods, holds_for, after_respawn) =
+            (FxHashMap::default(), Cache::default(), vec![0; problem.via.len() + 1]);
+        let mut distance = Self {
+            context,
+            kind,
+            radius,
+            phases,
+            layouts,
+            towers,
+            first_reached: FxHashMap::default(),
+            doorways_reached: FxHashMap::default(),
+            holds_for,
+            holds_on: Cache::default(),
+            floods,
+            stirred,
+            token_sources,
+            doorway: Box::new(rows_of([problem
+                .end_of(problem.last_leg())
+                .and_then(|end| end.area)
+                .unwrap_or(EVERYWHERE)])),
+            horizon: 0,
+            after_respawn,
+            memory,
+        };
+        distance.pass_places();
+        distance.open_towers();
+        distance
+    }
+
+    /// The positions in a room that the last frame found to lead to the goal.
+    fn fresh(&self, leg: Leg, room: RoomPos, phase: usize) -> Option<&Rows> {
+        let (rules, problem) = (self.context.rules(), &self.context.problem);
+        let is_to_the_goal = self.kind != DistanceKind::ToTheStory;
+        let is_a_place = || is_to_the_goal && problem.places().any(|place| place.room == room);
+        let ends_there = !is_to_the_goal && problem.ends_on_entering(room);
+        let is_the_goal = match (leg > problem.last_leg(), self.layouts.contains_key(&room)) {
+            (false, true) => return self.floods.get(&(leg, room))?.fresh[phase].as_deref(),
+            (true, _) => is_to_the_goal,
+            (false, false) if self.towers.contains_key(&room) && problem.may_enter(rules, room) => {
+                return (self.first_reached.get(&(leg, room)) == Some(&self.horizon)).then_some(&ALL_ROWS);
+            }
+            (false, false) => {
+                problem.may_enter(rules, room) && (rules.dead_end_at(room).is_none() || is_a_place()) && !ends_there
+            }
+        };
+        let rows = if is_to_the_goal && problem.ends_on_entering(room) { &*self.doorway } else { &ALL_ROWS };
+        (is_the_goal && self.horizon == 0).then_some(rows)
+    }
+
+    /// The least distance beyond a way out of a tower, if the flood has come there.
+    fn beyond(&self, leg: Leg, outlet: Outlet) -> Option<u32> {
+        let Some((room, area)) = outlet.filter(|(room, _)| self.layouts.contains_key(room)) else {
+            return outlet
+                .is_none_or(|(room, _)| self.context.problem.may_enter(self.context.rules(), room))
+                .then_some(0);
+        };
+        self.doorways_reached.get(&(leg, room, area)).copied()
+    }
+
+    /// Starts the flood at the doors of each tower that can be climbed to the goal within the horizon. Returns whether
+    /// some other tower will be, however the flood goes.
+    fn open_towers(&mut self) -> bool {
+        let (mut is_waiting, legs) = (false, self.context.start.leg..=self.context.problem.last_leg());
+        let towers: Vec<_> = legs.flat_map(|leg| self.towers.keys().map(move |&room| (leg, room))).collect();
+        for &(leg, tower) in &towers {
+            for (room, area) in self.towers[&tower].doorways() {
+                if (0..self.phases.0).filter_map(|phase| self.fresh(leg, room, phase)).any(|rows| meets(rows, area)) {
+                    self.doorways_reached.entry((leg, room, area)).or_insert(self.horizon);
+                }
+            }
+        }
+        for (leg, room) in towers.into_iter().filter(|key| !self.first_reached.contains_key(key)).collect::<Vec<_>>() {
+            let ways = self.towers[&room].ways_on(self.towers[&room].first_camera());
+            match ways.filter_map(|(outlet, frames)| Some(frames + self.beyond(leg, outlet)?)).min() {
+                Some(frames) if frames <= self.horizon => {
+                    self.first_reached.insert((leg, room), self.horizon);
+                    self.stir(leg, room, true);
+                }
+                later => is_waiting |= later.is_some(),
+            }
+        }
+        is_waiting
+    }
+
+    /// The fewest frames that a player in a tower still needs.
+    fn in_a_tower(&self, world: &World, leg: Leg) -> Option<u32> {
+        let climb =
+            self.towers.get(&world.scene.room).filter(|_| world.is_only_scrolling() && self.holds_for(world))?;
+        let beyond = |outlet| self.beyond(leg, outlet).unwrap_or(self.horizon);
+        climb.ways_on(world.scene.camera.y.into()).map(|(outlet, frames)| frames + beyond(outlet)).min()
+    }
+
+    /// Whoever is at the end of a leg is as near the goal as they would be on the next.
+    fn pass_places(&mut self) {
+        for leg in (self.context.start.leg..=self.context.problem.last_leg()).rev() {
+            if let Some(Waypoint { room, area, touching: None }) = self.context.problem.end_of(leg) {
+                let (area, mut found) = (rows_of([area.unwrap_or(EVERYWHERE)]), vec![None; self.phases.0]);
+                for (phase, found) in found.iter_mut().enumerate() {
+                    self.fresh(leg + 1, room, phase).inspect(|rows| add(found, rows, |row| area[row]));
+                }
+                self.reach(leg, room, &found);
+            }
+        }
+    }
+
+    /// Marks a room, and all that lead into its fresh positions.
+    fn stir(&mut self, leg: Leg, room: RoomPos, is_at_an_edge: bool) {
+        let (level, steps) =
+            (&self.context.rules().level, Rect::new(0, 0, 1, 1).grown(is_at_an_edge.into(), is_at_an_edge.into()));
+        let around = steps.points().map(|step| level.arrival(room, room.step(step.x, step.y)));
+        let sources = around.chain(self.token_sources.get(&room).into_iter().flatten().copied());
+        let sources: Vec<_> = sources.filter(|room| self.layouts.contains_key(room)).collect();
+        for source in sources {
+            let earlier = (self.context.start.leg..leg)
+                .rev()
+                .take_while(|&leg| self.context.problem.via[usize::from(leg)].room == source);
+            self.stirred.extend([leg].into_iter().chain(earlier).map(|leg| (leg, source)));
+        }
+    }
+
+    /// Records the new positions among `found`.
+    fn reach(&mut self, leg: Leg, room: RoomPos, found: &ByPhase) {
+        if !self.layouts.contains_key(&room) || found.iter().all(Option::is_none) {
+            return;
+        }
+        let phases = self.phases;
+        let flood = self.floods.entry((leg, room)).or_insert_with(|| {
+            let frames: Vec<_> = (0..phases.0).map(|phase| Frames::new(phases.is_tabled(phase))).collect();
+            self.memory.add(2 * phases.0 * size_of::<Rows>() + frames.iter().map(Frames::bytes).sum::<usize>());
+            RoomDistances { reached: vec![NO_ROWS; phases.0], fresh: vec![None; phases.0], frames }
+        });
+        let (inland, mut has_grown, mut is_at_an_edge) = (rows_of([COVERED.grown(-24, -24)]), false, false);
+        for (phase, rows) in found.iter().enumerate().filter_map(|(phase, rows)| Some((phase, rows.as_ref()?))) {
+            for (row, positions) in filled(rows) {
+                let new = positions & !flood.reached[phase][row];
+                if !new.is_empty() {
+                    flood.frames[phase].set(row, new, self.horizon as u16);
+                    flood.reached[phase][row] |= new;
+                    flood.fresh[phase].get_or_insert_with(|| Box::new(NO_ROWS))[row] |= new;
+                    (has_grown, is_at_an_edge) = (true, is_at_an_edge || !(new & !inland[row]).is_empty());
+                }
+            }
+        }
+        if has_grown {
+            self.stir(leg, room, is_at_an_edge);
+        }
+    }
+
+    /// Floods until every distance up to `horizon` is known.
+    pub async fn extend(&mut self, horizon: u32) -> Result<(), Stop> {
+        let context = self.context;
+        while self.horizon < horizon.min(u32::from(UNREACHED) - 1) {
+            context.budget.pause().await?;
+            let stirred = std::mem::take(&mut self.stirred);
+            let is_large = context.is_parallel && stirred.len() * self.phases.0 >= 4;
+            let found = parallel::map_if(is_large, &stirred, |&(leg, room)| self.one_frame_before(leg, room));
+            context.budget.count(stirred.len() * self.phases.0 * 50, 0);
+            self.horizon += 1;
+            self.floods.values_mut().for_each(|flood| flood.fresh.fill(None));
+            stirred.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
+            self.pass_places();
+            let is_waiting = self.open_towers();
+            if self.stirred.is_empty() && !is_waiting {
+                // Nothing is left to reach, so whatever has not been never will be.
+                self.horizon = NEVER;
+            }
+        }
+        let after_respawn = |leg| if context.problem.allows_deaths { self.nearest_respawn(leg) } else { NEVER };
+        self.after_respawn = (0..=context.problem.last_leg()).map(after_respawn).collect();
+        Ok(())
+    }
+
+    fn leads_on(&self, leg: Leg, room: RoomPos, destination: Destination) -> bool {
+        let (to, area) = match destination {
+            Destination::Point(to, at) => (to, Rect::sized(at, 1, 1)),
+            Destination::Column(to, x) => (to, Rect { x, w: 1, ..EVERYWHERE }),
+            Destination::Row(to, y) => (to, Rect { y, h: 1, ..EVERYWHERE }),
+            Destination::Unknown => return false,
+        };
+        let (to, problem) = (self.context.rules().level.arrival(room, to), &self.context.problem);
+        // Places may be met between the touch and the warp, and the goal among them.
+        let passed =
+            (leg..=problem.last_leg()).take_while(|&leg| problem.end_of(leg).is_some_and(|end| end.room == room));
+        let mut legs = [leg].into_iter().chain(passed.map(|leg| leg + 1)).filter(|&leg| leg <= problem.last_leg());
+        legs.any(|leg| self.fresh(leg, to, self.phases.freest()).is_some_and(|rows| meets(rows, area)))
+    }
+
+    /// Whether a touch in this area may end the leg and lead on.
+    fn leads_on_from_a_touch(&self, leg: Leg, room: RoomPos, layout: &Layout, area: Rect) -> bool {
+        // The frame goes on after the touch, and may lift the player or wrap them. Later legs may end on it too.
+        let ends = if layout.wraps.0.may || layout.wraps.1.may { EVERYWHERE } else { area.grown(0, UNSTICK) };
+        let problem = &self.context.problem;
+        let passed =
+            (leg..=problem.last_leg()).take_while(|&leg| problem.end_of(leg).is_some_and(|end| end.room == room));
+        let mut onward =
+            passed.flat_map(|leg| (0..self.phases.0).filter_map(move |phase| self.fresh(leg + 1, room, phase)));
+        onward.any(|rows| meets(rows, ends))
+    }
+
+    /// The positions that lead in one frame to fresh ones.
+    fn one_frame_before(&self, leg: Leg, room: RoomPos) -> ByPhase {
+        let (layout, problem) = (&self.layouts[&room], &self.context.problem);
+        let prize = problem.end_of(leg).filter(|end| end.room == room).and_then(|end| end.touching);
+        let prizes = layout
+            .prizes
+            .iter()
+            .filter(|(area, it)| prize == Some(*it) && self.leads_on_from_a_touch(leg, room, layout, *area));
+        let tokens = layout.tokens.iter().filter(|(_, to)| self.leads_on(leg, room, *to)).map(|(area, _)| *area);
+        let scripted = layout.scripted.iter().filter(|_| self.kind == DistanceKind::ToTheStory);
+        let unbounded = layout.unbounded.iter().chain(scripted).copied().filter(|_| self.horizon == 0);
+        let touches: Vec<Rect> = prizes.map(|(area, _)| *area).chain(tokens).chain(unbounded).collect();
+        let ends = |phase| {
+            let mut ends = before_exits(&self.context.rules().level, room, layout, |room| self.fresh(leg, room, phase));
+            if !touches.is_empty() {
+                add(&mut ends, &rows_of(touches.iter().copied()), |_| XSet::ALL);
+            }
+            ends
+        };
+        let mut starts = self.phases.before(layout, &(0..self.phases.0).map(ends).collect());
+        for area in problem
+            .avoid
+            .iter()
+            .filter(|place| place.room == room && place.touching.is_none())
+            .filter_map(|place| place.area)
+        {
+            let avoided = rows_of([area]);
+            starts.iter_mut().flatten().for_each(|rows| filled(&avoided).for_each(|(row, it)| rows[row] &= !it));
+        }
+        starts
+    }
+
+    fn in_room(&self, leg: Leg, room: RoomPos) -> View<'_> {
+        let frames = self.floods.get(&(leg, room)).map_or(&[][..], |flood| &flood.frames);
+        let after_respawn = self.after_respawn[usize::from(leg)..].iter().copied().min().unwrap_or(0);
+        View {
+            frames,
+            phases: self.phases,
+            is_disturbed: false,
+            has_carriers: false,
+            unreached: self.horizon + 1,
+            after_respawn,
+            anywhere: 0,
+        }
+    }
+
+    fn nearest_respawn(&self, leg: Leg) -> u32 {
+        let (rules, first) = (self.context.rules(), self.context.start.state.world.scene.respawn);
+        let from = |room: RoomPos, area: Rect| {
+            let Some(layout) = self.layouts.get(&room) else { return 0 };
+            // On 2.2 a carrier can snap a player who has just respawned to any height.
+            if area == EVERYWHERE || (!layout.carries.is_empty() && !rules.physics.has(Switch::RespawnResetsAim)) {
+                return 0;
+            }
+            // What was touched on the frame of the death acts after the respawn, wherever that is in the room.
+            let touched = layout.tokens.iter().map(|(area, _)| area).chain(&layout.unbounded);
+            let positions = area.points().chain(touched.flat_map(|area| area.intersection(COVERED).points()));
+            let view = self.in_room(leg, room);
+            positions.map(|at| view.at(0, at)).min().unwrap_or(0)
+        };
+        let lit = self.layouts.iter().flat_map(|(room, layout)| layout.respawns.iter().map(|area| from(*room, *area)));
+        // A checkpoint outside these rooms, or one that a script sets, is at least as far as the way to it.
+        lit.fold(from(first.room, Rect::sized(first.at, 1, 1)), u32::min)
+    }
+
+    /// The fewest frames in which any route with a death in it can end.
+    pub fn with_a_death(&self) -> u32 {
+        let is_bounded = self.layouts.values().all(|layout| layout.unbounded.is_empty());
+        let after_respawn = self.after_respawn.iter().skip(self.context.start.leg.into()).copied().min().unwrap_or(0);
+        u32::from(DEATH_FRAMES) + if is_bounded || !self.context.problem.allows_deaths { after_respawn } else { 0 }
+    }
+
+    /// Whether rooms are built for this world's progress as they are for the flood.
+    fn holds_for(&self, world: &World) -> bool {
+        let (rules, start, progress) = (self.context.rules(), &self.context.start.state.world, &world.progress);
+        let builds_alike = || self.layouts.keys().all(|&room| rules.builds_alike(room, &start.progress, progress));
+        *self.holds_for.get(progress.lasting(), builds_alike)
+    }
+
+    /// Whether the rooms of this world are the flood's.
+    fn holds_in(&self, world: &World) -> bool {
+        let (rules, stage) = (self.context.rules(), world.scene.stage);
+        let acts_alike = |own| own == stage || *self.holds_on.get(stage, || rules.stages_act_alike(stage, own));
+        self.layouts.get(&world.scene.room).is_some_and(|layout| acts_alike(layout.stage) && layout.wraps_as(world))
+            && self.holds_for(world)
+    }
+
+    /// What a world may be about to do that the flood does not know of.
+    pub fn pending(&self, world: &World) -> Pending {
+        if self.holds_in(world) { self.context.rules().pending(world) } else { Pending::Anything }
+    }
+
+    pub fn view(&self, world: &World, leg: Leg) -> View<'_> {
+        self.view_given(world, leg, self.pending(world))
+    }
+
+    pub fn view_given(&self, world: &World, leg: Leg, pending: Pending) -> View<'_> {
+        let (view, start) = (self.in_room(leg, world.scene.room), &self.context.start.state.world);
+        // A script, or a room outside, may have put the checkpoint anywhere.
+        let respawn = world.scene.respawn;
+        let is_known = || {
+            let layout = self.layouts.get(&respawn.room);
+            (respawn.room, respawn.at) == (start.scene.respawn.room, start.scene.respawn.at)
+                || layout.is_some_and(|layout| layout.respawns.iter().any(|area| area.contains(respawn.at)))
+        };
+        let view =
+            if self.context.problem.allows_deaths && !is_known() { View { after_respawn: 0, ..view } } else { view };
+        let view = View { has_carriers: self.context.rules().stage(world.scene.stage).has_carriers, ..view };
+        match pending {
+            Pending::Nothing | Pending::Clock => view,
+            Pending::Glance => View { is_disturbed: true, ..view },
+            // A touched token acts wherever the player goes next, so the table does not hold for that frame.
+            Pending::Item => View { frames: &[], unreached: 0, ..view },
+            Pending::Anything => View {
+                frames: &[],
+                unreached: 0,
+                after_respawn: 0,
+                anywhere: self.in_a_tower(world, leg).unwrap_or(0),
+                ..view
+            },
+        }
+    }
+
+    /// About the work that this distance would take with gravity.
+    pub fn cost_with_gravity(&self) -> u64 {
+        let legs = self.context.problem.last_leg() - self.context.start.leg + 1;
+        self.layouts.len() as u64 * u64::from(legs) * u64::from(self.radius) * 250
+    }
+
+    pub fn has_a_tower(&self) -> bool {
+        !self.towers.is_empty()
+    }
+
+    pub fn horizon(&self) -> u32 {
+        self.horizon
+    }
+}

@@ -1,0 +1,86 @@
+//! The search of real states to a deadline. It is a proof unless some frame held more states than its width.
+//!
+//! A state is dropped only if the distance puts it past the deadline, or if the corridor lacks it.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::distance::Distance;
+use super::lookup::View;
+use super::relaxation::corridor::Corridor;
+use super::relaxation::worlds::Worlds;
+use crate::game::player::Player;
+use crate::game::world::World;
+use crate::search::core::budget::Stop;
+use crate::search::core::context::Context;
+use crate::search::core::frontier::{Frontier, Heuristic, Node};
+use crate::search::core::problem::Leg;
+
+pub(crate) struct Exact<'a> {
+    pub context: &'a Context,
+    pub distance: &'a Distance<'a>,
+    pub deadline: u32,
+    pub corridor: Option<(&'a Corridor<'a>, &'a Worlds<'a>)>,
+    pub width: usize,
+}
+
+impl<'a> Heuristic for Exact<'a> {
+    /// The distances, and the number of the relaxed world.
+    type View = (View<'a>, Option<u32>);
+
+    fn view(&self, world: &World, leg: Leg) -> Self::View {
+        (self.distance.view(world, leg), self.corridor.and_then(|(_, worlds)| worlds.find(world, leg)))
+    }
+
+    #[inline]
+    fn rate(&self, (distances, world): &Self::View, frame: u32, player: &Player, _: u32) -> Option<u32> {
+        let frames_left = distances.at_least(player).max(1);
+        let is_admitted = |(corridor, worlds): (&Corridor, &Worlds)| {
+            frame < corridor.first_frame
+                || corridor.admits(frame, world.map(|world| worlds.group(world, player)), player)
+        };
+        (frame + frames_left <= self.deadline && self.corridor.is_none_or(is_admitted)).then_some(frames_left)
+    }
+}
+
+impl Exact<'_> {
+    /// Offers any route that it finds. If it dropped no state for want of room, it raises the lower bound too.
+    pub async fn run(&self) -> Result<(), Stop> {
+        let context = self.context;
+        let mut frontier = Frontier::new(context, &context.problem, &context.start, 0, true);
+        let mut is_complete = true;
+        while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
+            if let Some(route) = frontier.advance(self).await? {
+                context.offer(&route);
+                return Ok(());
+            }
+            if is_complete {
+                context.raise_lower_bound(frontier.frame + 1);
+            }
+            if frontier.nodes.len() > self.width {
+                frontier.keep_best(scores(&frontier), self.width);
+                is_complete = false;
+            }
+        }
+        if is_complete {
+            context.raise_lower_bound(self.deadline + 1);
+        }
+        Ok(())
+    }
+}
+
+/// Favours the states nearest the goal, but few from each neighbourhood, so that some can wait or go round.
+fn scores(frontier: &Frontier) -> Vec<(u32, u32)> {
+    let rank = |node: &Node| {
+        let (player, setting) = (node.player(), frontier.setting(node));
+        let (at, room) = (player.at, setting.world.scene.room);
+        let neighbourhood =
+            FxBuildHasher.hash_one((room, setting.leg, at.x >> 3, at.y >> 3, player.flipped, player.dying));
+        (neighbourhood as u32, node.rating, (node.changes, node.effort), (node.fingerprint() >> 32) as u32)
+    };
+    let mut ranked: Vec<_> = frontier.nodes.iter().map(rank).zip(0..).collect();
+    ranked.sort_unstable();
+    let neighbourhoods = ranked.chunk_by(|a, b| a.0.0 == b.0.0);
+    neighbourhoods.flat_map(|nodes| (0..).zip(nodes).map(|(place, (rank, index))| (place + rank.1, *index))).collect()
+}

@@ -1,0 +1,316 @@
+//! Raises the lower bound until it meets the best route, by turns of relaxed and exact search.
+//!
+//! Each search is more exact than the last, and is confined to what the last left open. The bound rises only when a
+//! search that loses no route has found none by its deadline.
+
+use super::distance::{Distance, DistanceKind};
+use super::exact::Exact;
+use super::relaxation::backward::BackwardPass;
+use super::relaxation::corridor::Corridor;
+use super::relaxation::forward::ForwardPass;
+use super::relaxation::pass::{Arrival, Pass};
+use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
+use super::relaxation::worlds::Worlds;
+use crate::base::limits;
+use crate::search::core::budget::Stop;
+use crate::search::core::context::Context;
+use crate::search::core::hands::combinations;
+use crate::search::core::problem::{Cursor, Status};
+
+/// The widths of searches that only look for a route.
+const NARROW_BEAM: usize = 15;
+const WIDE_BEAM: usize = 240;
+/// The longest route that is worth a glance. The planner is better at longer ones.
+const LONGEST_BEAM_ROUTE: u32 = 400;
+/// How many deadlines past the wanted one a new coarse search serves.
+const GRACE: u32 = 12;
+/// The frames for which the distance's rooms are first chosen.
+const FIRST_RADIUS: u32 = 120;
+/// Work that is not worth weighing.
+const PETTY_WORK: u64 = 150_000;
+const MOST_SEEDS: usize = 64;
+
+pub(crate) struct Prover<'a> {
+    context: &'a Context,
+    distance: Distance<'a>,
+    worlds: Worlds<'a>,
+    /// The states after `first_frame`.
+    seeds: Vec<Cursor>,
+    first_frame: u32,
+    /// The coarsest relaxed search so far. It serves every deadline up to its own.
+    reach: Option<ForwardPass>,
+    to_go: Option<BackwardPass>,
+    /// The first arrival at the coarsest detail.
+    soonest: u32,
+}
+
+/// The states after the first frame, or after the part of a trial's countdown in which the player cannot move, and
+/// that frame. Any route that has arrived by then is offered, so none that is left is as short.
+fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
+    let (rules, problem) = (context.rules(), &context.problem);
+    let is_held = |(seed, _): &(Cursor, _)| {
+        let progress = &seed.state.world.progress;
+        progress.cutscene.takes_control && progress.trial.is_some_and(|trial| trial.countdown > 0)
+    };
+    let (mut seeds, mut frame) = (vec![(context.start.clone(), Vec::new())], 0);
+    while frame == 0 || ((1..MOST_SEEDS).contains(&seeds.len()) && seeds.iter().all(is_held)) {
+        for (parent, route) in std::mem::take(&mut seeds) {
+            for keys in combinations(problem.keys_to_try(rules, &parent.state.world, &parent.state.player)) {
+                let (mut seed, route) = (parent.clone(), [&route[..], &[keys]].concat());
+                match seed.play(rules, problem, keys) {
+                    Status::Arrives => _ = context.offer(&route),
+                    Status::GoesOn if seeds.iter().all(|(known, _)| *known != seed) => seeds.push((seed, route)),
+                    Status::Avoids(event) => context.avoid(event),
+                    Status::GoesOn | Status::Ends => {}
+                }
+            }
+        }
+        frame += 1;
+        context.raise_lower_bound(frame + 1);
+    }
+    (frame, seeds.into_iter().map(|(seed, _)| seed).collect())
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
+        let distance = Distance::new(context, DistanceKind::Flying, FIRST_RADIUS.min(problem.max_frames));
+        Self {
+            context,
+            distance,
+            worlds: Worlds::new(context),
+            seeds,
+            first_frame,
+            reach: None,
+            to_go: None,
+            soonest: 0,
+        }
+    }
+
+    fn is_settled(&self, deadline: u32) -> bool {
+        self.context.lower_bound() > deadline.min(self.context.upper_bound())
+    }
+
+    /// Gravity makes a tighter distance, but over many rooms it can cost more than the search that it spares.
+    fn add_gravity_if_cheap(&mut self) -> bool {
+        let is_cheap = self.distance.cost_with_gravity() <= self.context.budget.work().max(PETTY_WORK);
+        let adds = is_cheap && self.distance.kind == DistanceKind::Flying;
+        if adds {
+            self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius);
+        }
+        adds
+    }
+
+    async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
+        let horizon = horizon.saturating_sub(self.first_frame - 1);
+        if horizon > self.distance.radius {
+            let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
+            let had_gravity = self.distance.kind == DistanceKind::Falling;
+            self.distance = Distance::new(self.context, DistanceKind::Flying, radius);
+            if had_gravity || radius > 4 * FIRST_RADIUS {
+                self.add_gravity_if_cheap();
+            }
+        }
+        self.distance.extend(horizon).await
+    }
+
+    /// Returns the distance of the nearest seed.
+    fn raise_bound_by(&self, distance: &Distance) -> u32 {
+        let at_least = |seed: &Cursor| distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
+        let nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.upper_bound());
+        self.context.raise_lower_bound(nearest + self.first_frame);
+        nearest
+    }
+
+    /// Raises the bound as far as the distance alone can, and returns that bound.
+    pub async fn bound_by_distance(&mut self) -> Result<u32, Stop> {
+        let (mut horizon, mut nearest) = (0, 0);
+        while !self.context.is_proved() {
+            self.look_ahead(horizon + self.first_frame - 1).await?;
+            nearest = self.raise_bound_by(&self.distance);
+            // The way out of the chosen rooms counts as a way to the goal, but it is longer than their radius.
+            if nearest <= horizon {
+                break;
+            }
+            // The rooms within a tower's time are most of the map. But gravity may keep the player to the first few.
+            if self.distance.radius == FIRST_RADIUS && nearest > FIRST_RADIUS && self.distance.has_a_tower() {
+                let mut falling = Distance::new(self.context, DistanceKind::Falling, FIRST_RADIUS);
+                falling.extend(self.context.upper_bound()).await?;
+                self.raise_bound_by(&falling);
+            }
+            horizon = if self.distance.horizon() > horizon {
+                nearest.min(self.distance.radius + 1).max(horizon + 1)
+            } else {
+                horizon + 8
+            };
+        }
+        Ok(nearest + self.first_frame)
+    }
+
+    /// Raises the bound as far as it goes with no exact search.
+    pub async fn bound_by_relaxation(mut self) -> Result<(), Stop> {
+        self.bound_by_distance().await?;
+        self.find_soonest().await
+    }
+
+    pub async fn run(mut self) -> Result<(), Stop> {
+        let context = self.context;
+        self.bound_by_distance().await?;
+        let to_go = context.lower_bound().saturating_sub(self.first_frame);
+        if to_go < LONGEST_BEAM_ROUTE / 2 && context.best().is_none() {
+            self.try_exact(self.first_frame + (2 * to_go + 60).min(LONGEST_BEAM_ROUTE), None, NARROW_BEAM).await?;
+        }
+        self.find_soonest().await?;
+        // Tight deadlines make narrow corridors, so they are taken one at a time until the bound has proved weak.
+        for round in 0.. {
+            if context.is_proved() {
+                break;
+            }
+            let stride = if round < 4 { 0 } else { 1 << (round / 2 - 2).min(20) };
+            self.settle(context.lower_bound() + stride.min((context.upper_bound() - context.lower_bound()) / 2))
+                .await?;
+            // Between rounds no state refers to any world.
+            if self.worlds.memory.bytes() > context.budget.spare_bytes() {
+                (self.worlds, self.reach, self.to_go) = (Worlds::new(context), None, None);
+            }
+        }
+        Ok(())
+    }
+
+    /// The fewest frames, up to `most`, in which a route can come to any part of the story.
+    pub async fn frames_to_the_story(context: &Context, most: u32) -> Result<u32, Stop> {
+        let mut distance = Distance::new(context, DistanceKind::ToTheStory, most);
+        distance.extend(most).await?;
+        let at_least = |seed: &Cursor| 1 + distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
+        Ok(seeds(context).1.iter().map(at_least).min().unwrap_or(most))
+    }
+
+    /// Raises the bound to the earliest relaxed arrival.
+    async fn find_soonest(&mut self) -> Result<(), Stop> {
+        let (context, mut slack, mut nearest) = (self.context, 8, self.context.lower_bound());
+        while !context.is_proved() {
+            // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
+            let near = context.lower_bound() + slack;
+            let wanted = if context.upper_bound() <= near + 2 * slack { context.upper_bound() } else { near };
+            self.look_ahead(wanted).await?;
+            let deadline = wanted.min(self.distance.with_a_death() - 1);
+            let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
+                break;
+            };
+            let mut reach = ForwardPass::new(&pass, context.budget.lease());
+            match reach.earliest(&pass).await? {
+                Arrival::Never if !context.problem.allows_deaths => context.raise_lower_bound(u32::MAX),
+                Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
+                Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
+                    context.raise_lower_bound(frame);
+                    self.reach = Some(reach);
+                    break;
+                }
+            }
+            // The distance is likely to be as weak on the rest of the way as on the part that the pass got through.
+            let covered = nearest.saturating_sub(deadline - reach.frame).max(1);
+            let likely = (u64::from(reach.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
+            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(24));
+            if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
+                (slack, nearest) = (8, self.bound_by_distance().await?);
+            }
+        }
+        Ok(())
+    }
+
+    /// A relaxed search, where one is sound: it knows nothing of deaths, and its finer levels nothing of lost control.
+    fn pass(&self, detail: Detail, deadline: u32) -> Option<Pass<'_>> {
+        let player = &self.context.start.state.player;
+        let is_sound = !player.is_dead()
+            && deadline > self.first_frame
+            && self.context.start.state.world.frames_until_par().is_none_or(|par| deadline < par)
+            && deadline < self.distance.with_a_death()
+            && (detail == Detail::Position || (deadline <= LONGEST_ROUTE && player.has_control()));
+        is_sound.then_some(Pass {
+            worlds: &self.worlds,
+            distance: &self.distance,
+            seeds: &self.seeds,
+            first_frame: self.first_frame,
+            detail,
+            deadline,
+        })
+    }
+
+    /// Raises the bound by what a pass has found, and hands on its result.
+    fn take_in<T>(&self, arrival: Arrival<T>, deadline: u32) -> Option<T> {
+        let (bound, result) = match arrival {
+            Arrival::On(earliest, result) => (earliest, Some(result)),
+            Arrival::TooLate | Arrival::Never => (deadline + 1, None),
+            Arrival::Unknown(frame) => (frame.min(deadline + 1), None),
+        };
+        self.context.raise_lower_bound(bound);
+        result
+    }
+
+    /// Makes sure of the frames to go for a deadline, where a relaxed search can be used.
+    async fn look_back(&mut self, deadline: u32) -> Result<(), Stop> {
+        // They serve earlier deadlines too, and cost more the later their own is. So each looks further than the last.
+        let slack = match self.to_go.take() {
+            Some(to_go) if to_go.deadline >= deadline => {
+                self.to_go = Some(to_go);
+                return Ok(());
+            }
+            Some(_) => 3 * (deadline - self.soonest) + 3,
+            None => 1,
+        };
+        let (context, reach) = (self.context, self.reach.take().filter(|reach| reach.deadline >= deadline));
+        let wanted = (deadline + slack).min(context.upper_bound());
+        let last = reach.as_ref().map_or((wanted + GRACE).min(context.upper_bound()), |reach| reach.deadline);
+        self.look_ahead(last).await?;
+        let Some(pass) = self.pass(Detail::Position, last).or(self.pass(Detail::Position, deadline)) else {
+            return Ok(());
+        };
+        let is_fit = |reach: &ForwardPass| reach.deadline == pass.deadline;
+        let mut reach = reach.filter(is_fit).unwrap_or_else(|| ForwardPass::new(&pass, context.budget.lease()));
+        let wanted = wanted.min(reach.deadline);
+        let arrival = BackwardPass::new(&mut reach, &pass, wanted, context.budget.lease()).await?;
+        if let Arrival::On(soonest, _) = arrival {
+            self.soonest = soonest.min(deadline);
+        }
+        (self.reach, self.to_go) = (Some(reach), self.take_in(arrival, wanted));
+        Ok(())
+    }
+
+    /// Finds a route by the deadline, or proves that there is none by it or by some earlier one that is still open.
+    async fn settle(&mut self, mut deadline: u32) -> Result<(), Stop> {
+        self.look_back(deadline).await?;
+        let context = self.context;
+        // The better a deadline's corridor, the sooner it is worth settling.
+        let served = self.to_go.iter().flat_map(|to_go| [to_go.deadline, to_go.disturbed - 1]);
+        deadline = served.filter(|&served| served >= context.lower_bound()).fold(deadline, u32::min);
+        let is_done = |deadline| context.lower_bound() > deadline || context.upper_bound() < deadline;
+        let coarse = self.to_go.as_ref().zip(self.reach.as_ref());
+        let mut corridor = coarse.and_then(|(to_go, reach)| Corridor::coarse(to_go, reach, self.first_frame, deadline));
+        for detail in [Detail::Speed, Detail::Taps] {
+            let Some(guide) = corridor.as_ref().filter(|it| it.is_whole() && !is_done(deadline)) else { break };
+            // The first finer pass costs less than a glance, and often settles the deadline.
+            for width in [NARROW_BEAM, WIDE_BEAM].into_iter().filter(|_| detail == Detail::Taps) {
+                self.try_exact(deadline, Some(guide), width).await?;
+            }
+            let Some(pass) = self.pass(detail, deadline).filter(|_| !is_done(deadline)) else { break };
+            let arrival = pass.narrow(guide, context.lower_bound(), context.budget.lease()).await?;
+            let Some(finer) = self.take_in(arrival, deadline) else { break };
+            (deadline, corridor) = (finer.deadline, Some(finer));
+        }
+        for width in [WIDE_BEAM << 2, WIDE_BEAM << 5, WIDE_BEAM << 9, usize::MAX] {
+            if !is_done(deadline) {
+                self.try_exact(deadline, corridor.as_ref(), width).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn try_exact(&self, deadline: u32, corridor: Option<&Corridor<'_>>, width: usize) -> Result<(), Stop> {
+        let (context, deadline) = (self.context, deadline.min(self.context.upper_bound()));
+        if self.is_settled(deadline) {
+            return Ok(());
+        }
+        let corridor = corridor.map(|corridor| (corridor, &self.worlds));
+        Exact { context, distance: &self.distance, deadline, corridor, width }.run().await
+    }
+}

@@ -1,0 +1,73 @@
+//! The frames from each coarse state to the goal, for those that lie on some relaxed route that meets a deadline.
+//!
+//! It goes backwards from the goal through what the [`ForwardPass`] found, and takes each state once. So one search serves
+//! every deadline up to its own.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::forward::ForwardPass;
+use super::history::History;
+use super::layer::{Group, Layer};
+use super::pass::{Arrival, Pass};
+use crate::search::core::budget::{Lease, Stop};
+use crate::search::core::xset::XSet;
+
+pub(crate) struct BackwardPass {
+    pub deadline: u32,
+    /// The length of the shortest relaxed route with a disturbed frame in it. By an earlier deadline no real route has
+    /// such a frame either, so all its states are among these.
+    pub disturbed: u32,
+    groups: FxHashMap<Group, History>,
+    memory: Lease,
+}
+
+impl BackwardPass {
+    /// `deadline` must be no later than the reach's own.
+    pub async fn new(
+        reach: &mut ForwardPass,
+        pass: &Pass<'_>,
+        deadline: u32,
+        memory: Lease,
+    ) -> Result<Arrival<Self>, Stop> {
+        reach.advance_to(pass, deadline).await?;
+        let soonest = reach.soonest.filter(|&frame| frame <= deadline);
+        // Routes that end before the first escape are all known.
+        let deadline = reach.escape.map_or(deadline, |frame| deadline.min(frame - 1));
+        let Some(soonest) = soonest.filter(|&frame| frame <= deadline) else {
+            return Ok(reach.escape.map_or(Arrival::TooLate, Arrival::Unknown));
+        };
+        let mut to_go = Self { deadline, disturbed: u32::MAX, groups: FxHashMap::default(), memory };
+        let mut fresh: Option<Layer> = None;
+        for frames in 0..=deadline - pass.first_frame {
+            let (mut seen, mut rows, mut places) = (FxHashSet::default(), Vec::new(), Vec::new());
+            let sources = fresh.iter().flat_map(Layer::groups).flat_map(|(group, _)| &reach.node(&group).sources);
+            for group in sources.copied().chain(reach.goals().filter(|_| frames == 0)).filter(|it| seen.insert(*it)) {
+                let (first, marked) = (rows.len(), to_go.groups.get(&group));
+                let unmarked = |(class, all): (u16, XSet)| {
+                    Some((class, all & !marked.map_or(XSet::EMPTY, |marked| marked.by(frames, class))))
+                        .filter(|(_, positions)| !positions.is_empty())
+                };
+                rows.extend(reach.node(&group).reached.rows_by(deadline - frames).filter_map(unmarked));
+                places.extend((rows.len() > first).then_some((group, first..rows.len())));
+            }
+            let groups: Vec<_> = places.into_iter().map(|(group, place)| (group, &rows[place])).collect();
+            let layer = pass.leading_to(&groups, fresh.as_ref()).await?;
+            for (group, rows) in layer.groups() {
+                let history = to_go.groups.entry(group).or_default();
+                rows.iter().for_each(|&(class, positions)| history.add(frames, class, positions));
+                to_go.memory.add(rows.len() * History::ENTRY_BYTES + size_of::<(Group, History)>());
+                let disturbed = reach.node(&group).disturbed_on.map_or(u32::MAX, |frame| frame + frames);
+                to_go.disturbed = to_go.disturbed.min(disturbed);
+            }
+            fresh = Some(layer);
+        }
+        Ok(Arrival::On(soonest, to_go))
+    }
+
+    /// The positions of a group from which a player at any speed may be within `frames` of the goal.
+    #[inline]
+    pub(super) fn within(&self, group: &Group, frames: u32) -> XSet {
+        let rows = self.groups.get(group).into_iter().flat_map(|history| history.rows_by(frames));
+        rows.fold(XSet::EMPTY, |all, (_, positions)| all | positions)
+    }
+}

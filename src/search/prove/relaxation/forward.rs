@@ -1,0 +1,217 @@
+//! The relaxed search at its coarsest: each state once, on the earliest frame that it can be reached.
+//!
+//! Coming later is never better, so that gives the earliest arrival. It also notes which groups lead to which, so that
+//! the [frames to go](super::backward) cost only as much as lies near a good route. A state is dropped only if the
+//! distance puts it past the deadline.
+
+use rustc_hash::FxHashMap;
+
+use super::history::History;
+use super::layer::{ClassRows, Group, SHARDS, WorldId};
+use super::pass::{Arrival, BATCH, CHUNK, Pass};
+use super::sideways::COARSEST_CLASSES;
+use super::step::{Reached, Stepper};
+use crate::base::limits;
+use crate::base::parallel;
+use crate::game::influence::Pending;
+use crate::search::core::budget::{Lease, Stop};
+use crate::search::core::xset::XSet;
+
+/// What is known of one group.
+#[derive(Default)]
+pub(super) struct Node {
+    pub reached: History,
+    pub sources: Vec<Group>,
+    /// The first frame on which a disturbed frame led here.
+    pub disturbed_on: Option<u32>,
+    /// Its place among those that the present frame leads to.
+    place: Option<u32>,
+}
+
+/// With the group that they came from.
+type Moved = [Vec<(Reached, Option<Group>)>; SHARDS];
+
+#[derive(Default)]
+struct Shard {
+    numbers: FxHashMap<Group, u32>,
+    nodes: Vec<Node>,
+    /// What the last frame added.
+    fresh: Vec<(Group, std::ops::Range<usize>)>,
+    fresh_rows: Vec<(u16, XSet)>,
+    /// The groups that meet the goal somewhere.
+    goals: Vec<Group>,
+    /// The slow part of looking a distance up.
+    pending: FxHashMap<WorldId, Pending>,
+    /// Whether the deadline dropped anything that a later one might keep.
+    was_cut: bool,
+    bytes: usize,
+}
+
+impl Shard {
+    /// The part of `positions` that may still arrive in time.
+    fn in_time(&mut self, pass: &Pass, frame: u32, group: Group, positions: XSet) -> XSet {
+        if group == Group::ARRIVED || positions.is_empty() {
+            return positions;
+        }
+        let (known, player) = (pass.worlds.get(group.world), &group.pose.player());
+        let pending = *self.pending.entry(group.world).or_insert_with(|| pass.distance.pending(&known.world));
+        let view = pass.distance.view_given(&known.world, known.leg, pending);
+        let in_time = view.within(positions, player, pass.deadline - frame);
+        self.was_cut = self.was_cut || !view.within(positions & !in_time, player, limits::FRAMES).is_empty();
+        in_time
+    }
+
+    fn add<'m>(&mut self, pass: &Pass, frame: u32, moves: impl Iterator<Item = &'m (Reached, Option<Group>)>) {
+        let (mut arrivals, mut rows): (Vec<(Group, u32)>, Vec<XSet>) = Default::default();
+        let mut coasting: FxHashMap<u32, [XSet; COARSEST_CLASSES]> = FxHashMap::default();
+        for &(Reached { group, class, positions, is_disturbed }, source) in moves {
+            let number = *self.numbers.entry(group).or_insert_with(|| {
+                self.nodes.push(Node::default());
+                self.nodes.len() as u32 - 1
+            });
+            let node = &mut self.nodes[number as usize];
+            let place = *node.place.get_or_insert_with(|| {
+                arrivals.push((group, number));
+                rows.push(XSet::EMPTY);
+                rows.len() as u32 - 1
+            });
+            match class {
+                0 => rows[place as usize] |= positions,
+                _ => coasting.entry(place).or_default()[usize::from(class)] |= positions,
+            }
+            node.disturbed_on = node.disturbed_on.or(is_disturbed.then_some(frame));
+            if let Some(source) = source.filter(|source| !node.sources.contains(source)) {
+                node.sources.push(source);
+                self.bytes += 2 * size_of::<Group>();
+            }
+        }
+        self.fresh.clear();
+        self.fresh_rows.clear();
+        for (place, ((group, number), free)) in (0..).zip(arrivals.into_iter().zip(rows)) {
+            let (first, goal) = (self.fresh_rows.len(), pass.at_goal(&group));
+            let slower = coasting.get(&place).map_or(&[][..], |rows| &rows[1..]);
+            let mut had_met_the_goal = false;
+            for (class, &positions) in (0..).zip([&free].into_iter().chain(slower)) {
+                let old = self.nodes[number as usize].reached.by(frame, class);
+                had_met_the_goal |= !(old & goal).is_empty();
+                let new = self.in_time(pass, frame, group, positions & !old);
+                if !new.is_empty() {
+                    self.nodes[number as usize].reached.add(frame, class, new);
+                    self.fresh_rows.push((class, new));
+                    self.bytes += History::ENTRY_BYTES;
+                }
+            }
+            self.nodes[number as usize].place = None;
+            let new = &self.fresh_rows[first..];
+            self.goals.extend((!had_met_the_goal && new.iter().any(|row| !(row.1 & goal).is_empty())).then_some(group));
+            self.fresh.extend((!new.is_empty()).then_some((group, first..self.fresh_rows.len())));
+        }
+        pass.worlds.context.budget.count(0, self.fresh_rows.iter().map(|(_, new)| new.count() as usize).sum());
+    }
+}
+
+pub(crate) struct ForwardPass {
+    pub deadline: u32,
+    /// The last frame that it has searched.
+    pub frame: u32,
+    shards: [Shard; SHARDS],
+    pub(super) soonest: Option<u32>,
+    /// The first frame on which a state went where rows cannot follow.
+    pub(super) escape: Option<u32>,
+    memory: Lease,
+}
+
+impl ForwardPass {
+    pub fn new(pass: &Pass, memory: Lease) -> Self {
+        let (deadline, frame, shards) = (pass.deadline, pass.first_frame, Default::default());
+        let (mut reach, mut moved) =
+            (Self { deadline, frame, shards, soonest: None, escape: None, memory }, Moved::default());
+        match pass.seed_rows() {
+            Some(seeds) => seeds.into_iter().for_each(|seed| moved[seed.group.shard()].push((seed, None))),
+            None => reach.escape = Some(1),
+        }
+        reach.add(pass, &[moved]);
+        reach
+    }
+
+    #[inline]
+    pub(super) fn node(&self, group: &Group) -> &Node {
+        let shard = &self.shards[group.shard()];
+        &shard.nodes[shard.numbers[group] as usize]
+    }
+
+    /// The positions of a group that were reached by a frame, at any speed.
+    #[inline]
+    pub(super) fn by(&self, frame: u32, group: &Group) -> XSet {
+        let shard = &self.shards[group.shard()];
+        shard.numbers.get(group).map_or(XSet::EMPTY, |&number| shard.nodes[number as usize].reached.by(frame, 0))
+    }
+
+    pub(super) fn goals(&self) -> impl Iterator<Item = Group> + '_ {
+        self.shards.iter().flat_map(|shard| shard.goals.iter().copied())
+    }
+
+    fn add(&mut self, pass: &Pass, moved: &[Moved]) {
+        let (frame, is_large) = (self.frame, pass.worlds.context.is_parallel && moved.len() > 2);
+        parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
+            shard.add(pass, frame, moved.iter().flat_map(|moved| &moved[index]));
+        });
+        let bytes = |shard: &Shard| shard.bytes + 2 * shard.nodes.capacity() * size_of::<(Group, u64, Node)>();
+        self.memory.set(self.shards.iter().map(bytes).sum());
+        self.soonest = self.soonest.or(self.shards.iter().any(|shard| !shard.goals.is_empty()).then_some(frame));
+    }
+
+    fn can_advance(&self) -> bool {
+        self.frame < self.deadline && self.escape.is_none() && self.shards.iter().any(|shard| !shard.fresh.is_empty())
+    }
+
+    async fn advance(&mut self, pass: &Pass<'_>) -> Result<(), Stop> {
+        let context = pass.worlds.context;
+        let step_chunk = |chunk: &[(Group, &ClassRows)]| {
+            let (mut stepper, mut moved) = (Stepper::new(pass.worlds, pass.detail), Moved::default());
+            for &(group, rows) in chunk {
+                stepper.forwards(group, rows, |_| XSet::ALL, |to| moved[to.group.shard()].push((to, Some(group))));
+            }
+            (moved, stepper.has_escaped)
+        };
+        let fresh = self
+            .shards
+            .iter()
+            .flat_map(|shard| shard.fresh.iter().map(|(group, rows)| (*group, &shard.fresh_rows[rows.clone()])));
+        let groups: Vec<_> = fresh.filter(|(group, _)| *group != Group::ARRIVED).collect();
+        let (mut all, frame) = (Vec::new(), self.frame + 1);
+        for batch in groups.chunks(BATCH) {
+            context.budget.pause().await?;
+            for (moved, has_escaped) in context.map(batch.chunks(CHUNK), step_chunk) {
+                self.escape = self.escape.or(has_escaped.then_some(frame));
+                self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
+                all.push(moved);
+            }
+        }
+        self.frame = frame;
+        self.add(pass, &all);
+        Ok(())
+    }
+
+    pub(super) async fn advance_to(&mut self, pass: &Pass<'_>, frame: u32) -> Result<(), Stop> {
+        while self.frame < frame && self.can_advance() {
+            self.advance(pass).await?;
+        }
+        Ok(())
+    }
+
+    /// Goes on to the first arrival.
+    pub async fn earliest(&mut self, pass: &Pass<'_>) -> Result<Arrival<()>, Stop> {
+        while self.soonest.is_none() && self.can_advance() {
+            pass.worlds.context.raise_lower_bound(self.frame + 1);
+            self.advance(pass).await?;
+        }
+        let may_arrive_later = self.frame == self.deadline || self.shards.iter().any(|shard| shard.was_cut);
+        Ok(match (self.soonest, self.escape) {
+            (Some(frame), _) => Arrival::On(frame, ()),
+            (None, Some(frame)) => Arrival::Unknown(frame),
+            (None, None) if may_arrive_later => Arrival::TooLate,
+            (None, None) => Arrival::Never,
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! The positions of one group that had been found by each step of a search at the coarsest detail.
+
+use super::sideways::COARSEST_CLASSES;
+use crate::search::core::xset::XSet;
+
+#[derive(Default)]
+pub(super) struct History {
+    /// A step, a class, and all of that class's positions so far.
+    entries: Vec<(u32, u16, XSet)>,
+    /// A bit for each class that has any. Outside a cutscene that is only the first.
+    classes: u8,
+}
+
+impl History {
+    pub const ENTRY_BYTES: usize = 2 * size_of::<(u32, u16, XSet)>();
+
+    #[inline]
+    pub fn by(&self, step: u32, class: u16) -> XSet {
+        let entry = self.entries.iter().rfind(|entry| entry.0 <= step && entry.1 == class);
+        entry.map_or(XSet::EMPTY, |(.., positions)| *positions)
+    }
+
+    /// The same for each class that has any, in order.
+    #[inline]
+    pub fn rows_by(&self, step: u32) -> impl Iterator<Item = (u16, XSet)> + '_ {
+        let classes = (0..COARSEST_CLASSES as u16).filter(|class| self.classes >> class & 1 != 0);
+        classes.map(move |class| (class, self.by(step, class))).filter(|(_, positions)| !positions.is_empty())
+    }
+
+    /// Steps must come in order.
+    #[inline]
+    pub fn add(&mut self, step: u32, class: u16, new: XSet) {
+        let all = self.by(step, class) | new;
+        // Most groups are found on one step only.
+        self.entries.reserve_exact(usize::from(self.entries.is_empty()));
+        self.entries.push((step, class, all));
+        self.classes |= 1 << class;
+    }
+}

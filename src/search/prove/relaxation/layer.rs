@@ -1,0 +1,179 @@
+//! How relaxed states are stored: in groups that differ only in x and in their sideways class.
+//!
+//! A group forgets only what its class stands for, what a flip's fresh press needs, and how far the walk has got.
+
+use std::hash::BuildHasher;
+
+use bitfield_struct::bitfield;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::base::geometry::Point;
+use crate::game::body::{Body, GRAVITY, Grace};
+use crate::game::level::start::Facing;
+use crate::game::player::Player;
+use crate::search::core::xset::XSet;
+
+pub(super) const SHARDS: usize = 8;
+
+/// Numbers depend on which thread came first, so no result may depend on their order.
+pub(crate) type WorldId = u32;
+
+/// What of a player only some worlds can read.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Keeps {
+    pub aim: bool,
+    pub held_flip: bool,
+}
+
+/// What a group knows of a living player.
+#[bitfield(u64)]
+#[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[rustfmt::skip]
+pub(super) struct Pose {
+    y: i16,
+    aim_y: i16,
+    vy_quarters: i8,
+    #[bits(3)] pulls: i8,
+    flipped: bool,
+    #[bits(4)] footing: u8,
+    #[bits(4)] stance: u8,
+    holds_flip: bool,
+    #[bits(3)] flip_buffer: u8,
+    is_sad: bool,
+    #[bits(4)] reviving: u8,
+    #[bits(3)] __: u8,
+}
+
+impl Pose {
+    #[inline]
+    pub fn of(player: &Player, keeps: Keeps) -> Self {
+        let Player { body, footing, holds_flip, flip_buffer, is_sad, reviving, .. } = *player;
+        Self::new()
+            .with_y(body.at.y as i16)
+            .with_aim_y(if keeps.aim { body.aim_y } else { body.at.y } as i16)
+            .with_vy_quarters((body.vy * 4.0) as i16 as i8)
+            .with_pulls(body.pull / GRAVITY)
+            .with_flipped(body.flipped)
+            .with_footing(footing.floor << 2 | footing.ceiling)
+            .with_stance(body.stance.floor << 2 | body.stance.ceiling)
+            .with_holds_flip(keeps.held_flip && holds_flip)
+            .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
+            .with_is_sad(is_sad)
+            .with_reviving(reviving)
+    }
+
+    /// A player of this pose, with all that is sideways or only a matter of looks at rest.
+    #[inline]
+    pub fn player(self) -> Player {
+        let grace = |both: u8| Grace { floor: both >> 2, ceiling: both & 3 };
+        Player {
+            body: Body {
+                at: Point::new(0, self.y().into()),
+                vx: 0.0,
+                vy: f32::from(self.vy_quarters()) / 4.0,
+                aim_y: self.aim_y().into(),
+                pull: self.pulls() * GRAVITY,
+                flipped: self.flipped(),
+                facing: Facing::Right,
+                stance: grace(self.stance()),
+                step_timer: 0,
+                second_step: false,
+            },
+            footing: grace(self.footing()),
+            last_heading_right: Some(false),
+            held_left: 0,
+            held_right: 0,
+            holds_flip: self.holds_flip(),
+            flip_buffer: self.flip_buffer(),
+            is_sad: self.is_sad(),
+            dying: 0,
+            reviving: self.reviving(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Group {
+    pub(super) world: WorldId,
+    pub(super) pose: Pose,
+}
+
+impl Group {
+    /// Stands for every state that meets the goal.
+    pub(super) const ARRIVED: Self = Self { world: WorldId::MAX, pose: Pose::new() };
+
+    #[inline]
+    pub(super) fn shard(&self) -> usize {
+        (FxBuildHasher.hash_one(self.pose) >> 20) as usize % SHARDS
+    }
+}
+
+/// The positions that a group holds, for each class, sorted by class.
+pub(super) type ClassRows = [(u16, XSet)];
+
+#[inline]
+pub(super) fn positions(rows: &ClassRows, class: u16) -> XSet {
+    rows.binary_search_by_key(&class, |(class, _)| *class).map_or(XSet::EMPTY, |index| rows[index].1)
+}
+
+#[inline]
+pub(super) fn in_any_class(rows: &ClassRows) -> XSet {
+    rows.iter().fold(XSet::EMPTY, |all, (_, positions)| all | *positions)
+}
+
+/// Some groups, with all their rows in one list.
+#[derive(Default)]
+pub(super) struct Shard {
+    places: FxHashMap<Group, (u32, u32)>,
+    rows: Vec<(u16, XSet)>,
+}
+
+impl Shard {
+    /// Adds a new group, unless it has no rows. They must be sorted.
+    #[inline]
+    pub fn insert(&mut self, group: Group, rows: &ClassRows) {
+        if !rows.is_empty() {
+            self.places.insert(group, (self.rows.len() as u32, rows.len() as u32));
+            self.rows.extend_from_slice(rows);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, group: &Group) -> Option<&ClassRows> {
+        self.places.get(group).map(|&(first, count)| &self.rows[first as usize..][..count as usize])
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = (Group, &ClassRows)> {
+        self.places.iter().map(|(group, &(first, count))| (*group, &self.rows[first as usize..][..count as usize]))
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.rows.shrink_to_fit();
+    }
+}
+
+/// The relaxed states after one frame.
+#[derive(Default)]
+pub(super) struct Layer(pub [Shard; SHARDS]);
+
+impl Layer {
+    #[inline]
+    pub fn get(&self, group: &Group) -> Option<&ClassRows> {
+        self.0[group.shard()].get(group)
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = (Group, &ClassRows)> {
+        self.0.iter().flat_map(Shard::groups)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|shard| shard.rows.is_empty())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let bytes = |shard: &Shard| {
+            shard.places.capacity() * (size_of::<Group>() + 10) + shard.rows.capacity() * size_of::<(u16, XSet)>()
+        };
+        size_of::<Self>() + self.0.iter().map(bytes).sum::<usize>()
+    }
+}

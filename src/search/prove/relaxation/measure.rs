@@ -1,0 +1,370 @@
+//! Plans a frame near anything but tiles and enemies, by playing the simulator from each start and to each end.
+//!
+//! It rests on two facts. A frame's two halves meet only in the player's position, and in the side of each upright line
+//! that they came from. And each half goes alike between two [`seams`].
+
+use std::sync::{Arc, PoisonError};
+
+use super::layer::{Group, Keeps, Pose, WorldId};
+use super::plan::{Branch, Ending, Landing, Plan, Successor, speeds};
+use super::seams::{Half, seams};
+use super::sideways::{Band, TOP};
+use super::worlds::{KnownWorld, Worlds};
+use crate::base::geometry::{PLAYER_BOX, Point};
+use crate::game::body::Body;
+use crate::game::edges::IN_ROOM;
+use crate::game::frame::Hooks;
+use crate::game::keys::Keys;
+use crate::game::obstacles::is_blocked;
+use crate::game::physics::Switch;
+use crate::game::player::{FLIP_BUFFER, Player};
+use crate::game::story::deeds::{Deed, Steering};
+use crate::game::terrain::Heading;
+use crate::game::world::World;
+use crate::game::{Rules, Step};
+use crate::search::core::hands::combinations;
+use crate::search::core::problem::Status;
+use crate::search::core::tables::{FACINGS, Look};
+use crate::search::core::xset::{XS, XSet, YS, row_at};
+
+/// The sideways moves, with those last that no speed makes in the open.
+const MOVES: [i32; 13] = [-6, 6, -5, 5, -4, 4, -3, 3, -2, 2, 0, 1, -1];
+
+/// Whether rows can hold a state. They know nothing of left and right, which a script keeps pressed if it must wait
+/// before its first line.
+pub(super) fn fits_the_tables(rules: &Rules, world: &World, player: &Player) -> bool {
+    let (progress, script) = (&world.progress, &world.progress.script);
+    let is_odd = progress.is_giant
+        || (script.is_running && script.line == 0 && (script.delay > 0 || script.is_paused))
+        || progress.stretch > 0
+        || progress.is_adrift
+        || rules.room(world.scene.stage).has_own_rules();
+    XS.contains(&player.at.x) && YS.contains(&player.at.y) && !is_odd
+}
+
+/// Forces the sideways move, and lets the player live if any frame of the walk would.
+struct Relaxed<'a> {
+    speed: f32,
+    looks: Option<[Look; 2]>,
+    lives: [bool; 2],
+    carry_was_blocked: bool,
+    steering: Steering,
+    deed: Deed,
+    /// The height at which touches were tested.
+    y: i32,
+    /// The player just before their own move, if the frame has one.
+    midway: Option<Player>,
+    world_midway: Option<&'a mut World>,
+}
+
+impl Hooks for Relaxed<'_> {
+    fn pace(&mut self, _: f32) -> f32 {
+        self.speed
+    }
+
+    fn note_steering(&mut self, steering: Steering) {
+        self.steering = steering;
+    }
+
+    fn note_deed(&mut self, deed: Deed) {
+        self.deed = self.deed.max(deed);
+    }
+
+    fn note_look(&mut self, player: &Player) {
+        self.looks = Some(FACINGS.map(|facing| Look::of(player, facing)));
+    }
+
+    fn is_hit(&mut self, _: u16, kills: impl Fn(u16) -> bool) -> bool {
+        for (lives, look) in self.lives.iter_mut().zip(self.looks.into_iter().flatten()) {
+            *lives &= !look.cells().all(&kills);
+        }
+        self.lives == [false; 2]
+    }
+
+    fn carry_was_blocked(&mut self) {
+        self.carry_was_blocked = true;
+    }
+
+    fn before_move(&mut self, world: &World, player: &Player) {
+        self.midway = Some(*player);
+        self.world_midway.iter_mut().for_each(|midway| midway.clone_from(world));
+    }
+
+    fn before_contact(&mut self, _: &World, player: &Player, _: u16) {
+        self.y = player.at.y;
+    }
+}
+
+/// All that the first half of a frame hands to the second, but for the player's x and the world.
+#[derive(Clone, Copy, PartialEq)]
+struct Midway {
+    keys: Keys,
+    pose: Option<Pose>,
+    looks: Option<[Look; 2]>,
+    shift: i32,
+    steering: Steering,
+    deed: Deed,
+    carry_was_blocked: bool,
+    side_of_lines: u32,
+    /// How a frame ends that has no second half.
+    without_a_move: Option<Pose>,
+}
+
+/// The starts that lead to one midway point.
+struct Starts {
+    midway: Midway,
+    world: World,
+    from: XSet,
+    /// Each with the positions that they stand for, and their keys.
+    players: Vec<(XSet, Player, Keys)>,
+}
+
+pub(super) struct Measurer<'a> {
+    worlds: &'a Worlds<'a>,
+    world: World,
+    world_midway: World,
+    last_world: Option<WorldId>,
+    pub frames: usize,
+}
+
+impl<'a> Measurer<'a> {
+    pub fn new(worlds: &'a Worlds<'a>) -> Self {
+        let world = &worlds.context.start.state.world;
+        Self { worlds, world: world.clone(), world_midway: world.clone(), last_world: None, frames: 0 }
+    }
+
+    /// A plan for at least `wanted`, and for nothing outside `allowed`. Only one thread at a time works on a group.
+    pub fn plan(&mut self, group: Group, wanted: XSet, allowed: XSet) -> Arc<Plan> {
+        let known = self.worlds.get(group.world);
+        let plans = || known.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let old = plans().get(&group.pose).cloned();
+        let positions = match &old {
+            Some(old) if (wanted & !old.positions).is_empty() => return old.clone(),
+            // A group that is asked for twice is spreading, and will be asked for again.
+            Some(old) => old.positions | wanted | wanted.widened(30) & allowed & self.roomy(known, group.pose),
+            None => wanted,
+        };
+        let plan = Arc::new(self.measure(known, group.pose, positions));
+        self.worlds.memory.add(plan.bytes().saturating_sub(old.map_or(0, |old| old.bytes())));
+        plans().insert(group.pose, plan.clone());
+        plan
+    }
+
+    /// The positions in the room that are inside nothing. The others are rare, and slow to measure.
+    pub fn roomy(&self, known: &KnownWorld, pose: Pose) -> XSet {
+        let [left, right] = self.blocked(known, &known.world, pose.player().at.y);
+        XSet::span(IN_ROOM.x..IN_ROOM.right()) & !(left & right)
+    }
+
+    pub fn measure(&mut self, known: &KnownWorld, pose: Pose, positions: XSet) -> Plan {
+        let mut plan = Plan { positions, ..Plan::default() };
+        for starts in self.first_halves(known, pose.player(), positions) {
+            self.second_halves(known, &starts, &mut plan);
+        }
+        plan
+    }
+
+    fn play(
+        &mut self,
+        known: &KnownWorld,
+        player: &mut Player,
+        keys: Keys,
+        speed: f32,
+        keeps_midway: bool,
+    ) -> (Step, Relaxed<'_>) {
+        let mut hooks = Relaxed {
+            speed,
+            looks: None,
+            lives: [true; 2],
+            carry_was_blocked: false,
+            steering: Steering::Free,
+            deed: Deed::Calm,
+            y: player.at.y,
+            midway: None,
+            world_midway: keeps_midway.then_some(&mut self.world_midway),
+        };
+        self.world.clone_from(&known.world);
+        self.frames += 1;
+        (self.worlds.context.rules().step_with(&mut self.world, player, keys, &mut hooks), hooks)
+    }
+
+    /// The players of a pose, as far as the coming frame can tell apart what the pose forgets, but for their speed.
+    fn variants(&self, known: &KnownWorld, player: Player) -> impl Iterator<Item = Player> + Clone + use<> {
+        let rules = self.worlds.context.rules();
+        // One-way tiles read the sign of the speed that the player had.
+        let has_one_ways = rules.stage(known.world.scene.stage).one_ways.is_some();
+        let minds_heading = has_one_ways && !rules.physics.has(Switch::FootingIgnoresSpeed);
+        let minds_flip = known.world.minds_a_held_flip() && !known.keeps.held_flip;
+        let buffers = (0..=FLIP_BUFFER).filter(move |_| minds_flip);
+        let holding = buffers.map(move |flip_buffer| Player { holds_flip: true, flip_buffer, ..player });
+        [player].into_iter().chain(holding).flat_map(move |player| {
+            let headings = [false, true].into_iter().take(1 + usize::from(minds_heading));
+            headings.map(move |right| Player { last_heading_right: Some(right), ..player })
+        })
+    }
+
+    fn first_halves(&mut self, known: &KnownWorld, player: Player, positions: XSet) -> Vec<Starts> {
+        let (rules, mut all) = (self.worlds.context.rules(), Vec::new());
+        let stage = rules.stage(known.world.scene.stage);
+        let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
+        let (seams, mut left) = (seams(self.worlds, known, &known.world, &player, Half::First), positions);
+        while let Some(x) = left.first() {
+            let mut stretch = seams.stretch_from(x) & left;
+            let player = Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player };
+            let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
+            // While the teleporters' map is open nobody moves, and what left and right do goes into the world.
+            let steering = Keys::NONE.with(Keys::LEFT | Keys::RIGHT, known.world.progress.teleport.map.is_none());
+            let for_the_story = rules.keys_for_the_story(&known.world, &player).without(steering);
+            for keys in combinations(flip | for_the_story) {
+                for player in self.variants(known, player) {
+                    let mut begin = |vx: f32| {
+                        let player = Player { body: Body { vx, ..player.body }, ..player };
+                        self.first_half(known, &mut stretch, player, keys, &mut all)
+                    };
+                    if begin(0.0) | (minds_speed && begin(0.5)) {
+                        for &vx in speeds(Band::UpTo(TOP as i8), x).iter().chain(&[-1.0, -0.5, 0.5, 1.0]) {
+                            begin(vx);
+                        }
+                    }
+                }
+            }
+            left &= !stretch;
+        }
+        all
+    }
+
+    /// Files a stretch of starts under its midway point, and says whether a carry was blocked.
+    fn first_half(
+        &mut self,
+        known: &KnownWorld,
+        stretch: &mut XSet,
+        player: Player,
+        keys: Keys,
+        all: &mut Vec<Starts>,
+    ) -> bool {
+        let (rules, mut after) = (self.worlds.context.rules(), player);
+        let Relaxed { looks, carry_was_blocked, steering, deed, midway, .. } =
+            self.play(known, &mut after, keys, 0.0, true).1;
+        // What a blocked carry does depends on how speeds round at that very position, and a deed may read that too.
+        if carry_was_blocked || deed != Deed::Calm {
+            *stretch = XSet::only(player.at.x);
+        }
+        let x = midway.map_or(player.at.x, |midway| midway.at.x);
+        let world = if midway.is_some() { &self.world_midway } else { &self.world };
+        let held_flip = known.world.minds_a_held_flip();
+        let midway = Midway {
+            // Once they are read, the keys act only through the player and the world.
+            keys: if known.is_calm && midway.is_some() { Keys::NONE } else { keys },
+            pose: midway.map(|midway| Pose::of(&midway, Keeps { aim: false, held_flip })),
+            looks,
+            shift: x - player.at.x,
+            steering: if known.is_calm && deed == Deed::Calm { steering } else { Steering::Free },
+            deed,
+            carry_was_blocked,
+            side_of_lines: rules.side_of_lines(world, x),
+            without_a_move: midway.is_none().then(|| Pose::of(&after, Keeps { aim: true, held_flip })),
+        };
+        let index =
+            all.iter().rposition(|starts| starts.midway == midway && starts.world == *world).unwrap_or_else(|| {
+                all.push(Starts { midway, world: world.clone(), from: XSet::EMPTY, players: Vec::new() });
+                all.len() - 1
+            });
+        if !(*stretch & !all[index].from).is_empty() {
+            all[index].from |= *stretch;
+            all[index].players.push((*stretch, player, keys));
+        }
+        carry_was_blocked
+    }
+
+    /// The positions that stop a move to the left, and one to the right.
+    fn blocked(&self, known: &KnownWorld, world: &World, y: i32) -> [XSet; 2] {
+        let stage = self.worlds.context.rules().stage(world.scene.stage);
+        if stage.one_ways.is_some() || world.scene.stage != known.world.scene.stage || !YS.contains(&y) {
+            let stops = |x, right| {
+                is_blocked(stage, world, PLAYER_BOX.moved(Point::new(x, y)), Some(Heading { right, down: false }))
+            };
+            return [false, true].map(|right| XSet::from_fn(|x| stops(x, right)));
+        }
+        let areas = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX));
+        let spans =
+            areas.filter(|area| (area.y..area.bottom()).contains(&y)).map(|area| XSet::span(area.x..area.right()));
+        [spans.fold(known.ground.terrain.walls[row_at(y)], |all, span| all | span); 2]
+    }
+
+    fn second_halves(&mut self, known: &KnownWorld, starts: &Starts, plan: &mut Plan) {
+        let Midway { pose, looks, shift, steering, deed, carry_was_blocked: forgets_class, .. } = starts.midway;
+        let (midway, from, first) = (pose.map(Pose::player), starts.from, plan.landings.len());
+        let leaves_the_tables = !(from & !XSet::span(XS.start + TOP - shift..XS.end - TOP - shift)).is_empty();
+        if leaves_the_tables || (deed == Deed::ReadsTheCrew && !starts.world.crew.is_empty()) {
+            let (slides, landings) = (self.worlds.slides_between([XSet::ALL; 2]), first..first + 1);
+            plan.landings.push(Landing { ending: Ending::new(Successor::OffTheTables, 0), alive: [XSet::ALL; 2] });
+            return plan.branches.push(Branch { from, shift: 0, steering, forgets_class, looks, slides, landings });
+        }
+        let blocked = midway.map_or([XSet::ALL; 2], |midway| self.blocked(known, &starts.world, midway.at.y));
+        let slides = self.worlds.slides_between(blocked);
+        // Whoever is inside something is moved by their speed, so each such position is a seam.
+        let stuck = if deed == Deed::Calm { blocked[0] | blocked[1] } else { XSet::ALL };
+        let seams = seams(self.worlds, known, &starts.world, &midway.unwrap_or_default(), Half::Second);
+        let (seams, mut left) =
+            (seams | stuck | stuck.moved(1), self.worlds.slides(slides).ends(from.moved(shift), TOP));
+        while let Some(end) = left.first() {
+            let start_of = |dx: i32| {
+                let x = Some(end - dx - shift).filter(|_| dx == 0 || !blocked[usize::from(dx > 0)].contains(end))?;
+                let &(_, player, keys) = starts.players.iter().find(|(stretch, ..)| stretch.contains(x))?;
+                Some((Player { body: Body { at: Point::new(x, player.at.y), ..player.body }, ..player }, keys, dx))
+            };
+            let (start, keys, dx) = MOVES.into_iter().find_map(start_of).expect("every end has a start");
+            let mut ends = seams.stretch_from(end) & left;
+            self.second_half(known, start, keys, (&mut ends, dx), &mut plan.landings, first);
+            left &= !ends;
+        }
+        let landings = first..plan.landings.len();
+        plan.branches.push(Branch { from, shift, steering, forgets_class, looks, slides, landings });
+    }
+
+    /// Plays a frame whose sideways move is of `dx` to the first of `ends`, and files its landing among those from `first`
+    /// on. It leaves in `ends` those that the landing holds for.
+    fn second_half(
+        &mut self,
+        known: &KnownWorld,
+        mut player: Player,
+        keys: Keys,
+        (ends, dx): (&mut XSet, i32),
+        landings: &mut Vec<Landing>,
+        first: usize,
+    ) {
+        let (worlds, mut leg) = (self.worlds, known.leg);
+        let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
+        let (step, Relaxed { lives, deed, y, .. }) = self.play(known, &mut player, keys, dx as f32, false);
+        let end = ends.first().unwrap_or_default();
+        // The seams of the next room are not known. A trigger there may have been used up on this very frame.
+        let has_triggers = || rules.stage(self.world.scene.stage).blocks.triggers().next().is_some();
+        if step.entered_room && (has_triggers() || !self.world.crew.is_empty()) {
+            *ends = XSet::only(end);
+        }
+        let ending = match problem.judge(rules, &self.world, &player, &step, &mut leg) {
+            _ if player.is_dead() => return,
+            Status::Ends => return,
+            Status::Avoids(event) => Ending::new(Successor::Avoids(event), y),
+            Status::Arrives => Ending::new(Successor::Group(Group::ARRIVED), y),
+            Status::GoesOn if !fits_the_tables(rules, &self.world, &player) => Ending::new(Successor::OffTheTables, y),
+            Status::GoesOn => {
+                // Neighbouring positions nearly always lead to the same world.
+                let last =
+                    self.last_world.filter(|&last| worlds.get(last).leg == leg && worlds.get(last).world == self.world);
+                let world = *self.last_world.insert(last.unwrap_or_else(|| worlds.intern(&self.world, leg)));
+                let (shift, is_disturbed) = (player.at.x - end, !worlds.get(world).is_calm);
+                let target = Successor::Group(worlds.group(world, &player));
+                Ending { target, y, shift, has_left_the_room: step.entered_room, is_disturbed }
+            }
+        };
+        let ending = Ending { is_disturbed: ending.is_disturbed || !known.is_calm || deed != Deed::Calm, ..ending };
+        let index = landings[first..].iter().rposition(|known| known.ending == ending).unwrap_or_else(|| {
+            landings.push(Landing { ending, alive: [XSet::EMPTY; 2] });
+            landings.len() - 1 - first
+        });
+        for (alive, _) in landings[first + index].alive.iter_mut().zip(lives).filter(|(_, lives)| *lives) {
+            *alive |= *ends;
+        }
+    }
+}

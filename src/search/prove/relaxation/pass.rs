@@ -1,0 +1,105 @@
+//! What every relaxed search has: its seeds, its goal, its deadline, and a step backwards from a whole layer.
+
+use super::layer::{ClassRows, Group, Layer, positions};
+use super::measure::fits_the_tables;
+use super::sideways::{Automaton, Detail};
+use super::step::{Reached, Stepper};
+use super::worlds::Worlds;
+use crate::search::core::budget::Stop;
+use crate::search::core::problem::{Cursor, Waypoint};
+use crate::search::core::xset::XSet;
+use crate::search::prove::distance::Distance;
+
+/// Groups for a thread to take at a time.
+pub(super) const CHUNK: usize = 64;
+/// Groups between two pauses.
+pub(super) const BATCH: usize = 32 * CHUNK;
+
+pub(crate) enum Arrival<T> {
+    /// The earliest frame on which a relaxed route arrives.
+    On(u32, T),
+    TooLate,
+    /// Not even a later deadline would help.
+    Never,
+    /// Some state went where this search cannot follow on this frame, so it proves only that none arrives sooner.
+    Unknown(u32),
+}
+
+pub(crate) struct Pass<'a> {
+    pub worlds: &'a Worlds<'a>,
+    pub distance: &'a Distance<'a>,
+    /// The real states after `first_frame`, which is at least 1. So nothing in them has been given by hand.
+    pub seeds: &'a [Cursor],
+    pub first_frame: u32,
+    pub detail: Detail,
+    pub deadline: u32,
+}
+
+impl Pass<'_> {
+    /// The living seeds. `None` if rows cannot hold one.
+    pub(super) fn seed_rows(&self) -> Option<Vec<Reached>> {
+        let row = |Cursor { state, leg, .. }: &Cursor| {
+            let (world, player) = (&state.world, &state.player);
+            fits_the_tables(self.worlds.context.rules(), world, player).then_some(())?;
+            let group = self.worlds.group(self.worlds.intern(world, *leg), player);
+            let (class, positions) = (Automaton::at(self.detail).of(player)?, XSet::only(player.at.x));
+            Some(Reached { group, class, positions, is_disturbed: false })
+        };
+        self.seeds.iter().filter(|seed| !seed.state.player.is_dead()).map(row).collect()
+    }
+
+    /// The positions of a group that meet a goal which is only a place.
+    pub(super) fn at_goal(&self, group: &Group) -> XSet {
+        if *group == Group::ARRIVED {
+            return XSet::ALL;
+        }
+        let (known, problem) = (self.worlds.get(group.world), &self.worlds.context.problem);
+        match problem
+            .end_of(known.leg)
+            .filter(|end| known.leg == problem.last_leg() && end.room == known.world.scene.room)
+            .filter(|_| known.world.progress.trinkets.count >= problem.trinkets)
+        {
+            Some(Waypoint { area: None, touching: None, .. }) => XSet::ALL,
+            Some(Waypoint { area: Some(area), touching: None, .. })
+                if (area.y..area.bottom()).contains(&group.pose.player().at.y) =>
+            {
+                XSet::span(area.x..area.right())
+            }
+            _ => XSet::EMPTY,
+        }
+    }
+
+    /// Groups for a thread to take at a time. A finer group holds more.
+    pub(super) fn chunk(&self) -> usize {
+        if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 }
+    }
+
+    /// The part of `groups` that meets the goal or leads into `next`.
+    pub(super) async fn leading_to(&self, groups: &[(Group, &ClassRows)], next: Option<&Layer>) -> Result<Layer, Stop> {
+        let context = self.worlds.context;
+        let keep_chunk = |chunk: &[(Group, &ClassRows)]| {
+            let mut stepper = Stepper::new(self.worlds, self.detail);
+            let mut keep = |&(group, rows): &(Group, &ClassRows)| {
+                let goal = self.at_goal(&group);
+                let mut kept = match next {
+                    Some(next) if goal != XSet::ALL => stepper.backwards(group, rows, |target| next.get(target)),
+                    _ => Vec::new(),
+                };
+                if !goal.is_empty() {
+                    let with_goal = rows.iter().map(|&(class, set)| (class, set & goal | positions(&kept, class)));
+                    kept = with_goal.filter(|(_, set)| !set.is_empty()).collect();
+                }
+                (!kept.is_empty()).then_some((group, kept))
+            };
+            chunk.iter().filter_map(&mut keep).collect::<Vec<_>>()
+        };
+        let mut marked = Layer::default();
+        for batch in groups.chunks(BATCH) {
+            context.budget.pause().await?;
+            for (group, rows) in context.map(batch.chunks(self.chunk()), keep_chunk).into_iter().flatten() {
+                marked.0[group.shard()].insert(group, &rows);
+            }
+        }
+        Ok(marked)
+    }
+}

@@ -1,0 +1,208 @@
+//! Every world that relaxed passes have met, stored once and known by a number, with what has been worked out about it.
+//!
+//! A relaxed route never dies, and ends before a trial's par time. So its worlds forget the checkpoint and the clock.
+//! They also forget what no player can feel: where their friends stand, and the cell that a cutscene noted.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::layer::{Group, Keeps, Pose, WorldId};
+use super::plan::{Plan, Slides, SlidesId};
+use super::scenery::{shares_its_scenery, with_enemies, without_enemies};
+use super::timeline::Timeline;
+use crate::game::influence::Pending;
+use crate::game::player::Player;
+use crate::game::world::World;
+use crate::search::core::budget::Lease;
+use crate::search::core::context::Context;
+use crate::search::core::problem::Leg;
+use crate::search::core::tables::{Cache, Terrain};
+use crate::search::core::xset::{NO_ROWS, XSet, row_at};
+
+const SHARDS: usize = 16;
+
+/// A room's tables, with the slides along each row of its walls.
+pub(super) struct RoomTables {
+    pub terrain: Arc<Terrain>,
+    slides: Vec<OnceLock<SlidesId>>,
+    /// The tiles' seams for each height, and last for all heights.
+    pub seams: Vec<OnceLock<XSet>>,
+}
+
+/// A world's [scenery](super::scenery), and where a frame takes it.
+pub(super) struct Scenery {
+    pub now: WorldId,
+    /// After a frame in which the player changes nothing.
+    next: WorldId,
+    /// Each other scenery that the frame has led to, and that world with its enemies.
+    others: Mutex<Vec<(WorldId, WorldId)>>,
+}
+
+impl Scenery {
+    fn of(worlds: &Worlds, known: &KnownWorld, next: &World) -> Option<Self> {
+        shares_its_scenery(worlds.context.rules(), &known.world).then(|| {
+            let [now, next] = [&known.world, next].map(|world| worlds.intern(&without_enemies(world), known.leg));
+            Self { now, next, others: Mutex::default() }
+        })
+    }
+
+    /// The world after a frame of `known` whose scenery ends as `after`, in the same room. `next` is its timeline's.
+    #[inline]
+    pub fn with_enemies(&self, worlds: &Worlds, known: &KnownWorld, next: WorldId, after: WorldId) -> WorldId {
+        if after == self.next {
+            return next;
+        }
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, whole)) = others.iter().find(|(scenery, _)| *scenery == after) {
+            return whole;
+        }
+        let KnownWorld { world, leg, .. } = worlds.get(after);
+        let whole = worlds.intern(&with_enemies(world, &known.world, &worlds.get(next).world), *leg);
+        others.push((after, whole));
+        whole
+    }
+}
+
+/// What a world does by itself on the coming frame.
+pub(super) struct Onward {
+    pub timeline: Timeline,
+    pub next: WorldId,
+    pub scenery: Option<Scenery>,
+}
+
+pub(super) struct KnownWorld {
+    pub world: World,
+    pub leg: Leg,
+    pub keeps: Keeps,
+    pub is_calm: bool,
+    /// Whether the coming frame goes alike between [seams](super::seams), unless a deed disturbs it.
+    pub has_seams: bool,
+    pub ground: Arc<RoomTables>,
+    onward: OnceLock<Option<Onward>>,
+    /// What the simulator has measured for its poses. It holds for every level of detail and every deadline.
+    pub plans: Mutex<FxHashMap<Pose, Arc<Plan>>>,
+    /// The same, for all the worlds whose [`Scenery`] this is.
+    pub shared_plans: Cache<Pose, OnceLock<Plan>>,
+}
+
+pub(crate) struct Worlds<'a> {
+    pub(super) context: &'a Context,
+    known: boxcar::Vec<KnownWorld>,
+    by_hash: [Mutex<FxHashMap<u64, Vec<WorldId>>>; SHARDS],
+    grounds: Cache<(u16, bool), RoomTables>,
+    slides: boxcar::Vec<Slides>,
+    slides_by_row: Cache<[XSet; 2], SlidesId>,
+    pub memory: Lease,
+}
+
+impl<'a> Worlds<'a> {
+    pub fn new(context: &'a Context) -> Self {
+        let (known, by_hash, grounds, slides, slides_by_row) = Default::default();
+        Self { context, known, by_hash, grounds, slides, slides_by_row, memory: context.budget.lease() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: WorldId) -> &KnownWorld {
+        &self.known[id as usize]
+    }
+
+    fn relaxed<'w>(&self, world: &'w World) -> Cow<'w, World> {
+        let (rules, respawn) = (self.context.rules(), self.context.start.state.world.scene.respawn);
+        let mut world = Cow::Borrowed(world);
+        let is_timed = world.progress.trial.is_some_and(|trial| trial.par_in.is_some());
+        if world.progress.is_eventful
+            || !world.crew.is_empty()
+            || world.scene.respawn != respawn
+            || world.scene.spent_checkpoint.is_some()
+            || rules.pending(&world) >= Pending::Item
+        {
+            let world = world.to_mut();
+            (world.scene.respawn, world.scene.spent_checkpoint, world.progress.cutscene.cell) = (respawn, None, 0);
+            is_timed.then(|| world.stop_clock());
+            rules.leave_checkpoints_unlit(world);
+            rules.park_friends(world);
+        }
+        world
+    }
+
+    fn look_up(&self, world: &World, leg: Leg, adds: bool) -> Option<WorldId> {
+        let (world, rules) = (self.relaxed(world), self.context.rules());
+        let hash = FxBuildHasher.hash_one(&*world);
+        let mut shard = self.by_hash[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let is_it = |&id: &WorldId| self.get(id).leg == leg && self.get(id).world == *world;
+        let found = shard.get(&hash).and_then(|twins| twins.iter().copied().find(is_it));
+        if found.is_some() || !adds {
+            return found;
+        }
+        self.memory.add(world.bytes() + 2 * size_of::<KnownWorld>());
+        let place = (world.scene.stage, world.scene.has_prize_tile);
+        let ground = self.grounds.get(place, || RoomTables {
+            terrain: self.context.tables.terrain(place.0, place.1),
+            slides: NO_ROWS.iter().map(|_| OnceLock::new()).collect(),
+            seams: vec![OnceLock::new(); NO_ROWS.len() + 1],
+        });
+        // A script that has run a line was running a frame ago, when each way of holding the key was tried.
+        let script = &world.progress.script;
+        let keeps = Keeps { aim: rules.stage(place.0).has_carriers, held_flip: script.is_running && script.line > 0 };
+        let is_calm = world.is_calm();
+        let has_seams = is_calm && rules.pending_in_the_room(&world) == Pending::Nothing;
+        let ((onward, plans, shared_plans), world) = (Default::default(), world.into_owned());
+        let id =
+            self.known.push(KnownWorld { world, leg, keeps, is_calm, has_seams, ground, onward, plans, shared_plans });
+        shard.entry(hash).or_default().push(id as WorldId);
+        Some(id as WorldId)
+    }
+
+    pub fn find(&self, world: &World, leg: Leg) -> Option<WorldId> {
+        self.look_up(world, leg, false)
+    }
+
+    pub fn intern(&self, world: &World, leg: Leg) -> WorldId {
+        self.look_up(world, leg, true).expect("a missing world is added")
+    }
+
+    #[inline]
+    pub fn group(&self, world: WorldId, player: &Player) -> Group {
+        Group { world, pose: Pose::of(player, self.get(world).keeps) }
+    }
+
+    /// Whether a group is in a real state's room, at its height, the same way up and at its place on the teleporters' map.
+    #[cfg(test)]
+    pub fn is_level_with(&self, group: &Group, state: &crate::game::State) -> bool {
+        let place = |world: &World, player: &Player| {
+            (world.scene.room, player.at.y, player.flipped, world.progress.teleport.map)
+        };
+        *group != Group::ARRIVED
+            && place(&self.get(group.world).world, &group.pose.player()) == place(&state.world, &state.player)
+    }
+
+    /// `None` if the coming frame acts on a player wherever they are.
+    #[inline]
+    pub(super) fn onward<'s>(&'s self, known: &'s KnownWorld) -> Option<&'s Onward> {
+        let step = || {
+            let (timeline, next) = Timeline::of(self.context, &known.world, known.leg)?;
+            self.memory.add(timeline.bytes());
+            self.context.budget.count(10, 0);
+            Some(Onward { timeline, scenery: Scenery::of(self, known, &next), next: self.intern(&next, known.leg) })
+        };
+        known.onward.get_or_init(step).as_ref()
+    }
+
+    #[inline]
+    pub(super) fn slides(&self, id: SlidesId) -> &Slides {
+        &self.slides[id as usize]
+    }
+
+    pub(super) fn slides_between(&self, blocked: [XSet; 2]) -> SlidesId {
+        *self.slides_by_row.get(blocked, || self.slides.push(Slides::new(blocked)) as SlidesId)
+    }
+
+    /// The slides at a height where only walls are in the way.
+    #[inline]
+    pub(super) fn slides_along(&self, ground: &RoomTables, y: i32) -> SlidesId {
+        *ground.slides[row_at(y)].get_or_init(|| self.slides_between([ground.terrain.walls[row_at(y)]; 2]))
+    }
+}
