@@ -42,6 +42,7 @@ mod tests;
 mod tokens;
 mod touch;
 mod travel;
+pub(crate) mod tricks;
 pub(crate) mod world;
 
 pub(crate) use self::rules::Rules;

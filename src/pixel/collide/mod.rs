@@ -76,6 +76,7 @@ pub(crate) struct Collider {
     pub cut: Cut,
     pub rounding: Rounding,
     masks: Box<[OnceLock<Mask>]>,
+    drawn: Box<[OnceLock<Box<Mask>>]>,
     grids: Box<[OnceLock<Grid>]>,
     boxes: BoxSet,
 }
@@ -91,8 +92,9 @@ impl Collider {
     pub fn with_boxes(rule: Rule, sheet: Arc<Sheet>, cut: Cut, rounding: Rounding, boxes: BoxSet) -> Result<Self> {
         sheet.check(cut)?;
         let masks = sheet.cells(cut).map(|_| OnceLock::new()).collect();
+        let drawn = sheet.cells(cut).map(|_| OnceLock::new()).collect();
         let grids = sheet.cells(cut).filter(|_| matches!(rule, Rule::Grid(_))).map(|_| OnceLock::new()).collect();
-        Ok(Self { rule, sheet, cut, rounding, masks, grids, boxes })
+        Ok(Self { rule, sheet, cut, rounding, masks, drawn, grids, boxes })
     }
 
     /// Whether another has the same rule, and the same sheet cut the same way.
@@ -135,6 +137,12 @@ impl Collider {
     #[inline]
     pub fn solid(&self, cell: u16) -> &Mask {
         self.masks.get(usize::from(cell)).map_or(&Mask::EMPTY, |mask| mask.get_or_init(|| self.prepare(cell)))
+    }
+
+    /// The pixels of a cell that can be seen.
+    pub fn drawn(&self, cell: u16) -> &Mask {
+        let prepare = || Box::new(self.sheet.drawn(self.cut, cell));
+        self.drawn.get(usize::from(cell)).map_or(&Mask::EMPTY, |mask| mask.get_or_init(prepare))
     }
 
     #[cold]
