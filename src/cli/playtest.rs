@@ -17,7 +17,7 @@ use crate::game::target::Target;
 use crate::reports::{self, picture};
 use crate::tools::diff::Diff;
 use crate::tools::playtest::Playtester;
-use crate::tools::playtest::result::Playtest as Report;
+use crate::tools::playtest::result::{Answer, Playtest as Report};
 use crate::tools::scenario::Scenario;
 
 /// Play a whole level on every version: can it be won, and where does it break?
@@ -149,7 +149,9 @@ impl Playtest {
         }
         if self.record {
             console::write(disk, &record_file, tester.record(&report).to_string().as_bytes())?;
-            return Ok(Status::Answered);
+            let is_open =
+                report.results.iter().any(|result| result.winnable == Answer::Undecided && result.is_cut_short);
+            return Ok(Status::unanswered_if(is_open));
         }
         Ok(Status::failed_if(report.has_problems()).max(Status::unanswered_if(report.is_undecided())))
     }

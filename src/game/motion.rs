@@ -7,6 +7,7 @@ use super::stage::Stage;
 use super::terrain::Heading;
 use super::world::World;
 use crate::base::geometry::{PLAYER_BOX, Point, Rect};
+use crate::pixel::collide::footprint::Body;
 
 /// How far the game lifts a player who is inside a wall, each frame.
 pub(crate) const UNSTICK: i32 = 3;
@@ -18,6 +19,14 @@ const GIANT_BOX: Rect = Rect::new(36, 92, 12, 46);
 pub(super) fn player_box(world: &World) -> Rect {
     let usual = if world.progress.is_giant { GIANT_BOX } else { PLAYER_BOX };
     Rect { w: usual.w + i32::from(world.progress.stretch), ..usual }
+}
+
+/// An enemy as a giant meets it: by its box alone, moved so that the usual box overlaps it just where the giant's does.
+pub(crate) fn met_by(is_giant: bool, body: Body) -> Body {
+    let (Rect { x, y, w, h }, giant, usual) = (body.hitbox, GIANT_BOX, PLAYER_BOX);
+    let (dx, dy) = (usual.right() - giant.right(), usual.bottom() - giant.bottom());
+    let hitbox = Rect::new(x + dx, y + dy, w + giant.w - usual.w, h + giant.h - usual.h);
+    if is_giant { Body { hitbox, box_only: true, ..body } } else { body }
 }
 
 /// Whether a player at `at` is in something.

@@ -1,11 +1,13 @@
 //! A level as one target plays it: the fixed data that any number of states share.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
 
 use super::level::Level;
 use super::level::room::Room;
+use super::level::start::Start;
 use super::level::thing::{Effect, Enemy, Thing};
 use super::physics::{Physics, Switch};
 use super::progress::Progress;
@@ -33,6 +35,13 @@ struct Extensions {
     things: usize,
 }
 
+/// What a start leaves open in the real game, and v6hit has to choose.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Premise {
+    TrinketRecord,
+    GravitronSeed,
+}
+
 #[derive(Debug)]
 pub(crate) struct Rules {
     pub level: Arc<Level>,
@@ -55,6 +64,8 @@ pub(crate) struct Rules {
     program: OnceLock<Program>,
     /// What the scripts can do in all, and each one.
     effects: OnceLock<(Effects, Vec<Effects>)>,
+    /// By [`Premise`], whether any frame has depended on it.
+    premises: [AtomicBool; 2],
 }
 
 impl Rules {
@@ -73,6 +84,7 @@ impl Rules {
             nowhere: OnceLock::new(),
             program: OnceLock::new(),
             effects: OnceLock::new(),
+            premises: Default::default(),
         }
     }
 
@@ -89,6 +101,22 @@ impl Rules {
 
     pub fn program(&self) -> &Program {
         self.program.get_or_init(|| Program::new(&self.level, self.physics))
+    }
+
+    pub(super) fn note_premise(&self, premise: Premise) {
+        let is_used = &self.premises[premise as usize];
+        // Many threads get here, and only a write makes them wait for each other.
+        if !is_used.load(Relaxed) {
+            is_used.store(true, Relaxed);
+        }
+    }
+
+    /// The premises that some frame has depended on so far, in words. Whatever was found out holds without the others.
+    pub fn premises(&self, start: &Start) -> Vec<String> {
+        let record = "the player's own record of trinkets, which `iftrinketsless` reads, holds none from earlier games";
+        let seed = format!("the Gravitron's squares come from seed {}, and a real game has its own seed", start.seed);
+        let all = self.premises.iter().zip([record.to_owned(), seed]);
+        all.filter(|(is_used, _)| is_used.load(Relaxed)).map(|(_, words)| words).collect()
     }
 
     fn effects(&self) -> &(Effects, Vec<Effects>) {

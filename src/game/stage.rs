@@ -15,7 +15,7 @@ use crate::game::level::thing::{Axis, Direction, Effect, Enemy, Motion, PLATFORM
 const PRIZE_TILE: (usize, usize) = (18, 9);
 const CRUMBLING_BOX: Rect = Rect::new(0, -1, TILE, TILE + 2);
 /// The sizes of 2.2's fixed lists, less the player. Past them it writes outside its memory.
-const MOST_ENTITIES: usize = 199;
+pub(super) const MOST_ENTITIES: usize = 199;
 const MOST_BLOCKS: usize = 499;
 
 /// What never changes about one entity.

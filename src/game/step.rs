@@ -32,6 +32,7 @@ pub(crate) enum Death {
         cell: u16,
         offset: Point,
         victim_cell: u16,
+        is_giant: bool,
     },
     Spikes,
     Suicide,
@@ -63,5 +64,6 @@ pub(crate) enum Event {
 }
 
 impl Event {
+    pub const OVERFLOWS_ENTITIES: &str = "makes more entities than 2.2 has memory for";
     pub const MAP_SCREEN: Self = Self::Menu("the map screen, which Enter opens away from a terminal");
 }

@@ -164,6 +164,7 @@ impl Frame<'_> {
             cell,
             offset,
             victim_cell,
+            is_giant: self.world.progress.is_giant,
         })
     }
 

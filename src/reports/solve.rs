@@ -39,19 +39,23 @@ fn conditions(result: &Solution, [opening, ending]: [u32; 2]) -> String {
         }
         (kept, _) => Some(format!("after a fixed opening of {}", count(kept, "frame"))),
     };
-    let avoided = match &result.assumes[..] {
+    let avoided = match result.assumptions().0 {
         [] => None,
         [only] => Some(format!("among routes that avoid {only}")),
         all => Some(format!("among routes that avoid the {} things listed below", all.len())),
     };
     let ending = (ending > 0).then(|| format!("with the last {} kept", count(ending, "frame")));
-    [kept, ending, avoided].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
+    let premises = result.assumptions().1.join(", and that ");
+    let premises = (!premises.is_empty()).then(|| format!("assuming that {premises}"));
+    [kept, ending, avoided, premises].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
 }
 
 pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
     let why = result.stopped_by.map(|stop| format!("; {}", stop_reason(stop)));
     let (bound, conditions) = (format!("at least {} are needed", result.lower_bound), conditions(result, fixed_frames));
     let Some(frames) = result.frames else {
+        let why =
+            why.or(result.contradiction.as_ref().map(|_| "; the answer was withdrawn, as the warning says".into()));
         let why = why.unwrap_or("; the run leaves the model before the search can start".into());
         return match result.verdict {
             Verdict::Impossible => {
@@ -126,8 +130,8 @@ pub(crate) fn text(solutions: &Solutions) -> Terminal {
     let assumptions = solutions
         .results
         .iter()
-        .filter(|result| !result.assumes.is_empty())
-        .map(|result| (&result.assumes, &result.target));
+        .map(|result| (result.assumptions().0, &result.target))
+        .filter(|(avoided, _)| !avoided.is_empty());
     for (assumes, targets) in grouped(assumptions) {
         const MOST: usize = 12;
         out.heading(format!(

@@ -12,5 +12,7 @@ pub(crate) mod rooms;
 pub(crate) mod scenario;
 pub(crate) mod sheet;
 pub(crate) mod solve;
+#[cfg(test)]
+mod soundness;
 pub(crate) mod survey;
 pub(crate) mod window;

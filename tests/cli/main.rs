@@ -4,6 +4,7 @@ mod campaign;
 #[path = "../common/mod.rs"]
 mod common;
 mod diff;
+mod faults;
 mod files_as_saved;
 mod graphics;
 mod limits;

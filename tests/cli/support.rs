@@ -153,7 +153,7 @@ impl Desk {
 pub fn finish(command: &mut Command) -> Output {
     let output = command.output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    assert!(!err.contains("panicked"), "{err}");
+    assert!(!err.contains("panicked") && !err.contains("a bug in v6hit"), "{err}");
     Output { status: output.status.code().unwrap(), out, err }
 }
 

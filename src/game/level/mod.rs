@@ -49,6 +49,9 @@ pub struct Level {
     /// How many crewmates wait in its rooms, and how many outside its map, where nobody can reach them.
     pub(crate) crewmates: u32,
     pub(crate) crewmates_off_map: u32,
+    /// How many entities its file has, and how many room texts each room. Only 2.2's memory depends on them.
+    pub(crate) editor_entities: usize,
+    pub(crate) room_texts: FxHashMap<RoomPos, usize>,
     /// The rooms on the map of teleporters, in its order.
     pub(crate) teleporters: Vec<RoomPos>,
     /// The rooms of which a script or that map may ask whether they were explored, by [`map_index`].

@@ -86,3 +86,61 @@ impl Command<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::game::frame::Frame;
+    use crate::game::keys::Keys;
+    use crate::game::script::words::{self, Word};
+    use crate::game::testing::{any_arena, cases};
+
+    const LINES: &str = "speak endtext nocontrol cutscene fadeout blackout foundtrinket(1) flag(3,on) flip tofloor \
+        walk(left,3) moveplayer(9,1) gotoposition(40,40,1) gotoroom(0,0) setcheckpoint vvvvvvman undovvvvvvman \
+        changemood(red,1) changetile(player,9) changegravity(red) everybodysad flipgravity(red) flipgravity(player) \
+        changedir(red,0) face(player,red) changeai(red,faceleft) changeai(red,followplayer) changecolour(red,blue) \
+        createcrewman(50,50,red,0,faceleft) createrescuedcrew createlastrescued createactivityzone(red) companion(6) \
+        rescued(red) altstates(1) gamestate(8) warpdir(1,1,3) destroy(gravitylines) destroy(warptokens) \
+        destroy(platforms) destroy(disappear) createentity(9,9,2,3,3) createentity(9,9,51,40) activateteleporter \
+        showship entersecretlab resetgame rollcredits teleportscript(custom_a) position(red,above)";
+
+    proptest! {
+        #![proptest_config(cases(400))]
+
+        #[test]
+        fn a_command_does_no_more_than_its_effects(
+            arena in any_arena(),
+            lines in prop::collection::vec(prop::sample::select(Vec::from_iter(LINES.split_whitespace())), 4),
+        ) {
+            let (rules, mut state) = arena.play();
+            rules.step(&mut state, Keys::RIGHT);
+            for line in lines {
+                let (words, blank, before, hooks) = (words::split(line), Word::default(), state.clone(), &mut ());
+                let command = Command::parse(&|index| words.get(index).unwrap_or(&blank), words.len(), rules.physics);
+                let mut frame = Frame::new(&rules, &mut state.world, &mut state.player, hooks);
+                frame.perform(command);
+                let finishes = frame.step.finished;
+                let [old, new] = [&before, &state].map(|state| {
+                    let (world, player, progress) = (&state.world, &state.player, &state.world.progress);
+                    let place = (world.scene.room, player.at, player.flipped, progress.is_giant, progress.is_adrift);
+                    let things = (&world.entities, &world.blocks, world.scene.wraps_x, world.scene.wraps_y);
+                    (place, player.facing, things, world.scene.respawn, progress.flags, progress.cutscene.cue)
+                });
+                let adds_or_removes = Effects::CHANGES_ROOM | Effects::ADDS_FRIENDS | Effects::REMOVES_LINES_OR_TOKENS;
+                for (has_changed, effects) in [
+                    (old.0 != new.0, Effects::MOVES_PLAYER),
+                    (old.1 != new.1, Effects::TURNS),
+                    (old.2 != new.2, adds_or_removes),
+                    (old.3 != new.3, Effects::SETS_RESPAWN),
+                    (old.4 != new.4, Effects::SETS_FLAGS),
+                    (old.5 != new.5, Effects::CUES),
+                    (finishes, Effects::FINISHES),
+                ] {
+                    prop_assert!(!has_changed || command.effects().intersects(effects), "{line}: {effects:?}");
+                }
+            }
+        }
+    }
+}

@@ -4,6 +4,7 @@ use super::command::{Command, Doomed};
 use super::creation;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
+use crate::game::Event;
 use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::level::map_index;
@@ -13,6 +14,7 @@ use crate::game::movers::Phase;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
+use crate::game::stage::MOST_ENTITIES;
 use crate::game::story::deeds::Deed;
 use crate::game::world::{EntityState, Respawn};
 
@@ -104,6 +106,10 @@ impl Frame<'_> {
                     Ok(Some(thing)) => {
                         self.tell(|| format!("makes {} at {}", thing.noun(), thing.placement().0));
                         self.create(thing);
+                        if self.world.entities.len() > MOST_ENTITIES && !self.physics.has(Switch::BlocksKeepTheirSlots)
+                        {
+                            self.give_up(Event::OVERFLOWS_ENTITIES);
+                        }
                     }
                     Err(because) => self.give_up(because),
                 }

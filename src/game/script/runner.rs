@@ -10,6 +10,7 @@ use crate::game::keys::Keys;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
+use crate::game::rules::Premise;
 use crate::game::story::screen::Fade;
 
 /// From 2.3 on, the game stops a script after this many commands on one frame.
@@ -17,7 +18,7 @@ const COMMANDS_A_FRAME: u32 = 32_768;
 /// 2.2 stops none. We give up here on one that is not yet proved to go round for ever.
 const OUR_PATIENCE: u32 = 1 << 18;
 /// The lines that 2.2 has room for.
-const LINES_OF_2_2: usize = 500;
+pub(crate) const LINES_OF_2_2: usize = 500;
 
 /// What a script runs in: a frame of the game, or the summary's stand-in for every frame at once.
 pub(super) trait Host<'a> {
@@ -203,7 +204,10 @@ impl Frame<'_> {
             Test::Flag(flag) => progress.flags.has(flag),
             Test::TrinketsAtLeast(count) => i32::from(progress.trinkets.count) >= count,
             Test::TrinketsBelow(count) => i32::from(progress.trinkets.count) < count,
-            Test::RecordBelow(count) => i32::from(progress.most_trinkets) < count,
+            Test::RecordBelow(count) => {
+                let is_below = i32::from(progress.most_trinkets) < count;
+                is_below.then(|| self.rules.note_premise(Premise::TrinketRecord)).is_some()
+            }
             Test::Wraps(room, way) => progress.wrap_of(level, room) == way,
             Test::Explored(room) => progress.has_explored(level, room).unwrap_or_else(|| {
                 self.give_up("asks whether a room was explored, and v6hit does not keep track of that room");

@@ -9,6 +9,7 @@ use crate::game::level::thing::{Axis, Direction, Line, Motion, Thing};
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::player::DEATH_FRAMES;
+use crate::game::rules::Premise;
 use crate::game::script::creation::gravitron_square;
 use crate::game::step::Event;
 use crate::game::world::{Entity, EntityState, Respawn};
@@ -52,6 +53,7 @@ impl Frame<'_> {
                     gravitron.phase =
                         if gravitron.phase == Phase::Countdown { Phase::Playing } else { Phase::SuperPlaying };
                     gravitron.timer = MINUTE - 1;
+                    self.rules.note_premise(Premise::GravitronSeed);
                     self.note(NoteKind::Story, || "the squares begin".into());
                 }
             }

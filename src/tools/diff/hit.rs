@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
 use crate::base::words::shift;
+use crate::game::motion::met_by;
 use crate::game::{Death, Rules};
 use crate::pixel::Rgba;
 use crate::pixel::collide::footprint::{Body, Contact, Footprint};
@@ -71,13 +72,15 @@ pub(crate) enum Ink {
 
 impl Hit {
     pub fn new(rules: &Rules, death: Death, is_companion: bool) -> Option<Self> {
-        let Death::Enemy { stage, role, at, cell, offset, victim_cell: player_cell } = death else { return None };
+        let Death::Enemy { stage, role, at, cell, offset, victim_cell: player_cell, is_giant } = death else {
+            return None;
+        };
         let enemy = rules.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
-        let (body, collider) = (enemy.body(cell), rules.collider.clone());
+        let (body, collider) = (met_by(is_giant, enemy.body(cell)), rules.collider.clone());
         let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), rules.stage(stage));
         let is_open = |step: Point| {
             let player = PLAYER_BOX.moved(at + offset + step);
-            !fixed.walls(false).touch(player) && !fixed.spikes.touch(player)
+            is_giant || !(fixed.walls(false).touch(player) || fixed.spikes.touch(player))
         };
         let mut hit = Self {
             victim: if is_companion { "companion" } else { "player" },

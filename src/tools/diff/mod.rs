@@ -7,6 +7,8 @@ pub(crate) mod pixel_tests;
 pub(crate) mod suite;
 pub(crate) mod watch;
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use self::fate::{Deaths, Fate};
@@ -121,6 +123,8 @@ impl Diff {
             partings.extend(sides.split(&mut groups)?);
         }
 
+        let premises: BTreeSet<String> = rulesets.iter().flat_map(|rules| rules.premises(&scenario.start)).collect();
+        provenance.notes.extend(premises.iter().map(|premise| format!("This assumes that {premise}.")));
         let ending = |(side, watcher): (usize, Watcher)| {
             let (rules, run, deaths) = (&rulesets[side], &runs[side], &deaths[side]);
             Ending {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::pixel_tests::{self, PixelTests};
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Hooks;
+use crate::game::motion::met_by;
 use crate::game::player::Player;
 use crate::game::world::{EntityState, World};
 use crate::game::{Rules, State};
@@ -87,7 +88,7 @@ impl Hooks for Watcher<'_> {
             if enemy.harmless {
                 continue;
             }
-            let (body, offset) = (enemy.body(mover.cell), player.at - entity.at);
+            let (body, offset) = (met_by(world.progress.is_giant, enemy.body(mover.cell)), player.at - entity.at);
             let best = self.closest.as_ref().map_or(i64::MAX, |call| call.fatal_move.length_squared());
             if shortest_move_into(body.reach(), offset).length_squared() < best {
                 let footprint =

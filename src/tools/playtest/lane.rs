@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::result::{Answer, Attempt, Finding, Prize, Stall};
 use super::scripts::Scripts;
 use crate::base::geometry::{Point, RoomPos};
-use crate::base::words::count;
+use crate::base::words::{count, list};
 use crate::formats::intent::Kind;
 use crate::game::Rules;
 use crate::game::keys::Inputs;
@@ -65,13 +65,50 @@ pub(super) struct Lane {
     /// What the maker's record expects: whether a win, and how many trinkets.
     pub expected: Option<(bool, usize)>,
     pub is_stuck: bool,
+    pub contradictions: Vec<String>,
 }
 
 impl Lane {
     pub fn new(targets: Vec<Target>, explorer: Explorer, scripts: Scripts) -> Self {
         let reach = Prover::new(explorer.rules.clone()).reach(&explorer.start, |_, thing| scripts.is_tame(thing));
-        let prizes = Placed::all(&explorer.rules.level);
-        Self { targets, explorer, scripts, prizes, reach, expected: None, is_stuck: false }
+        // A tower is one room under many numbers, so a pickup can be placed more than once. Its nearest place counts.
+        let mut prizes = Placed::all(&explorer.rules.level);
+        let is_in_reach =
+            |prize: &Placed| reach.as_ref().is_none_or(|reach| reach.touched.contains(&(prize.room, prize.index)));
+        prizes.sort_by_key(|prize| (prize.goal, !is_in_reach(prize)));
+        prizes.dedup_by_key(|prize| prize.goal);
+        Self { targets, explorer, scripts, prizes, reach, expected: None, is_stuck: false, contradictions: Vec::new() }
+    }
+
+    /// Withdraws every proof and claim if a route that was found proves one of them false.
+    pub fn hold_to_routes(&mut self) {
+        let mut disproofs: Vec<(String, Option<Inputs>)> = Vec::new();
+        for prize in self
+            .prizes
+            .iter()
+            .filter(|prize| self.is_cut_off(prize) && self.route(prize.goal).is_some_and(|route| route.len() > 0))
+        {
+            disproofs.push((format!("the {} is out of reach", prize.name()), self.route(prize.goal)));
+        }
+        if let Some((cause, _)) = self.reason_against_a_win().filter(|_| self.has(Goal::Finish)) {
+            disproofs.push((format!("the level cannot be won ({cause})"), self.route(Goal::Finish)));
+        }
+        for route in
+            self.route(Goal::Finish).into_iter().chain(self.prizes.last().and_then(|prize| self.route(prize.goal)))
+        {
+            let claim = self.scripts.disproved_by(self.explorer.start.clone(), &route);
+            disproofs.extend(claim.map(|claim| (claim, Some(route))));
+        }
+        for (claim, route) in disproofs {
+            (self.reach, self.scripts.may_end_level) = (None, true);
+            self.scripts.findings.retain(|finding| !matches!(finding.kind, Kind::FlagNeverSet | Kind::UnusedScript));
+            self.contradictions.push(format!(
+                "on {}, v6hit took it as proved that {claim}, and yet the inputs \"{}\" show otherwise. This is a bug in \
+                 v6hit, so its proofs are withdrawn. Please report it, with the level and this message",
+                list(&self.targets),
+                route.unwrap_or_default(),
+            ));
+        }
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
@@ -79,11 +116,22 @@ impl Lane {
     }
 
     pub fn route(&self, goal: Goal) -> Option<Inputs> {
-        self.explorer.found.goals.get(&goal).map(|trail| trail.inputs())
+        let found = || self.explorer.found.goals.get(&goal).map(|trail| trail.inputs());
+        self.is_held_at_start(goal).then(Inputs::default).or_else(found)
+    }
+
+    /// A saved game may have it already.
+    fn is_held_at_start(&self, goal: Goal) -> bool {
+        let progress = &self.explorer.start.world.progress;
+        match goal {
+            Goal::Crewmate(number) => progress.crewmates.taken.has(number.into()),
+            Goal::Trinket(number) => progress.trinkets.taken.has(number.into()),
+            Goal::Finish | Goal::Room(_) => false,
+        }
     }
 
     pub fn has(&self, goal: Goal) -> bool {
-        self.explorer.found.goals.contains_key(&goal)
+        self.explorer.found.goals.contains_key(&goal) || self.is_held_at_start(goal)
     }
 
     pub fn rooms_reached(&self) -> usize {
@@ -91,7 +139,8 @@ impl Lane {
     }
 
     fn is_cut_off(&self, prize: &Placed) -> bool {
-        self.reach.as_ref().is_some_and(|reach| !reach.touched.contains(&(prize.room, prize.index)))
+        let is_untouched = |reach: &Reach| !reach.touched.contains(&(prize.room, prize.index));
+        self.reach.as_ref().is_some_and(is_untouched) && !self.is_held_at_start(prize.goal)
     }
 
     pub fn answer(&self, prize: &Placed) -> Answer {
@@ -120,7 +169,11 @@ impl Lane {
 
     /// Why the level cannot be won, if that is proved, and the crewmate to blame.
     pub fn proof_of_no_win(&self) -> Option<(String, Option<&Placed>)> {
-        if self.has(Goal::Finish) || self.rules().level.modes.main_game {
+        self.reason_against_a_win().filter(|_| !self.has(Goal::Finish))
+    }
+
+    fn reason_against_a_win(&self) -> Option<(String, Option<&Placed>)> {
+        if self.rules().level.modes.main_game || !self.contradictions.is_empty() {
             return None;
         }
         let crew = || self.prizes.iter().filter(|prize| prize.is_crewmate());
@@ -262,6 +315,8 @@ impl Lane {
             trinkets: prizes(false),
             stalls,
             frames_played: self.explorer.frames,
+            assumes: Vec::new(),
+            is_cut_short: false,
             is_excused: self.expected.is_some_and(|(win, _)| !win),
             coverage: Arc::new(coverage.collect()),
         }

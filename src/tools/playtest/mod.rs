@@ -4,23 +4,25 @@
 //! the result so far after any round.
 
 mod lane;
+mod overflows;
 mod record;
 pub(crate) mod result;
 mod scripts;
 mod splits;
 mod traps;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::lane::Lane;
-use self::result::{Finding, Playtest};
+use self::result::{Attempt, Finding, Playtest};
 use self::scripts::Scripts;
 use crate::base::error::Result;
 use crate::base::parallel;
 use crate::base::words::{count, list};
 use crate::formats::intent::{Harmless, Intent};
 use crate::game::Rules;
+use crate::game::physics::Engine;
 use crate::game::target::Target;
 use crate::pixel::PixelRule;
 use crate::pixel::collide::Rule;
@@ -81,7 +83,10 @@ impl Playtester {
         let mut lanes = Vec::new();
         for (rules, targets) in groups {
             let rules = Arc::new(rules);
-            let (start, scripts) = (scenario.begin(&rules)?, Scripts::read(rules.clone()));
+            let (start, scripts) = (
+                scenario.begin(&rules)?,
+                Scripts::read(rules.clone(), targets.last().map_or(Engine::V2_4, Target::engine)),
+            );
             let explorer = Explorer::new(rules, start, scripts.stakes.clone(), share, SEED);
             lanes.push(Mutex::new(Lane::new(targets, explorer, scripts)));
         }
@@ -126,17 +131,23 @@ impl Playtester {
 
     pub fn result(&self) -> Result<Playtest> {
         let own = parallel::map(&self.lanes, |lane| {
-            let lane = lock(lane);
+            let mut lane = lock(lane);
+            lane.hold_to_routes();
             let all = lane.cuts().into_iter().chain(traps::of(&lane)).chain(lane.scripts.findings.iter().cloned());
             all.filter(|_| !lane.targets.is_empty()).map(|finding| lane.own(finding)).collect::<Vec<_>>()
         });
         let guards: Vec<MutexGuard<Lane>> = self.lanes.iter().map(lock).collect();
         let lanes: Vec<&Lane> = guards.iter().map(|lane| &**lane).collect();
-        let attempt = |target| Some(lanes.iter().find(|lane| lane.targets.contains(target))?.attempt(target));
+        let attempt = |target| {
+            let (index, lane) = lanes.iter().enumerate().find(|(_, lane)| lane.targets.contains(target))?;
+            let assumes = lane.rules().premises(&self.scenario.start);
+            Some(Attempt { is_cut_short: self.busy.contains(&index) || lane.is_stuck, assumes, ..lane.attempt(target) })
+        };
         let mut playtest = Playtest {
             results: self.targets.iter().filter_map(attempt).collect(),
             findings: self.merged(own.into_iter().flatten().chain(splits::of(&self.scenario, &lanes)?)),
             cut_short: !self.busy.is_empty() || lanes.iter().any(|lane| lane.is_stuck),
+            contradictions: lanes.iter().flat_map(|lane| lane.contradictions.clone()).collect(),
             provenance: self.scenario.provenance(&self.targets)?,
         };
         // A finding says it better than the reader's warning does.
@@ -145,6 +156,9 @@ impl Playtester {
             playtest.findings.iter().any(|finding| warning.contains(finding.cause.to_lowercase().trim_end_matches('.')))
         };
         playtest.provenance.warnings.retain(|warning| !is_told(warning));
+        playtest.provenance.warnings.extend(playtest.contradictions.clone());
+        let premises: BTreeSet<&String> = playtest.results.iter().flat_map(|result| &result.assumes).collect();
+        playtest.provenance.notes.extend(premises.iter().map(|premise| format!("This assumes that {premise}.")));
         if let Some(intent) = &self.intent {
             record::hold_to(intent, &mut playtest, &self.harmless);
             playtest.findings = self.merged(std::mem::take(&mut playtest.findings).into_iter());

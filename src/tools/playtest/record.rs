@@ -22,6 +22,7 @@ pub(super) fn intent(playtest: &Playtest, harmless: Vec<Harmless>) -> Intent {
     let won = |is_won: bool| {
         results()
             .filter(|result| (result.winnable == Answer::Yes) == is_won)
+            .filter(|result| result.winnable != Answer::Undecided || !result.is_cut_short)
             .map(|result| result.target.clone())
             .collect()
     };

@@ -18,6 +18,9 @@ pub(crate) struct Playtest {
     pub findings: Vec<Finding>,
     /// Whether the exploring was stopped while it still had work to do.
     pub cut_short: bool,
+    /// The claims that a route has proved false, each of which is a bug. They are among the warnings too.
+    #[serde(skip)]
+    pub contradictions: Vec<String>,
     #[serde(flatten)]
     pub provenance: Provenance,
 }
@@ -50,6 +53,11 @@ pub(crate) struct Attempt {
     /// What looks within reach and was never reached, with the most tried first.
     pub stalls: Vec<Stall>,
     pub frames_played: u64,
+    /// What the answers take for granted.
+    pub assumes: Vec<String>,
+    /// The exploring was stopped while it still had work to do.
+    #[serde(skip)]
+    pub is_cut_short: bool,
     /// The maker's record says that it is not won on this target.
     #[serde(skip)]
     pub is_excused: bool,

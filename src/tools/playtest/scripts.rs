@@ -1,13 +1,16 @@
 //! What a level's scripts can do, and the mistakes in them that reading finds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::overflows;
 use super::result::Finding;
 use crate::base::error::quoted;
 use crate::formats::intent::Kind;
-use crate::game::Rules;
+use crate::game::keys::Inputs;
 use crate::game::level::thing::{Effect, Thing};
+use crate::game::note::NoteKind;
+use crate::game::physics::Engine;
 use crate::game::progress::Numbers;
 use crate::game::script::command::{Command, Test};
 use crate::game::script::effects::Effects;
@@ -15,6 +18,7 @@ use crate::game::script::state::ScriptId;
 use crate::game::script::summary::{Summary, Visit};
 use crate::game::script::warnings::{Mistake, Warning, warnings};
 use crate::game::story::cutscenes;
+use crate::game::{Rules, State};
 use crate::search::explore::haul::Stakes;
 
 /// A level with more mistakes than this shows the rest once these are mended.
@@ -71,7 +75,7 @@ fn unused_scripts<'a>(rules: &'a Rules, summary: &'a Summary) -> impl Iterator<I
 }
 
 impl Scripts {
-    pub fn read(rules: Arc<Rules>) -> Self {
+    pub fn read(rules: Arc<Rules>, engine: Engine) -> Self {
         let (level, program) = (&*rules.level, rules.program());
         let summary = Summary::new(level, program);
         let mut stakes = Stakes::default();
@@ -92,7 +96,7 @@ impl Scripts {
             stakes.flags = (0..100).collect();
         }
 
-        let mut findings = Vec::new();
+        let mut findings = overflows::of(&rules, engine, &summary);
         if !level.has_story {
             findings.extend(warnings(level, program, &summary, MOST_WARNINGS).into_iter().filter_map(finding_of));
         }
@@ -100,6 +104,28 @@ impl Scripts {
             findings.extend(flags_never_set(&rules, &summary).into_iter().chain(unused_scripts(&rules, &summary)));
         }
         Self { may_end_level, stakes, findings, rules: rules.clone() }
+    }
+
+    /// What a route shows to be false, among the findings that say that something never happens.
+    pub fn disproved_by(&self, mut state: State, route: &Inputs) -> Option<String> {
+        let (mut notes, mut flags) = (Vec::new(), Numbers::default());
+        for &keys in route.frames() {
+            self.rules.step_noting(&mut state, keys, &mut (), &mut notes);
+            flags.0.iter_mut().zip(state.world.progress.flags.0).for_each(|(all, now)| *all |= now);
+        }
+        let started = notes.iter().filter(|note| note.kind == NoteKind::ScriptStarts);
+        let started: BTreeSet<&String> = started.map(|note| &self.rules.program().routine(note.script).name).collect();
+        let is_second_of_its_name =
+            |name: &String| self.rules.level.scripts.iter().filter(|it| it.name == *name).count() > 1;
+        self.findings.iter().find_map(|Finding { kind, subject, .. }| match kind {
+            Kind::FlagNeverSet if (0..100).any(|flag| flags.has(flag) && *subject == format!("flag {flag}")) => {
+                Some(format!("{subject} is never set"))
+            }
+            Kind::UnusedScript if started.contains(subject) && !is_second_of_its_name(subject) => {
+                Some(format!("the script {} never runs", quoted(subject)))
+            }
+            _ => None,
+        })
     }
 
     /// Whether touching a thing starts no script that may move the player, add to a room or end the level.

@@ -164,6 +164,9 @@ fn events(lane: &Lane) -> impl Iterator<Item = Finding> {
             Event::WarpWhileLeaving => return None,
             // The explorer pressed Enter a moment too late.
             Event::Menu(_) if trail.inputs().frames().last().is_some_and(|keys| keys.has(Keys::ENTER)) => return None,
+            Event::Script { because: Event::OVERFLOWS_ENTITIES, .. } => {
+                (Kind::Overflow, format!("Play meets {what}, and may crash it."))
+            }
             Event::Hang(script) => {
                 return Some(lock(lane, (script, Lock::NeverYields), (*room, trail), "and so hangs the game"));
             }

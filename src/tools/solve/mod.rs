@@ -1,5 +1,6 @@
 //! The fastest route on each target.
 
+mod check;
 pub(crate) mod forgiving;
 pub(crate) mod improve;
 pub(crate) mod request;
@@ -18,7 +19,7 @@ use crate::game::keys::{Inputs, Keys};
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
-use crate::game::{Rules, State};
+use crate::game::{Event, Rules, State};
 use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status};
 use crate::search::core::tables::Tables;
@@ -217,9 +218,18 @@ impl Solver {
             _ => (Answer { lower_bound: self.lower_bound(), ..self.search.answer(stop) }, self.max_frames),
         };
         let (opening_frames, opening_status) = self.search.opening();
+        let mut premises = rules.premises(&self.scenario.start);
+        premises.extend(self.start.world.progress.trial.map(|_| "no route restarts the trial".into()));
+        let is_modelled = |event: &Event| match *event {
+            Event::Touched(id) => !rules.is_event(&rules.room(id.stage).things[usize::from(id.thing)]),
+            Event::Entered(stage) => rules.room(stage).unmodelled.is_none(),
+            _ => false,
+        };
         let mut solution = Solution {
             lower_bound: answer.lower_bound,
-            assumes: answer.avoided.iter().map(|&event| rules.describe(event)).collect(),
+            premises: premises.len(),
+            assumes: answer.avoided.iter().map(|&event| rules.describe(event)).chain(premises).collect(),
+            avoids_the_story: answer.avoided.iter().any(is_modelled),
             stopped_by: answer.stop,
             opening_frames: opening_frames as u32,
             statistics: answer.statistics,
@@ -234,6 +244,11 @@ impl Solver {
             self.adopt(&mut solution, route)?;
         } else if answer.stop.is_none() && !matches!(opening_status, Status::Avoids(_)) {
             solution.verdict = Verdict::Impossible;
+        }
+        let Options { opening, route_to_beat, .. } = &self.request.options;
+        let given = route_to_beat.as_ref().map(|route| [&opening[..], route].concat());
+        for route in self.search.best().into_iter().chain(given) {
+            solution.hold_to(&route, rules, &self.start, &self.request);
         }
         Ok(solution)
     }
@@ -308,8 +323,13 @@ pub(crate) fn solve_all(
                 drive(Solver::with_tables(scenario, target, request, tables)?)?
             }
         };
-        solution.doubts.iter().for_each(|doubt| provenance.warn(doubt.clone()));
         results.push(solution);
+    }
+    let routes: Vec<Inputs> = results.iter().filter_map(|result| result.inputs.clone()).collect();
+    for (result, rules) in results.iter_mut().zip(&rulesets) {
+        let start = scenario.begin(rules)?;
+        routes.iter().for_each(|route| result.hold_to(route.frames(), rules, &start, request));
+        result.doubts.iter().chain(&result.contradiction).for_each(|warning| provenance.warn(warning.clone()));
     }
     let Request { problem, options, .. } = request;
     Ok(Solutions {

@@ -50,8 +50,18 @@ pub struct Solution {
     pub inputs: Option<Inputs>,
     /// No route is shorter.
     pub lower_bound: u32,
-    /// The verdict holds for the routes that avoid these things, which are not modelled.
+    /// All that the verdict rests on: first the things that a route must avoid, since the model or the proof does not
+    /// cover them, and then what is taken for granted, such as the Gravitron's seed.
     pub assumes: Vec<String>,
+    /// How many of those are of the second kind.
+    #[serde(skip)]
+    pub(crate) premises: usize,
+    /// Whether some of the things to avoid are scripts, pickups or teleporters that the model does cover.
+    #[serde(skip)]
+    pub(crate) avoids_the_story: bool,
+    /// Why a verdict was withdrawn, which is always a bug.
+    #[serde(skip)]
+    pub(crate) contradiction: Option<String>,
     /// Why the search ended before its answer was proved.
     pub stopped_by: Option<Stop>,
     /// The longest route that counted.
@@ -77,6 +87,11 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// The things to avoid, and the premises.
+    pub(crate) fn assumptions(&self) -> (&[String], &[String]) {
+        self.assumes.split_at(self.assumes.len() - self.premises)
+    }
+
     /// Nothing found and nothing proved.
     pub(crate) fn undecided(target: &Target, max_frames: u32) -> Self {
         Self {
@@ -86,6 +101,9 @@ impl Solution {
             inputs: None,
             lower_bound: 0,
             assumes: Vec::new(),
+            premises: 0,
+            avoids_the_story: false,
+            contradiction: None,
             stopped_by: None,
             max_frames,
             opening_frames: 0,
