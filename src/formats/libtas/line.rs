@@ -20,6 +20,10 @@ pub(super) const KEYSYMS: [(Keys, &[u32]); 6] = [
 ];
 const ESCAPE_KEYSYM: u32 = 0xff1b;
 const INTERACT_KEYSYM: u32 = b'e' as u32;
+const ALT_KEYSYMS: [u32; 2] = [0xffe9, 0xffea];
+/// With Alt, Return and F toggle full screen.
+const FULL_SCREEN_WITH_ALT: [u32; 2] = [0xff0d, b'f' as u32];
+const F11_KEYSYM: u32 = 0xffc8;
 /// The game's default controller bindings, by libTAS's letters.
 const BUTTONS: [(char, Keys); 5] =
     [('l', Keys::LEFT), ('r', Keys::RIGHT), ('A', Keys::FLIP), ('Y', Keys::ENTER), (']', Keys::RESTART_BUTTON)];
@@ -39,7 +43,8 @@ enum Control {
 /// What one line says.
 #[derive(Default)]
 struct Line {
-    held: BTreeSet<Control>,
+    /// In the order in which libTAS presses them.
+    held: Vec<Control>,
     /// Each key event, and whether it is a press. A line with only mouse events has an empty list.
     events: Option<Vec<(Control, bool)>>,
     /// Why the frame cannot be played.
@@ -88,15 +93,16 @@ impl LineReader {
     }
 
     fn apply(&mut self, line: &Line) {
-        let mut listed = line.held.clone();
+        let mut listed: BTreeSet<Control> = line.held.iter().copied().collect();
+        let mut toggles_full_screen = false;
         if let Some(events) = &line.events {
             for &(key, is_press) in events {
-                for held in [&mut listed, &mut self.down] {
-                    if is_press && held.len() < MOST_HELD {
-                        held.insert(key)
-                    } else {
-                        held.remove(&key)
-                    };
+                if is_press {
+                    listed.extend((listed.len() < MOST_HELD).then_some(key));
+                    toggles_full_screen |= self.press(key);
+                } else {
+                    listed.remove(&key);
+                    self.down.remove(&key);
                 }
             }
         } else {
@@ -104,10 +110,25 @@ impl LineReader {
             let stick_moves = listed.difference(&self.listed).any(is_stick);
             let is_released = |control: &Control| self.listed.contains(control) && !listed.contains(control);
             self.down.retain(|control| !(is_released(control) || (stick_moves && is_stick(control))));
-            let room = MOST_HELD.saturating_sub(self.down.len());
-            self.down.extend(listed.difference(&self.listed).take(room));
+            for control in &line.held {
+                toggles_full_screen |= !self.listed.contains(control) && self.press(*control);
+            }
+        }
+        if toggles_full_screen {
+            self.down.retain(|control| !matches!(control, Control::Key(_)));
+            self.warn(
+                "the movie toggles full screen, so the game drops the keys that are down. That is played as on 2.3 and \
+                 2.4: 2.2 ignores F11, and like the glitchrunner modes it presses flip for a script that is running",
+            );
         }
         self.listed = listed;
+    }
+
+    /// Returns whether the press toggles full screen.
+    fn press(&mut self, control: Control) -> bool {
+        self.down.extend((self.down.len() < MOST_HELD).then_some(control));
+        let has_alt = ALT_KEYSYMS.iter().any(|alt| self.down.contains(&Control::Key(*alt)));
+        matches!(control, Control::Key(key) if key == F11_KEYSYM || (has_alt && FULL_SCREEN_WITH_ALT.contains(&key)))
     }
 
     fn meaning(&mut self, control: Control) -> Result<Keys> {
@@ -169,7 +190,7 @@ impl Line {
     fn keyboard(&mut self, keysyms: &str) -> Result<()> {
         for keysym in keysyms.split(':').filter(|keysym| !keysym.is_empty()) {
             let Ok(keysym) = u32::from_str_radix(keysym, 16) else { bail!("{} is not a key code", quoted(keysym)) };
-            self.held.insert(key(keysym));
+            self.held.push(key(keysym));
         }
         Ok(())
     }

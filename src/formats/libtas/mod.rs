@@ -169,9 +169,9 @@ pub(crate) fn write_inputs(inputs: &Inputs, lines_per_frame: usize) -> String {
         let is_held = |key: Keys| keys.has(key) && !(key == Keys::FLIP && keys.has(Keys::SPACE));
         let held = KEYSYMS.iter().filter(|(key, _)| is_held(*key)).map(|(_, bound)| format!("{:x}", bound[0]));
         let held = held.collect::<Vec<_>>().join(":");
-        let keyboard = if held.is_empty() { String::new() } else { format!("|K{held}") };
         let controller = if keys.has(Keys::RESTART_BUTTON) { "|C10:0:0:0:0:0:..........]...." } else { "" };
-        format!("{keyboard}{controller}|\n").repeat(lines_per_frame)
+        // Up to 1.4.5, libTAS reads a line without `K` as pressing every button of the mouse and the controller.
+        format!("|K{held}{controller}|\n").repeat(lines_per_frame)
     };
     inputs.frames().iter().map(line).collect()
 }
@@ -186,29 +186,26 @@ pub(crate) fn write_movie(inputs: &Inputs, lines_per_frame: usize) -> Result<Vec
     let controllers = u8::from(inputs.frames().iter().any(|keys| keys.has(Keys::RESTART_BUTTON)));
     let config = format!(
         "[General]\nframe_count={lines}\nframerate_den={seconds}\nframerate_num={frames}\ngame_name=VVVVVV\n\
-         initial_monotonic_time_sec=1\ninitial_time_sec=1\nlength_nsec={}\nlength_sec={}\nlibtas_major_version=1\n\
-         libtas_minor_version=4\nlibtas_patch_version=7\nmouse_support=false\nnb_controllers={controllers}\nrerecord_count=0\n\
-         savestate_frame_count={lines}\nvariable_framerate=false\n",
+         initial_monotonic_time_sec=1\ninitial_time_sec=1\nkeyboard_support=true\nlength_nsec={}\nlength_sec={}\n\
+         libtas_major_version=1\nlibtas_minor_version=4\nlibtas_patch_version=7\nmouse_support=false\n\
+         nb_controllers={controllers}\nrerecord_count=0\nsavestate_frame_count={lines}\nvariable_framerate=false\n",
         milliseconds % 1000 * 1_000_000,
         milliseconds / 1000,
     );
-    let pack = || {
-        let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default()));
-        let entries = [
-            ("inputs", &*write_inputs(inputs, lines_per_frame)),
-            ("config.ini", &config),
-            ("editor.ini", ""),
-            ("annotations.txt", ""),
-        ];
-        for (name, contents) in entries {
-            let mut header = tar::Header::new_gnu();
-            header.set_size(contents.len() as u64);
-            header.set_mode(0o644);
-            tar.append_data(&mut header, name, contents.as_bytes())?;
-        }
-        tar.into_inner()?.finish()
-    };
-    pack().map_err(|error| Error::new(format_args!("cannot pack the movie: {error}")))
+    let inputs = write_inputs(inputs, lines_per_frame);
+    pack(&[("inputs", &inputs), ("config.ini", &config), ("editor.ini", ""), ("annotations.txt", "")])
+}
+
+fn pack(files: &[(&str, &str)]) -> Result<Vec<u8>> {
+    let failed = |error| Error::new(format_args!("cannot pack the movie: {error}"));
+    let mut tar = tar::Builder::new(flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default()));
+    for (name, contents) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(contents.len() as u64);
+        header.set_mode(0o644);
+        tar.append_data(&mut header, name, contents.as_bytes()).map_err(failed)?;
+    }
+    tar.into_inner().and_then(|zipped| zipped.finish()).map_err(failed)
 }
 
 #[cfg(test)]

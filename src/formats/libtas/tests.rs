@@ -89,3 +89,55 @@ fn written_movies_read_back() {
         assert_eq!((read, warnings), (inputs.clone(), Vec::new()));
     }
 }
+
+#[test]
+fn toggling_full_screen_drops_the_keys_until_they_are_pressed_again() {
+    let movies = [
+        ("|Kff53| |Kff53:ffe9:ff0d| |Kff53| |K| |Kff53|", "1R 3 1R"),
+        ("|Kff53:ffea| |Kff53:ffea:66| |Kff53:76|", "1R 1 1F"),
+        ("|Kff53| |Kff53:ffc8| |Kff53|", "1R 2"),
+        ("|E0:65513:1|E0:65293:1|", "1"),
+        // Alt must be down first.
+        ("|Kff0d:ffe9| |K66|", "1E 1"),
+    ];
+    for (lines, expected) in movies {
+        assert_eq!(read_plain(&lines.replace(' ', "\n")).unwrap(), expected, "{lines}");
+    }
+}
+
+fn file_in(movie: &[u8], name: &str) -> String {
+    let mut archive = tar::Archive::new(flate2::read::GzDecoder::new(movie));
+    let mut entries = archive.entries().unwrap().map(|entry| entry.unwrap());
+    std::io::read_to_string(entries.find(|entry| entry.path().unwrap().ends_with(name)).unwrap()).unwrap()
+}
+
+#[test]
+fn a_written_movie_suits_old_versions_of_libtas() {
+    let movie = write_movie(&"1 1B 1L".parse().unwrap(), 1).unwrap();
+    assert!(file_in(&movie, "inputs").lines().all(|line| line.starts_with("|K")));
+    assert!(file_in(&movie, "config.ini").contains("\nkeyboard_support=true\n"));
+}
+
+#[test]
+fn a_splice_moves_marks_with_their_lines_and_keeps_the_length_true() {
+    let lines = write_inputs(&"2 4R 2F 2L".parse().unwrap(), 1);
+    let config =
+        "[General]\nframe_count=10\nframerate_den=34\nframerate_num=1000\nlength_nsec=340000000\nlength_sec=0\n";
+    let editor = |[a, b, c]: [u32; 3], lag: &str| {
+        format!(
+            "[markers]\n1\\frame={a}\n1\\text=start\n2\\frame={b}\n2\\text=walk\n3\\frame={c}\n3\\text=flip\nsize=3\n\n\
+             [nondraw_frames]\n{lag}\n\n"
+        )
+    };
+    let old_editor = editor([1, 3, 7], "1\\frame=4\n2\\frame=9\nsize=2");
+    let movie = pack(&[("inputs", &lines), ("config.ini", config), ("editor.ini", &old_editor)]).unwrap();
+    let clip = Clip { range: "2..7".parse().unwrap(), ..Clip::default() };
+    for (new, total, markers) in [("2L 2F", 8, [1, 3, 5]), ("7L 2F", 13, [1, 3, 10])] {
+        let spliced = splice::in_movie(&movie, &clip, &new.parse().unwrap()).unwrap();
+        assert_eq!(file_in(&spliced, "editor.ini"), editor(markers, &format!("1\\frame={}\nsize=1", total - 1)));
+        assert_eq!(file_in(&spliced, "inputs").lines().count(), total);
+        let config = file_in(&spliced, "config.ini");
+        assert!(config.contains(&format!("frame_count={total}\n")), "{config}");
+        assert!(config.contains(&format!("length_nsec={}\n", total * 34_000_000)), "{config}");
+    }
+}
