@@ -65,7 +65,8 @@ impl Target {
     }
 
     pub(crate) fn physics(&self) -> Physics {
-        Physics::of(self.engine, self.glitchrunner)
+        // All that is known of 2.0's own engine is what the game's glitchrunner mode restores of it.
+        Physics::of(self.engine, if self.version == "2.0" { Some(Glitchrunner::V2_0) } else { self.glitchrunner })
     }
 
     pub(crate) fn engine(&self) -> Engine {
@@ -85,14 +86,9 @@ impl Target {
         self.version == "amask" && !self.names_rule
     }
 
-    /// No source or binary of 2.0 or 2.1 is at hand, so they run on 2.2's physics.
+    /// No source or binary of 2.0 or 2.1 is at hand, so most of their physics is taken from 2.2.
     pub(crate) fn has_assumed_physics(&self) -> bool {
         matches!(self.version, "2.0" | "2.1")
-    }
-
-    /// 2.0's warp lines are the one known way in which its physics is not 2.2's.
-    pub(crate) fn has_other_warp_lines(&self) -> bool {
-        self.version == "2.0"
     }
 }
 
@@ -149,6 +145,14 @@ mod tests {
         {
             assert_eq!(name.parse::<Target>().unwrap().to_string(), name);
         }
+    }
+
+    #[test]
+    fn only_2_0_has_what_its_glitchrunner_mode_restores() {
+        let physics = |name: &str| name.parse::<Target>().unwrap().physics();
+        assert_eq!(physics("2.0").differences(physics("2.2")), physics("2.4-gr2.0").differences(physics("2.4-gr2.2")));
+        assert_ne!(physics("2.0"), physics("2.2"));
+        assert_eq!([physics("2.1"), physics("2.2:any-rgb")], [physics("2.2"); 2]);
     }
 
     #[test]

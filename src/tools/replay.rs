@@ -12,7 +12,6 @@ use crate::game::outcome::Outcome;
 use crate::game::physics::Engine;
 use crate::game::story::trial::shown_time;
 use crate::game::target::Target;
-use crate::game::world::EntityState;
 use crate::game::{Death, Event, Rules, State, Step};
 use crate::tools::scenario::Scenario;
 
@@ -209,21 +208,15 @@ impl Run {
 
     /// What makes the present room doubtful on this target, if anything does.
     pub fn doubt(&self, rules: &Rules, target: &Target) -> Option<String> {
-        let State { world, player } = &self.state;
-        let (room, stage) = (world.scene.room, rules.stage(world.scene.stage));
+        let (world, room) = (&self.state.world, self.state.world.scene.room);
         if rules.overflows(world.scene.stage) {
             return Some(format!(
                 "room {room} has more entities or blocks than 2.2 and earlier have memory for; what they do there is undefined"
             ));
         }
-        if world.progress.gravitron.is_on() && target.engine() == Engine::V2_2 {
-            return Some("2.2 and earlier take the Gravitron's squares from a generator that cannot be reproduced, so these are 2.3's".into());
-        }
-        let mut lines = world.entities.iter().filter(|entity| matches!(entity.state, EntityState::WarpLine { .. }));
-        let meets_line = target.has_other_warp_lines()
-            && stage.has_warp_lines
-            && lines.any(|line| stage.area(line).overlaps(player.area().grown(12, 12)));
-        meets_line.then(|| format!("2.0 meets a warp line in room {room}, and its warp lines are not 2.2's; the target 2.4-gr2.0:any-rgb has 2.0's kind"))
+        (world.progress.gravitron.is_on() && target.engine() == Engine::V2_2).then(|| {
+            "2.2 and earlier take the Gravitron's squares from a generator that cannot be reproduced, so these are 2.3's".into()
+        })
     }
 }
 

@@ -151,7 +151,7 @@ fn a_movie_goes_both_ways() {
         desk.run("diff example:hidden-halo.room --inputs run.ltm --on 2.0 --format json").column("frame"),
         json!([39])
     );
-    assert_eq!(desk.run("convert '1LF 1' --to libtas").out, "|Kff51:76|\n|\n");
+    assert_eq!(desk.run("convert '1LF 1' --to libtas").out, "|Kff51:76|\n|K|\n");
 }
 
 #[test]

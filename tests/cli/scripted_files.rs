@@ -30,7 +30,7 @@ fn a_movie_plays_through_a_terminal_and_its_text_box() {
 #[test]
 fn a_controllers_restart_button_does_nothing_on_2_2() {
     let desk = Desk::new();
-    desk.write("inputs", "|\n|C10:0:0:0:0:0:..........]....|\n|\n");
+    desk.write("inputs", "|K|\n|K|C10:0:0:0:0:0:..........]....|\n|K|\n");
     let result = desk.run("diff example:hidden-halo.room --inputs inputs --on 2.2,2.3,2.4 --format json");
     assert_eq!(result.column("outcome"), json!(["survived", "died", "died"]));
     assert_eq!(desk.run("convert inputs --to libtas").out, desk.text("inputs"));
