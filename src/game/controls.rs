@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::keys::Keys;
-use super::level::thing::{Effect, Thing};
+use super::level::thing::{Effect, MAIN_GAME_SCRIPT, Thing};
 use super::physics::Switch;
 use super::progress::Progress;
 use super::step::{Death, Event};
@@ -121,7 +121,9 @@ impl Frame<'_> {
         let Some(Thing::Trigger { effect: Effect::Terminal(script), .. }) = things.get(usize::from(terminal)) else {
             return;
         };
-        if self.rules.plays_story {
+        if script == MAIN_GAME_SCRIPT {
+            self.step.event = Some(Event::Other("an activity zone that starts one of the main game's scripts"));
+        } else if self.rules.plays_story {
             self.load_script(self.rules.program().own(script));
             self.world.blocks.remove_trigger(terminal);
         }

@@ -208,6 +208,10 @@ switches! {
         "the flag that says that the game is beaten is set by the last script, and no sooner";
     EndingResetsFinalTerminal "ending-resets-final-terminal", FROM_2_4, "5beaf973",
         "the Final Level's terminal is there again after the ending";
+    NamesKeepTheirSpaces "names-keep-their-spaces", FROM_2_3, "cfacc7a2",
+        "spaces around a script's name count, and so do two in a row";
+    EmittersStayHome "emitters-stay-home", FROM_2_3, "4f881b9e",
+        "an enemy with an emitter's behaviour stands still outside the emitters' rooms, and does not copy itself without end";
 }
 
 /// A set of switches.

@@ -75,7 +75,7 @@ pub(super) fn block_under(at: Point) -> Rect {
 
 /// Whether a platform with this motion carries the player sideways.
 pub(crate) fn is_carrier(motion: Motion) -> bool {
-    !matches!(motion, Motion::Still | Motion::Bounce(Direction::Up | Direction::Down))
+    !matches!(motion, Motion::Still | Motion::Bounce(Direction::Up | Direction::Down) | Motion::Ram(Axis::Vertical))
 }
 
 impl Stage {

@@ -103,3 +103,35 @@ fn a_box_of_an_earlier_room_can_be_cued_with_shared_data() {
         Desk::new().run(&format!("run '{level}' --sprites '{sheets}' --inputs '{inputs}' {start} --format csv")).out;
     assert!(csv.contains("\n749,0,0,152,10,0,-5.5,") && csv.contains("\n1500,0,0,152,6,0,-3.25,"));
 }
+
+/// How each engine's run of one of `tests/faults` ends, and on which frame.
+fn endings(fault: &str, inputs: &str) -> (serde_json::Value, serde_json::Value) {
+    let desk = Desk::new();
+    desk.copy(&format!("tests/faults/{fault}.zip"), "a.zip");
+    let result = desk.run(&format!("diff a.zip {OUR_SHEETS} --inputs '{inputs}' --on 2.2,2.3,2.4 --format json"));
+    (result.column("outcome"), result.column("frame"))
+}
+
+#[test]
+fn a_zone_or_a_teleporters_script_does_nothing_until_it_is_used() {
+    for fault in ["ved-activity-zone", "ved-teleportscript"] {
+        assert_eq!(endings(fault, "150R").0, json!(["finished", "finished", "finished"]), "{fault}");
+    }
+    let (outcomes, frames) = endings("ved-activity-zone", "12R 60 1E 5");
+    assert_eq!((outcomes, frames), (json!(["unmodelled", "unmodelled", "unmodelled"]), json!([73, 73, 73])));
+}
+
+#[test]
+fn a_script_can_end_a_level_that_lacks_no_crewmate() {
+    assert_eq!(endings("ends-by-gamestate", "150R").0, json!(["finished", "finished", "finished"]));
+    let desk = Desk::new();
+    desk.copy("tests/faults/ends-by-gamestate.zip", "a.zip");
+    let result = desk.run(&format!("playtest a.zip {OUR_SHEETS} --on 2.4 --format json"));
+    assert_eq!(result.column("winnable"), json!(["yes"]));
+}
+
+#[test]
+fn only_2_2_trims_the_name_in_a_script_box() {
+    let (_, frames) = endings("trailing-space", "150R");
+    assert_eq!(frames, json!([11, 150, 150]));
+}

@@ -160,9 +160,11 @@ impl Document {
         }
         let [x, y, kind, p1, p2, p3] =
             self.numbers(element, [("x", 0), ("y", 0), ("t", 0), ("p1", 0), ("p2", 0), ("p3", 0)], level)?;
-        let entity =
-            EditorEntity { kind, tile: Point::new(x, y), p: [p1, p2, p3], text: element.text.trim().to_owned() };
-        self.entities.push(entity);
+        // 2.2 ends the text with a new line and this much indentation, which is all that later versions take off.
+        let text = element.text.replace("\r\n", "\n");
+        let text = text.strip_suffix("\n            ").unwrap_or(&text);
+        let text = if text.trim().is_empty() { "" } else { text };
+        self.entities.push(EditorEntity { kind, tile: Point::new(x, y), p: [p1, p2, p3], text: text.into() });
         Ok(())
     }
 

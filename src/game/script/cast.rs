@@ -6,12 +6,15 @@ use crate::game::crew::Crewmate;
 use crate::game::frame::Frame;
 use crate::game::level::crew::{CREW_COLOURS, Duty, Friend, GRAY, talk_script};
 use crate::game::level::start::Facing;
-use crate::game::level::thing::Thing;
+use crate::game::level::thing::{Effect, MAIN_GAME_SCRIPT, Thing};
 use crate::game::physics::Switch;
 use crate::game::world::{Entity, EntityState};
 use crate::pixel::sheet::SAD_OFFSET;
 
 const VERDIGRIS: usize = 4;
+/// The kind of activity zone that runs the script of the last terminal that was loaded. Those before it run the main
+/// game's scripts, and those after it nothing.
+const OWN_ZONE: usize = 35;
 /// The first of the cells that hang from the ceiling.
 const UPSIDE_DOWN: i32 = 6;
 
@@ -79,20 +82,36 @@ impl Frame<'_> {
                     Facing::Right,
                 );
             }
-            Command::CreateTalkZone(None) => self.give_up("makes a terminal out of whatever the game last counted"),
-            Command::CreateTalkZone(Some(crewmate)) => {
-                let at = self.look_up(Who::Friend(CREW_COLOURS[crewmate])).and_then(|one| self.place_of(one));
-                let Point { x, y } = at.unwrap_or_default();
-                let area = if crewmate == VERDIGRIS {
-                    Rect::new(x - 32, y - 20, 96, 60)
-                } else {
-                    Rect::new(x - 32, 0, 96, 240)
-                };
-                self.world.progress.script.subject = Some(crewmate as u16);
-                self.create_story_terminal(area, talk_script(crewmate).into());
-            }
+            Command::CreateTalkZone(crewmate) => self.create_zone(crewmate),
             _ => {}
         }
+    }
+
+    /// With no name that it knows, the game takes the number of the last subject for both the zone's kind and a colour.
+    fn create_zone(&mut self, crewmate: Option<usize>) {
+        let Some(kind) = crewmate.or(self.world.progress.script.subject.map(usize::from)) else {
+            return self.give_up("makes an activity zone out of whatever the game last counted");
+        };
+        let is_colour = crewmate.is_none() && self.physics.has(Switch::ColoursByNumber);
+        let colour = CREW_COLOURS.get(kind).copied().filter(|_| !is_colour).unwrap_or(kind as i32);
+        let Point { x, y } = self.look_up(Who::Friend(colour)).and_then(|one| self.place_of(one)).unwrap_or_default();
+        let is_low = if self.physics.has(Switch::ColoursByNumber) {
+            colour == CREW_COLOURS[VERDIGRIS]
+        } else {
+            kind == VERDIGRIS
+        };
+        let area = if is_low { Rect::new(x - 32, y - 20, 96, 60) } else { Rect::new(x - 32, 0, 96, 240) };
+        self.world.progress.script.subject = Some(kind as u16);
+        let own_things = &self.rules.room(self.world.scene.stage).things[..self.stage.own_things];
+        let last_terminal = own_things.iter().rposition(|thing| matches!(thing, Thing::Ornament { .. }));
+        let script = match last_terminal.and_then(|cabinet| own_things.get(cabinet + 1)) {
+            _ if self.rules.level.has_story && crewmate.is_some() => talk_script(kind),
+            _ if kind < OWN_ZONE => MAIN_GAME_SCRIPT,
+            _ if kind > OWN_ZONE => "",
+            Some(Thing::Trigger { effect: Effect::Terminal(script), .. }) => script,
+            _ => return self.give_up("makes an activity zone for the script of a terminal in an earlier room"),
+        };
+        self.create(Thing::Trigger { area, effect: Effect::Terminal(script.into()) });
     }
 
     /// The number of the entity that a name means, with the player as 0.

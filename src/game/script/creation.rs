@@ -6,10 +6,13 @@ use crate::game::level::Level;
 use crate::game::level::crew::{CREW_COLOURS, Duty, Friend};
 use crate::game::level::start::Facing;
 use crate::game::level::thing::{
-    Animation, Axis, Destination, Direction, Enemy, Line, Motion, Mount, PLATFORM_WIDTH, Path, Thing,
+    Animation, Axis, Destination, Direction, Emission, Enemy, Line, Motion, Mount, PLATFORM_WIDTH, Path, Thing,
 };
+use crate::game::physics::{Physics, Switch};
 
 pub(crate) const ENEMY: i32 = 1;
+/// The cell that an enemy takes as it sets off on an ambush.
+const AMBUSHER: u16 = 96;
 const GRAVITRON_SQUARE: i32 = 23;
 pub(crate) const EDITOR_ENEMY: i32 = 56;
 /// The first cell and the animation style of each enemy that the editor offers.
@@ -38,6 +41,7 @@ pub(crate) fn made_by_script(
     level: &Level,
     room: RoomPos,
     editor_look: u8,
+    physics: Physics,
 ) -> Result<Option<Thing>, &'static str> {
     let [x, y, kind, first, second, ..] = arguments;
     let at = Point::new(x, y);
@@ -45,15 +49,25 @@ pub(crate) fn made_by_script(
         _ if x.unsigned_abs().max(y.unsigned_abs()) > limits::COORDINATE as u32 => {
             return Err("makes something further from the room than v6hit follows");
         }
-        ENEMY => room_styled(room, at)?,
+        ENEMY if let Some(line) = production_line(room) => {
+            return Ok(Some(Thing::Enemy(machine(line, arguments, room)?)));
+        }
+        ENEMY => room_styled(room, at),
         EDITOR_ENEMY => editor_enemy(editor_look.into(), at),
         13 if !level.has_story => return Ok(Some(Thing::WarpToken { at, to: Destination::map_tile(first, second) })),
         _ => return other_than_enemy(arguments, room),
     };
-    if matches!(first, 10 | 12 | 16) || (first == 13 && room.y == 8 && room.x != 13) {
+    let is_stilled =
+        matches!(first, 10 | 12) && physics.has(Switch::EmittersStayHome) && production_line(room).is_none();
+    Ok(Some(Thing::Enemy(if is_stilled { enemy } else { with_path(enemy, arguments, room)? })))
+}
+
+fn with_path(enemy: Enemy, arguments: [i32; 9], room: RoomPos) -> Result<Enemy, &'static str> {
+    let first = arguments[3];
+    if matches!(first, 10 | 12) || (first == 13 && room.y == 8 && room.x != 13) {
         return Err("makes an enemy with a behaviour that belongs to one of the main game's rooms");
     }
-    Ok(Some(Thing::Enemy(Enemy { path: path(arguments, first, room)?, ..enemy })))
+    Ok(Enemy { path: path(arguments, first, room)?, cell: if first == 16 { AMBUSHER } else { enemy.cell }, ..enemy })
 }
 
 fn path([_, _, _, _, speed, edges @ ..]: [i32; 9], behaviour: i32, room: RoomPos) -> Result<Path, &'static str> {
@@ -82,7 +96,7 @@ pub(crate) fn other_than_enemy(arguments: [i32; 9], room: RoomPos) -> Result<Opt
     };
     Ok(Some(match kind {
         0 => return Err("makes a second player"),
-        2 if matches!(first, i32::MIN..=4 | 8..=11 | 14 | 15) => {
+        2 if matches!(first, i32::MIN..=6 | 8..=11 | 14 | 15) => {
             let is_long = matches!(first, 10 | 11);
             let path = path(arguments, if is_long { first - 2 } else { first }, room)?;
             Thing::Platform { at, width: if is_long { 2 * PLATFORM_WIDTH } else { PLATFORM_WIDTH }, path }
@@ -114,7 +128,11 @@ pub(crate) fn other_than_enemy(arguments: [i32; 9], room: RoomPos) -> Result<Opt
         GRAVITRON_SQUARE => {
             Thing::Enemy(gravitron_square(at, [Direction::Right, Direction::Left].get(first as usize).copied()))
         }
-        24 => return Err("makes the companion of the first intermission"),
+        // Outside the first intermission this one follows the player, and nothing touches them.
+        24 => {
+            let duty = if third == 0 { Duty::Default } else { Duty::Stand };
+            Thing::Companion(Friend { duty, facing: Facing::Right, is_sad: second != 0, ..Friend::new(at, first) })
+        }
         25 => ornament(first.saturating_add(180)),
         26 => ornament(18),
         51 | 52 => Thing::WarpLine(line(Axis::Vertical)),
@@ -135,10 +153,42 @@ pub(crate) fn gravitron_square(at: Point, way: Option<Direction>) -> Enemy {
     Enemy { name: "Gravitron square".into(), path, ..Enemy::new(at, 78, Animation::from_style(1)) }
 }
 
-fn room_styled(room: RoomPos, at: Point) -> Result<Enemy, &'static str> {
+/// The way that things travel in the main game's two chains of rooms with emitters.
+fn production_line(room: RoomPos) -> Option<Axis> {
+    match (room.x, room.y) {
+        (13..=17, 11) => Some(Axis::Horizontal),
+        (13, 8..=10) => Some(Axis::Vertical),
+        _ => None,
+    }
+}
+
+/// In those rooms an enemy's speed picks what it is: an emitter, what that emits, or the collector.
+fn machine(line: Axis, arguments: [i32; 9], room: RoomPos) -> Result<Enemy, &'static str> {
+    let [x, y, _, _, part, ..] = arguments;
+    let plain = |(dx, dy), cell, style, hitbox| Enemy {
+        hitbox,
+        ..Enemy::new(Point::new(x + dx, y + dy), cell, Animation::from_style(style))
+    };
+    let flying = |behaviour, speed| Path { motion: Motion::from_behaviour(behaviour, room), speed, ..Path::STILL };
+    let emission = |period, x| {
+        machine(line, [x, 0, ENEMY, 0, 1, 0, 0, 0, 0], room).map(|enemy| Some(Box::new(Emission { period, enemy })))
+    };
+    Ok(match (line, part) {
+        (Axis::Horizontal, 0) => Enemy { emits: emission(14, 28)?, ..plain((0, 0), 60, 2, Rect::new(0, 0, 32, 32)) },
+        (Axis::Horizontal, 1) => Enemy { path: flying(11, 9), ..plain((0, 10), 63, 100, Rect::new(1, 1, 26, 10)) },
+        (Axis::Horizontal, 2) => plain((0, 0), 62, 100, Rect::new(0, 0, 32, 32)),
+        (Axis::Vertical, 0) => {
+            Enemy { emits: emission(18, 0)?, size: (2, 2), ..plain((0, 0), 72, 3, Rect::new(0, 24, 64, 40)) }
+        }
+        (Axis::Vertical, 1) => Enemy { path: flying(13, -6), ..plain((4, -4), 76, 100, Rect::new(0, 6, 32, 12)) },
+        (Axis::Vertical, 2) => plain((0, 0), 77, 100, Rect::new(0, 0, 32, 16)),
+        _ => return with_path(room_styled(room, Point::new(x, y)), arguments, room),
+    })
+}
+
+fn room_styled(room: RoomPos, at: Point) -> Enemy {
     let plain = |cell, style| Enemy::new(at, cell, Animation::from_style(style));
-    Ok(match (room.x, room.y) {
-        (13..=17, 11) | (13, 8..=10) => return Err("makes an enemy in a room where the game turns it into an emitter"),
+    match (room.x, room.y) {
         (13, 4) => Enemy { harmless: true, ..plain(0, 100) },
         (11 | 12, 8 | 9) => Enemy { harmless: true, hitbox: Rect::new(0, 0, 464, 320), size: (0, 0), ..plain(0, 100) },
         (17, 3) => plain(if at.y == 96 { 160 } else { 156 }, 1),
@@ -154,5 +204,5 @@ fn room_styled(room: RoomPos, at: Point) -> Result<Enemy, &'static str> {
             },
             None => plain(24, 0),
         },
-    })
+    }
 }

@@ -2,6 +2,7 @@
 
 use super::command::{Command, Doomed};
 use super::creation;
+use super::state::ScriptId;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
 use crate::game::Event;
@@ -9,7 +10,7 @@ use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::level::map_index;
 use crate::game::level::start::Facing;
-use crate::game::level::thing::{Effect, Motion, Thing};
+use crate::game::level::thing::{Effect, MAIN_GAME_SCRIPT, Motion, Thing};
 use crate::game::movers::Phase;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
@@ -101,7 +102,8 @@ impl Frame<'_> {
             Command::SetWrap(room, way) => self.set_wrap(room, way),
             Command::Destroy(doomed) => self.destroy(doomed),
             Command::Create(arguments) => {
-                match creation::made_by_script(arguments, level, self.world.scene.room, progress.editor_enemy) {
+                let room = self.world.scene.room;
+                match creation::made_by_script(arguments, level, room, progress.editor_enemy, self.physics) {
                     Ok(None) => {}
                     Ok(Some(thing)) => {
                         self.tell(|| format!("makes {} at {}", thing.noun(), thing.placement().0));
@@ -116,7 +118,8 @@ impl Frame<'_> {
             }
             Command::Jukebox(song) => {
                 if let Some(&(x, y)) = SONGS.get(song.wrapping_sub(1) as usize) {
-                    self.create_story_terminal(Rect::new(x - 4, y, 20, 16), format!("terminal_juke{song}"));
+                    let script = if level.has_story { format!("terminal_juke{song}") } else { MAIN_GAME_SCRIPT.into() };
+                    self.create(Thing::Trigger { area: Rect::new(x - 4, y, 20, 16), effect: Effect::Terminal(script) });
                 }
             }
             Command::LightTeleporter => self.light_teleporter(true),
@@ -131,10 +134,9 @@ impl Frame<'_> {
                 }
             }
             Command::TeleportScript("") => progress.teleport.script = None,
-            Command::TeleportScript(name) => match self.rules.program().of_story(name) {
-                None => self.give_up("gives a teleporter one of the main game's scripts"),
-                script => progress.teleport.script = script,
-            },
+            Command::TeleportScript(name) => {
+                progress.teleport.script = Some(self.rules.program().named(name).unwrap_or(ScriptId::NOT_HELD))
+            }
             Command::Companion(companion) => progress.companion = companion,
             Command::SecretLab(is_inside) => {
                 progress.in_secret_lab = is_inside;
@@ -248,14 +250,6 @@ impl Frame<'_> {
                     Doomed::DisappearingPlatforms => "removes the disappearing platforms",
                 })
             });
-        }
-    }
-
-    pub(super) fn create_story_terminal(&mut self, area: Rect, script: String) {
-        if self.rules.level.has_story {
-            self.create(Thing::Trigger { area, effect: Effect::Terminal(script) });
-        } else {
-            self.give_up("makes a terminal for one of the main game's scripts");
         }
     }
 

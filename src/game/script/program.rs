@@ -1,5 +1,6 @@
 //! A level's scripts as one engine runs them: internal commands, split into words.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
@@ -103,7 +104,7 @@ impl Program {
                 }
             };
             let lines = lines.iter().map(|(number, line)| Line { number: *number, words: intern(words::split(line)) });
-            by_name.entry(script.name.clone()).or_insert(ScriptId(routines.len() as u32));
+            by_name.entry(as_read(&script.name, physics).into_owned()).or_insert(ScriptId(routines.len() as u32));
             routines.push(Routine {
                 name: script.name.clone(),
                 lines: lines.collect(),
@@ -123,7 +124,8 @@ impl Program {
 
     /// The script that a script box or a terminal names.
     pub fn own(&self, name: &str) -> ScriptId {
-        self.by_name.get(name).copied().unwrap_or(ScriptId::ABSENT)
+        let name = if self.physics.has(Switch::NamesKeepTheirSpaces) { name } else { name.trim_ascii() };
+        self.by_name.get(&*as_read(name, self.physics)).copied().unwrap_or(ScriptId::ABSENT)
     }
 
     /// One of the main game's scripts, or `None` if the level does not hold those.
@@ -131,16 +133,22 @@ impl Program {
         self.is_story.then(|| self.own(name))
     }
 
-    /// The script that a command calls, or `None` for one of the main game's that the level does not hold.
+    /// The script that an internal command names, or `None` for one of the main game's that the level does not hold.
+    pub fn named(&self, name: &str) -> Option<ScriptId> {
+        let is_of_story = || STORY_NAMES.iter().any(|start| name.starts_with(start)) || name == "trinketcollector";
+        match name.strip_prefix("custom_") {
+            Some(_) if self.is_story => Some(ScriptId::ABSENT),
+            Some(name) => Some(self.own(name)),
+            None if self.is_story || is_of_story() => self.of_story(name),
+            None => Some(ScriptId::ABSENT),
+        }
+    }
+
+    /// The same for the script that a jump leads to.
     pub fn find(&self, callee: Callee) -> Option<ScriptId> {
-        let look_up = |name: &str| match (callee.is_own.then_some(name).or(name.strip_prefix("custom_")), self.is_story)
-        {
-            (Some(name), false) => Some(self.own(name)),
-            (Some(_), true) => Some(ScriptId::ABSENT),
-            (None, false) if !STORY_NAMES.iter().any(|start| name.starts_with(start)) && name != "trinketcollector" => {
-                Some(ScriptId::ABSENT)
-            }
-            (None, _) => self.of_story(name),
+        let look_up = |name: &str| match callee.is_own {
+            true => Some(if self.is_story { ScriptId::ABSENT } else { self.own(name) }),
+            false => self.named(name),
         };
         match look_up(&callee.name.text)? {
             ScriptId::ABSENT if self.physics.has(Switch::NamesKeepTheirCase) => look_up(&callee.name.typed),
@@ -176,6 +184,17 @@ impl Program {
         };
         turn(last) > turn(jump)
     }
+}
+
+/// 2.2's XML reader puts one space for each run of white space.
+fn as_read(name: &str, physics: Physics) -> Cow<'_, str> {
+    let is_space = |c: char| c.is_ascii_whitespace();
+    if physics.has(Switch::NamesKeepTheirSpaces) || !name.contains(is_space) {
+        return name.into();
+    }
+    let mut letters: Vec<char> = name.chars().map(|c| if is_space(c) { ' ' } else { c }).collect();
+    letters.dedup_by(|a, b| (*a, *b) == (' ', ' '));
+    letters.into_iter().collect()
 }
 
 /// Scripts as they stand in a level's file.

@@ -10,6 +10,8 @@ pub(crate) struct ScriptId(pub u32);
 impl ScriptId {
     /// What a name that no script has leads to: a script with no lines.
     pub const ABSENT: Self = Self(0);
+    /// One of the main game's, which a custom level can name for a teleporter and does not hold.
+    pub const NOT_HELD: Self = Self(u32::MAX);
 }
 
 pub(crate) type WordId = u32;

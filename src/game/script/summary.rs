@@ -269,9 +269,10 @@ impl<'a> Builder<'a, '_> {
                     });
                 }
                 if let Command::TeleportScript(callee) = command
-                    && let Some(script) = self.program.of_story(callee)
+                    && let Some(script) = self.program.named(callee)
                 {
-                    self.start(script, goes_to.unwrap_or(room));
+                    // A custom level's teleporters all lead to its first room.
+                    self.start(script, if self.level.has_story { goes_to.unwrap_or(room) } else { RoomPos::default() });
                 }
             }
             self.summary.blocks[block].effects |= effects;

@@ -47,6 +47,8 @@ pub(super) enum Act {
     AwaitPress,
     Freeze(bool),
     Menu(&'static str),
+    /// Ends a custom level as won.
+    Win,
     Sadden,
     Gravitron {
         is_super: bool,
@@ -197,8 +199,8 @@ pub(super) const CUTSCENES: &[Cutscene] = &[
     at(TRINKET, "", &[SHOW_PICKUP, &[AwaitPress], PICKUP_TEXT, &[Do(EndText), Freeze(false), Do(Bars(false)), End]]),
     at(CREWMATE, "", &[
         SHOW_PICKUP, &[AwaitPress], PICKUP_TEXT,
-        &[Do(EndText), Freeze(false), Do(Bars(false)), If(&[Not(&Test::EveryCrewmateFound)], &[End]), FADE_OUT],
-        BLACK, &[Menu("the list of levels")],
+        &[Do(EndText), Freeze(false), Do(Bars(false)), If(&[Not(&Test::EveryCrewmateFound)], &[End]), Act::Win, FADE_OUT],
+        BLACK, &[If(&[Test::EveryCrewmateFound], &[Act::Win, Stay]), Menu("the list of levels, with the level not won")],
     ]),
     at(GAME_SAVED, "", &[&[End]]),
     at(2500, ARRIVAL, &[

@@ -195,6 +195,8 @@ impl Frame<'_> {
                 Act::AwaitPress => progress.cutscene.awaits_press = true,
                 Act::Freeze(is_frozen) => progress.cutscene.is_frozen = is_frozen,
                 Act::Menu(name) => drop(self.step.event.get_or_insert(Event::Menu(name))),
+                Act::Win if self.rules.level.modes.main_game => drop(self.step.event.get_or_insert(Event::Cue(cue))),
+                Act::Win => self.step.finished = true,
                 Act::Sadden if passes => self.wear(SAD_OFFSET.into()),
                 Act::Sadden => {}
                 Act::Gravitron { is_super } => self.start_gravitron(is_super),

@@ -11,6 +11,7 @@ use crate::game::level::{RAW_ORIGIN, map_index};
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
+use crate::game::script::state::ScriptId;
 use crate::game::step::Event;
 use crate::game::world::{Entity, EntityState, Respawn, Teleporter, TeleporterCall};
 
@@ -184,8 +185,13 @@ impl Frame<'_> {
             return;
         }
         let (script, program) = (progress.teleport.script.take(), self.rules.program());
+        if script == Some(ScriptId::NOT_HELD) {
+            self.step.event = Some(Event::Other("a teleport that leads to one of the main game's scripts"));
+            return;
+        }
         self.player.at = Point::new(if progress.teleport.to == RoomPos::new(17, 17) { 88 } else { 150 }, 110);
-        if script.is_some_and(|script| matches!(&*program.routine(script).name, "levelonecomplete" | "gamecomplete")) {
+        if script.is_some() && ["levelonecomplete", "gamecomplete"].iter().any(|name| program.of_story(name) == script)
+        {
             progress.teleport.to = SHIP;
         }
         let room = progress.teleport.to;

@@ -13,6 +13,7 @@ use crate::game::script::creation::{self, EDITOR_ENEMY, ENEMY};
 use crate::game::script::program::Program;
 use crate::game::script::summary::{Summary, Visit};
 use crate::game::story::cutscenes;
+use crate::game::target::Target;
 use crate::pixel::sheet::SAD_OFFSET;
 
 /// The script lines, if any, after which the player collides otherwise than by their usual cells.
@@ -40,7 +41,7 @@ fn enemy_of(level: &Level, visit: &Visit) -> Option<Result<Enemy, String>> {
     // With no editor enemy in its own room, it looks like one of any other room, or like the first kind.
     let mut changes = level.room_data().iter().flat_map(|room| &room.on_entry);
     let mut may_differ = || changes.any(|change| matches!(change, OnEntry::EditorEnemy(1..)));
-    match creation::made_by_script(arguments, level, visit.room, look.unwrap_or(0)) {
+    match creation::made_by_script(arguments, level, visit.room, look.unwrap_or(0), Target::latest().physics()) {
         Ok(_) if arguments[2] == EDITOR_ENEMY && look.is_none() && may_differ() => {
             Some(Err("it looks like the last editor enemy that was loaded, and its room has none".into()))
         }

@@ -254,3 +254,7 @@ pub(crate) enum Effect {
     /// Something that is not modelled, with what to call it.
     Event(String),
 }
+
+/// What a terminal in a custom level names when it starts one of the main game's scripts. No script of the level can
+/// have this name, since the bar is what parts their lines.
+pub(crate) const MAIN_GAME_SCRIPT: &str = "|";
