@@ -47,7 +47,7 @@ fn a_command_of_the_next_version_gets_a_note() {
         r#"<edentity x="8" y="3" t="19" p1="2" p2="22">a</edentity><edentity x="30" y="22" t="15"></edentity>"#;
     desk.write(
         "a.vvvvvv",
-        level(things, "a:|sound(3)|// flash(3)|say(-1)|text(1,0,0,3)|say(2)|ifversion(2.5,a)|loadscript(stop)|"),
+        level(things, "a:|sound(3)|// flash(3)|say(-1)|text(1,0,0,4)|say(2)|ifversion(2.5,a)|loadscript(stop)|"),
     );
     let output = desk.run(&format!("playtest a.vvvvvv {OUR_SHEETS} --on 2.4")).exits(0);
     output.says("`sound(3)` is a command of the game's next version").says("`ifversion(2.5,a)` is a command");
@@ -94,7 +94,7 @@ fn every_table_of_2_2_is_checked() {
         format!(r#"<edentity x="{x}" y="3" t="{kind}" p1="1" p2="22">{text}</edentity>"#)
     };
     let many = |count, kind, x| entity(kind, x, "b").repeat(count);
-    let loops = "a:|say(-1)|text(1,0,0,3)|say(4)|do(200)|createentity(0,0,22)|loop|loadscript(stop)|";
+    let loops = "a:|say(-1)|text(1,0,0,4)|say(4)|do(200)|createentity(0,0,22)|loop|loadscript(stop)|";
     let cases = [
         (String::new(), format!("a:|say(1)|{}|", "so,".repeat(41)), "41 words"),
         (String::new(), format!("a:|say(11)|{}", "so|".repeat(11)), "11 lines in one text box"),
@@ -159,7 +159,10 @@ fn a_survey_replaces_only_its_own_unchanged_findings() {
 #[test]
 fn a_record_that_is_cut_short_holds_only_what_was_established() {
     let desk = Desk::new();
-    desk.write("a.vvvvvv", level(r#"<edentity x="70" y="22" t="15"></edentity>"#, ""));
+    // Two walls of warp tokens keep the player from the crewmate, and no proof says so.
+    let token = |(x, y)| format!(r#"<edentity x="{x}" y="{y}" t="13" p1="2" p2="22"></edentity>"#);
+    let walls: String = (0..15).flat_map(|row| [(30, 2 * row), (70, 2 * row)]).map(token).collect();
+    desk.write("a.vvvvvv", level(&(walls + r#"<edentity x="50" y="22" t="15"></edentity>"#), ""));
     desk.run(&format!("playtest a.vvvvvv {OUR_SHEETS} --on 2.4 --record --time-limit 0")).exits(3);
     assert!(!desk.text("a.playtest").contains("not-won"), "{}", desk.text("a.playtest"));
 }

@@ -250,6 +250,7 @@ impl<'a> Builder<'a, '_> {
             effects |= when(script.is_paused && (has_jumped || !script.is_running), Effects::LEAVES_TEXT_OPEN);
             for (command, script, line, is_last_line) in commands {
                 effects |= command.effects();
+                self.summary.scripts.entry(script).or_insert(goes_to.unwrap_or(room));
                 if let Command::GoToRoom(to) = command {
                     goes_to = Some(self.level.on_the_map(to));
                 }
