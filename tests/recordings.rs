@@ -40,6 +40,7 @@ fn start(case: &Row) -> Start {
         ("--no-death-mode".to_owned(), Opening::NoDeathMode),
         ("--new-game".into(), Opening::NewGame),
         ("--secret-lab".into(), Opening::SecretLab),
+        ("--power-on".into(), Opening::PowerOn),
     ];
     openings.extend(trials.map(|(name, trial)| (name.into(), Opening::TimeTrial(trial))));
     for who in [Vitellary, Vermilion, Verdigris, Victoria] {
@@ -70,27 +71,32 @@ fn matches(ours: &Frame, game: &Row) -> bool {
         ("companion", ours.companion.map_or(String::new(), |at| format!("{}:{}", at.x, at.y))),
     ];
     let mut enemies: Vec<String> = ours.enemies.iter().map(|(at, _)| format!("{}:{}", at.x, at.y)).collect();
+    let recorded = game.get("enemies");
     let mut expected: Vec<&str> =
-        game["enemies"].split_whitespace().map(|enemy| enemy.rsplit_once(':').unwrap().0).collect();
+        recorded.iter().flat_map(|all| all.split_whitespace()).map(|enemy| enemy.rsplit_once(':').unwrap().0).collect();
     enemies.sort();
     expected.sort();
-    // The oldest recordings lack the last four columns.
+    // The oldest recordings lack the last four columns, and those from power-on the sprite and the enemies.
     columns.iter().all(|(name, ours)| game.get(*name).is_none_or(|game| game == ours))
         && [ours.velocity.x, ours.velocity.y] == ["vx", "vy"].map(|name| game[name].parse::<f32>().unwrap())
-        && enemies == expected
+        && (recorded.is_none() || enemies == expected)
 }
 
 /// The first frame that differs, if any does. A long case leaves frames out of its trace.
-fn fault(scenario: &Scenario, case: &Row, trace: &[Row]) -> Option<String> {
-    let mut replay =
-        Replay::new(&scenario.clone().with_start(start(case)), &case["version"].parse().unwrap()).unwrap().keep_going();
+fn fault(suite: &Path, scenario: &Scenario, case: &Row, trace: &[Row]) -> Option<String> {
+    let mut scenario = scenario.clone().with_start(start(case));
+    if let Some(saves) = case.get("saves").filter(|saves| !saves.is_empty()) {
+        scenario = scenario.with_saves(suite.join("saves").join(saves)).unwrap();
+    }
+    let mut replay = Replay::new(&scenario, &case["version"].parse().unwrap()).unwrap().keep_going();
     let inputs: Inputs = case["inputs"].parse().unwrap();
     let mut played = 0;
     for game in trace {
         let frame: usize = game["frame"].parse().unwrap();
         let is_played =
             inputs.frames()[std::mem::replace(&mut played, frame)..frame].iter().all(|&keys| replay.step(keys));
-        if !is_played || !matches(&replay.frame(), game) {
+        // A run from power-on that ends in a menu has only the frame's number in its last row.
+        if !is_played || !(game["x"].is_empty() || matches(&replay.frame(), game)) {
             return Some(format!("{:?}, where the game has {game:?}", replay.frame()));
         }
     }
@@ -108,10 +114,11 @@ fn check(suite: &Path, levels: &Path, sprites: &Path) -> usize {
     let mut faults = Vec::new();
     for case in rows(open(suite, "cases.csv")) {
         let load = || Scenario::new(Level::open(levels.join(&case["level"])).unwrap()).with_sprites(sprites).unwrap();
-        let fault = fault(scenarios.entry(case["level"].clone()).or_insert_with(load), &case, &traces[&case["case"]]);
+        let fault =
+            fault(suite, scenarios.entry(case["level"].clone()).or_insert_with(load), &case, &traces[&case["case"]]);
         faults.extend(fault.map(|fault| format!("case {} on {}: {fault}", case["case"], case["version"])));
     }
-    assert!(faults.is_empty(), "{} cases fail, first {}", faults.len(), faults[0]);
+    assert!(faults.is_empty(), "{} cases fail:\n{}", faults.len(), faults[..faults.len().min(10)].join("\n"));
     traces.len()
 }
 
@@ -181,12 +188,20 @@ fn every_case_on_real_levels_matches_the_game_with_shared_data() {
     }
 }
 
+fn check_main_game(suite: &str) {
+    let source = std::env::var_os("V6HIT_SOURCE").expect("V6HIT_SOURCE names a checkout of the game");
+    let [suite, stock] = [suite, "samples/stock"].map(|path| repository("../shared").join(path));
+    assert!(check(&suite, Path::new(&source), &stock) > 0);
+}
+
 #[test]
 #[ignore = "needs ../shared, and V6HIT_SOURCE"]
 fn every_case_in_the_main_game_matches_it_with_the_source() {
-    let source = std::env::var_os("V6HIT_SOURCE").expect("V6HIT_SOURCE names a checkout of the game");
-    for suite in ["conformance/campaign", "conformance/story"] {
-        let [suite, stock] = [suite, "samples/stock"].map(|path| repository("../shared").join(path));
-        assert!(check(&suite, Path::new(&source), &stock) > 0);
-    }
+    ["conformance/campaign", "conformance/story"].into_iter().for_each(check_main_game);
+}
+
+#[test]
+#[ignore = "needs ../shared, and V6HIT_SOURCE"]
+fn every_case_from_power_on_matches_the_game_with_the_source() {
+    check_main_game("conformance/power-on");
 }

@@ -39,7 +39,7 @@ pub(super) struct Convert {
     #[arg(long, value_enum, value_name = "FORM", ignore_case = true)]
     to: Option<Form>,
 
-    /// Write a flip by Space, Up or Down as FS. It differs from F only when a text box opens while it is held
+    /// Say which key each flip is, as in FS for Space. That matters only in menus, and as a text box opens
     #[arg(long)]
     keep_space: bool,
 
@@ -62,10 +62,11 @@ impl Convert {
             }
             _ => Form::Runs,
         });
-        let has_space = inputs.frames().iter().any(|keys| keys.has(Keys::SPACE));
-        if has_space && !self.keep_space && matches!(form, Form::Runs | Form::Lines) {
-            console::tell("Space, Up and Down are written as F. If the run has text boxes, add --keep-space.");
-            inputs = inputs.frames().iter().map(|keys| keys.without(Keys::SPACE)).collect();
+        let has_space = inputs.frames().iter().any(|keys| keys.has_any(Keys::FLIP_DETAILS));
+        let has_menus = inputs.frames().iter().any(|keys| keys.has(Keys::ESCAPE));
+        if has_space && !self.keep_space && !has_menus && matches!(form, Form::Runs | Form::Lines) {
+            console::tell("Space, Up and Down are written as F. If the run has text boxes or menus, add --keep-space.");
+            inputs = inputs.frames().iter().map(|keys| keys.without(Keys::FLIP_DETAILS)).collect();
         }
         let line = |(keys, count): (Keys, usize)| {
             keys.to_string().chars().fold(count.to_string(), |line, key| format!("{line},{key}")) + "\n"

@@ -95,6 +95,10 @@ pub(super) struct LevelOptions {
     #[arg(long, help_heading = STORY)]
     no_death_mode: bool,
 
+    /// Play No Death Mode with its cutscenes disabled
+    #[arg(long, help_heading = STORY, requires = "no_death_mode")]
+    no_cutscenes: bool,
+
     /// Flags that are set
     #[arg(long, help_heading = STORY, value_name = "N,..", value_delimiter = ',', value_parser = clap::value_parser!(i32).range(0..100))]
     flag: Vec<i32>,
@@ -132,6 +136,7 @@ impl LevelOptions {
         let story = &mut strat.story;
         story.time_trial = self.time_trial.or(story.time_trial);
         story.no_death_mode |= self.no_death_mode;
+        story.skips_cutscenes |= self.no_cutscenes;
         story.flags.extend(&self.flag);
         story.rescued.extend(&self.rescued);
         story.collected.extend(&self.collected);
@@ -194,6 +199,14 @@ pub(super) struct StartOptions {
     #[arg(long, help_heading = START, group = "opening")]
     secret_lab: bool,
 
+    /// Start with the program itself, on a fresh install. Frame N is then line N-1 of a libTAS movie
+    #[arg(long, help_heading = START, group = "opening")]
+    power_on: bool,
+
+    /// Start from power-on with the settings, unlocks and saved games in the game's saves folder, which is only read
+    #[arg(long, help_heading = START, value_name = "FOLDER", conflicts_with_all = ["new_game", "intermission", "secret_lab", "from_save"])]
+    saves: Option<PathBuf>,
+
     /// Start the Gravitron's generator as the game does for this number [default: 0]
     #[arg(long, help_heading = START, value_name = "N")]
     seed: Option<u32>,
@@ -218,8 +231,10 @@ impl StartOptions {
         start.room = self.room.clone().or(start.room.take());
         start.at = self.at.or(start.at.filter(|_| self.checkpoint.is_none()));
         start.at_checkpoint = self.checkpoint.or(start.at_checkpoint.filter(|_| self.at.is_none()));
-        let opening =
-            [(self.new_game, Opening::NewGame), (self.secret_lab, Opening::SecretLab)].into_iter().find(|it| it.0);
+        let powers_on = self.power_on || self.saves.is_some();
+        let openings =
+            [(self.new_game, Opening::NewGame), (self.secret_lab, Opening::SecretLab), (powers_on, Opening::PowerOn)];
+        let opening = openings.into_iter().find(|it| it.0);
         start.opening = opening.map(|it| it.1).or(self.intermission).or(start.opening);
         start.seed = self.seed.unwrap_or(start.seed);
         start.flipped |= self.flipped;
@@ -229,6 +244,7 @@ impl StartOptions {
         start.held = self.held.clone().unwrap_or(std::mem::take(&mut start.held));
         start.room_age = self.room_age.unwrap_or(start.room_age);
         start.sad |= self.sad;
+        strat.saves = self.saves.clone().or(strat.saves.take()).filter(|_| start.opening == Some(Opening::PowerOn));
         strat.ignore_events |= self.ignore_events;
         Ok(())
     }

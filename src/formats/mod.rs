@@ -6,6 +6,7 @@ pub(crate) mod campaign;
 pub(crate) mod custom;
 pub(crate) mod graphics;
 mod inputs;
+pub(crate) mod install;
 pub(crate) mod intent;
 pub(crate) mod libtas;
 pub(crate) mod lines;

@@ -37,7 +37,7 @@ impl Inputs {
                     }
                     Some((_, key)) => *keys = *keys | *key,
                     None => bail!(
-                        "{} is not a run: write a count, then any of L, R, F (flip), K (suicide) and E (Enter)",
+                        "{} is not a run: write a count, then any of L, R, F (flip), K (suicide), E (Enter) and X (Escape)",
                         quoted(word)
                     ),
                 }

@@ -13,20 +13,32 @@ use crate::base::text;
 use crate::formats::strat::Strat;
 use crate::formats::xml;
 use crate::game::level::RAW_ORIGIN;
-use crate::game::level::start::{Facing, Start};
+use crate::game::level::install::Save;
+use crate::game::level::start::{Spawn, Start};
 use crate::game::level::story::Story;
 
 impl Strat {
     /// Takes the start and the progress from a save.
     pub(crate) fn start_from_save(&mut self, file: &Place) -> Result<()> {
-        let (start, story) = open(file)?;
-        self.start = Start { flip_mode: self.start.flip_mode, seed: self.start.seed, ..start };
-        self.story.load(story);
+        let save = open(file)?;
+        let Spawn { room, at, flipped, facing, .. } = Spawn::of_save(&save);
+        self.start = Start {
+            room: Some(room.to_string()),
+            at: Some(at),
+            flipped,
+            facing: Some(facing),
+            checkpoint: save.checkpoint,
+            is_saved_game: true,
+            flip_mode: self.start.flip_mode,
+            seed: self.start.seed,
+            ..Start::default()
+        };
+        self.story.load(save.story);
         Ok(())
     }
 }
 
-pub(crate) fn open(file: &Place) -> Result<(Start, Story)> {
+pub(crate) fn open(file: &Place) -> Result<Save> {
     let bytes = file.read()?;
     match Kind::of(&bytes) {
         Kind::Save => parse(&text::decode_bytes(&bytes)),
@@ -35,7 +47,7 @@ pub(crate) fn open(file: &Place) -> Result<(Start, Story)> {
     .in_file(file)
 }
 
-pub(crate) fn parse(text: &str) -> Result<(Start, Story)> {
+pub(crate) fn parse(text: &str) -> Result<Save> {
     const NUMBERS: [&str; 13] = [
         "savex",
         "savey",
@@ -91,14 +103,13 @@ pub(crate) fn parse(text: &str) -> Result<(Start, Story)> {
     story.escorted = (or_zero("supercrewmate") != 0).then(|| or_zero("scmprogress"));
     story.final_stretch = or_zero("finalstretch") != 0;
     let origin = if or_zero("finalmode") == 0 { RAW_ORIGIN } else { 0 };
-    let start = Start {
-        at: Some(Point::new(needed("savex")?, needed("savey")?)),
-        room: Some(RoomPos::new(needed("saverx")? - origin, needed("savery")? - origin).to_string()),
+    Ok(Save {
+        at: Point::new(needed("savex")?, needed("savey")?),
+        room: RoomPos::new(needed("saverx")? - origin, needed("savery")? - origin),
         flipped: needed("savegc")? != 0,
-        facing: Some(if needed("savedir")? == 1 { Facing::Right } else { Facing::Left }),
+        faces_right: needed("savedir")? == 1,
         checkpoint: or_zero("savepoint"),
-        is_saved_game: true,
-        ..Start::default()
-    };
-    Ok((start, story))
+        in_final_level: origin == 0,
+        story,
+    })
 }

@@ -22,17 +22,17 @@ use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::Rounding;
 
-const VERSION: u32 = 2;
-/// How many of [`KEYWORDS`] version 1 has.
-const KEYWORDS_OF_1: usize = 25;
-const KEYS_OF_1: Keys = Keys::from_bits(15);
+const VERSION: u32 = 3;
+/// How many of [`KEYWORDS`] each earlier version has, and its keys.
+const EARLIER: [(usize, Keys); 2] = [(25, Keys::from_bits(15)), (37, Keys::from_bits(127))];
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
 #[rustfmt::skip]
-const KEYWORDS: [&str; 37] = [
+const KEYWORDS: [&str; 40] = [
     "title", "level", "sprites", "sdl-rounding", "ignore-events", "room", "at", "flipped", "flip-mode", "facing", "velocity",
     "held", "room-age", "sad", "lit-checkpoint", "time-trial", "no-death-mode", "flag", "rescued", "collected", "alt-state",
     "final-stretch", "inputs", "expect", "on", "keep-going", "checkpoint", "new-game", "intermission", "secret-lab", "seed",
-    "saved-game", "found-crewmate", "explored", "companion", "escorted", "teleport-script",
+    "saved-game", "found-crewmate", "explored", "companion", "escorted", "teleport-script", "power-on", "saves",
+    "no-cutscenes",
 ];
 
 /// What a strat says should happen on one target.
@@ -60,6 +60,8 @@ pub(crate) struct Strat {
     pub title: String,
     pub level: PathBuf,
     pub sprites: Option<PathBuf>,
+    /// The folder that a start from power-on finds.
+    pub saves: Option<PathBuf>,
     pub rounding: Rounding,
     pub ignore_events: bool,
     pub keep_going: bool,
@@ -131,6 +133,11 @@ impl Strat {
             "new-game" => start.opening = Some(Opening::NewGame),
             "intermission" => start.opening = Some(Opening::of_intermission(line.word("1:NAME")?)?),
             "secret-lab" => start.opening = Some(Opening::SecretLab),
+            "power-on" => start.opening = Some(Opening::PowerOn),
+            "saves" => {
+                (self.saves, start.opening) = (Some(file.beside(&line.text("a path")?).path), Some(Opening::PowerOn))
+            }
+            "no-cutscenes" => story.skips_cutscenes = true,
             "seed" => start.seed = line.number("a seed", 0..=u32::MAX)?,
             "saved-game" => start.is_saved_game = true,
             "found-crewmate" => story.crewmates.extend([line.number("a crewmate's number", 0..=99)?]),
@@ -217,6 +224,9 @@ impl Strat {
             ("new-game", flag(start.opening == Some(Opening::NewGame))),
             ("intermission", start.opening.and_then(Opening::as_intermission)),
             ("secret-lab", flag(start.opening == Some(Opening::SecretLab))),
+            ("power-on", flag(start.opening == Some(Opening::PowerOn))),
+            ("saves", self.saves.as_deref().map(path)),
+            ("no-cutscenes", flag(story.skips_cutscenes)),
             ("seed", (start.seed != 0).then(|| start.seed.to_string())),
             ("saved-game", flag(start.is_saved_game)),
             (
@@ -241,14 +251,16 @@ impl Strat {
                 ("expect", format!("{} {expected}", spell_targets(std::slice::from_ref(&expected.target), file)))
             }))
             .collect();
-        // A strat that needs nothing newer stays open to the first release.
-        let mut frames = self.inputs.iter().chain([&start.held]).flat_map(Inputs::frames);
-        let fits_1 = lines.iter().all(|(keyword, _)| KEYWORDS[..KEYWORDS_OF_1].contains(keyword))
-            && frames.all(|&keys| KEYS_OF_1.has(keys))
+        // A strat that needs nothing newer stays open to earlier releases.
+        let [fits_1, fits_2] = EARLIER.map(|(keywords, known)| {
+            lines.iter().all(|(keyword, _)| KEYWORDS[..keywords].contains(keyword))
+                && self.inputs.iter().chain([&start.held]).flat_map(Inputs::frames).all(|&keys| known.has(keys))
+        });
+        let fits_1 = fits_1
             && self.expectations.iter().all(|expected| expected.outcome != Outcome::Finished)
             && (story.time_trial.is_none() || start.at.is_some());
         lines.into_iter().fold(
-            format!("v6hit strat {}\n", if fits_1 { 1 } else { VERSION }),
+            format!("v6hit strat {}\n", if fits_1 { 1 } else { VERSION - u32::from(fits_2) }),
             |mut text, (keyword, value)| {
                 writeln!(text, "{}", format!("{keyword} {value}").trim_end()).expect("writing to a string cannot fail");
                 text

@@ -64,6 +64,11 @@ impl BlockList {
         self.slots.iter_mut().filter(|slot| slot.anchor() == corner).for_each(|slot| slot.is_live = false);
     }
 
+    pub fn remove_all(&mut self) {
+        self.slots.clear();
+        self.is_wiped = true;
+    }
+
     pub fn remove_trigger(&mut self, thing: u16) {
         self.slots
             .iter_mut()

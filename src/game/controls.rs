@@ -3,6 +3,7 @@
 use super::frame::Frame;
 use super::keys::Keys;
 use super::level::thing::{Effect, MAIN_GAME_SCRIPT, Thing};
+use super::menu::state::Page;
 use super::physics::Switch;
 use super::progress::Progress;
 use super::step::{Death, Event};
@@ -55,7 +56,8 @@ impl Frame<'_> {
         if cutscene.awaits_press && pressed.has(Keys::FLIP) && !self.player.holds_flip {
             self.advance_text();
         }
-        self.world.progress.cutscene.holds_enter &= pressed.has(Keys::ENTER);
+        let (escapes, is_anytime) = (keys.has(Keys::ESCAPE), self.physics.has(Switch::EscapePauses));
+        self.world.progress.cutscene.holds_enter &= pressed.has(Keys::ENTER) || (escapes && is_anytime);
         self.restart_trial_if_due();
         if self.world.progress.is_adrift {
             return;
@@ -65,6 +67,12 @@ impl Frame<'_> {
         }
         // A press of Enter that takes control away still leaves this frame's keys to act.
         let is_free = !self.world.progress.cutscene.takes_control || self.step.used_teleporter;
+        if escapes && is_anytime && !self.world.progress.cutscene.holds_enter {
+            self.world.progress.cutscene.holds_enter = true;
+            self.open_map(Page::Pause);
+        } else if escapes && !is_anytime && is_free && self.player.has_control() {
+            self.open_map(Page::Quit);
+        }
         let steering = match (is_free, is_released) {
             (false, _) => Steering::Locked,
             (true, true) => Steering::Released,
@@ -84,6 +92,7 @@ impl Frame<'_> {
             let counts = !cutscene.was_advanced || self.physics.has(Switch::EveryPressAdvances);
             (cutscene.cue, cutscene.was_advanced) = (cutscene.cue.saturating_add(counts.into()), true);
             cutscene.box_script.take_if(|_| counts);
+            cutscene.is_locked &= !counts;
         }
     }
 
@@ -133,16 +142,14 @@ impl Frame<'_> {
         let progress = &self.world.progress;
         let (is_clear, is_anytime) =
             (progress.cutscene.fade == Fade::Clear, self.physics.has(Switch::EnterWorksInCutscenes));
-        // A teleporter's map that is still closing keeps the other menus shut.
-        let may_open = !(is_anytime && progress.teleport.is_map_closing);
         if progress.gravitron.has_quit_prompt(is_anytime) {
-            self.step.event = self.step.event.or(may_open.then_some(Event::Menu("the Super Gravitron's menu")));
+            self.open_map(Page::LeaveGravitron);
         } else if progress.trial.is_some() {
             if is_clear {
                 self.begin_trial_restart();
             }
-        } else if may_open && (is_clear || is_anytime) {
-            self.step.event.get_or_insert(Event::MAP_SCREEN);
+        } else if is_clear || is_anytime {
+            self.open_map(Page::Tabs);
         }
     }
 }

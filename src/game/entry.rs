@@ -2,9 +2,9 @@
 
 use super::frame::Frame;
 use super::level::crew::Friend;
-use super::level::map_index;
 use super::level::room::OnEntry;
 use super::level::thing::{Effect, Thing};
+use super::level::{MAP_SIDE, map_index};
 use super::physics::Switch;
 use super::rules::NO_STAGE;
 use super::step::Event;
@@ -35,6 +35,10 @@ impl Frame<'_> {
         self.load(match self.world.progress.in_final_level {
             true if room.y < HIGHEST_FINAL_ROW - 1 => RoomPos::new(room.x, HIGHEST_FINAL_ROW),
             true => room,
+            // The Final Level's numbers are below those of the map, so a reset there leads to its far corner.
+            false if self.rules.level.has_story && room.x.min(room.y) > MAP_SIDE => {
+                RoomPos::new(MAP_SIDE - 1, MAP_SIDE - 1)
+            }
             false => self.rules.level.on_the_map(room),
         });
         for entity in &mut self.world.entities {

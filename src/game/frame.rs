@@ -51,16 +51,17 @@ pub(super) struct Frame<'a> {
     pub may_have_event: bool,
     /// False while the world runs by itself.
     pub has_player: bool,
+    /// The game was left for the title screen on this frame.
+    pub has_quit: bool,
 }
 
 impl<'a> Frame<'a> {
     fn play(&mut self, keys: Keys) -> Step {
-        self.is_directed |= keys.has(Keys::ENTER);
+        self.is_directed |= keys.has_any(Keys::ENTER | Keys::ESCAPE);
         if !self.is_directed {
             self.steer(keys, true);
-        } else if self.world.progress.teleport.map.is_some() {
-            self.play_teleporter_map(keys);
-            self.end_directed_frame(keys);
+        } else if self.world.progress.is_in_menu() {
+            self.play_menu(keys);
             return self.step;
         } else {
             self.uses_tower_loop = self.stage.tower.is_some() && !self.physics.has(Switch::TowersAreRooms);
@@ -85,6 +86,7 @@ impl<'a> Frame<'a> {
         if self.is_directed {
             self.settle_story();
             self.end_directed_frame(keys);
+            self.reach_title_if_due(keys);
         }
         if self.may_have_event && !self.player.is_dead() {
             self.report_event();
@@ -124,6 +126,7 @@ impl<'a> Frame<'a> {
             script_line: 0,
             may_have_event: false,
             has_player: true,
+            has_quit: false,
         }
     }
 

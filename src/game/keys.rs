@@ -8,7 +8,7 @@ use crate::base::limits;
 
 /// The keys held on one frame. Combine them with `|`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Keys(u8);
+pub struct Keys(u16);
 
 impl Keys {
     /// No key.
@@ -28,14 +28,28 @@ impl Keys {
     pub(crate) const SPACE: Self = Self(32);
     /// A controller's restart button, which 2.2 does not have.
     pub(crate) const RESTART_BUTTON: Self = Self(64);
+    /// Escape, which pauses the game and goes back in a menu.
+    pub const ESCAPE: Self = Self(128);
+    /// Held with [`Self::FLIP`], says that the key is Up or W, which move a menu's cursor and choose nothing.
+    pub(crate) const UP: Self = Self(256);
+    /// The same for Down and S.
+    pub(crate) const DOWN: Self = Self(512);
+    /// Held with one of those two, says that Z, V or Space is down as well.
+    pub(crate) const ACTION_TOO: Self = Self(1024);
+    /// All that tells one flip key from another.
+    pub(crate) const FLIP_DETAILS: Self = Self(Self::SPACE.0 | Self::UP.0 | Self::DOWN.0 | Self::ACTION_TOO.0);
 
-    pub(crate) const LETTERS: [(char, Self); 7] = [
+    pub(crate) const LETTERS: [(char, Self); 11] = [
         ('L', Self::LEFT),
         ('R', Self::RIGHT),
         ('F', Self::FLIP),
         ('K', Self::KILL),
         ('E', Self::ENTER),
+        ('X', Self::ESCAPE),
         ('S', Self::SPACE),
+        ('U', Self::UP),
+        ('D', Self::DOWN),
+        ('Z', Self::ACTION_TOO),
         ('B', Self::RESTART_BUTTON),
     ];
     /// The four ways to hold left and right.
@@ -46,6 +60,10 @@ impl Keys {
         self.0 & keys.0 == keys.0
     }
 
+    pub(crate) const fn has_any(self, keys: Self) -> bool {
+        self.0 & keys.0 != 0
+    }
+
     pub(crate) const fn without(self, keys: Self) -> Self {
         Self(self.0 & !keys.0)
     }
@@ -54,12 +72,13 @@ impl Keys {
         if are_held { Self(self.0 | keys.0) } else { self.without(keys) }
     }
 
+    /// All but the keys that only menus tell apart.
     pub(crate) const fn bits(self) -> u8 {
-        self.0
+        self.0 as u8
     }
 
     pub(crate) const fn from_bits(bits: u8) -> Self {
-        Self(bits & 127)
+        Self(bits as u16 & 127)
     }
 }
 

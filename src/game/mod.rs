@@ -18,6 +18,7 @@ pub(crate) mod influence;
 pub(crate) mod keys;
 pub(crate) mod level;
 mod looks;
+pub(crate) mod menu;
 pub(crate) mod motion;
 pub(crate) mod movers;
 pub(crate) mod note;

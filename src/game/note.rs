@@ -14,6 +14,8 @@ pub(crate) enum NoteKind {
     /// A time trial's clock shows one frame at the end of this one.
     ClockStarts,
     TrialRestarts,
+    /// The title screen starts a game, which seeds the Gravitron.
+    GameStarts,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -212,6 +212,30 @@ switches! {
         "spaces around a script's name count, and so do two in a row";
     EmittersStayHome "emitters-stay-home", FROM_2_3, "4f881b9e",
         "an enemy with an emitter's behaviour stands still outside the emitters' rooms, and does not copy itself without end";
+    LoadingCanBeSkipped "loading-can-be-skipped", FROM_2_3, "96d39706",
+        "the action key skips the loading screen";
+    SettingsHaveAFile "settings-have-a-file", FROM_2_3, "5aa8b991",
+        "the game reads `settings.vvv`, and not only `unlock.vvv`";
+    AsksForLanguage "asks-for-language", FROM_2_4, "ec611ffa",
+        "a fresh install asks for a language, in place of the loading screen";
+    MenusGoBack "menus-go-back", FROM_2_3, "de0205e0",
+        "Escape and quitting go back to the menu before, and the play menu opens without a save";
+    EscapePauses "escape-pauses", FROM_2_3, "92154f4b",
+        "Escape opens a pause screen at any time, where 2.2 asks a player who has control about quitting";
+    QuittingIsDirect "quitting-is-direct", Scope::OutsideGlitchrunner, "17e7c698",
+        "quitting goes straight to the title screen, with no frames of play on the way";
+    QuittingEndsPauses "quitting-ends-pauses", FROM_2_3, "bff9b850",
+        "a text box or a pickup's cutscene that is left by quitting does not hold up the next game";
+    TextSurvivesQuitting "text-survives-quitting", Scope::Glitchrunner2_0, "9bab6bd0",
+        "the prompt to advance text lasts into the next game, which runners call text storage";
+    SecretLabNeverSaves "secret-lab-never-saves", FROM_2_3, "1f360620",
+        "the Secret Lab's teleporter does not save the game";
+    ShipWarpIsSure "ship-warp-is-sure", FROM_2_4, "4b669208",
+        "outside the glitchrunner modes, nothing interrupts the warp to the ship from the map";
+    SeedCountsFrames "seed-counts-frames", FROM_2_4, "9def8fd7",
+        "the Gravitron's seed is the number of frames since power-on, and not the clock";
+    ResetWaitsForFrame "reset-waits-for-frame", FROM_2_4, "dea77e98",
+        "the last frame before the title screen is played to its end before the game is reset";
 }
 
 /// A set of switches.

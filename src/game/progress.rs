@@ -4,6 +4,7 @@ use super::level::room::Fact;
 use super::level::story::Story;
 use super::level::thing::Thing;
 use super::level::{Level, map_index};
+use super::menu::state::{Menus, Screen};
 use super::physics::{Engine, Physics, Switch};
 use super::script::state::RunningScript;
 use super::story::state::{Cutscene, Gravitron, Teleport, Trial};
@@ -98,6 +99,8 @@ pub(crate) struct Progress {
     /// The slot of a warp token that was left behind, which acts once a room has something in that slot.
     pub stray_warp: Option<u16>,
     pub no_death_mode: bool,
+    /// No Death Mode was chosen without cutscenes.
+    pub skips_cutscenes: bool,
     pub replays_intermission: bool,
     pub in_secret_lab: bool,
     /// The Final Level and the intermissions have room numbers of their own.
@@ -108,6 +111,7 @@ pub(crate) struct Progress {
     pub teleport: Teleport,
     pub trial: Option<Trial>,
     pub gravitron: Gravitron,
+    pub menus: Menus,
 }
 
 impl Progress {
@@ -125,12 +129,24 @@ impl Progress {
             escorted: story.escorted,
             alt_state: story.alt_state,
             no_death_mode: modes.no_death || story.no_death_mode,
+            skips_cutscenes: story.skips_cutscenes,
             in_final_stretch: modes.final_stretch || story.final_stretch,
             trial: story.time_trial.or(modes.time_trial.then_some(0)).map(Trial::joined_midway),
             ..Self::default()
         };
         story.explored.iter().for_each(|&room| progress.explore(level, room, true));
         progress
+    }
+
+    /// Whether a menu or the teleporters' map covers the game.
+    #[inline]
+    pub fn is_in_menu(&self) -> bool {
+        self.menus.screen != Screen::Game || self.teleport.map.is_some()
+    }
+
+    /// Whether this is one of the modes that cannot be saved.
+    pub fn is_side_mode(&self) -> bool {
+        self.trial.is_some() || self.no_death_mode || self.replays_intermission || self.in_secret_lab
     }
 
     pub fn is_aboard(&self, crewmate: usize) -> bool {
@@ -198,6 +214,7 @@ impl Progress {
             Fact::Aboard(crewmate) => self.is_aboard(crewmate.into()).into(),
             Fact::CrewAboard => self.aboard.count_ones() as i32,
             Fact::InTrial => self.trial.is_some().into(),
+            Fact::SkipsCutscenes => (self.trial.is_some() || self.skips_cutscenes).into(),
             Fact::Trial => self.trial.map_or(0, |trial| trial.number),
             Fact::NoDeathMode => self.no_death_mode.into(),
             Fact::AltState => self.alt_state.clamp(0, 3),
@@ -234,6 +251,7 @@ impl Progress {
             || self.script.is_queued
             || self.cutscene.is_playing()
             || self.teleport.is_busy()
+            || self.is_in_menu()
             || self.trial.is_some_and(Trial::is_ticking)
             || self.gravitron.is_on()
             || self.escorted.is_some()

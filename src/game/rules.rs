@@ -47,6 +47,9 @@ pub(crate) struct Rules {
     pub level: Arc<Level>,
     pub physics: Physics,
     pub collider: Arc<Collider>,
+    /// Whether that has the sheet of Flip Mode, and the other sheet, for a run whose menus can change the mode.
+    pub has_flip_sheet: bool,
+    pub other_collider: Option<Arc<Collider>>,
     /// Plays scripts, cutscenes, trinkets, crewmates and teleporters. Otherwise touching one is an [`Event`].
     pub plays_story: bool,
     /// Treats the things that would end a run as absent.
@@ -75,6 +78,8 @@ impl Rules {
             level,
             physics,
             collider,
+            has_flip_sheet: false,
+            other_collider: None,
             plays_story: true,
             ignores_events: false,
             stops_at_towers: false,
@@ -90,13 +95,30 @@ impl Rules {
 
     /// The same level and sheet under other physics.
     pub fn with_physics(&self, physics: Physics) -> Self {
-        let Self { plays_story, keeps_old_boxes, .. } = *self;
-        Self { plays_story, keeps_old_boxes, ..Self::new(self.level.clone(), physics, self.collider.clone()) }
+        let Self { plays_story, keeps_old_boxes, has_flip_sheet, .. } = *self;
+        let other_collider = self.other_collider.clone();
+        Self {
+            plays_story,
+            keeps_old_boxes,
+            has_flip_sheet,
+            other_collider,
+            ..Self::new(self.level.clone(), physics, self.collider.clone())
+        }
     }
 
     /// Whether other rules for the same level have the same physics, pixel rule and sheet.
     pub fn plays_as(&self, other: &Self) -> bool {
         self.physics == other.physics && self.collider.is_same_as(&other.collider)
+    }
+
+    pub fn is_flip_mode(&self, world: &World) -> bool {
+        world.progress.menus.session.as_ref().map_or(self.has_flip_sheet, |session| session.flip_mode)
+    }
+
+    /// The collider for the mode that is being played.
+    pub fn collider_in(&self, world: &World) -> &Arc<Collider> {
+        let other = self.other_collider.as_ref().filter(|_| self.is_flip_mode(world) != self.has_flip_sheet);
+        other.unwrap_or(&self.collider)
     }
 
     pub fn program(&self) -> &Program {

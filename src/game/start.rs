@@ -1,14 +1,20 @@
 //! The state before frame 1.
 
+use std::sync::Arc;
+
 use super::blocks::BlockList;
 use super::frame::Frame;
+use super::level::install::Install;
 use super::level::start::{Facing, Opening, Spawn, Start};
+use super::level::story::Story;
 use super::level::thing::{Thing, WHOLE_ROOM};
+use super::menu::state::{Menus, Screen, Session};
 use super::obstacles::contact;
 use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
 use super::rules::{NO_STAGE, Rules};
+use super::script::state::ScriptId;
 use super::story::screen::{Bars, Fade};
 use super::story::state::CameraMode;
 use super::story::trial;
@@ -20,10 +26,11 @@ use crate::base::words::count;
 
 /// The trinkets of the main game.
 const TRINKETS: i32 = 20;
+const FRAME_MILLISECONDS: u32 = 34;
 
 impl Rules {
     /// A start that the game's menu makes: where it is, and the script that it runs first.
-    fn open(&self, opening: Opening, progress: &mut Progress) -> (Spawn, Option<&'static str>) {
+    pub(super) fn open(&self, opening: Opening, progress: &mut Progress) -> (Spawn, Option<&'static str>) {
         let at = |column, row, x, y| Spawn::new(RoomPos::new(column, row), Point::new(x, y));
         match opening {
             Opening::NewGame | Opening::NoDeathMode => {
@@ -31,6 +38,8 @@ impl Rules {
                 progress.cutscene.bars = Bars { are_shown: true, reach: Bars::NEARLY_IN };
                 (at(4, 10, 232, 113), Some("intro"))
             }
+            // No room shows yet, so any will do.
+            Opening::PowerOn => (at(4, 10, 232, 113), None),
             Opening::TimeTrial(which) => {
                 let (trial, spawn) = trial::opening(which as i32);
                 progress.trial = Some(trial);
@@ -114,11 +123,49 @@ impl Rules {
         }
     }
 
+    pub(super) fn teleport_script(&self, story: &Story) -> Option<ScriptId> {
+        let name = Some(&story.teleport_script).filter(|name| !name.is_empty())?;
+        Some(self.program().named(name).unwrap_or(ScriptId::NOT_HELD))
+    }
+
+    /// Turns a state into the one before the program's first picture.
+    fn power_on(&self, start: &Start, State { mut world, player }: State) -> Result<State> {
+        let settings = start.install.settings(self.physics);
+        if let Some((name, file)) = settings.unmodelled.first() {
+            bail!("<{name}> in {file} changes how the game plays, and only its usual value is modelled");
+        }
+        let is_more_than_a_launch = start.flipped || start.sad || start.velocity.is_some() || start.seed != 0;
+        if is_more_than_a_launch || self.level.story != Story::default() {
+            bail!(
+                "a run from power-on takes its mode, its progress and its seed from the menus and from --saves alone"
+            );
+        }
+        let screen = match settings.skips_loading {
+            _ if self.physics.has(Switch::AsksForLanguage) && !settings.has_chosen_language => {
+                Screen::Language { row: 0, is_across: false }
+            }
+            true => Screen::Title,
+            false => Screen::Loading(0),
+        };
+        let (install, flip_mode) = (Install::clone(&start.install), settings.flip_mode || start.flip_mode);
+        let most_trinkets = install.most_trinkets;
+        let session = Some(Arc::new(Session { install, flip_mode, ..Session::default() }));
+        let menus = Menus { screen, session, owes_restart: false };
+        world.progress = Progress::default();
+        (world.progress.is_eventful, world.progress.most_trinkets, world.progress.menus) = (true, most_trinkets, menus);
+        Ok(State { world, player: Player { holds_flip: false, ..player } })
+    }
+
+    /// The seed of a game that the title screen starts on this frame. Before 2.4 it is the clock, in milliseconds, and
+    /// libTAS starts that at one second.
+    pub fn seed_on(&self, frame: u32) -> u32 {
+        if self.physics.has(Switch::SeedCountsFrames) { frame - 1 } else { 1000 + FRAME_MILLISECONDS * (frame - 1) }
+    }
+
     pub fn begin(&self, start: &Start) -> Result<State> {
         let mut progress = Progress::new(&self.level, &self.level.story);
         progress.gravitron.seed(start.seed);
-        let saved_script = Some(&self.level.story.teleport_script).filter(|name| !name.is_empty());
-        progress.teleport.script = saved_script.and_then(|name| self.program().of_story(name));
+        progress.teleport.script = self.teleport_script(&self.level.story);
         let opening = self.opening(start)?;
         let (spawn, checkpoint, script) = match opening.map(|opening| self.open(opening, &mut progress)) {
             Some((spawn, script)) => (spawn, 0, script),
@@ -147,6 +194,7 @@ impl Rules {
         let is_placed_by_game = self.physics.has(Switch::StartsPlacePlayer);
         let is_in_tower = self.level.room(spawn.room).is_some_and(|room| room.tower.is_some());
         let is_respawned = start.is_saved_game && is_in_tower && !is_placed_by_game;
+        frame.world.progress.in_final_level = self.level.is_off_the_map(spawn.room);
         frame.place_at_start(spawn, checkpoint, is_respawned);
         frame.player.facing = if is_from_menu && !is_placed_by_game && !is_respawned { Facing::Right } else { facing };
         frame.player.aim_y = spawn.at.y;
@@ -156,6 +204,9 @@ impl Rules {
         script.into_iter().for_each(|script| frame.load_script(self.program().own(script)));
         world.progress.cutscene.companion_is_due &= world.progress.companion != 0 || script.is_some();
         world.judge_eventfulness();
+        if opening == Some(Opening::PowerOn) {
+            return self.power_on(start, State { world, player });
+        }
 
         if start.room_age > limits::FRAMES {
             bail!("the room's age is past the limit of {} frames", limits::FRAMES);
@@ -183,7 +234,6 @@ impl Frame<'_> {
         checkpoint: i32,
         flickers: bool,
     ) {
-        self.world.progress.in_final_level = self.rules.level.is_off_the_map(room);
         (self.player.at, self.player.flipped, self.player.facing) = (at, flipped, facing);
         self.enter(room);
         // A tower counts as the room of its top.
@@ -191,7 +241,7 @@ impl Frame<'_> {
         let escorted = self.world.progress.escorted;
         self.return_to_checkpoint(flickers);
         // From 2.3 on, a start brings the companion back as a respawn does.
-        if !self.physics.has(Switch::StartsPlacePlayer) {
+        if !self.physics.has(Switch::StartsPlacePlayer) && !flickers {
             (self.world.progress.escorted, self.world.progress.companion_catches_up) = (escorted, false);
         }
         if self.stage.tower.is_some() {

@@ -65,5 +65,6 @@ pub(crate) enum Event {
 
 impl Event {
     pub const OVERFLOWS_ENTITIES: &str = "makes more entities than 2.2 has memory for";
-    pub const MAP_SCREEN: Self = Self::Menu("the map screen, which Enter opens away from a terminal");
+    /// A run plays on behind it, but no search follows.
+    pub const MAP_SCREEN: Self = Self::Menu("the map or the pause screen");
 }

@@ -64,6 +64,11 @@ impl Target {
         self.clone().with_file(|path| path.file_name().unwrap_or_default().into()).to_string()
     }
 
+    /// This target in the glitchrunner mode that the game's settings hold, unless it names one itself.
+    pub(crate) fn or_in_mode(&self, mode: Option<Glitchrunner>) -> Self {
+        Self { glitchrunner: self.glitchrunner.or(mode), ..self.clone() }
+    }
+
     pub(crate) fn physics(&self) -> Physics {
         // All that is known of 2.0's own engine is what the game's glitchrunner mode restores of it.
         Physics::of(self.engine, if self.version == "2.0" { Some(Glitchrunner::V2_0) } else { self.glitchrunner })

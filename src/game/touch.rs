@@ -149,7 +149,7 @@ impl Frame<'_> {
     /// The death of someone at `victim`, if the enemy whose box they are in kills them.
     fn hit_by(&mut self, entity: &Entity, cell: u16, victim: Point, victim_cell: u16) -> Option<Death> {
         let enemy = self.stage.role(entity).enemy.as_ref().filter(|enemy| !enemy.harmless)?;
-        let (body, collider, offset) = (enemy.body(cell), &*self.rules.collider, victim - entity.at);
+        let (body, collider, offset) = (enemy.body(cell), &**self.rules.collider_in(self.world), victim - entity.at);
         let missing = [cell, victim_cell].into_iter().find(|&cell| !collider.has_cell(cell));
         if let Some(cell) = missing.filter(|_| !body.box_only && collider.cut == Cut::Fixed) {
             self.step.event = Some(Event::MissingCell(cell));

@@ -96,7 +96,7 @@ impl Run {
             self.step.cell = last_cell;
         }
         if !self.fresh_notes.is_empty() || self.step.entered_room || self.step.finished {
-            self.keep_history(room);
+            self.keep_history(rules, room);
         }
         self.is_finished = self.step.finished;
         self.deaths += u32::from(self.step.death.is_some());
@@ -108,7 +108,7 @@ impl Run {
                 self.passed
                     .extend(Some((self.frame, event)).filter(|_| self.passed.iter().all(|(_, known)| *known != event)));
             }
-            Some(Event::WarpWhileLeaving) => {}
+            Some(Event::WarpWhileLeaving | Event::MAP_SCREEN) => {}
             event => self.stop = event.filter(|_| !self.is_finished),
         }
         true
@@ -116,11 +116,16 @@ impl Run {
 
     /// `room` is the one that the frame began in.
     #[cold]
-    fn keep_history(&mut self, room: RoomPos) {
+    fn keep_history(&mut self, rules: &Rules, room: RoomPos) {
         for note in &self.fresh_notes {
             match note.kind {
                 NoteKind::ClockStarts => self.clock_start = Some(self.frame - 1),
                 NoteKind::TrialRestarts => (self.clock_start, self.splits, self.deaths) = Default::default(),
+                // The game's state holds no count of frames, so that a search's states can meet.
+                NoteKind::GameStarts => {
+                    self.state.world.progress.gravitron.seed(rules.seed_on(self.frame));
+                    (self.clock_start, self.splits, self.deaths) = Default::default();
+                }
                 _ => {}
             }
             self.notes.extend((self.notes.len() < MOST_NOTES).then(|| (self.frame, note.clone())));
@@ -214,9 +219,16 @@ impl Run {
                 "room {room} has more entities or blocks than 2.2 and earlier have memory for; what they do there is undefined"
             ));
         }
-        (world.progress.gravitron.is_on() && target.engine() == Engine::V2_2).then(|| {
-            "2.2 and earlier take the Gravitron's squares from a generator that cannot be reproduced, so these are 2.3's".into()
-        })
+        match target.engine() {
+            _ if !world.progress.gravitron.is_on() => None,
+            Engine::V2_2 => Some(
+                "2.2 and earlier take the Gravitron's squares from a generator that cannot be reproduced, so these are 2.3's".into(),
+            ),
+            Engine::V2_3 if world.progress.menus.session.is_some() => Some(
+                "2.3 seeds the Gravitron from the clock, which is taken to be libTAS's, starting at one second".into(),
+            ),
+            _ => None,
+        }
     }
 }
 

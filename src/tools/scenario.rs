@@ -11,9 +11,10 @@ use crate::base::geometry::{Point, Rect};
 use crate::base::words::grouped;
 use crate::formats::graphics::choice::Sheets;
 use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
+use crate::formats::install;
 use crate::formats::strat::Strat;
 use crate::game::level::Level;
-use crate::game::level::start::Start;
+use crate::game::level::start::{Opening, Start};
 use crate::game::script::program::Program;
 use crate::game::script::summary::Summary;
 use crate::game::script::warnings::warnings;
@@ -80,6 +81,7 @@ impl Strat {
         let level = Level::read(&self.files.at(&self.level), &self.story)?;
         let mut scenario = Scenario::new(level).with_start(self.start.clone()).with_rounding(self.rounding);
         (scenario.ignore_events, scenario.keep_going) = (self.ignore_events, self.keep_going);
+        let scenario = self.saves.iter().try_fold(scenario, Scenario::with_saves)?;
         self.sprites.iter().try_fold(scenario, Scenario::with_sprites)
     }
 }
@@ -108,6 +110,13 @@ impl Scenario {
     /// Starts somewhere else.
     pub fn with_start(self, start: Start) -> Self {
         Self { start, ..self }
+    }
+
+    /// Starts from power-on, with the settings, unlocks and saved games in the game's `saves` folder, which is only
+    /// read. The path is among the files that the level was read from.
+    pub fn with_saves(self, folder: impl AsRef<Path>) -> Result<Self> {
+        let install = Arc::new(install::open(&self.level.files.at(folder))?);
+        Ok(Self { start: Start { opening: Some(Opening::PowerOn), install, ..self.start }, ..self })
     }
 
     /// Loads sheets as another build of SDL does.
@@ -139,8 +148,14 @@ impl Scenario {
     }
 
     pub(crate) fn rules(&self, target: &Target) -> Result<Rules> {
-        let mut rules =
-            Rules::new(self.level.clone(), target.physics(), Arc::new(self.collider(target, self.start.flip_mode)?));
+        let settings = self.start.install.settings(target.physics());
+        let (physics, flip_mode) =
+            (target.or_in_mode(settings.glitchrunner).physics(), self.start.flip_mode || settings.flip_mode);
+        let mut rules = Rules::new(self.level.clone(), physics, Arc::new(self.collider(target, flip_mode)?));
+        rules.has_flip_sheet = flip_mode;
+        if self.start.opening == Some(Opening::PowerOn) && self.start.install.may_play_flip_mode() {
+            rules.other_collider = Some(Arc::new(self.collider(target, !flip_mode)?));
+        }
         (rules.plays_story, rules.keeps_old_boxes) = (!self.ignore_events, true);
         Ok(rules)
     }
@@ -183,7 +198,7 @@ impl Scenario {
         if targets.iter().any(Target::has_assumed_physics) {
             provenance
                 .notes
-                .push("The physics of 2.0 and 2.1 is assumed to be 2.2's; only their pixel rule is known.".into());
+                .push("The physics of 2.0 and 2.1 is assumed to be 2.2's, but for what the glitchrunner mode restores of 2.0.".into());
             if self.start.flip_mode {
                 provenance.notes.push("Nobody has confirmed what that rule predicts for Flip Mode.".into());
             }

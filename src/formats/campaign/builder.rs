@@ -56,7 +56,8 @@ impl Host for Builder<'_> {
         Some((self.ask)(match (name, index) {
             ("obj.flags", Some(flag)) => Fact::Flag(flag),
             ("game.crewstats", Some(crewmate @ 0..6)) => Fact::Aboard(crewmate as u8),
-            ("game.intimetrial" | "game.nocutscenes", None) => Fact::InTrial,
+            ("game.intimetrial", None) => Fact::InTrial,
+            ("game.nocutscenes", None) => Fact::SkipsCutscenes,
             ("game.timetriallevel", None) => Fact::Trial,
             ("game.nodeathmode", None) => Fact::NoDeathMode,
             ("obj.altstates", None) => Fact::AltState,

@@ -10,15 +10,20 @@ use crate::base::error::{Error, Result, bail, quoted};
 use crate::game::keys::Keys;
 
 /// The X11 keysyms that the game binds. The first for each key is the one that we write.
-pub(super) const KEYSYMS: [(Keys, &[u32]); 6] = [
+pub(super) const KEYSYMS: [(Keys, &[u32]); 11] = [
     (Keys::LEFT, &[0xff51, b'a' as u32]),
     (Keys::RIGHT, &[0xff53, b'd' as u32]),
-    (Keys::FLIP, &[b'v' as u32, b'z' as u32, b'w' as u32, b's' as u32]),
-    (Keys::FLIP.with(Keys::SPACE, true), &[b' ' as u32, 0xff52, 0xff54]),
+    (Keys::FLIP, &[b'v' as u32, b'z' as u32]),
+    (SPACE, &[b' ' as u32]),
+    (Keys::FLIP.with(Keys::UP, true), &[b'w' as u32]),
+    (Keys::FLIP.with(Keys::DOWN, true), &[b's' as u32]),
+    (SPACE.with(Keys::UP, true), &[0xff52]),
+    (SPACE.with(Keys::DOWN, true), &[0xff54]),
     (Keys::KILL, &[b'r' as u32]),
     (Keys::ENTER, &[0xff0d, 0xff8d]),
+    (Keys::ESCAPE, &[0xff1b]),
 ];
-const ESCAPE_KEYSYM: u32 = 0xff1b;
+const SPACE: Keys = Keys::FLIP.with(Keys::SPACE, true);
 const INTERACT_KEYSYM: u32 = b'e' as u32;
 const ALT_KEYSYMS: [u32; 2] = [0xffe9, 0xffea];
 /// With Alt, Return and F toggle full screen.
@@ -81,15 +86,16 @@ impl LineReader {
         let line = Line::parse(text, self.rate);
         self.apply(&line);
         line.fault.map_or(Ok(()), Err)?;
-        let mut keys = Keys::NONE;
+        let (mut keys, mut has_action) = (Keys::NONE, false);
         for control in self.down.clone() {
             let meaning = self.meaning(control)?;
             if meaning != Keys::NONE && line.events.is_none() && !self.listed.contains(&control) {
                 self.warn("a key is held into a line of events and never released, so the game keeps it down");
             }
             keys = keys | meaning;
+            has_action |= meaning.without(Keys::SPACE) == Keys::FLIP;
         }
-        Ok(keys)
+        Ok(keys.with(Keys::ACTION_TOO, has_action && keys.has_any(Keys::UP | Keys::DOWN)))
     }
 
     fn apply(&mut self, line: &Line) {
@@ -133,8 +139,8 @@ impl LineReader {
 
     fn meaning(&mut self, control: Control) -> Result<Keys> {
         let keys = match control {
-            Control::Key(ESCAPE_KEYSYM) | Control::Button('B') => {
-                bail!("Escape or the pause button is pressed, and menus are not modelled; choose a --range without it")
+            Control::Button('B') => {
+                bail!("the controller's pause button is pressed, which is not modelled; choose a --range without it")
             }
             Control::Key(INTERACT_KEYSYM) | Control::Button('X') => {
                 self.warn("the movie presses the interact key, which does nothing with the game's default settings");

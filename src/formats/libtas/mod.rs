@@ -165,8 +165,12 @@ pub(crate) fn read_inputs(text: &str, rate: Option<Rate>, clip: &Clip) -> Result
 /// The lines of an `inputs` file, in the form that libTAS 1.4 writes.
 pub(crate) fn write_inputs(inputs: &Inputs, lines_per_frame: usize) -> String {
     let line = |&keys: &Keys| {
-        // Space takes the place of the usual flip key.
-        let is_held = |key: Keys| keys.has(key) && !(key == Keys::FLIP && keys.has(Keys::SPACE));
+        // Of each pair of flip keys, `S` picks Space or the arrow.
+        let has_action = keys.has(Keys::ACTION_TOO) || !keys.has_any(Keys::UP | Keys::DOWN);
+        let is_chosen = |key: Keys| {
+            key.has(Keys::SPACE) == keys.has(Keys::SPACE) && (has_action || key.has_any(Keys::UP | Keys::DOWN))
+        };
+        let is_held = |key: Keys| keys.has(key) && (!key.has(Keys::FLIP) || is_chosen(key));
         let held = KEYSYMS.iter().filter(|(key, _)| is_held(*key)).map(|(_, bound)| format!("{:x}", bound[0]));
         let held = held.collect::<Vec<_>>().join(":");
         let controller = if keys.has(Keys::RESTART_BUTTON) { "|C10:0:0:0:0:0:..........]...." } else { "" };

@@ -20,8 +20,10 @@ fn both_line_forms_and_every_bound_key_are_read() {
         ("|K|", "1"),
         ("|K72|", "1K"),
         ("|Kff0d|", "1E"),
-        ("|Kff8d:ff52|", "1FES"),
-        ("|Kff54|", "1FS"),
+        ("|Kff8d:ff52|", "1FESU"),
+        ("|Kff54|", "1FSD"),
+        ("|K77:7a:ff1b|", "1FXUZ"),
+        ("|K73|", "1FD"),
         ("|C10:0:0:0:0:0:...Y......]....|", "1EB"),
         ("|Kffe1:41|", "1L"),
         ("|E0:65361:1|E0:118:1|E0:118:0|", "1L"),
@@ -31,7 +33,7 @@ fn both_line_forms_and_every_bound_key_are_read() {
     for (line, expected) in lines {
         assert_eq!(read_plain(line).unwrap(), expected, "{line}");
     }
-    for flip in ["7a", "76", "77", "73"] {
+    for flip in ["7a", "76"] {
         assert_eq!(read_plain(&format!("|K{flip}|")).unwrap(), "1F");
     }
 }
@@ -58,9 +60,12 @@ fn a_line_of_events_changes_only_the_keys_that_it_names() {
 
 #[test]
 fn what_is_not_modelled_is_named_with_its_line() {
-    for (line, cause) in
-        [("|Kff1b|", "Escape"), ("|FR|", "restarts"), ("|T60:1|", "rate changes"), ("|Kxyz|", "key code")]
-    {
+    for (line, cause) in [
+        ("|C10:0:0:0:0:0:.B.............|", "pause button"),
+        ("|FR|", "restarts"),
+        ("|T60:1|", "rate changes"),
+        ("|Kxyz|", "key code"),
+    ] {
         let error = read_plain(&format!("|\n{line}")).unwrap_err().to_string();
         assert!(error.starts_with("line 2: ") && error.contains(cause), "{error}");
     }
@@ -83,7 +88,7 @@ fn a_rate_that_does_not_map_is_refused() {
 
 #[test]
 fn written_movies_read_back() {
-    let inputs: Inputs = "3R 1LRF 2 1K 2E 1RFS".parse().unwrap();
+    let inputs: Inputs = "3R 1LRF 2 1K 2E 1RFS 1X 1FU 1FSD 1FUZ 1FSUDZ".parse().unwrap();
     for lines in [1, 2] {
         let (read, warnings) = read_movie(&write_movie(&inputs, lines).unwrap(), &Clip::default()).unwrap();
         assert_eq!((read, warnings), (inputs.clone(), Vec::new()));

@@ -1,6 +1,7 @@
 //! The one level model.
 
 pub(crate) mod crew;
+pub(crate) mod install;
 pub(crate) mod room;
 pub(crate) mod script;
 pub(crate) mod start;

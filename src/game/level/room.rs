@@ -121,6 +121,7 @@ pub(crate) enum Fact {
     Aboard(u8),
     CrewAboard,
     InTrial,
+    SkipsCutscenes,
     Trial,
     NoDeathMode,
     AltState,
@@ -139,7 +140,7 @@ impl Fact {
     fn most(self) -> i32 {
         match self {
             Self::Flag(_) | Self::Aboard(_) | Self::Has(_) | Self::InTrial | Self::NoDeathMode => 1,
-            Self::HasCompanion | Self::InSecretLab | Self::InFinalStretch => 1,
+            Self::HasCompanion | Self::SkipsCutscenes | Self::InSecretLab | Self::InFinalStretch => 1,
             Self::AltState | Self::Wrap(_) => 3,
             Self::Trial | Self::LastSaved => 5,
             Self::CrewAboard => 6,

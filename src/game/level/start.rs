@@ -1,7 +1,9 @@
 //! Where and how a run begins.
 
 use std::str::FromStr;
+use std::sync::Arc;
 
+use super::install::{Install, Save};
 use crate::base::error::{Error, Result, bail, quoted};
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{choose, name_of};
@@ -80,6 +82,11 @@ impl Spawn {
     pub fn new(room: RoomPos, at: Point) -> Self {
         Self { room, at, flipped: false, facing: Facing::Right, is_marker: false }
     }
+
+    pub fn of_save(save: &Save) -> Self {
+        let facing = if save.faces_right { Facing::Right } else { Facing::Left };
+        Self { flipped: save.flipped, facing, ..Self::new(save.room, save.at) }
+    }
 }
 
 /// One of the main game's six time trials.
@@ -128,6 +135,8 @@ pub enum Opening {
     Intermission2(Companion),
     /// The Secret Lab.
     SecretLab,
+    /// The program itself, before its first picture.
+    PowerOn,
 }
 
 impl Opening {
@@ -149,7 +158,7 @@ impl Opening {
         match self {
             Self::Intermission1(who) => Some(format!("1:{}", name_of(&who, &Self::COMPANIONS))),
             Self::Intermission2(who) => Some(format!("2:{}", name_of(&who, &Self::COMPANIONS))),
-            Self::NewGame | Self::NoDeathMode | Self::TimeTrial(_) | Self::SecretLab => None,
+            Self::NewGame | Self::NoDeathMode | Self::TimeTrial(_) | Self::SecretLab | Self::PowerOn => None,
         }
     }
 
@@ -195,4 +204,6 @@ pub struct Start {
     pub opening: Option<Opening>,
     /// Starts the Gravitron's generator as the game's own seeding does.
     pub seed: u32,
+    /// The folder of saves that a start from power-on finds.
+    pub(crate) install: Arc<Install>,
 }

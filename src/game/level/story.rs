@@ -10,10 +10,11 @@ pub(crate) const CREW: [(&str, i32); 5] =
     [("violet", 1), ("vitellary", 2), ("vermilion", 3), ("verdigris", 4), ("victoria", 5)];
 
 /// The default is a fresh game.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Story {
     pub time_trial: Option<i32>,
     pub no_death_mode: bool,
+    pub skips_cutscenes: bool,
     pub flags: BTreeSet<i32>,
     pub rescued: BTreeSet<i32>,
     /// Trinkets that are already collected, by number.
@@ -41,6 +42,7 @@ impl Story {
         *self = Self {
             time_trial: self.time_trial,
             no_death_mode: self.no_death_mode,
+            skips_cutscenes: self.skips_cutscenes,
             alt_state: self.alt_state,
             flags: both(&self.flags, &save.flags),
             rescued: both(&self.rescued, &save.rescued),

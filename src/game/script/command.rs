@@ -117,6 +117,8 @@ pub(crate) enum Command<'a> {
     GoToRoom(RoomPos),
     GoToFinalRoom(RoomPos),
     SetCheckpoint,
+    /// Writes the teleporter's save.
+    Save,
     Giant(bool),
     /// Sets the first of someone's cells, as a change of mood does.
     Cell(Who, i32),

@@ -49,7 +49,7 @@ impl Command<'_> {
     pub fn effects(self) -> Effects {
         use Command::*;
         match self {
-            Unknown | ForShow | Caption | Delay(_) | UntilBars | UntilFade | Bars(_) | Fade(_) | Text { .. } => {
+            Unknown | ForShow | Save | Caption | Delay(_) | UntilBars | UntilFade | Bars(_) | Fade(_) | Text { .. } => {
                 Effects::empty()
             }
             Name(_) | CentreText | InBackground | EndText | Control(_) | Jump(..) | Talk(_) | Do(_) | Loop => {

@@ -8,9 +8,11 @@ use crate::base::limits;
 use crate::game::Event;
 use crate::game::frame::Frame;
 use crate::game::keys::Keys;
+use crate::game::level::install::unlock;
 use crate::game::level::map_index;
 use crate::game::level::start::Facing;
 use crate::game::level::thing::{Effect, MAIN_GAME_SCRIPT, Motion, Thing};
+use crate::game::menu::saving::Slot;
 use crate::game::movers::Phase;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
@@ -88,6 +90,7 @@ impl Frame<'_> {
                 });
                 self.tell(|| "sets a checkpoint".into());
             }
+            Command::Save => drop(self.save_game(Slot::Teleporter)),
             Command::Giant(is_giant) => {
                 (progress.is_giant, progress.stretch, script.subject) = (is_giant, 0, Some(0));
                 self.player.at =
@@ -142,6 +145,9 @@ impl Frame<'_> {
                 progress.in_secret_lab = is_inside;
                 if is_inside && self.physics.has(Switch::SecretLabShowsMap) {
                     progress.explored = u64::MAX;
+                }
+                if is_inside {
+                    self.unlock(unlock::SECRET_LAB);
                 }
             }
             Command::Rescue(crewmate, is_aboard) => progress.set_aboard(crewmate, is_aboard),

@@ -19,11 +19,11 @@ const SECRET_LAB: &[Rect] = &[Rect::new(16, 5, 3, 1), Rect::new(17, 6, 3, 1), Re
 
 /// The commands that only draw or sound.
 #[rustfmt::skip]
-const FOR_SHOW: [&str; 35] = [
+const FOR_SHOW: [&str; 34] = [
     "alarmoff", "alarmon", "audiopause", "changerespawncolour", "custommap", "flash", "flipme", "hideplayer",
     "hidetargets", "hideteleporters", "hidetrinkets", "loadtext", "musicfadein", "musicfadeout", "play", "playef",
     "resumemusic", "setactivitycolour", "setactivityposition", "setfont", "setrtl", "shake", "showplayer",
-    "showtargets", "showteleporters", "showtrinkets", "specialline", "squeak", "stopmusic", "telesave",
+    "showtargets", "showteleporters", "showtrinkets", "specialline", "squeak", "stopmusic",
     "textboxactive", "textboxtimer", "textbuttons", "textcase", "trinketscriptmusic",
 ];
 
@@ -193,6 +193,7 @@ impl<'a> Arguments<'a, '_> {
             "tofloor" => Command::ToFloor,
             "moveplayer" => Command::MovePlayer(self.point()),
             "gotoposition" => Command::PlacePlayer { at: self.point(), gravity: self.number(3) },
+            "telesave" => Command::Save,
             "setcheckpoint" => Command::SetCheckpoint,
             "vvvvvvman" | "undovvvvvvman" => Command::Giant(name == "vvvvvvman"),
             "restoreplayercolour" | "changeplayercolour" => Command::Name(Who::Player),

@@ -221,7 +221,7 @@ impl Frame<'_> {
             Test::InColumn(column) => room.x == column,
             Test::InSecretLab => progress.in_secret_lab,
             Test::InIntermission => progress.replays_intermission,
-            Test::SkipsCutscenes => progress.trial.is_some(),
+            Test::SkipsCutscenes => progress.trial.is_some() || progress.skips_cutscenes,
             Test::NoDeathMode => progress.no_death_mode,
             Test::Has(switch) => self.physics.has(switch),
             Test::ScreenIsBlack => progress.cutscene.fade == Fade::Black,

@@ -6,6 +6,7 @@
 use self::Act::{AwaitPress, Do, End, Freeze, Go, If, Launch, Menu, Nudge, Spend, Start, Stay, Until, Wait};
 use crate::game::level::start::Facing;
 use crate::game::level::start::Facing::{Left, Right};
+use crate::game::menu::state::Menu as TitleMenu;
 use crate::game::physics::Switch;
 use crate::game::script::command::Command::{self, Bars, Control, EndText};
 use crate::game::script::command::Test::{self, CrewAboard, Flag, Has, LastSaved, Missing, Not};
@@ -15,7 +16,9 @@ use crate::game::story::screen::Fade;
 pub(crate) const HAPPY: i32 = 15;
 pub(crate) const SAD: i32 = 16;
 pub(super) const RADIO_CHATTER: i32 = 50;
+pub(crate) const QUIT: i32 = 80;
 pub(crate) const TRIAL_ENDS: i32 = 82;
+pub(crate) const LEAVE_GRAVITRON: i32 = 96;
 pub(super) const GAME_ENDS: i32 = 3500;
 /// A room's script boxes have this number and those after it, in their order.
 pub(crate) const FIRST_SCRIPT_BOX: i32 = 300;
@@ -24,7 +27,7 @@ pub(crate) const TRINKET: i32 = 1000;
 pub(crate) const CREWMATE: i32 = 1010;
 pub(crate) const GAME_SAVED: i32 = 2000;
 pub(super) const TELEPORT_WITH_COMPANION: i32 = 3000;
-pub(super) const TELEPORT: i32 = 4000;
+pub(crate) const TELEPORT: i32 = 4000;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Act {
@@ -47,6 +50,9 @@ pub(super) enum Act {
     AwaitPress,
     Freeze(bool),
     Menu(&'static str),
+    /// Goes to the title screen, where 2.2 shows this menu.
+    Quit(TitleMenu),
+    LeaveGravitron,
     /// Ends a custom level as won.
     Win,
     Sadden,
@@ -192,9 +198,10 @@ pub(super) const CUTSCENES: &[Cutscene] = &[
         &[Wait(100)], &[Wait(100)], &[Wait(100)], &[Wait(100)], &[Wait(100)], &[Wait(100)],
         &[Wait(100), Go(RADIO_CHATTER)],
     ]),
-    at(80, "", &[BLACK, &[Menu("the title screen")]]),
+    at(QUIT, "", &[BLACK, &[Act::Quit(TitleMenu::Main), End]]),
     at(TRIAL_ENDS, "the end of the time trial", &[&[Spend, NO_CONTROL, FADE_OUT], BLACK, &[Menu("a trial's results")]]),
     at(85, "the start of the final stretch", &[&[Spend, set(72), Act::FinalStretch, End]]),
+    at(LEAVE_GRAVITRON, "", &[BLACK, &[Act::LeaveGravitron, End]]),
     at(200, "the start of the final stretch", &[&[set(72), Act::FinalStretch, Start("finalterminal_finish"), End]]),
     at(TRINKET, "", &[SHOW_PICKUP, &[AwaitPress], PICKUP_TEXT, &[Do(EndText), Freeze(false), Do(Bars(false)), End]]),
     at(CREWMATE, "", &[
@@ -246,7 +253,7 @@ pub(super) const CUTSCENES: &[Cutscene] = &[
     ]]),
     at(3080, "the end of the second intermission", &[INTERMISSION_ENDS, BLACK, BACK_TO_THE_SHIP]),
     at(3085, "the end of the first intermission", &[&[Act::Escort(false), If(&[], INTERMISSION_ENDS)], BLACK, BACK_TO_THE_SHIP]),
-    at(3100, "", &[BLACK, &[Menu("the title screen, at the end of the intermission")]]),
+    at(3100, "", &[BLACK, &[Act::Quit(TitleMenu::Play), End]]),
     at(GAME_ENDS, "the end of the game", &[
         &[Wait(120)], &[Do(Command::Rescue(0, true)), Wait(75)], &[Wait(60)], &[Wait(45)], &[Wait(60)], &[Wait(45)],
         &[Wait(60)], &[Wait(60)], NEXT, &[Until(Test::FlipIsPressed), Wait(30)],
@@ -295,9 +302,9 @@ pub(crate) fn may_set(flag: i32) -> bool {
     beats.any(|acts| has_act(acts, &|act| matches!(act, Do(Command::Flag(set, true)) if *set == flag)))
 }
 
-/// Whether the game has a state with this number that is not here: a menu's, an abandoned demo's or a translator's.
+/// Whether the game has a state with this number that is not here: an abandoned demo's or a translator's.
 pub(super) fn is_left_out(cue: i32) -> bool {
-    matches!(cue, 90..=97 | 100..=132 | 3090..=3092)
+    matches!(cue, 90..=95 | 100..=132 | 3090..=3092)
 }
 
 /// What to call a trigger with this cue, or `None` for one that takes no control away.

@@ -75,7 +75,10 @@ impl World {
         let is_called = |state| matches!(state, EntityState::Teleporter(it) if it.call != TeleporterCall::None);
         !(is_frozen || is_dark || companion_is_due || is_giant || is_adrift)
             && (push, game_over, costume, stretch) == (0, 0, 0, 0)
-            && !(teleport.is_busy() || gravitron.is_on() || trial.is_some_and(|trial| trial.restarts))
+            && !(teleport.is_busy()
+                || self.progress.is_in_menu()
+                || gravitron.is_on()
+                || trial.is_some_and(|trial| trial.restarts))
             && (escorted.is_none() && stray_warp.is_none())
             && !(self.scene.has_ghosts || self.scene.camera.is_in_tower)
             && !self.crew.iter().any(|crewmate| crewmate.touched || crewmate.follows_player())

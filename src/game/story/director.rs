@@ -3,7 +3,7 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, GAME_ENDS, RADIO_CHATTER, SCRIPT_BOXES, TRIAL_ENDS};
-use super::screen::Bars;
+use super::screen::{Bars, Fade};
 use super::state::Cutscene;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Frame;
@@ -81,11 +81,12 @@ impl Frame<'_> {
 
     /// Sets the next beat, for which any wait that is under way still holds.
     pub(in crate::game) fn cue(&mut self, cue: i32) {
-        (self.world.progress.cutscene.cue, self.is_directed) = (cue, true);
+        let cutscene = &mut self.world.progress.cutscene;
+        (cutscene.cue, self.is_directed) = (if cutscene.is_locked { cutscene.cue } else { cue }, true);
     }
 
     pub(in crate::game) fn cue_at_once(&mut self, cue: i32) {
-        self.world.progress.cutscene.wait = 0;
+        self.world.progress.cutscene.wait *= u8::from(self.world.progress.cutscene.is_locked);
         self.cue(cue);
     }
 
@@ -117,6 +118,7 @@ impl Frame<'_> {
                 {
                     self.note(NoteKind::Story, || format!("{} begins", cutscene.name));
                 }
+                self.keep_records(cue);
                 self.world.progress.cutscene.cue = self.play_beat(cue, beat).break_value().unwrap_or(cue + 1);
             }
             None if cutscenes::is_left_out(cue) => drop(self.step.event.get_or_insert(Event::Cue(cue))),
@@ -197,6 +199,23 @@ impl Frame<'_> {
                 Act::Menu(name) => drop(self.step.event.get_or_insert(Event::Menu(name))),
                 Act::Win if self.rules.level.modes.main_game => drop(self.step.event.get_or_insert(Event::Cue(cue))),
                 Act::Win => self.step.finished = true,
+                Act::Quit(menu) => {
+                    self.quit_to_title(menu);
+                    if self.has_quit
+                        && self.physics.has(Switch::MenusGoBack)
+                        && !self.physics.has(Switch::ResetWaitsForFrame)
+                    {
+                        self.reset_everything();
+                    }
+                }
+                Act::LeaveGravitron if !self.rules.level.has_story => {
+                    drop(self.step.event.get_or_insert(Event::Cue(cue)))
+                }
+                Act::LeaveGravitron if self.physics.has(Switch::EscapePauses) => self.return_to_lab(),
+                Act::LeaveGravitron => {
+                    progress.cutscene.fade = Fade::StartingIn;
+                    self.queue_story_script(cue, "returntolab");
+                }
                 Act::Sadden if passes => self.wear(SAD_OFFSET.into()),
                 Act::Sadden => {}
                 Act::Gravitron { is_super } => self.start_gravitron(is_super),
@@ -208,7 +227,7 @@ impl Frame<'_> {
                 Act::Nudge(x, y) => self.player.at = self.player.at + Point::new(x.into(), y.into()),
                 Act::DimTeleporter => self.light_teleporter(false),
                 Act::SwitchTeleporterOn => self.switch_teleporter_on(),
-                Act::Teleport => progress.teleport.is_due = true,
+                Act::Teleport => (progress.teleport.is_due, progress.cutscene.is_locked) = (true, false),
                 Act::CompanionLeaves => self.dismiss_companion(),
                 Act::Saved(crewmate) => progress.last_saved = crewmate,
                 Act::Escort(begins) => progress.escorted = begins.then_some(0),

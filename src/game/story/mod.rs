@@ -7,7 +7,7 @@ mod director;
 mod gravitron;
 pub(crate) mod screen;
 pub(crate) mod state;
-mod teleporter;
+pub(crate) mod teleporter;
 pub(crate) mod tower;
 pub(crate) mod trial;
 mod waves;

@@ -20,6 +20,8 @@ pub(crate) struct Cutscene {
     pub awaits_press: bool,
     /// A press has moved the cutscene on since its last beat.
     pub was_advanced: bool,
+    /// No other cue can take the place of the warp to the ship.
+    pub is_locked: bool,
     pub is_frozen: bool,
     /// A script has blacked the screen out.
     pub is_dark: bool,

@@ -8,6 +8,8 @@ use crate::game::keys::Keys;
 use crate::game::level::room::ROWS;
 use crate::game::level::start::Facing;
 use crate::game::level::{RAW_ORIGIN, map_index};
+use crate::game::menu::saving::Slot;
+use crate::game::menu::state::Page;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
@@ -20,9 +22,9 @@ const MOUTH: Point = Point::new(44, 44);
 const REACH: Rect = Rect::new(-32, -32, 160, 160);
 /// How fast the prompt fades in and out.
 const PROMPT_SPEEDS: (u8, u8) = (25, 50);
-const MAP_SPEED: u8 = 25;
+pub(in crate::game) const MAP_SPEED: u8 = 25;
 const LAUNCH_SPEED: f32 = 6.0;
-const SHIP: RoomPos = RoomPos::new(2, 11);
+pub(in crate::game) const SHIP: RoomPos = RoomPos::new(2, 11);
 
 /// The cutscene of the arrival in a room. Each throws the player clear of that room's walls and spikes.
 fn arrival(room: RoomPos) -> i32 {
@@ -110,7 +112,7 @@ impl Frame<'_> {
     }
 
     /// How far the map slides. 2.2 leaves out the height of the name bar in a room that has none.
-    fn map_height(&self) -> u8 {
+    pub(in crate::game) fn map_height(&self) -> u8 {
         let is_full_height = self.rules.room(self.world.scene.stage).rows() == ROWS;
         if is_full_height && !self.physics.has(Switch::MapSlidesAlike) { 230 } else { 240 }
     }
@@ -132,7 +134,6 @@ impl Frame<'_> {
         let height = self.map_height();
         let Progress { teleport, cutscene, .. } = &mut self.world.progress;
         let Some(mut map) = teleport.map else { return };
-        (self.step.cell, self.step.holds_cell, self.push) = (cutscene.cell, true, cutscene.push.into());
         cutscene.bars.slide();
         map.offset = if teleport.is_map_closing {
             map.offset.saturating_add(MAP_SPEED)
@@ -146,7 +147,14 @@ impl Frame<'_> {
         match map.choice {
             None => self.run_script_and_read_keys(keys),
             Some(_) if map.offset > 0 => (cutscene.holds_enter, self.player.holds_flip) = (true, true),
-            Some(choice) => self.choose_teleporter(choice, keys),
+            Some(choice) => {
+                self.choose_teleporter(choice, keys);
+                if keys.has(Keys::ESCAPE) && self.physics.has(Switch::EscapePauses) {
+                    let is_closing = std::mem::take(&mut self.world.progress.teleport.is_map_closing);
+                    self.open_map(Page::Pause);
+                    self.world.progress.teleport.is_map_closing = is_closing;
+                }
+            }
         }
     }
 
@@ -212,6 +220,9 @@ impl Frame<'_> {
                 self.set_respawn(Respawn { room: reached, flipped: false, facing, ..old });
             }
             None => drop(self.step.event.get_or_insert(Event::Other("a teleport to a room that has no teleporter"))),
+        }
+        if script.is_none() {
+            self.save_game(Slot::Teleporter);
         }
         self.cue(if script.is_some() { 0 } else { arrival(room) });
         script.into_iter().for_each(|script| self.load_script(script));

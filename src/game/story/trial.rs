@@ -4,11 +4,11 @@ use super::screen::Fade;
 use super::state::Trial;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::frame::Frame;
-use crate::game::level::start::{Facing, Spawn};
+use crate::game::level::start::{Facing, Opening, Spawn};
+use crate::game::menu::state::Mode;
 use crate::game::note::NoteKind;
 use crate::game::obstacles::contact;
 use crate::game::physics::Switch;
-use crate::game::player::Player;
 use crate::game::progress::Progress;
 use crate::game::step::Event;
 use crate::pixel::sheet::SAD_OFFSET;
@@ -75,8 +75,8 @@ impl Frame<'_> {
         }
         if !self.physics.has(Switch::RestartWaitsForBlack) {
             let trial = self.world.progress.trial.map(|trial| Trial::joined_midway(trial.number));
-            self.forget_progress(trial);
-            (self.world.scene.wraps_x, self.world.scene.wraps_y, self.player.flipped) = (false, false, false);
+            self.reset_everything();
+            self.world.progress.trial = trial;
         }
         // From 2.3 on, the stance and the enemies' cells have moved on before the keys are read and freeze the frame.
         if self.physics.has(Switch::KeysReadLate) && !self.is_frozen() {
@@ -95,32 +95,20 @@ impl Frame<'_> {
         if cutscene.fade != Fade::Black {
             return;
         }
-        let (trial, spawn) = opening(number);
+        self.world.progress.trial = Some(Trial::joined_midway(number));
         // From 2.3 on, the stance that picks the sprite is taken before the keys are read, and so in the old room.
         let mut stance = self.player.stance;
         let (floor, ceiling) = contact(self.physics, self.stage, self.world, self.player, self.player.area());
         if !cutscene.is_frozen {
             stance.renew(floor, ceiling);
         }
-        self.forget_progress(Some(trial));
+        Opening::of_trial(number).into_iter().for_each(|trial| self.start_game(Mode::Fresh(trial)));
         if self.physics.has(Switch::StartsMakeNewPlayer) {
-            *self.player = Player { flip_buffer: self.player.flip_buffer, ..Player::default() };
             stance = self.player.stance;
         }
         self.early_stance = self.physics.has(Switch::KeysReadLate).then_some(stance);
-        (self.player.holds_flip, self.player.reviving) = (true, 0);
-        self.place_at_start(spawn, 0, !self.physics.has(Switch::StartsPlacePlayer));
         let cutscene = &mut self.world.progress.cutscene;
-        (cutscene.fade, cutscene.takes_control) = (Fade::StartingIn, self.physics.has(Switch::RestartWaitsForBlack));
+        (cutscene.is_frozen, cutscene.takes_control) = (false, self.physics.has(Switch::RestartWaitsForBlack));
         self.note(NoteKind::TrialRestarts, || "the trial starts again".into());
-    }
-
-    fn forget_progress(&mut self, trial: Option<Trial>) {
-        let holds_enter = self.world.progress.cutscene.holds_enter;
-        self.world.progress = Progress::new(&self.rules.level, &Default::default());
-        (self.world.progress.trial, self.world.progress.cutscene.holds_enter) = (trial, holds_enter);
-        (self.player.is_sad, self.player.held_left, self.player.held_right) = (false, 0, 0);
-        self.world.scene.elephant = Default::default();
-        (self.world.scene.camera.seek_frames, self.world.scene.camera.pause) = (0, 0);
     }
 }
