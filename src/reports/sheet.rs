@@ -65,6 +65,14 @@ pub(crate) fn sheet_diff(diff: &SheetDiff) -> Terminal {
     out.fact("Old", &diff.sheets[0]);
     out.fact("New", &diff.sheets[1]);
     out.gap();
+    if let Some(consequences) = &diff.consequences {
+        match consequences.is_empty() {
+            true => out.say(0, "No enemy of the level becomes lethal or harmless, and no recorded route dies."),
+            false => out.say(0, "In the level:"),
+        }
+        consequences.iter().for_each(|consequence| out.say(2, &consequence.text));
+        out.gap();
+    }
     let (changed, unchanged): (Vec<_>, Vec<_>) = diff.changes.rules.iter().partition(|rule| !rule.cells.is_empty());
     match (diff.same_collision, changed.is_empty() || unchanged.is_empty()) {
         (true, _) => out.say(0, "Collision is the same under every rule."),

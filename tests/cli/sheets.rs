@@ -281,3 +281,22 @@ fn a_level_or_its_zip_is_guarded_by_the_sheets_that_the_game_loads() {
     desk.write("out/a/graphics/flipsprites.png", &sheet);
     desk.run("sheet check out/a.vvvvvv").exits(1).says("now has a flipsprites.png");
 }
+
+#[test]
+fn a_changed_sheet_names_the_enemies_and_the_recorded_routes_that_it_changes() {
+    let desk = Desk::with_examples();
+    desk.run("sheet bake spritesheets --harmless 36-39 --output harmless.png").exits(0);
+    desk.write("a.vvvvvv", crate::support::level(crate::support::ENEMY, ""));
+    desk.write("a.playtest", "v6hit playtest 1\nroute 2.2,2.4\ninputs 60R\n");
+    desk.write("a/graphics/sprites.png", desk.read("harmless.png"));
+    desk.run("sheet snapshot a.vvvvvv").exits(0);
+    desk.write("a/graphics/sprites.png", desk.read("spritesheets/sprites.png"));
+    desk.run("sheet check a.vvvvvv")
+        .exits(1)
+        .says("on 2.3, 2.4, the enemy at 240,184 in room 0,0")
+        .says("was harmless, and now kills")
+        .says("on 2.4, recorded route 1 now dies");
+    let json = desk.run("sheet diff spritesheets/sprites.png harmless.png --level a.vvvvvv --format json").json();
+    let found = json["consequences"].as_array().unwrap();
+    assert_eq!((found.len(), found[0]["kind"].as_str()), (1, Some("now-harmless")));
+}

@@ -84,6 +84,10 @@ pub(crate) struct Check {
     #[arg(long, value_name = "PATH")]
     sprites: Option<PathBuf>,
 
+    /// Say what a changed sheet does to this level's enemies and recorded routes. A level among the paths needs no flag
+    #[arg(long, value_name = "LEVEL")]
+    level: Option<PathBuf>,
+
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -95,7 +99,8 @@ pub(crate) struct Check {
 impl Check {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
         let places: Vec<_> = self.paths.iter().map(|path| disk.at(path)).collect();
-        let check = check::Check::run(&places, self.sprites.as_deref())?;
+        let level = self.level.as_ref().map(|level| disk.at(level));
+        let check = check::Check::run(&places, self.sprites.as_deref(), level.as_ref())?;
         check.warnings.iter().for_each(console::warn);
         console::show(self.format.format, &check, reports::sheet::check)?;
         self.junit.iter().try_for_each(|file| console::write(disk, file, reports::sheet::junit(&check).as_bytes()))?;

@@ -12,12 +12,14 @@ use crate::cli::cells::{Cells, SheetOptions, open_sheet, size};
 use crate::cli::options::{FormatOption, RoundingOption, TableFormat, TableFormatOption};
 use crate::cli::{Status, console};
 use crate::disk::Disk;
+use crate::game::target::Target;
 use crate::pixel::collide::Rule;
 use crate::pixel::collide::probe::{self, ColourClass};
 use crate::reports::terminal::{Terminal, plain};
 use crate::reports::{self, picture};
 use crate::tools::models::Model;
 use crate::tools::sheet::classes::Inspection;
+use crate::tools::sheet::consequences;
 use crate::tools::sheet::snapshot::SheetDiff;
 
 /// Count the solid pixels of each cell by rule, and the pixels on which the rules disagree
@@ -79,6 +81,10 @@ pub(crate) struct Diff {
     #[arg(value_name = "NEW")]
     new: PathBuf,
 
+    /// Say which of this level's enemies become lethal or harmless, and which of its recorded routes now die
+    #[arg(long, value_name = "LEVEL")]
+    level: Option<PathBuf>,
+
     /// Exit with 1 if collision changed
     #[arg(long)]
     exit_code: bool,
@@ -89,7 +95,12 @@ pub(crate) struct Diff {
 
 impl Diff {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let diff = SheetDiff::new([&self.old.open(disk)?, &open_sheet(&disk.at(&self.new), self.old.flip_mode)?]);
+        let (old, new) = (self.old.open(disk)?, open_sheet(&disk.at(&self.new), self.old.flip_mode)?);
+        let in_level = |level: &PathBuf| {
+            consequences::of(&disk.at(level), [&old.image, &new.image], self.old.flip_mode, &Target::released())
+        };
+        let diff =
+            SheetDiff { consequences: self.level.as_ref().map(in_level).transpose()?, ..SheetDiff::new([&old, &new]) };
         diff.warnings.iter().for_each(console::warn);
         console::show(self.format.format, &diff, reports::sheet::sheet_diff)?;
         Ok(Status::failed_if(self.exit_code && !diff.same_collision))

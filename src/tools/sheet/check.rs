@@ -11,8 +11,10 @@ use crate::formats::archive;
 use crate::formats::graphics::{FLIP_SPRITES, SPRITES};
 use crate::game::level::Level;
 use crate::game::level::story::Story;
+use crate::game::target::Target;
 use crate::pixel::sheet::Sheet;
 use crate::tools::diff::suite::Entry;
+use crate::tools::sheet::consequences;
 use crate::tools::sheet::snapshot::Snapshot;
 
 #[derive(Debug, Serialize)]
@@ -60,16 +62,26 @@ fn sheet_case(file: &Place, compare: impl FnOnce() -> Result<(Vec<String>, Vec<S
     Case { file: file.to_string(), kind: "sheet", changes: found.0, sheets: found.1, error, skipped: false }
 }
 
-/// What has changed, and the sheet's name.
-fn compare(recorded: &Snapshot, sheet: &Place) -> Result<(Vec<String>, Vec<String>)> {
-    let sheet = Sheet::open(sheet)?;
-    Ok((recorded.changes_to(&Snapshot::of(&sheet, String::new())).lines(), vec![sheet.name]))
+/// What has changed, and the sheet's name. A change's consequences in `level` come before its pixels.
+fn compare(
+    recorded: &Snapshot,
+    file: &Place,
+    level: Option<(&Place, &[Target])>,
+) -> Result<(Vec<String>, Vec<String>)> {
+    let (sheet, mut lines) = (Sheet::open(file)?, Vec::new());
+    let changes = recorded.changes_to(&Snapshot::of(&sheet, String::new()));
+    if let Some((level, targets)) = level.filter(|_| !changes.is_empty()) {
+        let is_flip_sheet = file.path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(FLIP_SPRITES));
+        let found = consequences::of(level, [&recorded.image(), &sheet.image], is_flip_sheet, targets)?;
+        lines.extend(found.into_iter().map(|consequence| consequence.text));
+    }
+    Ok(([lines, changes.lines()].concat(), vec![sheet.name]))
 }
 
-fn check_snapshot(file: &Place) -> Case {
+fn check_snapshot(file: &Place, level: Option<&Place>) -> Case {
     sheet_case(file, || {
-        let recorded = Snapshot::open(file)?;
-        compare(&recorded, &archive::reach(&file.beside(&recorded.sheet))?)
+        let (recorded, targets) = (Snapshot::open(file)?, Target::released());
+        compare(&recorded, &archive::reach(&file.beside(&recorded.sheet))?, level.map(|level| (level, &targets[..])))
     })
 }
 
@@ -82,11 +94,12 @@ fn check_level(level: &Place) -> Case {
                 Error::new("this level has no snapshot beside it; `v6hit sheet snapshot` makes one").in_file(level)
             );
         }
-        let (mut changes, mut names) = (Vec::new(), Vec::new());
+        let (mut changes, mut names, mut targets) = (Vec::new(), Vec::new(), Target::released());
+        targets.retain(Target::loads_level_graphics);
         for ((snapshot, sheet), name) in all.into_iter().zip([SPRITES, FLIP_SPRITES]) {
             match (snapshot.exists(), sheet) {
                 (true, Some(sheet)) => {
-                    let found = compare(&Snapshot::open(&snapshot)?, &sheet)?;
+                    let found = compare(&Snapshot::open(&snapshot)?, &sheet, Some((level, &targets)))?;
                     changes.extend(found.0.into_iter().map(|change| format!("{name}, {change}")));
                     names.extend(found.1);
                 }
@@ -101,7 +114,7 @@ fn check_level(level: &Place) -> Case {
 
 impl Check {
     /// Each path is a snapshot, a sheet or a level with one beside it, a strat, or a folder of any of those.
-    pub fn run(paths: &[Place], sprites: Option<&Path>) -> Result<Self> {
+    pub fn run(paths: &[Place], sprites: Option<&Path>, level: Option<&Place>) -> Result<Self> {
         let (mut chosen, mut warnings) = (Vec::new(), Vec::new());
         let snapshot_of = |sheet: &Place| sheet.files.at(Snapshot::path_for(&sheet.path));
         for path in paths {
@@ -128,7 +141,7 @@ impl Check {
         }
         let check = |file: &Place| {
             if !has_extension(&file.path, "strat") {
-                return if is_level(file) { check_level(file) } else { check_snapshot(file) };
+                return if is_level(file) { check_level(file) } else { check_snapshot(file, level) };
             }
             let entry = Entry::run(file, file.to_string(), &[], false, |strat| {
                 strat.sprites = sprites.map(Path::to_path_buf).or(strat.sprites.take());

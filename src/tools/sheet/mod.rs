@@ -3,4 +3,5 @@
 pub(crate) mod bake;
 pub(crate) mod check;
 pub(crate) mod classes;
+pub(crate) mod consequences;
 pub(crate) mod snapshot;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::consequences::Consequence;
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Place;
 use crate::base::geometry::{CELL, Point};
@@ -14,6 +15,7 @@ use crate::base::text;
 use crate::base::words::unknown;
 use crate::base::words::{count, ranges};
 use crate::formats::lines::{Document, in_quotes};
+use crate::pixel::image::Image;
 use crate::pixel::sheet::{Mask, Sheet};
 use crate::pixel::{PixelRule, Rgba, Rounding};
 
@@ -36,6 +38,10 @@ const TESTS: [(&str, PixelRule, Rounding); 4] = [
 
 fn solidity(colour: Rgba) -> [bool; 4] {
     TESTS.map(|(_, rule, rounding)| rule.is_solid(colour, rounding))
+}
+
+fn mark(masks: &[Mask; 4], at: Point) -> Option<(char, Rgba, &'static str)> {
+    MARKS.into_iter().find(|known| solidity(known.1) == masks.each_ref().map(|mask| mask.contains(at)))
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -105,6 +111,15 @@ impl Snapshot {
             size: [sheet.image.width, sheet.image.height],
             cells: cells.filter(|(_, masks)| !masks.iter().all(Mask::is_empty)).collect(),
         }
+    }
+
+    /// A sheet that collides as the recorded one does.
+    pub fn image(&self) -> Image {
+        let [width, height] = self.size;
+        Image::from_fn(width, height, |at| {
+            let masks = self.cells.get(&((at.y / CELL * (width / CELL) + at.x / CELL) as u16));
+            masks.and_then(|masks| mark(masks, Point::new(at.x % CELL, at.y % CELL))).map_or(MARKS[0].1, |mark| mark.1)
+        })
     }
 
     /// Where a sheet's snapshot is kept.
@@ -191,14 +206,8 @@ impl Display for Snapshot {
         MARKS.iter().try_for_each(|(mark, _, meaning)| writeln!(f, "#  {mark}  {meaning}"))?;
         for (cell, masks) in &self.cells {
             writeln!(f, "\ncell {cell}")?;
-            let mark = |at: Point| {
-                MARKS
-                    .iter()
-                    .find(|known| solidity(known.1) == masks.each_ref().map(|mask| mask.contains(at)))
-                    .map(|known| known.0)
-            };
             (0..CELL).try_for_each(|y| {
-                writeln!(f, "{}", (0..CELL).filter_map(|x| mark(Point::new(x, y))).collect::<String>())
+                writeln!(f, "{}", (0..CELL).filter_map(|x| Some(mark(masks, Point::new(x, y))?.0)).collect::<String>())
             })?;
         }
         Ok(())
@@ -215,6 +224,9 @@ pub(crate) struct SheetDiff {
     pub redrawn_cells: Vec<u16>,
     #[serde(flatten)]
     pub changes: Changes,
+    /// What the change does to a level, if one is given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub consequences: Option<Vec<Consequence>>,
     pub warnings: Vec<String>,
 }
 
@@ -239,6 +251,7 @@ impl SheetDiff {
             same_look: redrawn_cells.is_empty(),
             redrawn_cells,
             changes,
+            consequences: None,
             warnings,
         }
     }
@@ -250,7 +263,6 @@ mod tests {
 
     use super::*;
     use crate::game::testing::{any_colour, cases};
-    use crate::pixel::image::Image;
 
     proptest! {
         #![proptest_config(cases(16))]
@@ -258,6 +270,7 @@ mod tests {
         #[test]
         fn the_text_keeps_every_mask(pixels in prop::collection::vec(any_colour(), 1024)) {
             let snapshot = Snapshot::of(&Sheet { name: String::new(), image: Image { width: 32, height: 32, pixels } }, "a b.png".into());
+            prop_assert_eq!(&Snapshot::of(&Sheet { name: String::new(), image: snapshot.image() }, "a b.png".into()), &snapshot);
             prop_assert_eq!(Snapshot::parse(&snapshot.to_string()).unwrap(), snapshot);
         }
     }
