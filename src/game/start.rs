@@ -163,7 +163,20 @@ impl Rules {
     }
 
     pub fn begin(&self, start: &Start) -> Result<State> {
-        let mut progress = Progress::new(&self.level, &self.level.story);
+        self.begin_with(start, Progress::new(&self.level, &self.level.story))
+    }
+
+    /// A custom level after saving, quitting and continuing. Its save holds the checkpoint, the flags and the pickups.
+    pub fn continued(&self, World { scene, progress, .. }: &World) -> Result<State> {
+        let Respawn { room, at, flipped, facing, checkpoint } = scene.respawn;
+        let (room, at, facing) = (Some(room.to_string()), Some(at), Some(facing));
+        let start = Start { room, at, flipped, facing, checkpoint, is_saved_game: true, ..Start::default() };
+        let mut saved = Progress::new(&self.level, &self.level.story);
+        (saved.flags, saved.trinkets, saved.crewmates) = (progress.flags, progress.trinkets, progress.crewmates);
+        self.begin_with(&start, saved)
+    }
+
+    fn begin_with(&self, start: &Start, mut progress: Progress) -> Result<State> {
         progress.gravitron.seed(start.seed);
         progress.teleport.script = self.teleport_script(&self.level.story);
         let opening = self.opening(start)?;

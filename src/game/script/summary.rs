@@ -331,13 +331,44 @@ impl<'a> Summary<'a> {
         summary
     }
 
-    /// Gives each block the effects of all that can follow it.
-    fn pass_effects_back(&mut self) {
+    /// For each block, those that it can follow.
+    fn sources(&self) -> Vec<Vec<usize>> {
         let mut sources = vec![Vec::new(); self.blocks.len()];
         for (index, block) in self.blocks.iter().enumerate() {
             block.next.iter().for_each(|(next, _)| sources[*next].push(index));
         }
-        let mut changed: Vec<usize> = (0..self.blocks.len()).collect();
+        sources
+    }
+
+    /// The tests that decide whether something with one of these effects runs, directly or through a flag.
+    pub fn tests_that_decide(&self, effects: Effects) -> Vec<Test> {
+        let (mut tests, mut setters) = (vec![Vec::new(); self.blocks.len()], BTreeMap::<i32, Vec<usize>>::new());
+        for visit in &self.visits {
+            match visit.command {
+                Command::Jump(test, _) => tests[visit.block].push(test),
+                Command::Flag(flag, _) => setters.entry(flag).or_default().push(visit.block),
+                _ => {}
+            }
+        }
+        let (sources, mut seen, mut found) = (self.sources(), FixedBitSet::with_capacity(tests.len()), Vec::new());
+        let mut pending: Vec<usize> =
+            (0..tests.len()).filter(|&it| self.blocks[it].effects.intersects(effects)).collect();
+        while let Some(block) = pending.pop() {
+            if !seen.put(block) {
+                let flags =
+                    tests[block].iter().filter_map(|test| if let Test::Flag(flag) = test { Some(flag) } else { None });
+                pending.extend(
+                    flags.filter_map(|flag| setters.remove(flag)).flatten().chain(sources[block].iter().copied()),
+                );
+                found.append(&mut tests[block]);
+            }
+        }
+        found
+    }
+
+    /// Gives each block the effects of all that can follow it.
+    fn pass_effects_back(&mut self) {
+        let (sources, mut changed) = (self.sources(), Vec::from_iter(0..self.blocks.len()));
         while let Some(block) = changed.pop() {
             let effects = self.blocks[block].effects;
             for &source in &sources[block] {
