@@ -5,6 +5,7 @@ mod boxes;
 mod cells;
 mod console;
 mod models;
+mod odds;
 mod sheet;
 mod survey;
 mod view;
@@ -73,6 +74,7 @@ enum Command {
     Run(Box<run::Run>),
     Solve(Box<solve::Solve>),
     Window(Box<window::Window>),
+    Odds(Box<odds::Odds>),
     Port(Box<port::Port>),
     Survey(Box<survey::Survey>),
     View(Box<view::View>),
@@ -113,6 +115,7 @@ impl Command {
             Self::Run(command) => command.execute(disk),
             Self::Solve(command) => command.execute(disk),
             Self::Window(command) => command.execute(disk),
+            Self::Odds(command) => command.execute(disk),
             Self::Port(command) => command.execute(disk),
             Self::Survey(command) => command.execute(disk),
             Self::View(command) => command.execute(disk),

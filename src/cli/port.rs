@@ -12,9 +12,9 @@ use crate::base::error::Result;
 use crate::disk::Disk;
 use crate::formats::strat::Strat;
 use crate::reports;
+use crate::tools::plan::Success;
 use crate::tools::port::{self, PortOptions};
 use crate::tools::solve::solution::Verdict;
-use crate::tools::window::judge::WindowOptions;
 
 /// Find the smallest change that makes a strat work on every target, or prove that there is none near it
 ///
@@ -43,7 +43,7 @@ pub(super) struct Port {
     max_edits: u32,
 
     /// Frames after the inputs end in which reaching the goal still counts, with the last keys held
-    #[arg(long, value_name = "FRAMES", help_heading = BOUNDS, default_value_t = WindowOptions::default().grace, value_parser = clap::value_parser!(u32).range(..=1000))]
+    #[arg(long, value_name = "FRAMES", help_heading = BOUNDS, default_value_t = Success::default().grace, value_parser = clap::value_parser!(u32).range(..=1000))]
     grace: u32,
 
     /// The time for the search
@@ -62,11 +62,8 @@ impl Port {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
         let strat = self.run.open(disk)?;
         let (scenario, targets) = (strat.scenario()?, self.targets.or(strat.default_targets()));
-        let success = WindowOptions {
-            goal: self.goal.goal(&scenario, &targets[0])?,
-            grace: self.grace,
-            ..WindowOptions::default()
-        };
+        let success =
+            Success { goal: self.goal.goal(&scenario, &targets[0])?, grace: self.grace, ..Success::default() };
         self.save.iter().try_for_each(|file| disk.check_writable(file))?;
         let (deadline, bar) = (Deadline::after(self.time_limit), progress::spinner());
         let most_bytes = (self.memory_limit as usize).saturating_mul(800_000);

@@ -1,62 +1,61 @@
-use std::time::Duration;
+use std::path::PathBuf;
 
 use clap::Args;
 
-use super::goal::{BUDGET, GoalOptions};
-use super::options::{FormatOption, RunOptions, TargetOptions, needed_inputs};
-use super::progress::{self, Deadline};
+use super::odds::{Practice, PracticeOptions};
+use super::options::FormatOption;
 use super::{Status, console};
 use crate::base::error::Result;
 use crate::disk::Disk;
 use crate::reports;
-use crate::tools::window::Windows;
-use crate::tools::window::judge::WindowOptions;
+use crate::tools::window::WindowOptions;
 
-/// Show how early or late each key change of a strat can be, and which are frame-perfect
+/// Show how early or late each key change of a strat can be, when to make it, and which are frame-perfect
 ///
-/// Without a goal, success is to reach the room in which the strat ends, or to survive if it never leaves its own.
+/// A player who is early or late may time the later changes to suit. Without a goal, success is to reach the room in
+/// which the strat ends, or to survive if it never leaves its own.
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit window example:hidden-halo
-  v6hit window route.strat --to-rect 280,0,320,240 --reach 20")]
+  v6hit window example:hidden-halo --on 2.2 --change 19 --picture flip.png
+  v6hit window route.strat --to-rect 280,0,320,240 --reach 20 --html lesson.html")]
 pub(super) struct Window {
-    #[command(flatten)]
-    targets: TargetOptions,
+    /// Give only the change on this frame, with whole inputs for both edges of its window
+    #[arg(long, value_name = "FRAME", conflicts_with = "html")]
+    change: Option<u32>,
+
+    /// Draw the first and the last frame on which that change works
+    #[arg(long, value_name = "PNG", requires = "change")]
+    picture: Option<PathBuf>,
 
     /// The most frames or pixels to try each way
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=300))]
+    #[arg(long, value_name = "N", default_value_t = WindowOptions::default().reach, value_parser = clap::value_parser!(u32).range(1..=300))]
     reach: u32,
-
-    /// Frames after the inputs end in which reaching the goal still counts, with the last keys held
-    #[arg(long, value_name = "FRAMES", default_value_t = 15, value_parser = clap::value_parser!(u32).range(..=1000))]
-    grace: u32,
 
     #[command(flatten)]
     format: FormatOption,
 
     #[command(flatten)]
-    goal: GoalOptions,
-
-    /// The time for all the measuring. What is left then is marked as untried
-    #[arg(long, value_name = "SECONDS", help_heading = BUDGET, default_value = "120", value_parser = progress::seconds)]
-    time_limit: Duration,
-
-    #[command(flatten)]
-    run: RunOptions,
+    practice: PracticeOptions,
 }
 
 impl Window {
     pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let strat = self.run.open(disk)?;
-        let (scenario, targets) = (strat.scenario()?, self.targets.or(strat.default_targets()));
-        let options =
-            WindowOptions { goal: self.goal.goal(&scenario, &targets[0])?, reach: self.reach, grace: self.grace };
-        let (deadline, bar) = (Deadline::after(self.time_limit), progress::spinner());
-        let windows =
-            Windows::new(&scenario, needed_inputs(&strat)?, &targets, options, &|| deadline.stop().is_none())?;
-        bar.finish_and_clear();
+        let practice = Practice::open(disk, &self.practice)?;
+        self.picture.iter().try_for_each(|file| disk.check_writable(file))?;
+        let (reach, change, keeps_shots) = (self.reach, self.change, self.picture.is_some());
+        let windows = practice.windows(WindowOptions { reach, change, keeps_shots, ..WindowOptions::default() })?;
         console::warn_of(&windows.provenance);
         console::show(self.format.format, &windows, reports::window::text)?;
+        if let Some(file) = &self.picture {
+            match reports::picture::press::figure(&practice.scenario, &windows)? {
+                Some(image) => console::write_png(disk, file, &image)?,
+                None => {
+                    console::warn(format_args!("there is no window to draw, so {} was not written", file.display()))
+                }
+            }
+        }
+        practice.write_lesson(disk, Some(&windows), None)?;
         Ok(Status::unanswered_if(windows.cut_short || windows.results.iter().any(|result| result.is_unmodelled)))
     }
 }

@@ -3,6 +3,8 @@
 pub(crate) mod audit;
 pub(crate) mod command;
 pub(crate) mod diff;
+pub(crate) mod lesson;
+pub(crate) mod odds;
 pub(crate) mod page;
 pub(crate) mod picture;
 pub(crate) mod playtest;

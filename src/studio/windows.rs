@@ -6,11 +6,7 @@ use super::stage::Scene;
 use crate::base::error::Result;
 use crate::base::words::{grouped, list};
 use crate::reports;
-use crate::tools::window::Windows;
-use crate::tools::window::judge::{Change, WindowOptions};
-
-/// As `v6hit window` with no flags.
-const OPTIONS: WindowOptions = WindowOptions { goal: None, reach: 10, grace: 15 };
+use crate::tools::window::{Change, WindowOptions, Windows};
 
 #[derive(Debug, Serialize)]
 pub(super) struct Measured {
@@ -38,14 +34,14 @@ struct Press {
 }
 
 pub(super) fn measure(scene: &Scene) -> Result<Measured> {
-    let windows = Windows::new(&scene.scenario, &scene.inputs(), &scene.targets, OPTIONS, &|| true)?;
-    let press = |change @ Change { frame, window, .. }: &Change| Press {
-        frame: *frame,
-        change: reports::window::change(change),
+    let windows = Windows::new(&scene.scenario, &scene.inputs(), &scene.targets, WindowOptions::default(), &|| true)?;
+    let press = |change @ Change { when, action, window, .. }: &Change| Press {
+        frame: when.frame,
+        change: action.clone(),
         before: window.before,
         after: window.after,
         is_perfect: window.perfect,
-        text: reports::window::cell(Some(window), "frame-perfect").text().to_owned(),
+        text: format!("{}: {}", reports::window::range(window), reports::window::width(change)),
     };
     let results = windows.results.iter().map(|result| {
         ((result.failure.clone(), result.changes.iter().map(press).collect::<Vec<_>>()), result.target.short_name())

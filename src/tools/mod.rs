@@ -5,6 +5,8 @@ pub(crate) mod diff;
 pub(crate) mod film;
 pub(crate) mod game;
 pub(crate) mod models;
+pub(crate) mod odds;
+pub(crate) mod plan;
 pub(crate) mod playtest;
 pub(crate) mod port;
 pub(crate) mod replay;
@@ -15,4 +17,5 @@ pub(crate) mod solve;
 #[cfg(test)]
 mod soundness;
 pub(crate) mod survey;
+pub(crate) mod tricks;
 pub(crate) mod window;

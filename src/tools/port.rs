@@ -18,10 +18,9 @@ use crate::game::{Rules, State};
 use crate::search::core::budget::Stop;
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Goal, Problem, Status};
+use crate::tools::plan::Success;
 use crate::tools::scenario::{Provenance, Scenario};
 use crate::tools::solve::solution::Verdict;
-use crate::tools::window::judge::WindowOptions;
-use crate::tools::window::{describe_success, implied_goal};
 
 /// About what one state costs to remember, for each target.
 const STATE_BYTES: usize = 160;
@@ -156,7 +155,7 @@ fn edited(frames: &[Keys], edits: &[(usize, Action, Keys)]) -> Vec<Keys> {
 }
 
 pub(crate) struct PortOptions<'a> {
-    pub success: WindowOptions,
+    pub success: Success,
     pub max_edits: u32,
     pub most_bytes: usize,
     /// Why to stop, if it is time to.
@@ -167,7 +166,7 @@ impl Port {
     pub fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], options: PortOptions) -> Result<Self> {
         let PortOptions { mut success, max_edits, most_bytes, stop } = options;
         let mut rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
-        success.goal = success.goal.or(implied_goal(scenario, inputs, &rulesets)?);
+        success = success.implied(scenario, inputs, &rulesets)?;
         rulesets.iter_mut().for_each(|rules| rules.ignores_events = scenario.ignore_events);
         let mut frames = inputs.frames().to_vec();
         frames.resize(frames.len() + success.goal.map_or(0, |_| success.grace as usize), frames[frames.len() - 1]);
@@ -190,7 +189,7 @@ impl Port {
         if fails_on.len() == targets.len() {
             bail!(
                 "the strat works on none of these targets, so there is nothing to port; success is {}",
-                describe_success(success)
+                success.describe()
             );
         }
 
@@ -251,7 +250,7 @@ impl Port {
         }
         Ok(Self {
             targets: targets.to_vec(),
-            success: describe_success(success),
+            success: success.describe(),
             fails_on,
             verdict: match (winner, stopped_by) {
                 (Some(_), _) => Verdict::Optimal,

@@ -4,6 +4,7 @@ pub(crate) mod animation;
 pub(crate) mod canvas;
 pub(crate) mod cells;
 pub(crate) mod map;
+pub(crate) mod press;
 pub(crate) mod room;
 pub(crate) mod run;
 

@@ -9,8 +9,8 @@ use crate::base::error::Result;
 use crate::game::keys::Keys;
 use crate::search::core::problem::{Cursor, Problem, Status};
 use crate::search::{Options, Search};
-use crate::tools::replay::Run;
-use crate::tools::window::judge::{Judge, WindowOptions};
+use crate::tools::plan::{Plan, Success};
+use crate::tools::window::{Meter, WindowOptions};
 
 /// The shortest holds of the hands whose best routes are climbed from.
 const HOLDS: [u8; 4] = [2, 3, 5, 8];
@@ -60,17 +60,11 @@ impl Climber<'_> {
         cursor.open(rules, &self.problem, opening);
         let (frames, status) = cursor.follow(rules, &self.problem, route.strip_prefix(&opening[..])?);
         route.truncate(opening.len() + frames);
-        let options = WindowOptions { goal: Some(self.problem.goal), ..WindowOptions::default() };
-        let run = Run {
-            keep_going: self.problem.allows_deaths,
-            ..Run::from_state(start.clone(), self.solver.scenario.ignore_events)
-        };
-        let changes = (status == Status::Arrives)
-            .then(|| Judge::new(rules, &route, options, &|| true).changes(run, route.len()))?;
-        // The first frame's keys can be held from before, and nobody has to time letting go of flip.
-        let timed =
-            changes.iter().filter(|change| change.frame as usize > opening.len() + 1 && !change.only_releases_flip());
-        let mut ease: Ease = timed.map(|change| change.window.before + change.window.after + 1).collect();
+        let success = Success { goal: Some(self.problem.goal), keep_going: self.problem.allows_deaths, grace: 15 };
+        let plan = (status == Status::Arrives).then(|| Plan::new(rules, start.clone(), &route, success))?;
+        let changes = Meter::new(&plan, WindowOptions::default(), self.goes_on).changes();
+        let timed = changes.iter().filter(|change| change.timed && change.when.frame as usize > opening.len() + 1);
+        let mut ease: Ease = timed.map(|change| change.window.width()).collect();
         ease.sort_unstable();
         Some((route, ease))
     }
