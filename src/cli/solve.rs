@@ -5,10 +5,11 @@ use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 
 use super::goal::{BOUNDS, BUDGET, GOAL, GoalOptions, HandOptions, MachineOptions, place};
+use super::odds::HandModel;
 use super::options::{FormatOption, RunOptions, TargetOptions};
 use super::progress::{self, Deadline};
 use super::{Status, console};
-use crate::base::error::{InFile, Result, bail};
+use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::kind::Kind;
 use crate::base::limits;
 use crate::disk::Disk;
@@ -22,10 +23,11 @@ use crate::search::core::problem::{Goal, Leg, Problem};
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
 use crate::tools::solve::request::Request;
-use crate::tools::solve::solution::{Solution, Solutions, Verdict};
-use crate::tools::solve::{Solver, all_trinkets, forgiving, improve, solve_all};
+use crate::tools::solve::solution::{Solution, Solutions, Verdict, Wish};
+use crate::tools::solve::{Solver, all_trinkets, improve, solve_all, ways};
 
 const IMPROVE: &str = "Improving a route";
+const PERSON: &str = "A route for a person";
 const USUAL_TIME: Duration = Duration::from_secs(120);
 
 /// Find the fastest route on each target, or prove that there is none
@@ -39,7 +41,7 @@ const USUAL_TIME: Duration = Duration::from_secs(120);
   v6hit solve VVVVVV --room Vertigo --at 300,40 --to-room 43,51 --save vertigo.strat
   v6hit solve VVVVVV --time-trial=station1 --to-finish --on 2.4
   v6hit solve VVVVVV --time-trial=lab --improve lab.ltm --range 400.. --on 2.4 --save better.ltm
-  v6hit solve level.vvvvvv --to-trinket --forgiving 10")]
+  v6hit solve level.vvvvvv --to-trinket --odds 90")]
 pub(super) struct Solve {
     #[command(flatten)]
     targets: TargetOptions,
@@ -68,9 +70,17 @@ pub(super) struct Solve {
     #[arg(long, help_heading = GOAL)]
     all_trinkets: bool,
 
-    /// Look for the route whose tightest press has the widest window, among those at most FRAMES slower than the best
-    #[arg(long, value_name = "FRAMES", help_heading = GOAL, conflicts_with = "between", value_parser = clap::value_parser!(u32).range(..=10_000))]
+    /// Find the fastest route that a hand makes in this percentage of its attempts, and show the safe way, the fast way
+    /// and the frame-perfect one, with their cues [default: 50]
+    #[arg(long, value_name = "PERCENT", help_heading = PERSON, conflicts_with = "between", num_args = 0..=1, default_missing_value = "50", value_parser = percentage)]
+    odds: Option<f64>,
+
+    /// Find the safest route that is at most FRAMES slower than the best
+    #[arg(long, value_name = "FRAMES", help_heading = PERSON, conflicts_with = "between", value_parser = clap::value_parser!(u32).range(..=10_000))]
     forgiving: Option<u32>,
+
+    #[command(flatten)]
+    hand: HandModel,
 
     /// The route to beat: a strat, a file of inputs, a libTAS movie or the inputs themselves. With no goal, the better
     /// one ends where it does
@@ -109,6 +119,19 @@ pub(super) struct Solve {
 
     #[command(flatten)]
     run: RunOptions,
+}
+
+fn percentage(text: &str) -> Result<f64> {
+    match text.trim_end_matches('%').parse::<f64>() {
+        Ok(share) if 0.0 < share && share < 1.0 && !text.ends_with('%') => {
+            bail!(
+                "give a percentage: {} for that share of the attempts, or {share}% for so few",
+                (100.0 * share).round()
+            )
+        }
+        Ok(percent @ 0.0..=100.0) => Ok(percent / 100.0),
+        _ => Err(Error::new("expected a percentage from 0 to 100, such as 90")),
+    }
 }
 
 impl Solve {
@@ -159,8 +182,8 @@ impl Solve {
 
     fn drive(&self, mut solver: Solver, is_long: bool) -> Result<Solution> {
         let (bar, limit) = (progress::spinner(), self.time_limit.unwrap_or(USUAL_TIME));
-        // Making a route forgiving gets half of the time.
-        let deadline = Deadline::after(if self.forgiving.is_some() { limit / 2 } else { limit });
+        let is_for_a_person = self.odds.is_some() || self.forgiving.is_some();
+        let deadline = Deadline::after(if is_for_a_person { limit / 4 } else { limit });
         let (overtime, whole) = (Deadline::after(30 * USUAL_TIME), Deadline::after(limit));
         let stop = loop {
             let best = solver.best().map(|route| route.len());
@@ -175,9 +198,10 @@ impl Solve {
             }
         };
         let mut solution = solver.solution(stop)?;
-        if let Some(slack) = self.forgiving {
-            bar.set_message(format!("{}: looking for a more forgiving route", solver.target()));
-            forgiving::ease(&solver, &mut solution, slack, &|| whole.stop().is_none())?;
+        if is_for_a_person {
+            bar.set_message(format!("{}: looking for routes that a hand can play", solver.target()));
+            let wish = Wish { hand: self.hand.get(), odds: self.odds, slack: self.forgiving };
+            ways::find(&solver, &mut solution, wish, &|| whole.stop().is_none())?;
         }
         bar.finish_and_clear();
         let (statistics, seconds) = (solution.statistics, deadline.started.elapsed().as_secs_f64());

@@ -1,6 +1,7 @@
 //! `solve` as text.
 
 use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
+use super::{ways, window};
 use crate::base::limits;
 use crate::base::words::{count, grouped, list};
 use crate::search::core::budget::Stop;
@@ -61,6 +62,7 @@ pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
             Verdict::Impossible => {
                 format!("no route of up to {} exists{conditions}", count(result.max_frames, "frame"))
             }
+            _ if let Some(detail) = ways::detail(result) => detail,
             _ => format!("no route found, and none ruled out beyond this: {bound}{conditions}{why}"),
         };
     };
@@ -69,10 +71,9 @@ pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
         Some(saved) => format!(", {saved} fewer than the given route"),
         None => format!(", {} more than the given route", frames - before),
     });
-    let ease = result.tightest_window.map(|[own, fastest]| {
-        format!("; its tightest press has a window of {}, and the fastest route's has {fastest}", count(own, "frame"))
-    });
-    let length = format!("{}{}", count(frames, "frame"), gain.unwrap_or_default());
+    let ease = ways::detail(result).map(|detail| format!("; {detail}"));
+    let clock = result.time.as_ref().map_or(String::new(), |time| format!(" ({time} on the clock)"));
+    let length = format!("{}{clock}{}", count(frames, "frame"), gain.unwrap_or_default());
     let proof = if result.verdict == Verdict::Found { format!(", not proved best: {bound}") } else { String::new() };
     format!("{length}{proof}{conditions}{}{}", why.unwrap_or_default(), ease.unwrap_or_default())
 }
@@ -119,11 +120,14 @@ pub(crate) fn text(solutions: &Solutions) -> Terminal {
     };
     out.table(&[], solutions.results.iter().map(row));
 
-    let routes = solutions.results.iter().filter_map(|result| {
-        Some(((result.inputs.as_ref().filter(|inputs| inputs.len() > 0)?, &result.splits), &result.target))
+    ways::text(&mut out, &solutions.results);
+    let routes = solutions.results.iter().filter(|result| result.ways.is_empty()).filter_map(|result| {
+        let inputs = result.inputs.as_ref().filter(|inputs| inputs.len() > 0)?;
+        Some(((inputs, &result.splits, &result.tricks), &result.target))
     });
-    for ((inputs, rooms), targets) in grouped(routes) {
+    for ((inputs, rooms, tricks), targets) in grouped(routes) {
         splits(&mut out, rooms, &list(&targets));
+        window::list_tricks(&mut out, tricks, &list(&targets));
         out.heading(format!("Inputs for {}", list(targets)));
         out.say(2, inputs);
     }

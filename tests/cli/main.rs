@@ -11,6 +11,7 @@ mod limits;
 mod mutation;
 mod outputs;
 mod pages;
+mod people;
 mod playtest;
 mod scripted_files;
 mod sheets;

@@ -135,11 +135,33 @@ fn the_faster_of_two_strats_pays_above_some_share() {
 fn a_lesson_has_both_pictures_of_each_press_and_keeps_names_as_text() {
     let desk = Desk::new();
     desk.write("a.room", hall("............^^^^", "title <script>&"));
-    desk.run(&format!("odds '{}' --on 2.4 --inputs '10R 2RF 41R' --html a.html", desk.path("a.room").display())).exits(0);
+    desk.run(&format!("odds '{}' --on 2.4 --inputs '10R 2RF 41R' --html a.html", desk.path("a.room").display()))
+        .exits(0);
     let page = desk.text("a.html");
     assert_eq!(page.matches("data:image/png").count(), 2);
     assert!(page.contains("&lt;script&gt;&amp;") && !page.contains("<script") && !page.contains("v6hit desk"));
     assert!(page.contains("the first spike") && page.contains("of attempts make it"));
+}
+
+#[test]
+fn a_route_for_a_person_has_the_odds_that_it_claims() {
+    let desk = Desk::new();
+    let goal = "--on 2.0 --to-room 1,0 --jitter 2";
+    let result = first(&desk, &format!("solve example:hidden-halo {goal} --odds 80 --save fast.txt"));
+    let [safe, fast, perfect] = [0, 1, 2].map(|index| &result["ways"][index]);
+    assert_eq!((&fast["name"], &fast["inputs"]), (&json!("fast"), &result["inputs"]));
+    assert!(number(&safe["successes"]) >= number(&fast["successes"]) && number(&fast["successes"]) >= 800, "{result}");
+    assert_eq!(perfect["frames"], result["lower_bound"]);
+    let odds = first(&desk, &format!("odds example:hidden-halo.room --inputs fast.txt {goal}"));
+    assert_eq!(odds["successes"], fast["successes"]);
+    let inputs: v6hit::Inputs = desk.text("fast.txt").parse().unwrap();
+    let holds: Vec<_> = inputs.frames().chunk_by(|a, b| a == b).collect();
+    let is_playable = |hold: &&[v6hit::Keys]| hold.len() >= 2 && !hold[0].has(v6hit::Keys::LEFT | v6hit::Keys::RIGHT);
+    assert!(holds[..holds.len() - 1].iter().all(is_playable), "{inputs}");
+
+    let near = first(&desk, &format!("solve example:hidden-halo {goal} --forgiving 3"));
+    assert!(number(&near["frames"]) <= number(&perfect["frames"]) + 3);
+    desk.run("solve example:hidden-halo --to-room 1,0 --odds 0.9").refuses("give a percentage: 90");
 }
 
 #[test]

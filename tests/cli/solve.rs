@@ -92,28 +92,6 @@ fn an_improved_movie_keeps_what_lies_outside_its_range() {
 }
 
 #[test]
-fn a_forgiving_route_has_the_windows_that_it_claims() {
-    let desk = Desk::new();
-    desk.write("a.room", room(18, "start 20,177\nhazard at 72,192 16x8"));
-    let goal = "--on 2.4 --to-rect 110,170,130,180";
-    let result = &desk.run(&format!("solve a.room {goal} --forgiving 6 --format json --save a.strat")).exits(0).json()
-        ["results"][0];
-    let [own, fastest] = [0, 1].map(|index| result["tightest_window"][index].as_u64().unwrap());
-    assert!(
-        own >= fastest && result["frames"].as_u64() <= result["lower_bound"].as_u64().map(|best| best + 6),
-        "{result}"
-    );
-    let windows = desk.run(&format!("window a.strat {goal} --format json")).json();
-    let presses = windows["results"][0]["changes"].as_array().unwrap().iter();
-    let timed =
-        presses.filter(|press| press["frame"] != 1 && press["from"].as_str().unwrap().replace('F', "") != press["to"]);
-    assert_eq!(
-        timed.map(|press| press["before"].as_u64().unwrap() + press["after"].as_u64().unwrap() + 1).min(),
-        Some(own)
-    );
-}
-
-#[test]
 fn a_strat_is_ported_or_proved_not_to_be() {
     let desk = Desk::with_examples();
     let port = desk.run("port rooms/hidden-halo.strat --on 2.0,2.2 --format json --save both.strat").exits(0).json();
@@ -125,11 +103,6 @@ fn a_strat_is_ported_or_proved_not_to_be() {
         .exits(0)
         .says("Goal reaching room 1,0 alive")
         .says("impossible no strat within 1 edit of this one works on 2.0, 2.2");
-}
-
-#[test]
-fn a_window_that_is_cut_short_says_so() {
-    Desk::new().run("window example:hidden-halo --on 2.2 --time-limit 0").exits(3).says("cut short");
 }
 
 #[test]
@@ -195,36 +168,6 @@ fn a_goal_must_exist() {
     desk.run("solve example:hidden-halo").refuses("give a goal");
     desk.run("solve example:hidden-halo --to-trinket").refuses("room 0,0 has no trinket");
     desk.run("solve example:hidden-halo --to-room 7,7").refuses("there is no room 7,7");
-}
-
-/// Each window is checked by playing its edges, and one step past them.
-#[test]
-fn a_window_ends_where_the_strat_starts_to_fail() {
-    let desk = Desk::new();
-    let windows = desk.run("window example:hidden-halo --on 2.0,2.2 --format json").exits(0).json();
-    assert!(windows["results"][0]["failure"].as_str().unwrap().starts_with("died on frame 39"));
-    let flip = &windows["results"][1]["changes"][3];
-    assert_eq!((&flip["frame"], &flip["edges"]), (&json!(19), &json!(["fails", "fails"])));
-    let arrives = |inputs: String| {
-        desk.run(&format!("diff example:hidden-halo.room --on 2.2 --format json --inputs '6R 1RF {inputs} 70R'"))
-            .column("room")
-            == json!([[1, 0]])
-    };
-    let (early, late) = (flip["before"].as_u64().unwrap(), flip["after"].as_u64().unwrap());
-    assert_eq!([early, early + 1].map(|by| arrives(format!("{}R {}RF", 11 - by, 1 + by))), [true, false]);
-    assert_eq!([late, late + 1].map(|by| arrives(format!("{}R 1RF", 11 + by))), [true, false]);
-}
-
-#[test]
-fn a_change_with_no_slack_is_frame_perfect() {
-    // Only a tap of exactly two frames stops on this pixel, and then only the flip reaches the ceiling there.
-    let output =
-        Desk::new().run("window example:friendly-ghost.room --inputs '3 2R 2 1F 9' --to-rect 12,0,12,150 --on 2.2");
-    output
-        .exits(0)
-        .says("4 none to R -0 +0 frame-perfect")
-        .says("x, in pixels -0 +0 pixel-perfect")
-        .says("4 key changes, 2 frame-perfect");
 }
 
 #[test]

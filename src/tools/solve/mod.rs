@@ -1,11 +1,12 @@
 //! The fastest route on each target.
 
 mod check;
-pub(crate) mod forgiving;
 pub(crate) mod improve;
 pub(crate) mod request;
+mod set_ups;
 pub(crate) mod solution;
 mod splits;
+pub(crate) mod ways;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::base::words::count;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
+use crate::game::story::trial::shown_time;
 use crate::game::target::Target;
 use crate::game::{Event, Rules, State};
 use crate::search::core::budget::Stop;
@@ -26,6 +28,7 @@ use crate::search::core::tables::Tables;
 use crate::search::{Answer, LONG_ROUTE, Options, Search};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
+use crate::tools::tricks::tricks_used;
 
 /// A goal more rooms away than this has no frame bound, unless it is given one.
 const NEAR: i32 = 4;
@@ -275,6 +278,8 @@ impl Solver {
                 Inputs::from_iter(route)
             );
         }
+        let again = &mut Run { keep_going: problem.allows_deaths, ..Run::new(&self.scenario, &plain)? };
+        (solution.tricks, solution.time) = (tricks_used(&plain, again, &route), run.trial_time().map(shown_time));
         let passed = run.passed_events(&plain).into_iter();
         solution
             .doubts

@@ -7,7 +7,11 @@ use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::search::core::budget::{Statistics, Stop};
 use crate::search::core::hands::Hands;
+use crate::tools::odds::Chance;
+use crate::tools::odds::hand::Hand;
 use crate::tools::scenario::Provenance;
+use crate::tools::tricks::TrickUse;
+use crate::tools::window::Change;
 
 /// How much is proved. Each holds within the frame bound, the rooms given, and what the solution assumes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +38,31 @@ pub(crate) struct Split {
     /// The same for the route that was given to beat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frames_before: Option<u32>,
+}
+
+/// What is wanted of a route for a person.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Wish {
+    #[serde(flatten)]
+    pub hand: Hand,
+    /// The fastest route with at least these odds. Without them, the safest.
+    pub odds: Option<f64>,
+    /// The most frames by which it may be slower than the fastest.
+    pub slack: Option<u32>,
+}
+
+/// One way through, with all that a person needs to learn it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Way {
+    /// `safe`, `fast` or `frame-perfect`. The last is the solver's own route, for any hand.
+    pub name: &'static str,
+    pub inputs: Inputs,
+    pub time: Option<String>,
+    #[serde(flatten)]
+    pub chance: Chance,
+    pub changes: Vec<Change>,
+    pub set_ups: Vec<String>,
+    pub tricks: Vec<TrickUse>,
 }
 
 /// What the solver found on one target.
@@ -71,9 +100,15 @@ pub struct Solution {
     /// The length of the route that was given to beat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) frames_before: Option<u32>,
-    /// For a route that was made forgiving, the frames in its tightest press's window, and in the fastest route's.
+    /// What the game's clock shows at the route's end, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tightest_window: Option<[u32; 2]>,
+    pub(crate) time: Option<String>,
+    pub(crate) tricks: Vec<TrickUse>,
+    /// What was wanted of a route for a person, and the ways that were found.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) wish: Option<Wish>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) ways: Vec<Way>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) splits: Vec<Split>,
     /// Whether the route has a death in it.
@@ -108,7 +143,10 @@ impl Solution {
             max_frames,
             opening_frames: 0,
             frames_before: None,
-            tightest_window: None,
+            time: None,
+            tricks: Vec::new(),
+            wish: None,
+            ways: Vec::new(),
             splits: Vec::new(),
             dies: false,
             statistics: Statistics::default(),
