@@ -7,9 +7,11 @@ use crate::base::geometry::{PLAYER_BOX, Point, Rect};
 
 pub(super) const WALK_PUSH: f32 = 3.0;
 pub(crate) const GRAVITY: i8 = 3;
+/// The most pixels that a body's own move covers in one frame.
+pub(crate) const TOP_SPEED: Point = Point::new(6, 10);
 /// Friction and top speed.
-const ACROSS: (f32, f32) = (1.1, 6.0);
-const DOWN: (f32, f32) = (0.25, 10.0);
+const ACROSS: (f32, f32) = (1.1, TOP_SPEED.x as f32);
+const DOWN: (f32, f32) = (0.25, TOP_SPEED.y as f32);
 /// Footing lasts for the frame of contact and one more.
 pub(super) const FULL_GRACE: u8 = 2;
 /// The frames that one step of the walk takes.

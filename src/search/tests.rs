@@ -10,6 +10,12 @@ use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::Rules;
 use crate::game::level::start::Start;
 use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, level, room_text, rules_on};
+use crate::game::tricks::Trick;
+
+/// As [`cases`], for a test that must fail if it skips more cases than it checks.
+pub(super) fn mostly_checked(count: u32) -> ProptestConfig {
+    ProptestConfig { max_global_rejects: cases(count).cases, ..cases(count) }
+}
 
 fn play(arena: &Arena) -> (Arc<Tables>, State) {
     let (rules, start) = arena.play();
@@ -80,16 +86,15 @@ fn assert_agrees_with_plain_search(arena: &Arena, problem: &Problem) {
 }
 
 proptest! {
-    #![proptest_config(cases(64))]
+    #![proptest_config(mostly_checked(64))]
 
     /// The goal lies beside a place that can be reached, so some goals can be met and some cannot.
     #[test]
     fn solving_agrees_with_plain_search(arena in any_arena(), keys in any_keys(8, 8), miss in (-1..=1, -1..=1)) {
         let (rules, start) = arena.play();
         let place = walk(&rules, &start, &keys, false).pop().map_or(start.player.at, |end| end.player.at) + Point::new(miss.0, miss.0 * miss.1);
-        if place != start.player.at {
-            assert_agrees_with_plain_search(&arena, &Problem { max_frames: 8, ..at(place) });
-        }
+        prop_assume!(place != start.player.at);
+        assert_agrees_with_plain_search(&arena, &Problem { max_frames: 8, ..at(place) });
     }
 
     #[test]
@@ -99,10 +104,10 @@ proptest! {
         (min_hold, max_changes, no_left_right) in (2..5u8, prop::option::of(0..4u8), any::<bool>()),
     ) {
         let (rules, start) = arena.play();
-        if let Some((problem, _)) = goal_of(&start, walk(&rules, &start, &keys, false)) {
-            let hands = Hands { min_hold, max_changes, no_left_right };
-            assert_agrees_with_plain_search(&arena, &Problem { max_frames: 11, hands, ..problem });
-        }
+        let goal = goal_of(&start, walk(&rules, &start, &keys, false));
+        prop_assume!(goal.is_some());
+        let hands = Hands { min_hold, max_changes, no_left_right };
+        assert_agrees_with_plain_search(&arena, &Problem { max_frames: 11, hands, ..goal.unwrap().0 });
     }
 }
 
@@ -244,6 +249,15 @@ fn the_planner_alone_finds_a_death_warp() {
     };
     let (walk, warp) = (plan(false), plan(true));
     assert!(warp.len() < walk.len() && warp.iter().any(|keys| keys.has(Keys::KILL)), "{} {}", warp.len(), walk.len());
+}
+
+#[test]
+fn a_route_does_without_the_tricks_that_are_forbidden() {
+    let (tables, mut start) = corridor("barrier at 100,160 8x40");
+    start.world.scene.respawn.at.x = 250;
+    let problem = Problem { allows_deaths: true, max_frames: 32, ..beyond(200) };
+    assert!(solve(&tables, &start, &problem).route.is_some());
+    assert_eq!(solve(&tables, &start, &Problem { without: vec![Trick::DeathWarp], ..problem }).route, None);
 }
 
 #[test]

@@ -38,7 +38,7 @@ pub(super) struct Question {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Aim {
-    Waypoint,
+    Place,
     Trinket,
     Checkpoint,
     Finish,
@@ -60,7 +60,7 @@ impl Question {
 
     fn room(&self, Scene { scenario, targets, .. }: &Scene) -> Result<RoomPos> {
         match self.room.as_str() {
-            "" if self.goal == Aim::Waypoint && self.rect.is_empty() => {
+            "" if self.goal == Aim::Place && self.rect.is_empty() => {
                 bail!("Click a goal, or type a room or a place.")
             }
             "" => Ok(scenario.begin(&scenario.rules(&targets[0])?)?.world.scene.room),
@@ -71,7 +71,7 @@ impl Question {
     fn request(&self, scene: &Scene) -> Result<Request> {
         let mut request = match (self.goal, self.rect.as_str()) {
             (Aim::Finish, _) => Request::to_finish(),
-            (Aim::Waypoint, rect) if !rect.is_empty() => {
+            (Aim::Place, rect) if !rect.is_empty() => {
                 let [left, top, right, bottom] = numbers(rect, "X0,Y0,X1,Y1").in_file("the place")?;
                 Request::to_area(self.room(scene)?, Point::new(left, top), Point::new(right, bottom))
             }
@@ -81,7 +81,7 @@ impl Question {
             place.touching = match self.goal {
                 Aim::Trinket => Some(Item::Trinket),
                 Aim::Checkpoint => Some(Item::Checkpoint),
-                Aim::Waypoint | Aim::Finish => None,
+                Aim::Place | Aim::Finish => None,
             };
         }
         request.problem.allows_deaths = self.allows_deaths;

@@ -13,10 +13,12 @@ use super::context::Context;
 use super::hands::{HeldKeys, combinations, effort};
 use super::path::Path;
 use super::problem::{Cursor, Leg, Problem, Status};
+use super::timeline::OpenSpace;
 use crate::base::parallel;
 use crate::game::keys::Keys;
 use crate::game::physics::Switch;
 use crate::game::player::Player;
+use crate::game::tricks::PlayedFrame;
 use crate::game::world::World;
 
 const SHARDS: usize = 8;
@@ -25,6 +27,8 @@ const CHUNK: usize = 128;
 /// States to expand before their children are merged, which bounds the memory for duplicates.
 const BATCH: usize = 1 << 13;
 const RECENT: usize = 12;
+/// With fewer states than this in a world, each is played in full.
+const FEWEST_TO_SHARE: usize = 4;
 
 pub(crate) trait Heuristic: Sync {
     /// What is worked out once for all the states in a world.
@@ -268,55 +272,68 @@ impl<'a> Frontier<'a> {
         let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
         let (mut world, mut last, mut frames) = (self.setting(&nodes[0]).world.clone(), 0, 0);
         let slot = self.frame as usize % RECENT;
-        for node in nodes {
-            let (from, before) = (self.setting(node), node.player());
-            let keys = combinations(problem.keys_to_try(rules, &from.world, &before));
-            for keys in keys.filter(|&keys| guide.tries(&from.world, &before, keys)) {
-                let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else { continue };
-                let (mut player, mut leg, mut history) = (before, from.leg, node.history);
-                let last_keys = history.recent[(slot + RECENT - 1) % RECENT];
-                history.recent[slot] = keys;
-                let effort = node.effort.saturating_add(effort(last_keys, keys).into());
-                world.clone_from(&from.world);
-                let (status, step) = problem.play(rules, &mut world, &mut player, keys, &mut leg);
-                frames += 1;
-                match status {
-                    Status::GoesOn => {}
-                    Status::Ends => continue,
-                    Status::Avoids(event) => {
-                        self.context.avoid(event);
+        for nodes in nodes.chunk_by(|a, b| a.key.setting == b.key.setting) {
+            // The world is stepped once for all its players who touch nothing: by the first of them.
+            let (from, mut untouched) = (self.setting(&nodes[0]), None::<usize>);
+            let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(rules, &from.world)).flatten();
+            for node in nodes {
+                let before = node.player();
+                let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.surfaces(&before)?)));
+                let keys = combinations(problem.keys_to_try(rules, &from.world, &before));
+                for keys in keys.filter(|&keys| guide.tries(&from.world, &before, keys)) {
+                    let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else {
                         continue;
+                    };
+                    let (mut player, mut leg, mut history) = (before, from.leg, node.history);
+                    let last_keys = history.recent[(slot + RECENT - 1) % RECENT];
+                    let effort = node.effort.saturating_add(effort(last_keys, keys).into());
+                    (history.recent[slot], frames) = (keys, frames + 1);
+
+                    let alone = in_the_open.and_then(|(space, surfaces)| space.play(before, surfaces, keys));
+                    let shared = alone.as_ref().zip(untouched).and_then(|((player, step), index)| {
+                        let (world, mut leg) = (&children.settings[index].world, leg);
+                        let played = PlayedFrame { rules, before: &before, keys, world, player, step };
+                        let goes_on = problem.judge(rules, world, player, step, &mut leg) == Status::GoesOn;
+                        (goes_on && leg == from.leg && !problem.forbids(&played)).then_some((*player, index))
+                    });
+                    if let Some(shared) = shared {
+                        (player, last) = shared;
+                    } else {
+                        world.clone_from(&from.world);
+                        let (status, step) = problem.play(rules, &mut world, &mut player, keys, &mut leg);
+                        match status {
+                            Status::Avoids(event) => self.context.avoid(event),
+                            Status::Arrives if children.arrival.is_none_or(|(least, _)| effort < least) => {
+                                children.arrival = Some((effort, history))
+                            }
+                            _ => {}
+                        }
+                        if status != Status::GoesOn {
+                            continue;
+                        }
+                        // Neighbouring states nearly always lead to the same world.
+                        let settings = &mut children.settings;
+                        let is_it =
+                            |index: &usize| settings.get(*index).is_some_and(|it| it.leg == leg && it.world == world);
+                        if !is_it(&last) {
+                            let hash = FxBuildHasher.hash_one(&world);
+                            last = by_hash.get(&hash).copied().filter(is_it).unwrap_or(settings.len());
+                            if last == settings.len() {
+                                let entered_on = if step.entered_room { frame } else { from.entered_on };
+                                let is_still = world == from.world;
+                                settings.push(SharedWorld { world: world.clone(), leg, hash, is_still, entered_on });
+                                views.push(guide.view(&world, leg));
+                                by_hash.insert(hash, last);
+                            }
+                        }
+                        untouched = untouched.or((alone.is_some() && leg == from.leg).then_some(last));
                     }
-                    Status::Arrives => {
-                        children.arrival =
-                            children.arrival.into_iter().chain([(effort, history)]).min_by_key(|it| it.0);
-                        continue;
-                    }
+                    let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };
+                    self.normalise(&children.settings[last].world, &mut player);
+                    let key = Key { player: halves(&player), setting: last as u32, held };
+                    let shard = (FxBuildHasher.hash_one(key.player) >> 24) as usize % SHARDS;
+                    children.by_shard[shard].push(Node { key, history, rating, changes, effort });
                 }
-                // Neighbouring states nearly always lead to the same world.
-                let settings = &mut children.settings;
-                let is_it = |index: &usize| settings.get(*index).is_some_and(|it| it.leg == leg && it.world == world);
-                if !is_it(&last) {
-                    let hash = FxBuildHasher.hash_one(&world);
-                    last = by_hash.get(&hash).copied().filter(is_it).unwrap_or(settings.len());
-                    if last == settings.len() {
-                        let entered_on = if step.entered_room { frame } else { from.entered_on };
-                        settings.push(SharedWorld {
-                            world: world.clone(),
-                            leg,
-                            hash,
-                            is_still: world == from.world,
-                            entered_on,
-                        });
-                        views.push(guide.view(&world, leg));
-                        by_hash.insert(hash, last);
-                    }
-                }
-                let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };
-                self.normalise(&world, &mut player);
-                let key = Key { player: halves(&player), setting: last as u32, held };
-                let shard = (FxBuildHasher.hash_one(key.player) >> 24) as usize % SHARDS;
-                children.by_shard[shard].push(Node { key, history, rating, changes, effort });
             }
         }
         self.context.budget.count(frames, 0);

@@ -9,4 +9,5 @@ pub(crate) mod path;
 pub(crate) mod problem;
 pub(crate) mod random_play;
 pub(crate) mod tables;
+pub(crate) mod timeline;
 pub(crate) mod xset;

@@ -8,6 +8,7 @@ use super::hands::{Hands, HeldKeys, keys_that_act};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
+use crate::game::tricks::{PlayedFrame, Trick};
 use crate::game::world::World;
 use crate::game::{Event, Rules, State, Step};
 
@@ -107,6 +108,8 @@ pub(crate) struct Problem {
     pub max_frames: u32,
     pub allows_deaths: bool,
     pub hands: Hands,
+    /// Tricks that no frame of a route may use. Bounds ignore them.
+    pub without: Vec<Trick>,
     /// A route ends on the frame of entering the goal's room, so it must meet the goal then.
     pub ends_at_the_door: bool,
 }
@@ -134,6 +137,7 @@ impl Problem {
             max_frames: Self::DEFAULT_MAX_FRAMES,
             allows_deaths: false,
             hands: Hands::default(),
+            without: Vec::new(),
             ends_at_the_door: false,
         }
     }
@@ -221,6 +225,11 @@ impl Problem {
         }
     }
 
+    #[inline]
+    pub fn forbids(&self, frame: &PlayedFrame) -> bool {
+        self.without.iter().any(|trick| trick.is_used(frame))
+    }
+
     /// Plays and judges a frame. Where nobody may die, checkpoints stay unlit, so that more states are equal.
     #[inline]
     pub(crate) fn play(
@@ -231,8 +240,11 @@ impl Problem {
         keys: Keys,
         leg: &mut Leg,
     ) -> (Status, Step) {
+        let before = *player;
         let step = rules.step_with(world, player, keys, &mut ());
-        if step.touched_checkpoint && !self.allows_deaths {
+        if self.forbids(&PlayedFrame { rules, before: &before, keys, world, player, step: &step }) {
+            return (Status::Ends, step);
+        } else if step.touched_checkpoint && !self.allows_deaths {
             rules.leave_checkpoints_unlit(world);
         }
         (self.judge(rules, world, player, &step, leg), step)
@@ -256,9 +268,10 @@ impl Cursor {
         (Self { state, leg, held: HeldKeys::default(), changes: 0 }, status)
     }
 
-    /// Plays opening inputs, on which the hands have no limits. Returns how many were played, and the last one's status.
+    /// Plays opening inputs, which may use any keys and any trick. Returns how many were played, and the last one's status.
     pub fn open(&mut self, rules: &Rules, problem: &Problem, opening: &[Keys]) -> (usize, Status) {
-        let played = self.follow(rules, &Problem { hands: Hands::default(), ..problem.clone() }, opening);
+        let played =
+            self.follow(rules, &Problem { hands: Hands::default(), without: Vec::new(), ..problem.clone() }, opening);
         self.held = problem.hands.held_after(opening);
         played
     }

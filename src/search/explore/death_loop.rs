@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
-use super::haul::is_held;
+use super::cells::is_held;
 use crate::game::keys::Keys;
 use crate::game::{Death, Rules, State};
 use crate::search::core::random_play::RandomPlayer;

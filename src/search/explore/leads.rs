@@ -1,100 +1,138 @@
-//! The leads of a room: the ways out of it, and the things in it that are worth touching.
+//! The leads of a region: those landmarks of its room that seem to be within reach, and that nobody has taken yet.
+//!
+//! They only decide where the explorer spends its effort.
 
-use super::chart::{Chart, squares_touching};
-use super::found::Goal;
-use crate::base::geometry::{Point, Rect, TILE};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::inventory::members;
+use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::Rules;
-use crate::game::level::thing::Thing;
-use crate::game::world::{EntityState, World};
+use crate::game::body::TOP_SPEED;
+use crate::game::world::World;
+use crate::search::core::xset::{Rows, meets};
+use crate::search::rooms::doors::{Landmark, LandmarkKind, landmarks};
+use crate::search::rooms::flood::{LevelMap, RoomFlood};
+use crate::search::rooms::layout::{COVERED, Layout};
+use crate::search::rooms::nav_grid::NavGrid;
 
-/// A wide opening is several leads, because where the player leaves decides what they meet next.
-const WIDEST_EXIT: usize = 12;
+/// A set of a room's landmarks, by their places in its list. Those past its size are left to chance.
+pub(super) type LandmarkSet = u128;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    /// The parts of one opening share its number.
-    Exit {
-        way: Point,
-        opening: u8,
-    },
-    WarpToken,
-    Checkpoint,
-    /// A trinket or a crewmate.
-    Prize(Goal),
-    ScriptBox,
-    Terminal,
+/// What all the regions in one build of a room share.
+pub(super) struct RoomMap {
+    room: RoomPos,
+    pub landmarks: Vec<Landmark>,
+    /// A tower has none.
+    layout: Option<Arc<Layout>>,
+    nav_grids: Vec<OnceLock<NavGrid>>,
+    /// The parts of the room that walls keep apart, as far as they were met, with their landmarks.
+    parts: Mutex<Vec<(Box<Rows>, LandmarkSet)>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Lead {
-    pub kind: Kind,
-    pub squares: Rect,
-}
+impl RoomMap {
+    pub fn new(rules: &Rules, map: &LevelMap, world: &World) -> Self {
+        let (room, is_tower) = (world.scene.room, rules.room(world.scene.stage).tower.is_some());
+        let landmarks = if is_tower { Vec::new() } else { landmarks(rules, world) };
+        let landmarks: Vec<_> = landmarks.into_iter().take(LandmarkSet::BITS as usize).collect();
+        let nav_grids = landmarks.iter().map(|_| OnceLock::new()).collect();
+        let layout = (!is_tower).then(|| map.layout(room, &world.progress));
+        Self { room, landmarks, layout, nav_grids, parts: Mutex::default() }
+    }
 
-impl Lead {
-    /// Whether a player who was last seen in this square may have been taken away by this.
-    pub fn is_way_out_at(&self, square: Point) -> bool {
-        matches!(self.kind, Kind::Exit { .. } | Kind::WarpToken | Kind::ScriptBox | Kind::Terminal)
-            && self.squares.grown(3, 3).holds(square)
+    #[inline]
+    pub fn those(&self, among: LandmarkSet, test: impl Fn(&Landmark) -> bool) -> LandmarkSet {
+        let passing =
+            members(among).map_while(|index| Some(LandmarkSet::from(test(self.landmarks.get(index)?)) << index));
+        passing.fold(0, |set, bit| set | bit)
+    }
+
+    pub fn nav_grid(&self, rules: &Rules, landmark: usize) -> Option<&NavGrid> {
+        let (layout, goal) = (self.layout.as_ref()?, self.landmarks[landmark].area);
+        Some(self.nav_grids[landmark].get_or_init(|| NavGrid::new(&rules.level, self.room, layout, goal)))
+    }
+
+    /// The landmarks that a player who could fly would come to from a position.
+    fn in_reach_of(&self, rules: &Rules, at: Point) -> LandmarkSet {
+        let Some(layout) = self.layout.as_ref().filter(|_| COVERED.contains(at)) else { return 0 };
+        let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = parts.iter().find(|(part, _)| meets(part, Rect::sized(at, 1, 1))).map(|(_, set)| *set);
+        known.unwrap_or_else(|| {
+            let part = RoomFlood::flying_from(&rules.level, self.room, layout.clone(), at).visited;
+            let set = self.those(LandmarkSet::MAX, |landmark| meets(&part, landmark.area));
+            parts.push((part, set));
+            set
+        })
     }
 }
 
-/// A set of a room's leads, by their places in its list. Those past its size are left to chance.
-pub(super) type LeadSet = u128;
-
-pub(super) fn members(mut set: LeadSet) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let index = (set != 0).then(|| set.trailing_zeros() as usize)?;
-        set &= set - 1;
-        Some(index)
-    })
+/// How a region stands with the landmarks of its room.
+pub(super) struct Leads {
+    pub map: Arc<RoomMap>,
+    pub in_reach: LandmarkSet,
+    /// Those that flying reaches, and that gravity was then found to keep from every state so far.
+    pub too_far: LandmarkSet,
+    /// Touched, or gone out by.
+    pub taken: LandmarkSet,
+    pub entered_by: LandmarkSet,
+    /// A position in each part of a coarse grid that the player has been in, and whether `in_reach` counts it yet.
+    samples: FxHashMap<Point, (Point, bool)>,
 }
 
-pub(super) fn of_room(rules: &Rules, world: &World, chart: &Chart) -> Vec<Lead> {
-    let mut leads = exits(chart);
-    let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
-    for entity in world.entities.iter().filter(|entity| entity.state != EntityState::Gone) {
-        let mut area = stage.area(entity);
-        let kind = match stage.role(entity).thing.map(|thing| &things[usize::from(thing)]) {
-            Some(Thing::WarpToken { .. }) => Kind::WarpToken,
-            Some(Thing::Checkpoint { .. }) => Kind::Checkpoint,
-            Some(&Thing::Trinket { number, .. }) => Kind::Prize(Goal::Trinket(number as u8)),
-            Some(&Thing::Crewmate { number, .. }) => {
-                // A crewmate falls, and is met where they land.
-                let fallen = (0..).map(|tiles| area.moved(Point::new(0, tiles * TILE))).take(30);
-                area = fallen.take_while(|&area| !stage.walls(false).touch(area)).last().unwrap_or(area);
-                Kind::Prize(Goal::Crewmate(number as u8))
-            }
-            _ => continue,
-        };
-        leads.push(Lead { kind, squares: squares_touching(area) });
+impl Leads {
+    pub fn new(map: Arc<RoomMap>) -> Self {
+        Self { map, in_reach: 0, too_far: 0, taken: 0, entered_by: 0, samples: FxHashMap::default() }
     }
-    let boxes = world.blocks.triggers().filter(|(_, thing)| rules.acts_on(&things[usize::from(*thing)]));
-    let triggers = boxes
-        .map(|(area, _)| (Kind::ScriptBox, area))
-        .chain(world.blocks.terminals().map(|(area, _)| (Kind::Terminal, area)));
-    leads.extend(triggers.map(|(kind, area)| Lead { kind, squares: squares_touching(area) }));
-    leads
-}
 
-fn exits(chart: &Chart) -> Vec<Lead> {
-    let room = chart.inside;
-    let sides = [
-        (Point::new(-1, 0), Rect { w: 1, ..room }),
-        (Point::new(1, 0), Rect { x: room.right() - 1, w: 1, ..room }),
-        (Point::new(0, -1), Rect { h: 1, ..room }),
-        (Point::new(0, 1), Rect { y: room.bottom() - 1, h: 1, ..room }),
-    ];
-    let (mut leads, mut opening) = (Vec::new(), 0);
-    for (way, side) in sides {
-        let squares: Vec<Point> = side.points().collect();
-        for run in squares.split(|&square| !chart.is_open(square) || chart.wraps(square, way)) {
-            for part in run.chunks(WIDEST_EXIT) {
-                let squares = Rect::sized(part[0], 1, 1).union(Rect::sized(part[part.len() - 1], 1, 1));
-                leads.push(Lead { kind: Kind::Exit { way, opening }, squares });
-            }
-            opening += u8::from(!run.is_empty());
+    /// Those that seem to be within reach, whether they were taken or not.
+    pub fn live(&self) -> LandmarkSet {
+        self.in_reach & !self.too_far
+    }
+
+    /// Whether this landmark, or another part of the same door, was taken. It may be from another build of the room.
+    pub fn has_taken(&self, landmark: &Landmark) -> bool {
+        let is_door = matches!(landmark.kind, LandmarkKind::Door(_));
+        self.map.those(self.taken, |own| own == landmark || (is_door && own.kind == landmark.kind)) != 0
+    }
+
+    pub fn has_in_reach(&self, landmark: &Landmark) -> bool {
+        self.map.those(self.live(), |own| own == landmark) != 0
+    }
+
+    pub fn update(&mut self, rules: &Rules) {
+        for (at, is_counted) in self.samples.values_mut().filter(|(_, is_counted)| !is_counted) {
+            (self.in_reach, *is_counted) = (self.in_reach | self.map.in_reach_of(rules, *at), true);
         }
     }
-    leads
+
+    pub fn note_entry(&mut self, at: Point) {
+        self.note_position(at);
+        let is_near = |door: &Landmark| door.area.grown(3 * TOP_SPEED.x, 2 * TOP_SPEED.y).contains(at);
+        self.entered_by |= self.map.those(!self.entered_by, is_near);
+    }
+
+    /// Notes a place that the player has been in, and what they touch there.
+    #[inline]
+    pub fn note_position(&mut self, at: Point) {
+        self.samples.entry(Point::new(at.x >> 4, at.y >> 4)).or_insert_with(|| {
+            self.too_far = 0;
+            (at, false)
+        });
+        self.taken |= self.map.those(!self.taken, |Landmark { kind, area }| {
+            use LandmarkKind::*;
+            area.contains(at) && matches!(kind, WarpToken | Teleporter | Checkpoint | ScriptBox)
+        });
+    }
+
+    /// Notes that a player who was last at `at` has left the room, or else has lost control to a script or a cutscene.
+    /// Returns a landmark that may be the cause.
+    pub fn note_departure(&mut self, at: Point, has_left: bool) -> Option<usize> {
+        let causes = self.map.those(LandmarkSet::MAX, |Landmark { kind, area }| {
+            let is_a_way_out = matches!(kind, LandmarkKind::Door(_) | LandmarkKind::WarpToken);
+            is_a_way_out == has_left && area.grown(2 * TOP_SPEED.x, 2 * TOP_SPEED.y).contains(at)
+        });
+        self.taken |= causes;
+        members(causes).next()
+    }
 }

@@ -1,172 +1,322 @@
-//! Explores a whole level for coverage: what can be reached, and by which keys.
+//! Explores a level from save states: to find a route, to map the moves along one, or to reach all that can be reached.
 //!
-//! It keeps save states for each place and haul ([`archive`]), picks one near a way on that has not been taken yet
-//! ([`leads`], [`chart`]), and plays on from it half at random ([`bearing`]). Where that stalls it asks the
-//! solver ([`call`]). Every state comes from the real game, so
-//! what it finds is true. What it does not find proves nothing.
+//! A [`region`] is one room at one state of progress. The [`schedule`] picks a few regions, and each has a turn of
+//! [`rollout`]s: a coarse grid search at first, then mostly random play from its [`archive`] towards its [`leads`]. The
+//! states that leave a region become the entries of others. Every state comes from the simulator, so what the explorer
+//! finds is true. What it does not find proves nothing.
 
 mod archive;
-mod bearing;
-mod call;
-pub(crate) mod chart;
+pub(crate) mod cells;
 pub(crate) mod death_loop;
-pub(crate) mod found;
-mod ground;
-pub(crate) mod haul;
-pub(crate) mod leads;
-mod ledger;
-mod outing;
-pub(crate) mod planner;
-pub(crate) mod proof;
-mod site;
+pub(crate) mod discoveries;
+pub(crate) mod inventory;
+mod leads;
+mod region;
+mod rollout;
+mod schedule;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::ops::Deref;
 use std::sync::Arc;
 
-use fastrand::Rng;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use self::archive::Archive;
-use self::bearing::Bearing;
-use self::call::Call;
-use self::chart::FAR;
-use self::haul::Stakes;
-use self::leads::{Kind, members};
-use self::ledger::Ledger;
-use self::outing::Outing;
-use crate::base::geometry::{Point, RoomPos};
-use crate::game::keys::Inputs;
+use self::archive::SaveState;
+use self::cells::{GOAL, GoalTest, Purpose, RegionId, SearchParams, WorldKey, is_idle, move_cost};
+use self::discoveries::{Discoveries, Objective};
+use self::inventory::{RelevantFlags, members};
+use self::leads::{Leads, RoomMap};
+use self::region::Region;
+use self::rollout::{Rollout, TakenTrinket};
+use self::schedule::{Priority, Stratum};
+use super::core::budget::{Budget, Lease, Stop};
+use super::core::context::Context;
+use super::core::path::Path;
+use super::core::problem::{Cursor, Goal, Problem, Status};
+use super::core::tables::Tables;
+use super::rooms::doors::LandmarkKind;
+use super::rooms::flood::LevelMap;
+use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::limits;
+use crate::game::keys::Keys;
+use crate::game::world::StageId;
 use crate::game::{Rules, State};
 
-/// The frames of play between two choices of a site.
-const BURST: u64 = 8_000;
+/// The frames of play in one region's turn.
+const TURN: usize = 8000;
+/// Along a known route, a state is kept after each stretch of this many frames.
+const FRAMES_BETWEEN_ENTRIES: usize = 40;
 
-/// It reads as its [`Ledger`].
-#[derive(Debug)]
-pub(crate) struct Explorer {
-    ledger: Ledger,
-    call: Option<Call>,
-    /// The bytes that save states may take.
-    memory: usize,
-    /// Memory has run out.
-    is_stuck: bool,
+/// By the room, its build and whether it wraps each way.
+type RoomMaps = FxHashMap<(RoomPos, StageId, [bool; 2]), Arc<RoomMap>>;
+
+fn covering_params(tables: Arc<Tables>, start: State, most_bytes: usize) -> SearchParams {
+    let allows_deaths = !start.world.progress.no_death_mode;
+    let problem = Problem { allows_deaths, max_frames: limits::FRAMES, ..Problem::new(Goal::Finish) };
+    let start = Cursor::begin(&tables.rules, &problem, start).0;
+    let context = Arc::new(Context::new(tables, problem.clone(), start, Budget::new(most_bytes), true));
+    SearchParams::new(&context, &problem, Purpose::Cover)
 }
 
-impl Deref for Explorer {
-    type Target = Ledger;
-    fn deref(&self) -> &Ledger {
-        &self.ledger
+pub(crate) struct Explorer {
+    pub params: SearchParams,
+    pub map: Arc<LevelMap>,
+    /// In the order of discovery.
+    pub regions: Vec<Region>,
+    pub found: Discoveries,
+    /// All that have been played.
+    pub frames: u64,
+    /// Each one that has been taken, in the order of discovery.
+    pub trinkets: Vec<TakenTrinket>,
+    has_arrived: bool,
+    by_id: FxHashMap<RegionId, usize>,
+    by_room: FxHashMap<RoomPos, Vec<usize>>,
+    room_maps: RoomMaps,
+    /// One for each region.
+    priorities: Vec<Priority>,
+    /// The one that has come furthest is first.
+    strata: Vec<Stratum>,
+    memory: Lease,
+}
+
+impl std::fmt::Debug for Explorer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Explorer").field("frames", &self.frames).finish_non_exhaustive()
     }
 }
 
 impl Explorer {
-    pub fn new(rules: Arc<Rules>, start: State, stakes: Stakes, memory: usize, seed: u64) -> Self {
-        let (archive, rng) = (Archive::new(stakes.trinkets), Rng::with_seed(seed));
-        let (found, tested) = Default::default();
-        let mut ledger = Ledger { rules, start, found, frames: 0, stakes, archive, tested, rng };
-        Outing::from_start(&mut ledger).wander(None);
-        Self { ledger, call: None, memory, is_stuck: false }
+    pub fn new(params: SearchParams) -> Self {
+        let map = Arc::new(LevelMap::new(params.context.tables.clone()));
+        Self::with_maps(params, map, RoomMaps::default())
     }
 
-    /// Plays about this many frames. Returns false if there is no more that it can do.
-    pub fn work(&mut self, frames: u64) -> bool {
-        let until = self.frames + frames;
-        while self.frames < until && !self.is_stuck {
-            if let Some(call) = self.call.take() {
-                self.call = call.advance(&mut self.ledger);
-                continue;
+    fn with_maps(params: SearchParams, map: Arc<LevelMap>, room_maps: RoomMaps) -> Self {
+        let (start, memory) = (Rollout::new(&params).save(), params.context.budget.lease());
+        let key = params.world_key(&start.world, params.context.start.leg);
+        let (regions, frames, trinkets, has_arrived, by_id, by_room, priorities, strata) = Default::default();
+        let mut found = Discoveries::default();
+        found.reach(Objective::Room(key.region.room), Path::default());
+        found.effort.insert(Objective::Room(key.region.room), 0);
+        let mut explorer = Self {
+            params,
+            map,
+            regions,
+            found,
+            frames,
+            trinkets,
+            has_arrived,
+            by_id,
+            by_room,
+            room_maps,
+            priorities,
+            strata,
+            memory,
+        };
+        explorer.enter(&key, start, None);
+        explorer
+    }
+
+    /// One that covers all that can be reached from `start`, and keeps its [`Discoveries`].
+    pub fn covering(rules: Arc<Rules>, start: State, relevant: RelevantFlags, most_bytes: usize) -> Self {
+        Self::new(SearchParams { relevant, ..covering_params(Tables::new(rules), start, most_bytes) })
+    }
+
+    /// Another that covers the same level from elsewhere, until it finishes or comes to a state that passes `is_goal`.
+    /// It shares what this one has worked out about the rooms.
+    #[allow(dead_code)]
+    pub fn restart_from(&self, start: State, most_bytes: usize, is_goal: GoalTest) -> Self {
+        let params = covering_params(self.params.context.tables.clone(), start, most_bytes);
+        let params = SearchParams { relevant: self.params.relevant.clone(), is_goal: Some(is_goal), ..params };
+        Self::with_maps(params, self.map.clone(), self.room_maps.clone())
+    }
+
+    pub fn rules(&self) -> &Arc<Rules> {
+        &self.params.context.tables.rules
+    }
+
+    pub fn start(&self) -> &State {
+        &self.params.context.start.state
+    }
+
+    /// Hands a state to its region, which is made if it is new. `source` is as in [`Region::sources`].
+    fn enter(&mut self, key: &WorldKey, save: SaveState, source: Option<(usize, Option<usize>)>) -> usize {
+        let index = *self.by_id.entry(key.region).or_insert(self.regions.len());
+        if index == self.regions.len() {
+            let (rules, scene) = (self.params.context.rules(), save.world.scene);
+            let wraps = [scene.wraps_x, scene.wraps_y].map(|wraps| wraps && !rules.stage(scene.stage).has_warp_lines);
+            let map = self.room_maps.entry((scene.room, scene.stage, wraps));
+            let map = map.or_insert_with(|| Arc::new(RoomMap::new(rules, &self.map, &save.world))).clone();
+            let inventory = self.params.relevant.inventory(&rules.level, &save.world.progress);
+            self.regions.push(Region::new(key.region, inventory, Leads::new(map)));
+            self.by_room.entry(scene.room).or_default().push(index);
+            self.schedule_new_region(source.map(|(source, _)| source));
+        }
+        let resolution = source.map_or(0, |(source, _)| self.regions[source].grid.resolution);
+        let detour = source.map_or(0, |(source, _)| self.priorities[source].detour + 1);
+        let (region, priority) = (&mut self.regions[index], &mut self.priorities[index]);
+        region.sources.extend(source.filter(|source| !region.sources.contains(source)));
+        let entries = region.entries.len();
+        region.enter(key, save, resolution);
+        (priority.detour, priority.is_stale) =
+            (priority.detour.min(detour), priority.is_stale || region.entries.len() > entries);
+        index
+    }
+
+    /// Whether a room is in the Final Level's void, which has no end, and is next to nothing that a route could want.
+    fn is_astray(&self, room: RoomPos) -> bool {
+        let is_real = |room: RoomPos| self.rules().level.room(room).is_some_and(|it| it.position == room);
+        let is_wanted = |room: RoomPos| is_real(room) || self.params.problem.places().any(|place| place.room == room);
+        !is_wanted(room) && !Rect::new(-1, -1, 3, 3).points().any(|step| is_wanted(room.step(step.x, step.y)))
+    }
+
+    /// Gives some regions a turn side by side, each with the landmark to head for.
+    fn take_turns(&mut self, mut chosen: Vec<(usize, Option<usize>)>) {
+        self.free_memory();
+        chosen.sort_unstable();
+        chosen.dedup_by_key(|(index, _)| *index);
+        let (context, params, mut rest, mut passed) =
+            (self.params.context.clone(), &self.params, self.regions.iter_mut(), 0);
+        let regions = chosen.into_iter().filter_map(|(index, lead)| {
+            Some((index, rest.nth(index - std::mem::replace(&mut passed, index + 1))?, lead))
+        });
+        let turns = context.map(regions, |(index, region, lead)| {
+            let (mut rollout, before) = (Rollout::new(params), (region.leads.taken, region.archive.len()));
+            rollout.take_turn(region, lead, TURN);
+            let gains = (region.leads.taken != before.0, region.archive.len() - before.1);
+            (index, gains, rollout.work, rollout.exits, rollout.route, rollout.trinkets, rollout.observer)
+        });
+        for (index, gains, work, exits, route, trinkets, observer) in turns {
+            context.budget.count(work, 0);
+            (self.frames, self.has_arrived) = (self.frames + work as u64, self.has_arrived || route.is_some());
+            self.priorities[index].charge(work, gains);
+            observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
+            for trinket in trinkets {
+                self.trinkets
+                    .extend(self.trinkets.iter().all(|known| known.number != trinket.number).then_some(trinket));
             }
-            let Some(site) = self.ledger.archive.choose() else { return false };
-            let before = self.frames;
-            self.ledger.burst(site);
-            let spent = self.frames - before;
-            if let Some(work) = self.ledger.archive.charge(site, spent) {
-                self.call = Call::new(&mut self.ledger, site, work, self.memory / 4);
+            for (key, save, landmark) in exits {
+                if !self.is_astray(key.region.room) {
+                    self.enter(&key, save, Some((index, landmark)));
+                }
             }
-            if self.archive.bytes > self.memory {
-                self.ledger.archive.shrink_to(self.memory / 4 * 3);
-                self.is_stuck = self.archive.bytes > self.memory / 8 * 7;
+            if let Some(route) =
+                route.filter(|route| context.best().is_none_or(|best| (route.frames() as usize) < best.len()))
+            {
+                context.offer(&route.keys());
+            }
+            self.count_bytes(index);
+        }
+    }
+
+    fn count_bytes(&mut self, index: usize) {
+        let (counted, bytes) = (&mut self.priorities[index].bytes, self.regions[index].bytes());
+        self.memory.set(self.memory.bytes() + bytes - std::mem::replace(counted, bytes));
+    }
+
+    /// When memory is short, the regions that have been left behind give up their searches, and then the rest.
+    fn free_memory(&mut self) {
+        let half = self.memory.bytes() / 2;
+        if self.params.context.budget.spare_bytes() < half {
+            for index in self.strata.iter().rev().flat_map(|stratum| stratum.regions.clone()).collect::<Vec<_>>() {
+                if self.memory.bytes() > half {
+                    self.regions[index].shrink();
+                    self.count_bytes(index);
+                }
             }
         }
-        !self.is_stuck
     }
 
-    /// Plays a known route as far as it goes, and goes on from all that it passes.
-    pub fn follow(&mut self, route: &Inputs) {
-        Outing::from_start(&mut self.ledger).follow(route.frames());
+    /// Explores towards the goal until `is_done` holds, or nothing is left to try.
+    pub async fn explore_until(&mut self, is_done: impl Fn(&Self) -> bool) -> Result<(), Stop> {
+        while !is_done(self)
+            && let Some(chosen) = self.choose_towards_the_goal()
+        {
+            self.take_turns(chosen);
+            self.params.context.budget.pause().await?;
+        }
+        Ok(())
     }
 
-    /// Each room that was entered, with the tiles that the player has been in.
-    pub fn coverage(&self) -> impl Iterator<Item = (RoomPos, &FxHashSet<Point>)> {
-        self.archive.rooms.iter().map(|log| (log.position, &log.tiles))
+    /// Whether the goal and this many trinkets have each been reached.
+    pub fn has_found(&self, trinkets: usize) -> bool {
+        self.has_arrived && self.trinkets.len() >= trinkets
+    }
+
+    /// Explores every region along a route coarsely, and then does this much more work within `detour` doors of it.
+    pub async fn map_along(&mut self, route: &[Keys], detour: u32, mut work: u64) -> Result<(), Stop> {
+        self.follow(route);
+        while let Some(chosen) = self.choose_along_the_route(detour, &mut work) {
+            self.take_turns(chosen);
+            self.params.context.budget.pause().await?;
+        }
+        Ok(())
+    }
+
+    /// Plays about this many frames to cover more of the level. Returns false if memory has run out.
+    pub fn cover(&mut self, frames: u64) -> bool {
+        let (until, budget) = (self.frames + frames, self.params.context.budget.clone());
+        let has_met_the_test =
+            |it: &Self| it.params.is_goal.is_some() && it.found.goals.contains_key(&Objective::Finish);
+        while self.frames < until && budget.spare_bytes() > 0 && !has_met_the_test(self) {
+            let chosen = self.choose_for_coverage();
+            self.take_turns(chosen);
+        }
+        budget.spare_bytes() > 0
+    }
+
+    /// Plays a known route as far as it goes, and adds its moves and a few of its states to each region that it passes.
+    pub fn follow(&mut self, route: &[Keys]) {
+        let (params, context) = (&self.params, self.params.context.clone());
+        let (mut rollout, start) = (Rollout::new(params), &context.start);
+        let mut key = params.world_key(&start.state.world, start.leg);
+        let mut last = (key.cell(&start.state.player), start.state.player.at, 0);
+        // Each entry, with the moves from it to the next.
+        let (mut stretches, mut entered_on) = (vec![(key, rollout.save(), Vec::new())], 0);
+        for (frame, &keys) in (1..).zip(route) {
+            let was_dead = rollout.cursor.state.player.is_dead();
+            let (status, Cursor { state: State { world, player }, leg, .. }) = (rollout.play(keys), &rollout.cursor);
+            let (now, is_idle) = (params.world_key(world, *leg), is_idle(world, player));
+            let cell = if status == Status::Arrives { GOAL } else { now.cell(player) };
+            if cell != last.0 && (!is_idle || (player.is_dead() && !was_dead) || cell == GOAL) {
+                let step = (last.0, cell, move_cost(last.1, player.at, frame - last.2));
+                stretches.last_mut().into_iter().for_each(|(.., moves)| moves.push(step));
+                last = (cell, player.at, frame);
+            }
+            if status != Status::GoesOn {
+                break;
+            } else if !is_idle && (now.region != key.region || frame >= entered_on + FRAMES_BETWEEN_ENTRIES) {
+                stretches.push((now, rollout.checkpoint(), Vec::new()));
+                (key, entered_on) = (now, frame);
+            }
+        }
+        context.budget.count(2 * rollout.work, 0);
+        self.frames += rollout.work as u64;
+        rollout.observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
+        self.priorities.iter_mut().for_each(|priority| priority.detour = u32::MAX / 2);
+        for (key, save, moves) in stretches {
+            let index = self.enter(&key, save, None);
+            moves.into_iter().for_each(|(from, to, cost)| self.regions[index].record(from, to, cost));
+        }
     }
 
     pub fn has_been(&self, room: RoomPos, tile: Point) -> bool {
-        self.archive.room(room).is_some_and(|log| log.tiles.contains(&tile))
+        self.found.tiles.get(&room).is_some_and(|tiles| tiles.contains(&tile))
+    }
+
+    fn regions_in(&self, room: RoomPos) -> impl Iterator<Item = &Region> + Clone {
+        self.by_room.get(&room).into_iter().flatten().map(|&index| &self.regions[index])
     }
 
     /// The frames of play that have gone into a room.
     pub fn work_in(&self, room: RoomPos) -> u64 {
-        self.archive.room(room).map_or(0, |log| log.work)
+        self.regions_in(room).map(|region| region.work).sum()
     }
 
-    /// What looks within reach and was never reached.
-    pub fn stalls(&self) -> impl Iterator<Item = (RoomPos, Kind)> {
-        self.archive.rooms.iter().flat_map(|log| self.archive.unmet(log).map(|lead| (log.position, lead.kind)))
-    }
-}
-
-impl Ledger {
-    fn burst(&mut self, mut site: usize) {
-        let is_untried = self.archive.is_untried(site);
-        let leads: Vec<usize> = members(self.archive.best_leads(site).0).collect();
-        let mut lead = self.rng.choice(leads);
-        // A room may be passable only when it is entered in some other way.
-        while !is_untried && self.rng.u8(..4) == 0 {
-            let Some(&(feeder, exit)) = self.rng.choice(&self.archive.sites[site].feeders) else { break };
-            (site, lead) = (feeder, Some(exit));
-        }
-        let (layout, room) = (self.archive.sites[site].layout.clone(), self.archive.sites[site].room);
-        let distances = lead.map(|lead| layout.chart.distances_to(self.archive.rooms[room].leads[lead].squares));
-        let bearing = distances.as_deref().map(|distances| (site, Bearing { chart: &layout.chart, distances }));
-
-        // Cells come up in the order of their tries times their distance from the lead.
-        let distance = |cell: &site::Cell| distances.as_ref().map_or(0, |all| all[cell.saves[0].node as usize]);
-        let nearest = self.archive.sites[site].cells.iter().map(distance).min().unwrap_or(0);
-        let rank = |cell: &site::Cell| {
-            let behind = if distance(cell) == FAR { 300 } else { distance(cell).saturating_sub(nearest) };
-            Reverse(u64::from(cell.tries + 1) * (u64::from(behind) + 4))
-        };
-        let (mut queue, mut queued) = (BinaryHeap::new(), 0);
-        let (until, mut dies) = (self.frames + BURST, is_untried || self.rng.u8(..8) == 0);
-        let met = self.archive.sites[site].met;
-        while self.frames < until {
-            let cells = &mut self.archive.sites[site].cells;
-            queue.extend((queued..cells.len()).map(|index| (rank(&cells[index]), index)));
-            queued = cells.len();
-            let Some((_, mut index)) = queue.pop() else { return };
-            queue.push((rank(&cells[index]), index));
-            if dies {
-                index = self.rng.usize(..cells.len());
-            }
-            let slot = (0..cells[index].saves.len()).min_by_key(|&slot| cells[index].saves[slot].tries).unwrap_or(0);
-            let before = self.frames;
-            let mut outing = Outing::from_save(self, site, index, slot);
-            if !std::mem::take(&mut dies) || outing.die().is_some() {
-                outing.wander(bearing);
-            }
-            let cell = &mut self.archive.sites[site].cells[index];
-            // A save from which the player dies at once is soon replaced.
-            cell.saves[slot].tries += if self.frames - before < 6 { 2 } else { 1 };
-            cell.tries += 1;
-            if let Some(mut top) = queue.peek_mut().filter(|top| top.1 == index) {
-                top.0 = rank(cell);
-            }
-            if lead.is_some_and(|lead| (self.archive.sites[site].met & !met) >> lead & 1 == 1) {
-                return;
-            }
-        }
+    /// What looks within reach, and was never taken at any state of progress. It may name one more than once.
+    pub fn stalls(&self) -> impl Iterator<Item = (RoomPos, LandmarkKind)> {
+        self.regions.iter().flat_map(move |Region { id, leads, .. }| {
+            let is_taken = move |landmark| self.regions_in(id.room).any(|other| other.leads.has_taken(landmark));
+            let untaken = members(leads.live() & !leads.taken).map(|index| &leads.map.landmarks[index]);
+            untaken.filter(move |landmark| !is_taken(landmark)).map(|landmark| (id.room, landmark.kind))
+        })
     }
 }

@@ -9,6 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::WIDEST;
+use super::cost_to_go::CostToGo;
 use crate::base::geometry::Point;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
@@ -16,11 +17,9 @@ use crate::game::world::World;
 use crate::search::core::budget::Stop;
 use crate::search::core::frontier::{Frontier, Heuristic};
 use crate::search::core::problem::{Cursor, Leg};
-use crate::search::explore::planner::cells::{
-    CELL_BITS, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
+use crate::search::explore::cells::{
+    CELL_BITS, FRAME, SearchParams, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
 };
-use crate::search::explore::planner::chart::{CostToGo, FRAME};
-use crate::search::explore::planner::region::SearchParams;
 
 /// The frames for which a beam may come no nearer the goal.
 const PATIENCE: u32 = 300;
@@ -33,7 +32,7 @@ const AROUND_AN_EXIT: (usize, usize) = (48, 96);
 const WIDER_AT_AN_EXIT: usize = 8;
 
 pub(crate) struct Beam<'a> {
-    pub params: SearchParams<'a>,
+    pub params: &'a SearchParams,
     pub chart: &'a CostToGo,
     pub width: usize,
     pub round: u32,
@@ -88,8 +87,8 @@ struct Incumbent {
 
 impl Beam<'_> {
     fn incumbent(&self) -> Option<Incumbent> {
-        let (context, keys) = (self.params.context, self.params.context.best()?.to_vec());
-        let points = context.start.along(context.rules(), self.params.problem, &keys);
+        let (context, keys) = (&*self.params.context, self.params.context.best()?.to_vec());
+        let points = context.start.along(context.rules(), &self.params.problem, &keys);
         let open = points.iter().enumerate().take(keys.len() + 1 - self.fixed_ending.max(1));
         let frames =
             open.map(|(frame, Cursor { state, leg, .. })| (stance(&state.world, *leg, &state.player), frame)).collect();
@@ -137,10 +136,10 @@ impl Beam<'_> {
 
     /// Goes along some frames of the incumbent. If it gets stuck, it returns the lowest rating that it had.
     async fn run(&self, incumbent: &Incumbent, Range { start: first, end }: Range<usize>) -> Result<Option<u32>, Stop> {
-        let (context, start) = (self.params.context, &incumbent.points[first]);
+        let (context, start) = (&*self.params.context, &incumbent.points[first]);
         let cell = self.params.world_key(&start.state.world, start.leg).cell(&start.state.player);
         let rating = self.chart.cost(cell).unwrap_or((incumbent.keys.len() - first) as u32 * FRAME);
-        let mut frontier = Frontier::new(context, self.params.problem, start, rating, false);
+        let mut frontier = Frontier::new(context, &self.params.problem, start, rating, false);
         let (mut ages, mut nearest, mut gain) = (FxHashMap::default(), (rating, 0), 0);
         while first + (frontier.frame as usize) < end.min(incumbent.keys.len() - self.fixed_ending - gain) {
             if let Some(route) = frontier.advance(self).await? {
@@ -162,7 +161,7 @@ impl Beam<'_> {
 
     /// Tries the rest of the incumbent from a state that is ahead of it by more than `gain`. Returns by how much more.
     fn rejoin(&self, frontier: &Frontier, incumbent: &Incumbent, first: usize, gain: usize) -> Option<usize> {
-        let (context, now) = (self.params.context, first + frontier.frame as usize);
+        let (context, now) = (&*self.params.context, first + frontier.frame as usize);
         let ahead = frontier.nodes.iter().filter_map(|node| {
             let setting = frontier.setting(node);
             // Where things move, two routes are in step only if they came in together.
@@ -188,8 +187,11 @@ impl Beam<'_> {
                 world_key.take_if(|(id, _)| *id != node.key.setting);
                 let (_, world_key) = world_key
                     .get_or_insert_with(|| (node.key.setting, self.params.world_key(&setting.world, setting.leg)));
-                let place =
-                    if player.is_dead() { world_key.limbo } else { world_key.cell_of_size(&player, CELL_BITS, offset) };
+                let place = if player.is_dead() {
+                    world_key.dead_cell
+                } else {
+                    world_key.cell_of_size(&player, CELL_BITS, offset)
+                };
                 let cell = digest((place, heading(&player), player.can_flip(), node.changes));
                 let ahead = |at: i32, speed: f32| {
                     ((at & 0xfff) as f32 * speed.signum() + speed.abs()) * f32::from(speed != 0.0)

@@ -8,28 +8,35 @@
 //! 3. A [`beam`] follows the chart across the doors, with many states at once. Each round maps more, and is wider.
 
 mod beam;
+mod cost_to_go;
 pub(crate) mod simplify;
 mod trinket_order;
 
+use std::sync::Arc;
+
 use self::beam::Beam;
-use crate::search::core::budget::Stop;
-use crate::search::core::context::Context;
-use crate::search::explore::planner::chart::{CostToGo, GOAL};
-use crate::search::explore::planner::explorer::Explorer;
+use self::cost_to_go::{CostToGo, MoveGraph};
+use super::core::budget::Stop;
+use super::core::context::Context;
+use super::explore::Explorer;
+use super::explore::cells::{GOAL, Purpose, SearchParams};
 
 const FIRST_WIDTH: usize = 150;
 const WIDEST: usize = 200_000;
 
 /// Finds a route if there is none yet, and then shortens it. The last `fixed_ending` frames stay as they are.
-pub(crate) async fn plan(context: &Context, fixed_ending: usize) -> Result<(), Stop> {
+pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<(), Stop> {
     let Some(problem) = &trinket_order::with_trinkets_in_order(context).await? else { return Ok(()) };
-    Explorer::new(context, problem, false).find_a_route().await?;
-    let (mut mapper, mut width) = (Explorer::new(context, problem, true), FIRST_WIDTH);
+    let explorer = |purpose| Explorer::new(SearchParams::new(context, problem, purpose));
+    if context.best().is_none() {
+        explorer(Purpose::FindARoute).explore_until(|_| context.best().is_some()).await?;
+    }
+    let (mut mapper, mut width) = (explorer(Purpose::MapMoves), FIRST_WIDTH);
     for round in 0.. {
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
-        mapper.map_along(&route, round, (2 * width * route.len()) as u64).await?;
-        let chart = CostToGo::new(&mapper.ways().await?, GOAL);
-        let beam = Beam { params: mapper.params(), chart: &chart, width, round, fixed_ending };
+        mapper.map_along(&route, round / 2 + u32::from(round > 0), (2 * width * route.len()) as u64).await?;
+        let chart = CostToGo::new(&MoveGraph::new(&mapper), GOAL);
+        let beam = Beam { params: &mapper.params, chart: &chart, width, round, fixed_ending };
         beam.shorten().await?;
         beam.shorten_tower_exits().await?;
         width *= 2;

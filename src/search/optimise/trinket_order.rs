@@ -1,10 +1,13 @@
-//! An order in which to collect every trinket: find each once, chart the ways between them, and shorten the tour.
+//! An order in which to collect every trinket: find each once, measure the ways between them, and shorten the tour.
 
+use std::sync::Arc;
+
+use super::cost_to_go::{CostToGo, MoveGraph};
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Item, Leg, Problem, Waypoint};
-use crate::search::explore::planner::chart::{CostToGo, GOAL};
-use crate::search::explore::planner::explorer::Explorer;
+use crate::search::explore::Explorer;
+use crate::search::explore::cells::{GOAL, Purpose, SearchParams, trinket_taken};
 
 /// The cost of a way that the explorer has not seen.
 const UNKNOWN: u64 = 1 << 24;
@@ -36,7 +39,7 @@ fn shortened(mut tour: Vec<usize>, costs: &[Vec<u64>]) -> Vec<usize> {
 }
 
 /// The context's problem, with its trinkets as places on the way. `None` if some cannot be found.
-pub(crate) async fn with_trinkets_in_order(context: &Context) -> Result<Option<Problem>, Stop> {
+pub(crate) async fn with_trinkets_in_order(context: &Arc<Context>) -> Result<Option<Problem>, Stop> {
     let (rules, problem, start) = (context.rules(), &context.problem, &context.start);
     let wanted = usize::from(problem.trinkets.saturating_sub(start.state.world.progress.trinkets.count));
     let mut ordered = problem.clone();
@@ -45,21 +48,20 @@ pub(crate) async fn with_trinkets_in_order(context: &Context) -> Result<Option<P
     if let Some(route) = context.best() {
         for pair in start.along(rules, problem, &route).windows(2) {
             let [before, after] = [&pair[0], &pair[1]].map(|point| &point.state.world);
-            let number = crate::search::explore::planner::cells::trinket_taken(before, after)
-                .filter(|_| wanted > 0 && problem.via.is_empty());
+            let number = trinket_taken(before, after).filter(|_| wanted > 0 && problem.via.is_empty());
             number.into_iter().for_each(|number| add(number, before.scene.room));
         }
     } else if wanted > 0 {
         let to_the_goal = Problem { trinkets: 0, ..problem.clone() };
-        let mut explorer = Explorer::new(context, &to_the_goal, true);
-        explorer.find_trinkets(wanted).await?;
+        let mut explorer = Explorer::new(SearchParams::new(context, &to_the_goal, Purpose::MapMoves));
+        explorer.explore_until(|explorer| explorer.has_found(wanted)).await?;
         if explorer.trinkets.len() < wanted {
             return Ok(None);
         }
-        let first = explorer.params().world_key(&start.state.world, start.leg).cell(&start.state.player);
+        let first = explorer.params.world_key(&start.state.world, start.leg).cell(&start.state.player);
         let stops: Vec<u64> =
             [first].into_iter().chain(explorer.trinkets.iter().map(|find| find.cell)).chain([GOAL]).collect();
-        let (ways, mut costs) = (explorer.ways().await?, vec![Vec::new(); stops.len()]);
+        let (ways, mut costs) = (MoveGraph::new(&explorer), vec![Vec::new(); stops.len()]);
         for &to in &stops {
             context.budget.pause().await?;
             let chart = CostToGo::new(&ways, to);

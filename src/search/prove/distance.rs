@@ -1,7 +1,7 @@
 //! A lower bound on the frames from any position to the goal, across rooms and through the places on the way.
 //!
 //! It is a backward flood over positions, for a player who may take any sideways speed on every frame and whom no enemy
-//! harms. Anything that can move the real player has a rule, here or in [`crate::search::rooms::moves`], that allows at least as much.
+//! harms. Anything that can move the real player has a rule, here or in [`moves`](crate::search::rooms::moves), that allows at least as much.
 //! What has no such rule counts as the goal, and so does every room outside the flood's own.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,10 +22,10 @@ use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Leg, Waypoint};
 use crate::search::core::tables::Cache;
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled, meets, rows_of};
+use crate::search::core::xset::{Rows, XSet, filled, meets, rows_of};
 use crate::search::rooms::edges::before_exits;
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, EntryDepth, Layout};
-use crate::search::rooms::moves::{ByPhase, Phases, add};
+use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, add, rows_by_phase};
 use crate::search::rooms::surroundings::Surroundings;
 use crate::search::rooms::tower::{Outlet, TowerBound};
 
@@ -36,9 +36,7 @@ static ALL_ROWS: Rows = [XSet::ALL; _];
 
 /// One room's distances on one leg.
 struct RoomDistances {
-    reached: Vec<Rows>,
-    /// What the last frame added.
-    fresh: ByPhase,
+    front: Wavefront,
     frames: Vec<Frames>,
 }
 
@@ -173,7 +171,7 @@ impl<'a> Distance<'a> {
         let is_a_place = || is_to_the_goal && problem.places().any(|place| place.room == room);
         let ends_there = !is_to_the_goal && problem.ends_on_entering(room);
         let is_the_goal = match (leg > problem.last_leg(), self.layouts.contains_key(&room)) {
-            (false, true) => return self.floods.get(&(leg, room))?.fresh[phase].as_deref(),
+            (false, true) => return self.floods.get(&(leg, room))?.front.fresh[phase].as_deref(),
             (true, _) => is_to_the_goal,
             (false, false) if self.towers.contains_key(&room) && problem.may_enter(rules, room) => {
                 return (self.first_reached.get(&(leg, room)) == Some(&self.horizon)).then_some(&ALL_ROWS);
@@ -266,18 +264,14 @@ impl<'a> Distance<'a> {
         let flood = self.floods.entry((leg, room)).or_insert_with(|| {
             let frames: Vec<_> = (0..phases.0).map(|phase| Frames::new(phases.is_tabled(phase))).collect();
             self.memory.add(2 * phases.0 * size_of::<Rows>() + frames.iter().map(Frames::bytes).sum::<usize>());
-            RoomDistances { reached: vec![NO_ROWS; phases.0], fresh: vec![None; phases.0], frames }
+            RoomDistances { front: Wavefront::new(phases), frames }
         });
         let (inland, mut has_grown, mut is_at_an_edge) = (rows_of([COVERED.grown(-24, -24)]), false, false);
-        for (phase, rows) in found.iter().enumerate().filter_map(|(phase, rows)| Some((phase, rows.as_ref()?))) {
-            for (row, positions) in filled(rows) {
-                let new = positions & !flood.reached[phase][row];
-                if !new.is_empty() {
-                    flood.frames[phase].set(row, new, self.horizon as u16);
-                    flood.reached[phase][row] |= new;
-                    flood.fresh[phase].get_or_insert_with(|| Box::new(NO_ROWS))[row] |= new;
-                    (has_grown, is_at_an_edge) = (true, is_at_an_edge || !(new & !inland[row]).is_empty());
-                }
+        for (phase, row, positions) in rows_by_phase(found) {
+            let new = flood.front.add(phase, row, positions);
+            if !new.is_empty() {
+                flood.frames[phase].set(row, new, self.horizon as u16);
+                (has_grown, is_at_an_edge) = (true, is_at_an_edge || !(new & !inland[row]).is_empty());
             }
         }
         if has_grown {
@@ -295,7 +289,7 @@ impl<'a> Distance<'a> {
             let found = parallel::map_if(is_large, &stirred, |&(leg, room)| self.one_frame_before(leg, room));
             context.budget.count(stirred.len() * self.phases.0 * 50, 0);
             self.horizon += 1;
-            self.floods.values_mut().for_each(|flood| flood.fresh.fill(None));
+            self.floods.values_mut().for_each(|flood| flood.front.fresh.fill(None));
             stirred.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
             self.pass_places();
             let is_waiting = self.open_towers();

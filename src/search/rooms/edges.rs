@@ -1,4 +1,4 @@
-//! Undoes the end of a frame: the wraps and the exits. Where a room may or may not wrap, both count.
+//! The end of a frame, forwards and backwards: the wraps and the exits. Where a room may or may not wrap, both count.
 
 use super::layout::Layout;
 use crate::base::geometry::{ROOM_HEIGHT, ROOM_WIDTH, RoomPos};
@@ -72,4 +72,35 @@ pub(crate) fn before_exits<'a>(
         }
     }
     ends
+}
+
+/// Calls `arrive` with each room, height and positions to which the edges of `room` can take `positions` at height `y`.
+pub(super) fn after_exits(
+    level: &Level,
+    (room, layout): (RoomPos, &Layout),
+    (y, positions): (i32, XSet),
+    mut arrive: impl FnMut(RoomPos, i32, XSet),
+) {
+    let (wraps_x, wraps_y) = layout.wraps;
+    let part = |positions: XSet, xs: std::ops::Range<i32>| positions & XSet::span(xs);
+    let wrapped = || {
+        part(positions, XS.start..Wrap::X.first).moved(Wrap::X.span)
+            | part(positions, Wrap::X.first..Wrap::X.last + 1)
+            | part(positions, Wrap::X.last + 1..XS.end).moved(-Wrap::X.span)
+    };
+    let dy = i32::from(y >= IN_ROOM.bottom()) - i32::from(y < IN_ROOM.y);
+    let heights = [wraps_y.may.then_some((0, Wrap::Y.apply(y))), wraps_y.may_not.then_some((dy, y - dy * ROOM_HEIGHT))];
+    let rows = [wraps_x.may.then(|| (true, wrapped())), wraps_x.may_not.then_some((false, positions))];
+    for ((dy, y), (has_wrapped, positions)) in
+        heights.into_iter().flatten().flat_map(|height| rows.into_iter().flatten().map(move |row| (height, row)))
+    {
+        let next = if dy == 0 { room } else { level.arrival(room, room.step(0, dy)) };
+        // At a corner, the room above or below may decide whether the player also leaves by a side.
+        arrive(next, y, if has_wrapped || dy != 0 { positions } else { part(positions, IN_ROOM.x..IN_ROOM.right()) });
+        for (dx, xs) in [(-1, XS.start..IN_ROOM.x), (1, IN_ROOM.right()..XS.end)] {
+            if (!has_wrapped || dy != 0) && positions.meets(xs.clone()) {
+                arrive(level.arrival(next, next.step(dx, 0)), y, part(positions, xs).moved(-dx * ROOM_WIDTH));
+            }
+        }
+    }
 }

@@ -1,9 +1,10 @@
-//! What a room allows the distance flood: where the player can be, and where things may move them.
+//! What a room allows a flood: where the player can be, and where things may move them.
 //!
 //! Each area here holds every position at which its thing can act, at any time. Where a thing can do more than the
 //! flood can follow, its area counts as the goal.
 
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
+use crate::game::body::TOP_SPEED;
 use crate::game::death::PRIZE_ROOM;
 use crate::game::edges::{IN_ROOM, Wrap};
 use crate::game::influence::Influence;
@@ -17,7 +18,6 @@ use crate::search::core::problem::Item;
 use crate::search::core::tables::Tables;
 use crate::search::core::xset::{NO_ROWS, Rows, filled, rows_of};
 
-pub(crate) const TOP_SPEED: Point = Point::new(6, 10);
 /// The positions whose every move stays on the tables.
 pub(crate) const COVERED: Rect = IN_ROOM.grown(3, 3);
 pub(crate) const EVERYWHERE: Rect = Rect::spanning(-100, -100, 500, 400);
@@ -25,6 +25,7 @@ pub(crate) const EVERYWHERE: Rect = Rect::spanning(-100, -100, 500, 400);
 const FASTEST_CARRY: i32 = 9;
 /// The furthest that one platform puts the player: from barely touching one face to flush with the other.
 const PUSH: i32 = PLAYER_BOX.h + PLATFORM_HEIGHT + PLAYER_BOX.y;
+
 /// How far from the top or the bottom a player can be whose last move was a room away.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum EntryDepth {
@@ -54,6 +55,8 @@ pub(crate) struct Layout {
     pub carries: Vec<(Box<Rows>, Point)>,
     /// Where platforms may push the player, even into a wall, and how far.
     pub push: Option<(Box<Rows>, i32)>,
+    /// For each of the room's things, where it may be touched.
+    pub things: Vec<Rect>,
     pub tokens: Vec<(Rect, Destination)>,
     pub prizes: Vec<(Rect, Item)>,
     /// Where the flood cannot follow the player.
@@ -129,7 +132,7 @@ fn firm_conveyors<'a>(room: &'a Room, sweeps: &'a [Rect]) -> impl Iterator<Item 
     placed().filter(is_firm).map(|(_, (_, area))| *area)
 }
 
-fn touching(area: Rect) -> Rect {
+pub(super) fn touching(area: Rect) -> Rect {
     area.grown(0, 1).offsets_touching(PLAYER_BOX)
 }
 
@@ -220,6 +223,7 @@ impl Layout {
             spikes: if may_lose_spikes { NO_ROWS } else { plain.spikes },
             carries: carries.map(|(zone, fall)| (zone, Point::new(FASTEST_CARRY, fall))).collect(),
             push: (pushes > 0).then(|| (zone(&platforms), pushes)),
+            things: sweeps.iter().copied().map(touching).collect(),
             tokens,
             prizes,
             unbounded,

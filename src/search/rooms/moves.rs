@@ -1,10 +1,15 @@
-//! What the distance knows of a player's fall, and one frame of it undone for all the positions of a room.
+//! One frame's move for all the positions of a room at once, forwards or backwards. Every flood is made of these.
 //!
-//! A phase is a set of states. Whatever a state of some phase can do in a frame, a rule here allows, and it leads to a
-//! phase that holds the next state. Beside lines, platforms and anything else odd, the player may go any way.
+//! The player may take any sideways speed. Their fall is known by its phase, which is a set of states. Whatever a state
+//! of some phase can do in a frame, a rule here allows, and it leads to a phase that holds the next state. Beside lines,
+//! platforms and anything else that disturbs a fall, the player may go any way.
 
-use super::layout::{Layout, TOP_SPEED};
+use std::sync::LazyLock;
+
+use super::layout::Layout;
 use crate::base::geometry::Point;
+use crate::game::body::{GRAVITY, TOP_SPEED};
+use crate::game::keys::Keys;
 use crate::game::motion::UNSTICK;
 use crate::game::player::Player;
 use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled};
@@ -12,16 +17,62 @@ use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled};
 /// Cannot flip, and falls at the top speed unless something is in the way.
 const FALLING: usize = 0;
 /// Cannot flip, and falls 8 pixels or more.
-const DROPPING: usize = 1;
+pub(super) const DROPPING: usize = 1;
 /// Can flip for one frame more at most, and falls 5 pixels or more.
 const SLIPPING: usize = 2;
 /// Does not move against gravity, except by a flip.
-const STANDING: usize = 3;
-const PER_WAY: usize = 4;
+pub(super) const STANDING: usize = 3;
+pub(super) const PER_WAY: usize = 4;
 /// The four above for gravity down, then for gravity up, and then those that may go any way for 1, 2.. frames.
 const FREE: usize = 2 * PER_WAY;
 /// A line or a platform disturbs a fall for this many frames, and a token that resets gravity for this many.
 const FREE_FRAMES: (usize, usize) = (2, 5);
+
+/// Not a phase: anyone who starts the frame on a surface.
+const ON_A_SURFACE: usize = PER_WAY;
+
+/// One way that an undisturbed frame can move the player up or down.
+struct Fall {
+    from: &'static [usize],
+    to: usize,
+    flips: bool,
+    /// The least and the most that it moves with gravity.
+    pixels: (i32, i32),
+    /// It ends on a surface, which may have cut it short.
+    is_stopped: bool,
+}
+
+impl Fall {
+    /// The way up after it, and the least and the most that it moves down the screen.
+    fn given(&self, up: usize) -> (usize, (i32, i32)) {
+        let (way, (least, most)) = (up ^ usize::from(self.flips), self.pixels);
+        (way, if way == 0 { (least, most) } else { (-most, -least) })
+    }
+}
+
+/// The distances are measured by letting the simulator's player fall from rest, and flip.
+static FALLS: LazyLock<[Fall; 8]> = LazyLock::new(|| {
+    let speed_after = |keys: Keys, frames: usize| {
+        let mut player = Player::default();
+        (player.pull, player.footing.floor) = (GRAVITY, 1);
+        player.press(keys);
+        (0..frames).for_each(|_| player.accelerate(0.0));
+        player.vy.abs()
+    };
+    let [second, third] = [2, 3].map(|frames| speed_after(Keys::NONE, frames) as i32);
+    let (flip, top) = (speed_after(Keys::FLIP, 1), TOP_SPEED.y);
+    let fall = |from, to, pixels| Fall { from, to, flips: false, pixels, is_stopped: false };
+    [
+        fall(&[FALLING], FALLING, (top, top)),
+        fall(&[DROPPING], FALLING, (third, top)),
+        fall(&[SLIPPING], DROPPING, (second, top)),
+        fall(&[STANDING], SLIPPING, (0, top)),
+        fall(&[ON_A_SURFACE], STANDING, (0, top)),
+        Fall { is_stopped: true, ..fall(&[FALLING, DROPPING, SLIPPING, STANDING], STANDING, (0, top)) },
+        Fall { flips: true, ..fall(&[SLIPPING, STANDING], DROPPING, (flip as i32, flip.ceil() as i32)) },
+        Fall { flips: true, is_stopped: true, ..fall(&[SLIPPING, STANDING], STANDING, (0, flip.ceil() as i32)) },
+    ]
+});
 
 /// Some positions for each phase. `None` is none.
 pub(crate) type ByPhase = Vec<Option<Box<Rows>>>;
@@ -79,16 +130,7 @@ impl Phases {
         let disturbed = FREE + FREE_FRAMES.0;
         if let Some(rows) = starts.get(disturbed).cloned().unwrap_or_else(|| any_way(&ends[disturbed - 1])) {
             for (phase, starts) in starts.iter_mut().enumerate() {
-                // A surface overhead gives footing for the other way up, which is of use only beside one's own.
-                let overhead = |row: usize, up: usize| match (
-                    phase / PER_WAY == up,
-                    phase < FREE && phase % PER_WAY <= DROPPING,
-                ) {
-                    (true, _) => XSet::EMPTY,
-                    (false, true) => layout.contact[up][row] & layout.contact[1 - up][row],
-                    (false, false) => layout.contact[up][row],
-                };
-                add(starts, &rows, |row| layout.disturbed[row] | overhead(row, 0) | overhead(row, 1));
+                add(starts, &rows, |row| disturbed_at(layout, phase, row));
             }
         }
         for up in [0, 1] {
@@ -96,6 +138,68 @@ impl Phases {
         }
         starts
     }
+
+    /// The positions at which one frame's move from `starts` can end, before wraps and exits.
+    pub fn after(self, layout: &Layout, starts: &ByPhase) -> ByPhase {
+        let any_way = |starts: &Option<Box<Rows>>| starts.as_ref().map(|starts| after_any_move(layout, starts));
+        if self.0 == 1 {
+            return vec![any_way(&starts[0])];
+        }
+        let (mut ends, mut disturbed): (ByPhase, _) = (vec![any_way(&starts[FREE]); FREE], None);
+        ends.extend(starts[FREE + 1..].iter().map(any_way).chain([None]));
+        for (phase, rows) in starts.iter().enumerate() {
+            rows.iter().for_each(|rows| add(&mut disturbed, rows, |row| disturbed_at(layout, phase, row)));
+        }
+        any_way(&disturbed).inspect(|rows| add(&mut ends[FREE + FREE_FRAMES.0 - 1], rows, |_| XSet::ALL));
+        (0..2).for_each(|up| after_a_fall(layout, &starts[PER_WAY * up..][..PER_WAY], up, &mut ends));
+        ends
+    }
+}
+
+/// What a flood has come to in one room, and the part of it that is new.
+pub(crate) struct Wavefront {
+    pub reached: Vec<Rows>,
+    pub fresh: ByPhase,
+}
+
+impl Wavefront {
+    pub fn new(phases: Phases) -> Self {
+        Self { reached: vec![NO_ROWS; phases.0], fresh: vec![None; phases.0] }
+    }
+
+    /// Adds positions to a row, and returns those that it lacked.
+    #[inline]
+    pub fn add(&mut self, phase: usize, row: usize, positions: XSet) -> XSet {
+        let new = positions & !self.reached[phase][row];
+        if !new.is_empty() {
+            self.reached[phase][row] |= new;
+            self.fresh[phase].get_or_insert_with(|| Box::new(NO_ROWS))[row] |= new;
+        }
+        new
+    }
+
+    /// The new part, if there is any. It is then new no longer.
+    pub fn take_fresh(&mut self) -> Option<ByPhase> {
+        self.fresh.iter().any(Option::is_some).then(|| self.fresh.iter_mut().map(Option::take).collect())
+    }
+}
+
+/// Each row that holds any position, with its phase and its index.
+pub(crate) fn rows_by_phase(all: &ByPhase) -> impl Iterator<Item = (usize, usize, XSet)> + '_ {
+    let phases = all.iter().enumerate().filter_map(|(phase, rows)| Some((phase, rows.as_deref()?)));
+    phases.flat_map(|(phase, rows)| filled(rows).map(move |(row, positions)| (phase, row, positions)))
+}
+
+/// The positions of a row from which a player in this phase may go any way.
+#[inline]
+fn disturbed_at(layout: &Layout, phase: usize, row: usize) -> XSet {
+    // A surface overhead gives footing for the other way up. One who cannot flip has no use for it until they land.
+    let overhead = |up: usize| match (phase / PER_WAY == up, phase < FREE && phase % PER_WAY <= DROPPING) {
+        (true, _) => XSet::EMPTY,
+        (false, true) => layout.contact[up][row] & layout.contact[1 - up][row],
+        (false, false) => layout.contact[up][row],
+    };
+    layout.disturbed[row] | overhead(0) | overhead(1)
 }
 
 /// Adds the part of `rows` that `mask` gives for each row.
@@ -119,52 +223,58 @@ fn before_a_fall(layout: &Layout, ends: &ByPhase, up: usize, starts: &mut [Optio
     if ends[..FREE].iter().all(Option::is_none) {
         return;
     }
-    // Where the sideways move must end: for each phase, and for one who starts the frame on a surface.
-    let [mut falling, mut dropping, mut slipping, mut standing, mut landed] = [NO_ROWS; 5];
-    for way in [up, 1 - up] {
-        let fall = |rows: &mut Rows, row: usize, positions: XSet, least: i32, most: i32| match way {
-            0 => spread(rows, row, positions, least, most),
-            _ => spread(rows, row, positions, -most, -least),
-        };
-        let of = |phase: usize| {
-            ends[PER_WAY * way + phase]
-                .iter()
-                .flat_map(|rows| filled(rows))
-                .map(|(row, it)| (row, it & layout.free[row]))
-        };
-        // Whatever stops a fall leaves the player on it.
-        let stopped =
-            || of(STANDING).map(|(row, it)| (row, it & layout.contact[way][row])).filter(|(_, it)| !it.is_empty());
-        if way == up {
-            for (row, positions) in of(FALLING) {
-                fall(&mut falling, row, positions, TOP_SPEED.y, TOP_SPEED.y);
-                fall(&mut dropping, row, positions, 8, TOP_SPEED.y);
-            }
-            of(DROPPING).for_each(|(row, positions)| fall(&mut slipping, row, positions, 5, TOP_SPEED.y));
-            of(SLIPPING).for_each(|(row, positions)| fall(&mut standing, row, positions, 0, TOP_SPEED.y));
-            of(STANDING).for_each(|(row, positions)| fall(&mut landed, row, positions, 0, TOP_SPEED.y));
-            for rows in [&mut falling, &mut dropping, &mut slipping, &mut standing] {
-                stopped().for_each(|(row, positions)| fall(rows, row, positions, 0, TOP_SPEED.y));
-            }
-        } else {
-            // A flip's first move is of 6.75 pixels.
-            for rows in [&mut slipping, &mut standing] {
-                of(DROPPING).for_each(|(row, positions)| fall(rows, row, positions, 6, 7));
-                stopped().for_each(|(row, positions)| fall(rows, row, positions, 0, 7));
+    // Where the sideways move must end.
+    let mut across = [NO_ROWS; PER_WAY + 1];
+    for fall in &*FALLS {
+        let (way, (least, most)) = fall.given(up);
+        for (row, positions) in ends[PER_WAY * way + fall.to].iter().flat_map(|rows| filled(rows)) {
+            let positions = positions & may_end(layout, fall, way, row);
+            for &from in fall.from.iter().filter(|_| !positions.is_empty()) {
+                spread(&mut across[from], row, positions, least, most);
             }
         }
     }
-    let sideways = |row: usize, ends: XSet| (ends & layout.free[row]).widened(TOP_SPEED.x);
+    let [across @ .., landed] = &mut across;
     for (row, ends) in landed.iter_mut().enumerate() {
-        let surface = layout.contact[up][row] & layout.free[row];
-        *ends = if ends.is_empty() || surface.is_empty() { XSet::EMPTY } else { sideways(row, *ends) & surface };
+        let surface = layout.contact[up][row];
+        *ends = if surface.is_empty() { XSet::EMPTY } else { sideways(layout, row, *ends) & surface };
     }
-    for (rows, starts) in [&mut falling, &mut dropping, &mut slipping, &mut standing].into_iter().zip(starts) {
-        for (row, ends) in rows.iter_mut().enumerate() {
-            *ends = landed[row] | if ends.is_empty() { XSet::EMPTY } else { sideways(row, *ends) };
+    for (rows, starts) in across.iter_mut().zip(starts) {
+        rows.iter_mut().enumerate().for_each(|(row, ends)| *ends = landed[row] | sideways(layout, row, *ends));
+        add(starts, rows, |_| XSet::ALL);
+    }
+}
+
+/// Adds to `ends` those of the undisturbed moves from the phases of one way up.
+fn after_a_fall(layout: &Layout, starts: &[Option<Box<Rows>>], up: usize, ends: &mut ByPhase) {
+    let mut across: [Vec<(usize, XSet)>; PER_WAY + 1] = Default::default();
+    for (phase, rows) in starts.iter().enumerate() {
+        for (row, positions) in rows.iter().flat_map(|rows| filled(rows)) {
+            let moved = [(phase, positions), (ON_A_SURFACE, positions & layout.contact[up][row])];
+            for (from, positions) in moved.into_iter().filter(|(_, positions)| !positions.is_empty()) {
+                across[from].push((row, sideways(layout, row, positions)));
+            }
         }
-        add(starts, rows, |row| layout.free[row]);
     }
+    for fall in FALLS.iter().filter(|fall| fall.from.iter().any(|&from| !across[from].is_empty())) {
+        let ((way, (least, most)), mut rows) = (fall.given(up), NO_ROWS);
+        for &(row, positions) in fall.from.iter().flat_map(|&from| &across[from]) {
+            spread(&mut rows, row, positions, -most, -least);
+        }
+        add(&mut ends[PER_WAY * way + fall.to], &rows, |row| may_end(layout, fall, way, row));
+    }
+}
+
+#[inline]
+fn may_end(layout: &Layout, fall: &Fall, way: usize, row: usize) -> XSet {
+    if fall.is_stopped { layout.free[row] & layout.contact[way][row] } else { layout.free[row] }
+}
+
+/// The free positions of a row that are one sideways move from the free ones among `positions`.
+#[inline]
+fn sideways(layout: &Layout, row: usize, positions: XSet) -> XSet {
+    let free = layout.free[row];
+    if positions.is_empty() { positions } else { (positions & free).widened(TOP_SPEED.x) & free }
 }
 
 /// The positions from which one move, across and then down, can end in `ends`. Either part may be blocked.
@@ -196,4 +306,35 @@ fn before_any_move(layout: &Layout, ends: &Rows) -> Box<Rows> {
         add_in(&mut rows, zone, &pushed);
     }
     rows
+}
+
+/// The positions at which one move from `starts`, across and then down, can end. Either part may be blocked.
+fn after_move(starts: impl Iterator<Item = (usize, XSet)>, free: &Rows, reach: Point) -> Rows {
+    let (mut stopped, mut moved) = (NO_ROWS, NO_ROWS);
+    for (row, positions) in starts.filter(|(_, positions)| !positions.is_empty()) {
+        stopped[row] = positions | positions.widened(reach.x) & free[row];
+        spread(&mut moved, row, stopped[row], -reach.y, reach.y);
+    }
+    std::array::from_fn(|row| stopped[row] | moved[row] & free[row])
+}
+
+/// The parts of a frame in which the player may go any way: a push, a carry, their own move and the lift out of a wall.
+fn after_any_move(layout: &Layout, starts: &Rows) -> Box<Rows> {
+    let mut rows = *starts;
+    if let Some((zone, reach)) = &layout.push {
+        filled(zone).for_each(|(row, zone)| spread(&mut rows, row, starts[row] & zone, -reach, *reach));
+    }
+    // The other carry is for those who have just changed height, and the flood allows for it as they arrive.
+    if let Some((zone, reach)) = layout.carries.first() {
+        let carried = after_move(filled(zone).map(|(row, zone)| (row, rows[row] & zone)), &layout.free, *reach);
+        filled(&carried).for_each(|(row, positions)| rows[row] |= positions);
+    }
+    let moved = after_move(filled(&rows), &layout.free, TOP_SPEED);
+    // Only a platform can put the player inside a block that gives way.
+    let (has_platforms, mut ends) = (layout.push.is_some() || !layout.carries.is_empty(), Box::new(moved));
+    for (row, positions) in filled(&moved) {
+        let stuck = positions & if has_platforms { layout.maybe_stuck[row] } else { !layout.free[row] };
+        [-UNSTICK, UNSTICK].into_iter().for_each(|dy| spread(&mut ends, row, stuck, dy, dy));
+    }
+    ends
 }

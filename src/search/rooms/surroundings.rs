@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos, TILE};
+use crate::game::body::TOP_SPEED;
 use crate::game::influence::Influence;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::thing::{Destination, Thing, WHOLE_ROOM};
@@ -59,7 +60,7 @@ impl<'a> Surroundings<'a> {
         if problem.allows_deaths {
             all.reach(scene.respawn.room, tiles_under(PLAYER_BOX.moved(scene.respawn.at).grown(TILE, TILE)));
         }
-        for step in 0..=frames.saturating_mul(10) / TILE as u32 {
+        for step in 0..=frames.saturating_mul(TOP_SPEED.y as u32) / TILE as u32 {
             let growing: Vec<_> =
                 std::mem::take(&mut all.growing).into_iter().map(|room| (room, all.floods[&room].reached)).collect();
             if growing.is_empty() {

@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::layout::{COVERED, TOP_SPEED};
+use super::layout::COVERED;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_WIDTH, Rect, RoomPos};
 use crate::game::Rules;
+use crate::game::body::TOP_SPEED;
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
 use crate::game::level::room::{Entrance, Tower};

@@ -20,25 +20,29 @@ use self::worlds::{any_world, any_world_by_a_checkpoint, play};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
-use crate::game::testing::cases;
+use crate::game::story::state::Trial;
 use crate::search::core::context::Context;
 use crate::search::core::hands::Hands;
+use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status, Waypoint};
 use crate::search::core::tables::Tables;
+use crate::search::core::timeline::OpenSpace;
 use crate::search::prove::distance::{Distance, DistanceKind};
 use crate::search::prove::relaxation::worlds::Worlds;
-use crate::search::tests::{context, to_the_end};
+use crate::search::tests::{context, mostly_checked, to_the_end};
 use crate::search::{Options, Search};
 
 /// The work for one search. Most are proved within it, and the rest have a bound to check.
 const WORK: u64 = 100_000;
 
-/// Counts the cases of one test, and prints each thousandth.
-fn tally(count: &AtomicUsize, what: &str) {
-    let count = count.fetch_add(1, Relaxed) + 1;
-    if count.is_multiple_of(1000) {
-        println!("{count} {what}");
+/// Skips a world in which nothing was checked. Otherwise it counts the checks, and prints at each thousandth.
+fn tally(count: &AtomicUsize, checked: usize, what: &str) -> Result<(), TestCaseError> {
+    prop_assume!(checked > 0);
+    let before = count.fetch_add(checked, Relaxed);
+    if (before + checked) / 1000 > before / 1000 {
+        println!("{} {what}", before + checked);
     }
+    Ok(())
 }
 
 fn place_of(state: &State) -> Waypoint {
@@ -91,6 +95,7 @@ fn check_the_distance(
     (longest, allows_deaths): (u32, bool),
     cases: &AtomicUsize,
 ) -> Result<(), TestCaseError> {
+    let mut checked = 0;
     for (kind, route) in Arrivals::new(&tables.rules, start, longest, allows_deaths).routes(16).enumerate() {
         let Some(problem) = problem_of(tables, start, &route, allows_deaths, kind) else { continue };
         let (frames, context) = (problem.max_frames, context(tables, start, problem));
@@ -102,18 +107,18 @@ fn check_the_distance(
             let (bound, inputs) = (distance.view(&state.world, leg).at_least(&state.player), route.inputs());
             prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {inputs} for {:?}", context.problem);
         }
-        tally(cases, "routes under the distance");
+        checked += 1;
     }
-    Ok(())
+    tally(cases, checked, "routes under the distance")
 }
 
 proptest! {
-    #![proptest_config(cases(40))]
+    #![proptest_config(mostly_checked(40))]
 
     #[test]
     fn no_lower_bound_exceeds_an_earliest_arrival(world in any_world(), allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
-        let (tables, start) = play(&world);
+        let ((tables, start), mut checked) = (play(&world), 0);
         let arrivals = Arrivals::new(&tables.rules, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
         for (kind, route) in arrivals.routes(16).enumerate() {
             let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
@@ -121,14 +126,15 @@ proptest! {
             // With one frame to spare, a wrong bound cannot hide behind a route that happens to be found.
             let (bound, _) = solve(&tables, &start, Problem { max_frames: frames + 1, ..problem.clone() }, &route.keys);
             prop_assert!(bound <= frames, "{bound} for {problem:?}, by {}", route.inputs());
-            tally(&CASES, "arrivals");
+            checked += 1;
         }
+        tally(&CASES, checked, "arrivals")?;
     }
 
     #[test]
     fn looser_limits_never_make_the_best_route_longer(world in any_world_by_a_checkpoint()) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
-        let (tables, start) = play(&world);
+        let ((tables, start), mut checked) = (play(&world), 0);
         for (kind, route) in Arrivals::new(&tables.rules, &start, 16, false).routes(6).enumerate() {
             let Some(mut tight) = problem_of(&tables, &start, &route, false, 3) else { continue };
             tight.hands = Hands { min_hold: 1 + u8::from(kind % 3 == 2), max_changes: None, no_left_right: kind % 2 == 1 };
@@ -140,14 +146,15 @@ proptest! {
             for problem in looser {
                 let (bound, _) = solve(&tables, &start, problem.clone(), &best);
                 prop_assert!(bound as usize <= best.len(), "{bound} against {} for {problem:?}", best.len());
-                tally(&CASES, "loosenings");
+                checked += 1;
             }
         }
+        tally(&CASES, checked, "loosenings")?;
     }
 }
 
 proptest! {
-    #![proptest_config(cases(100))]
+    #![proptest_config(mostly_checked(100))]
 
     #[test]
     fn the_distance_covers_every_real_step(world in any_world(), allows_deaths: bool) {
@@ -168,10 +175,35 @@ proptest! {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });
-        let worlds = Worlds::new(&context);
+        let (worlds, mut checked) = (Worlds::new(&context), 0);
         for route in Arrivals::new(&tables.rules, &start, 36, false).routes(24) {
-            check_the_relaxation(&tables.rules, &worlds, &route)?;
-            tally(&CASES, "routes under the relaxation");
+            checked += usize::from(check_the_relaxation(&tables.rules, &worlds, &route)? > 1);
         }
+        tally(&CASES, checked, "routes under the relaxation")?;
+    }
+
+    #[test]
+    fn a_frame_in_open_space_is_the_real_one(world in any_world(), is_a_trial: bool) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let ((tables, mut start), mut checked) = (play(&world), 0);
+        if is_a_trial {
+            let progress = &mut start.world.progress;
+            (progress.trial, progress.is_eventful) = (Some(Trial { par_in: Some(20), ..Trial::joined_midway(0) }), true);
+        }
+        for state in Arrivals::new(&tables.rules, &start, 30, false).routes(24).flat_map(|route| route.states) {
+            let Some(space) = OpenSpace::of(&tables.rules, &state.world) else { continue };
+            // Players anywhere in the open must leave the world the same.
+            let mut after = None;
+            for (dx, keys) in [0, -70, 90].into_iter().flat_map(|dx| combinations(Keys::from_bits(7)).map(move |keys| (dx, keys))) {
+                let mut real = state.clone();
+                real.player.at.x += dx;
+                let Some((player, step)) = space.surfaces(&real.player).and_then(|it| space.play(real.player, it, keys)) else { continue };
+                let real_step = tables.rules.step(&mut real, keys);
+                prop_assert_eq!((player, format!("{step:?}")), (real.player, format!("{real_step:?}")));
+                prop_assert_eq!(&*after.get_or_insert_with(|| real.world.clone()), &real.world);
+                checked += 1;
+            }
+        }
+        tally(&CASES, checked, "frames in open space")?;
     }
 }

@@ -12,9 +12,10 @@ use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
-use crate::search::explore::found::Goal;
-use crate::search::explore::proof::{Prover, Reach};
-use crate::search::explore::{Explorer, leads};
+use crate::search::explore::Explorer;
+use crate::search::explore::discoveries::Objective;
+use crate::search::rooms::doors::{Door, LandmarkKind, Side};
+use crate::search::rooms::flood::Reach;
 
 /// The stalls that a sentence names.
 const NAMED_STALLS: usize = 3;
@@ -22,7 +23,7 @@ const NAMED_STALLS: usize = 3;
 /// A trinket or a crewmate as the level places it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Placed {
-    pub goal: Goal,
+    pub goal: Objective,
     pub room: RoomPos,
     /// Its place among the room's things.
     pub index: usize,
@@ -35,8 +36,8 @@ impl Placed {
         let placed = things.filter_map(|(room, (index, thing))| {
             // The game makes none with a number past its hundred slots.
             let goal = match *thing {
-                Thing::Crewmate { number: number @ 0..100, .. } => Goal::Crewmate(number as u8),
-                Thing::Trinket { number: number @ 0..100, .. } => Goal::Trinket(number as u8),
+                Thing::Crewmate { number: number @ 0..100, .. } => Objective::Crewmate(number as u8),
+                Thing::Trinket { number: number @ 0..100, .. } => Objective::Trinket(number as u8),
                 _ => return None,
             };
             Some(Self { goal, room: room.position, index, at: thing.area().corner() })
@@ -45,7 +46,7 @@ impl Placed {
     }
 
     pub fn is_crewmate(&self) -> bool {
-        matches!(self.goal, Goal::Crewmate(_))
+        matches!(self.goal, Objective::Crewmate(_))
     }
 
     pub fn name(&self) -> String {
@@ -70,9 +71,9 @@ pub(super) struct Lane {
 
 impl Lane {
     pub fn new(targets: Vec<Target>, explorer: Explorer, scripts: Scripts) -> Self {
-        let reach = Prover::new(explorer.rules.clone()).reach(&explorer.start, |_, thing| scripts.is_tame(thing));
+        let reach = explorer.map.reach(explorer.start(), |_, thing| scripts.is_tame(thing));
         // A tower is one room under many numbers, so a pickup can be placed more than once. Its nearest place counts.
-        let mut prizes = Placed::all(&explorer.rules.level);
+        let mut prizes = Placed::all(&explorer.rules().level);
         let is_in_reach =
             |prize: &Placed| reach.as_ref().is_none_or(|reach| reach.touched.contains(&(prize.room, prize.index)));
         prizes.sort_by_key(|prize| (prize.goal, !is_in_reach(prize)));
@@ -90,13 +91,13 @@ impl Lane {
         {
             disproofs.push((format!("the {} is out of reach", prize.name()), self.route(prize.goal)));
         }
-        if let Some((cause, _)) = self.reason_against_a_win().filter(|_| self.has(Goal::Finish)) {
-            disproofs.push((format!("the level cannot be won ({cause})"), self.route(Goal::Finish)));
+        if let Some((cause, _)) = self.reason_against_a_win().filter(|_| self.has(Objective::Finish)) {
+            disproofs.push((format!("the level cannot be won ({cause})"), self.route(Objective::Finish)));
         }
         for route in
-            self.route(Goal::Finish).into_iter().chain(self.prizes.last().and_then(|prize| self.route(prize.goal)))
+            self.route(Objective::Finish).into_iter().chain(self.prizes.last().and_then(|prize| self.route(prize.goal)))
         {
-            let claim = self.scripts.disproved_by(self.explorer.start.clone(), &route);
+            let claim = self.scripts.disproved_by(self.explorer.start().clone(), &route);
             disproofs.extend(claim.map(|claim| (claim, Some(route))));
         }
         for (claim, route) in disproofs {
@@ -112,30 +113,30 @@ impl Lane {
     }
 
     pub fn rules(&self) -> &Arc<Rules> {
-        &self.explorer.rules
+        self.explorer.rules()
     }
 
-    pub fn route(&self, goal: Goal) -> Option<Inputs> {
+    pub fn route(&self, goal: Objective) -> Option<Inputs> {
         let found = || self.explorer.found.goals.get(&goal).map(|trail| trail.inputs());
         self.is_held_at_start(goal).then(Inputs::default).or_else(found)
     }
 
     /// A saved game may have it already.
-    fn is_held_at_start(&self, goal: Goal) -> bool {
-        let progress = &self.explorer.start.world.progress;
+    fn is_held_at_start(&self, goal: Objective) -> bool {
+        let progress = &self.explorer.start().world.progress;
         match goal {
-            Goal::Crewmate(number) => progress.crewmates.taken.has(number.into()),
-            Goal::Trinket(number) => progress.trinkets.taken.has(number.into()),
-            Goal::Finish | Goal::Room(_) => false,
+            Objective::Crewmate(number) => progress.crewmates.taken.has(number.into()),
+            Objective::Trinket(number) => progress.trinkets.taken.has(number.into()),
+            Objective::Finish | Objective::Room(_) => false,
         }
     }
 
-    pub fn has(&self, goal: Goal) -> bool {
+    pub fn has(&self, goal: Objective) -> bool {
         self.explorer.found.goals.contains_key(&goal) || self.is_held_at_start(goal)
     }
 
     pub fn rooms_reached(&self) -> usize {
-        self.explorer.found.goals.keys().filter(|goal| matches!(goal, Goal::Room(_))).count()
+        self.explorer.found.goals.keys().filter(|goal| matches!(goal, Objective::Room(_))).count()
     }
 
     fn is_cut_off(&self, prize: &Placed) -> bool {
@@ -155,13 +156,14 @@ impl Lane {
     fn cut(&self, prize: &Placed) -> String {
         let level = &self.rules().level;
         let (name, room) = (prize.name(), level.describe_room(prize.room));
-        let Some(reach) = self.reach.as_ref().filter(|reach| !reach.enters(prize.room)) else {
+        let Some(reach) = self.reach.as_ref().filter(|reach| !reach.rooms.contains(&prize.room)) else {
             return format!(
                 "Room {room} can be entered, but no way leads on to the {name}, even with no enemies about"
             );
         };
         let distance = |other: &RoomPos| (other.x - prize.room.x).abs() + (other.y - prize.room.y).abs();
-        let nearest = level.rooms().map(|room| room.position).filter(|&room| reach.enters(room)).min_by_key(distance);
+        let nearest =
+            level.rooms().map(|room| room.position).filter(|room| reach.rooms.contains(room)).min_by_key(distance);
         let nearest =
             nearest.map(|room| format!("; the nearest room that can be entered is {}", level.describe_room(room)));
         format!("No way leads into room {room}, which holds the {name}{}", nearest.unwrap_or_default())
@@ -169,7 +171,7 @@ impl Lane {
 
     /// Why the level cannot be won, if that is proved, and the crewmate to blame.
     pub fn proof_of_no_win(&self) -> Option<(String, Option<&Placed>)> {
-        self.reason_against_a_win().filter(|_| !self.has(Goal::Finish))
+        self.reason_against_a_win().filter(|_| !self.has(Objective::Finish))
     }
 
     fn reason_against_a_win(&self) -> Option<(String, Option<&Placed>)> {
@@ -190,10 +192,10 @@ impl Lane {
     }
 
     /// Whether to stop. `elsewhere` says whether another lane has reached a goal.
-    pub fn is_done(&self, elsewhere: impl Fn(Goal) -> bool) -> bool {
+    pub fn is_done(&self, elsewhere: impl Fn(Objective) -> bool) -> bool {
         const MILLION: u64 = 1_000_000;
         let missing = || self.prizes.iter().filter(|prize| self.answer(prize) == Answer::Undecided);
-        let lacks_win = !self.has(Goal::Finish) && self.proof_of_no_win().is_none();
+        let lacks_win = !self.has(Objective::Finish) && self.proof_of_no_win().is_none();
         let trinkets = self.prizes.iter().filter(|prize| !prize.is_crewmate() && self.has(prize.goal)).count();
         let (lacks_win, lacks_prizes) = match self.expected {
             Some((win, wanted)) => (lacks_win && win, trinkets < wanted),
@@ -213,7 +215,7 @@ impl Lane {
 
     /// Puts a finding on this lane's targets, with a route that shows it, or else one to its room.
     pub fn own(&self, finding: Finding) -> Finding {
-        let inputs = finding.inputs.or_else(|| self.route(Goal::Room(finding.room?)));
+        let inputs = finding.inputs.or_else(|| self.route(Objective::Room(finding.room?)));
         let shown_on = finding.shown_on.or(inputs.as_ref().and(self.targets.last()).cloned());
         Finding { targets: self.targets.clone(), inputs, shown_on, ..finding }
     }
@@ -224,7 +226,7 @@ impl Lane {
             at: prize.map(|prize| prize.at),
             ..Finding::new(
                 kind,
-                Some(prize.map_or(self.explorer.start.world.scene.room, |prize| prize.room)),
+                Some(prize.map_or(self.explorer.start().world.scene.room, |prize| prize.room)),
                 prize.map_or("the end".into(), Placed::name),
                 cause + ".",
             )
@@ -237,26 +239,21 @@ impl Lane {
     }
 
     fn stalls(&self) -> Vec<Stall> {
-        let level = &self.rules().level;
         let mut stalls: Vec<Stall> = Vec::new();
         for (room, lead) in self.explorer.stalls() {
             let before = match lead {
-                leads::Kind::Exit { way, .. }
-                    if !self.has(Goal::Room(level.arrival(room, room.step(way.x, way.y)))) =>
-                {
-                    match (way.x, way.y) {
-                        (-1, _) => "the way out on the left",
-                        (1, _) => "the way out on the right",
-                        (_, -1) => "the way out at the top",
-                        _ => "the way out at the bottom",
-                    }
-                }
-                leads::Kind::WarpToken => "a warp token",
-                leads::Kind::Prize(Goal::Trinket(_)) => "a trinket",
-                leads::Kind::Prize(_) => "a crewmate",
-                leads::Kind::ScriptBox => "a script box",
-                leads::Kind::Terminal => "a terminal",
-                leads::Kind::Exit { .. } | leads::Kind::Checkpoint => continue,
+                LandmarkKind::Door(Door { side, leads_to, .. }) if !self.has(Objective::Room(leads_to)) => match side {
+                    Side::Left => "the way out on the left",
+                    Side::Right => "the way out on the right",
+                    Side::Top => "the way out at the top",
+                    Side::Bottom => "the way out at the bottom",
+                },
+                LandmarkKind::WarpToken => "a warp token",
+                LandmarkKind::Trinket(number) if !self.has(Objective::Trinket(number as u8)) => "a trinket",
+                LandmarkKind::Crewmate(number) if !self.has(Objective::Crewmate(number as u8)) => "a crewmate",
+                LandmarkKind::ScriptBox => "a script box",
+                LandmarkKind::Terminal => "a terminal",
+                _ => continue,
             };
             let stall = Stall { room, before: before.into() };
             stalls.extend((!stalls.contains(&stall)).then_some(stall));
@@ -300,15 +297,15 @@ impl Lane {
         };
         let stalls = self.stalls();
         let (winnable, why) = match self.proof_of_no_win() {
-            _ if self.has(Goal::Finish) => (Answer::Yes, None),
+            _ if self.has(Objective::Finish) => (Answer::Yes, None),
             Some((cause, _)) => (Answer::No, Some(cause + ".")),
             None => (Answer::Undecided, Some(self.why_undecided(&stalls))),
         };
-        let coverage = self.explorer.coverage().map(|(room, tiles)| (room, tiles.iter().copied().collect()));
+        let coverage = self.explorer.found.tiles.iter().map(|(room, tiles)| (*room, tiles.iter().copied().collect()));
         Attempt {
             target: target.clone(),
             winnable,
-            inputs: self.route(Goal::Finish),
+            inputs: self.route(Objective::Finish),
             why,
             rooms_reached: self.rooms_reached(),
             crewmates: prizes(true),

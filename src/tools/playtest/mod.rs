@@ -27,14 +27,12 @@ use crate::game::target::Target;
 use crate::pixel::PixelRule;
 use crate::pixel::collide::Rule;
 use crate::search::explore::Explorer;
-use crate::search::explore::found::Goal;
+use crate::search::explore::discoveries::Objective;
 use crate::tools::audit::Audit;
 use crate::tools::scenario::Scenario;
 
 /// The frames that a lane plays in one round: some hundredths of a second.
 const SLICE: u64 = 100_000;
-/// Every run explores alike, so that a finding can be had again.
-const SEED: u64 = 6;
 
 #[derive(Debug)]
 pub(crate) struct Playtester {
@@ -87,7 +85,7 @@ impl Playtester {
                 scenario.begin(&rules)?,
                 Scripts::read(rules.clone(), targets.last().map_or(Engine::V2_4, Target::engine)),
             );
-            let explorer = Explorer::new(rules, start, scripts.stakes.clone(), share, SEED);
+            let explorer = Explorer::covering(rules, start, scripts.relevant.clone(), share);
             lanes.push(Mutex::new(Lane::new(targets, explorer, scripts)));
         }
         if let Some(intent) = &intent {
@@ -101,14 +99,17 @@ impl Playtester {
         // Most players have the latest version, so its lane gets as much as the others together.
         let turn = |&index: &usize| {
             let (mut lane, others) = (lock(&self.lanes[index]), self.busy.len() as u64 - 1);
-            let had_won = lane.has(Goal::Finish);
-            lane.is_stuck = !lane.explorer.work(if index == 0 { SLICE * others.max(1) } else { SLICE });
-            (!had_won).then(|| lane.route(Goal::Finish)).flatten()
+            let had_won = lane.has(Objective::Finish);
+            lane.is_stuck = !lane.explorer.cover(if index == 0 { SLICE * others.max(1) } else { SLICE });
+            (!had_won).then(|| lane.route(Objective::Finish)).flatten()
         };
         let wins = parallel::map(&self.busy, turn);
         let mut lanes: Vec<MutexGuard<Lane>> = self.lanes.iter().map(lock).collect();
         for win in wins.iter().flatten() {
-            lanes.iter_mut().filter(|lane| !lane.has(Goal::Finish)).for_each(|lane| lane.explorer.follow(win));
+            lanes
+                .iter_mut()
+                .filter(|lane| !lane.has(Objective::Finish))
+                .for_each(|lane| lane.explorer.follow(win.frames()));
         }
         let elsewhere = |goal| lanes.iter().any(|lane| lane.has(goal));
         self.busy = (0..lanes.len()).filter(|&index| !lanes[index].is_done(elsewhere)).collect();
@@ -120,7 +121,7 @@ impl Playtester {
         let of_lane = |lane| {
             let lane = lock(lane);
             let crew = || lane.prizes.iter().filter(|prize| prize.is_crewmate());
-            let state = match lane.has(Goal::Finish) {
+            let state = match lane.has(Objective::Finish) {
                 true => "won".into(),
                 false => format!("{}/{} crew", crew().filter(|prize| lane.has(prize.goal)).count(), crew().count()),
             };
@@ -201,5 +202,5 @@ fn expect(lane: &mut Lane, intent: &Intent) {
     let is_recorded = names(&intent.winnable) || names(&intent.not_won);
     let routes: Vec<_> = intent.routes.iter().filter(|(targets, _)| names(targets) || !is_recorded).collect();
     lane.expected = is_recorded.then(|| (names(&intent.winnable), trinkets.unwrap_or(0)));
-    routes.into_iter().for_each(|(_, route)| lane.explorer.follow(route));
+    routes.into_iter().for_each(|(_, route)| lane.explorer.follow(route.frames()));
 }

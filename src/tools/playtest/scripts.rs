@@ -19,7 +19,7 @@ use crate::game::script::summary::{Summary, Visit};
 use crate::game::script::warnings::{Mistake, Warning, warnings};
 use crate::game::story::cutscenes;
 use crate::game::{Rules, State};
-use crate::search::explore::haul::Stakes;
+use crate::search::explore::inventory::RelevantFlags;
 
 /// A level with more mistakes than this shows the rest once these are mended.
 const MOST_WARNINGS: usize = 500;
@@ -34,7 +34,7 @@ const OPENS_NO_WAY: Effects = Effects::OF_DIALOGUE
 pub(super) struct Scripts {
     rules: Arc<Rules>,
     pub may_end_level: bool,
-    pub stakes: Stakes,
+    pub relevant: RelevantFlags,
     pub findings: Vec<Finding>,
 }
 
@@ -78,22 +78,22 @@ impl Scripts {
     pub fn read(rules: Arc<Rules>, engine: Engine) -> Self {
         let (level, program) = (&*rules.level, rules.program());
         let summary = Summary::new(level, program);
-        let mut stakes = Stakes::default();
+        let mut relevant = RelevantFlags::default();
         // A crewmate whom a script makes counts towards the end too.
         let mut may_end_level = level.modes.main_game || summary.effects.intersects(Effects::FINISHES | Effects::CUES);
         for visit in &summary.visits {
             match visit.command {
-                Command::SetWrap(room, _) if !stakes.rewrapped.contains(&room) => stakes.rewrapped.push(room),
-                Command::Jump(Test::Flag(flag), _) => stakes.flags.set(flag, true),
+                Command::SetWrap(room, _) if !relevant.rewrapped.contains(&room) => relevant.rewrapped.push(room),
+                Command::Jump(Test::Flag(flag), _) => relevant.flags.set(flag, true),
                 Command::Jump(Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) | Test::RecordBelow(1..), _) => {
-                    stakes.trinkets = true
+                    relevant.trinkets = true
                 }
                 Command::Create(_) => may_end_level = true,
                 _ => {}
             }
         }
         if level.modes.main_game {
-            stakes.flags = (0..100).collect();
+            relevant.flags = (0..100).collect();
         }
 
         let mut findings = overflows::of(&rules, engine, &summary);
@@ -103,7 +103,7 @@ impl Scripts {
         if !level.has_story && summary.is_complete {
             findings.extend(flags_never_set(&rules, &summary).into_iter().chain(unused_scripts(&rules, &summary)));
         }
-        Self { may_end_level, stakes, findings, rules: rules.clone() }
+        Self { may_end_level, relevant, findings, rules: rules.clone() }
     }
 
     /// What a route shows to be false, among the findings that say that something never happens.

@@ -14,8 +14,8 @@ use crate::game::player::{LONG_HOLD, Player};
 use crate::game::world::World;
 use crate::game::{Rules, State};
 use crate::pixel::collide::Collider;
-use crate::search::explore::chart::tile_of;
-use crate::search::explore::found::Goal;
+use crate::search::explore::discoveries::Objective;
+use crate::search::explore::discoveries::tile_of;
 use crate::tools::diff::Diff;
 use crate::tools::diff::parting::Cause;
 use crate::tools::scenario::Scenario;
@@ -64,7 +64,7 @@ struct Parting {
 }
 
 fn parting(ahead: &Lane, behind: &Lane, route: &[Keys]) -> Parting {
-    let (rules, mut state) = (&**ahead.rules(), ahead.explorer.start.clone());
+    let (rules, mut state) = (&**ahead.rules(), ahead.explorer.start().clone());
     let mut spotter = Spotter { rules, other: &behind.rules().collider, graze: None };
     let (mut entry, mut grazes) = ((0, state.clone()), Vec::new());
     let mut last =
@@ -133,8 +133,9 @@ fn why_it_fails(scenario: &Scenario, lanes: [&Lane; 2], route: &[Keys], parting:
 /// The first thing that `ahead` came to and `behind` did not, if `behind` has had a fair try at it.
 fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Finding>> {
     let level = &scenario.level;
-    let missed = || ahead.explorer.found.goals.iter().filter(|(goal, _)| !behind.has(**goal) && **goal != Goal::Finish);
-    let is_room = |goal: &Goal| matches!(goal, Goal::Room(_));
+    let missed =
+        || ahead.explorer.found.goals.iter().filter(|(goal, _)| !behind.has(**goal) && **goal != Objective::Finish);
+    let is_room = |goal: &Objective| matches!(goal, Objective::Room(_));
     let Some((&goal, trail)) = missed().min_by_key(|(goal, trail)| (is_room(goal), trail.frames())) else {
         return Ok(None);
     };
@@ -149,7 +150,7 @@ fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Find
         return Ok(None);
     }
     let what = match (goal, prize) {
-        (Goal::Room(room), _) => format!("room {}", level.describe_room(room)),
+        (Objective::Room(room), _) => format!("room {}", level.describe_room(room)),
         (_, Some(prize)) => format!("the {} in room {}", prize.name(), level.describe_room(prize.room)),
         (_, None) => return Ok(None),
     };

@@ -13,9 +13,8 @@ use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Death, Event};
 use crate::search::core::path::Path;
-use crate::search::explore::found::{Goal, Lock, Revival};
-use crate::search::explore::haul::is_held;
-use crate::search::explore::proof::Prover;
+use crate::search::explore::cells::is_held;
+use crate::search::explore::discoveries::{Lock, Objective, Revival};
 
 /// The route of a finding goes on for this long, so that whoever plays it sees what happens.
 const SHOWN_FRAMES: usize = 4 * DEATH_FRAMES as usize;
@@ -31,13 +30,13 @@ fn checkpoint_of(lane: &Lane, respawn: &Respawn) -> (Point, String) {
         Thing::Checkpoint { at, id, .. } if *id == respawn.checkpoint => Some(*at),
         _ => None,
     });
-    let start = lane.explorer.start.world.scene.respawn;
+    let start = lane.explorer.start().world.scene.respawn;
     let other = if (start.room, start.at) == (respawn.room, respawn.at) { "start" } else { "respawn point" };
     places.next().map_or((respawn.at + PLAYER_BOX.corner(), other.into()), |at| (at, format!("checkpoint at {at}")))
 }
 
 fn bad_start(lane: &Lane) -> Option<Finding> {
-    let (rules, start) = (lane.rules(), &lane.explorer.start);
+    let (rules, start) = (lane.rules(), lane.explorer.start());
     // A start that dips a pixel into the floor or a spike's edge is put right by the first frame.
     let mut state = start.clone();
     let step = rules.step(&mut state, Keys::NONE);
@@ -78,13 +77,13 @@ fn death_loops(lane: &Lane) -> impl Iterator<Item = Finding> {
 
 /// Checkpoints from which it is proved that a crewmate who is still missing cannot be reached.
 fn dead_ends(lane: &Lane) -> Vec<Finding> {
-    if !lane.has(Goal::Finish) {
+    if !lane.has(Objective::Finish) {
         return Vec::new();
     }
-    let (level, mut prover) = (&lane.rules().level, Prover::new(lane.rules().clone()));
+    let level = &lane.rules().level;
     let crew = || {
         lane.prizes.iter().filter_map(|prize| {
-            if let Goal::Crewmate(number) = prize.goal { Some((1u128 << number, prize)) } else { None }
+            if let Objective::Crewmate(number) = prize.goal { Some((1u128 << number, prize)) } else { None }
         })
     };
     let everyone = crew().fold(0, |all, (bit, _)| all | bit);
@@ -93,8 +92,9 @@ fn dead_ends(lane: &Lane) -> Vec<Finding> {
     let mut lost = Vec::new();
     for revival in lane.explorer.found.revivals.iter().rev() {
         let respawn = revival.state.world.scene.respawn;
-        let (needed, mut found) = (everyone & !revival.crew, 0);
-        let reach = prover.reach(&revival.state, |room, thing| {
+        let (needed, mut found) =
+            (everyone & !lane.scripts.relevant.inventory(level, &revival.state.world.progress).crew, 0);
+        let reach = lane.explorer.map.reach(&revival.state, |room, thing| {
             found |= match *thing {
                 Thing::Checkpoint { id, .. } => in_reach.get(&(room, id)).copied().unwrap_or(0),
                 _ => crew()
@@ -135,7 +135,7 @@ fn overflows(lane: &Lane) -> impl Iterator<Item = Finding> {
     let rooms = rules.level.rooms().map(|room| room.position);
     rooms.filter(|&room| rules.overflows(rules.stage_at(room))).map(|room| {
         let cause = "The room has more entities, spikes or special tiles than 2.2 and earlier have memory for, and may crash them.";
-        Finding { is_problem: lane.has(Goal::Room(room)), ..Finding::new(Kind::Overflow, Some(room), "the room", cause.into()) }
+        Finding { is_problem: lane.has(Objective::Room(room)), ..Finding::new(Kind::Overflow, Some(room), "the room", cause.into()) }
     })
 }
 

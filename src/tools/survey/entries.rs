@@ -27,7 +27,7 @@ pub(crate) struct RunUp {
     pub inputs: Inputs,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     pub start: Start,
     /// `None` where the level does not hold the room next door.
     pub run_up: Option<RunUp>,
@@ -79,7 +79,7 @@ fn arrivals(rules: &Rules, room: RoomPos, door: &Door) -> Vec<(Player, RunUp)> {
 }
 
 /// The real arrival that is most like each of the door's ways in, where one is within half a step of it.
-pub(super) fn entries(rules: &Rules, room: RoomPos, door: &Door, step: usize) -> Vec<Entry> {
+pub(crate) fn entries(rules: &Rules, room: RoomPos, door: &Door, step: usize) -> Vec<Entry> {
     let ideals = door.ways_in(room, step);
     if rules.dead_end_at(door.leads_to).is_some() {
         return ideals.into_iter().map(|start| Entry { start, run_up: None }).collect();

@@ -1,7 +1,7 @@
 //! Solves every way through each room on each target, and ranks where the answer depends on the target.
 
 pub(crate) mod doors;
-mod entries;
+pub(crate) mod entries;
 pub(crate) mod journal;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

@@ -18,5 +18,4 @@ mod scenery;
 mod seams;
 pub(crate) mod sideways;
 pub(crate) mod step;
-mod timeline;
 pub(crate) mod worlds;

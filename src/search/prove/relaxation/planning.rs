@@ -9,7 +9,6 @@ use super::layer::{Group, Pose};
 use super::measure::Measurer;
 use super::plan::{Branch, Ending, Landing, Plan, Successor};
 use super::sideways::TOP;
-use super::timeline::Timeline;
 use super::worlds::{KnownWorld, Onward, Scenery, Worlds};
 use crate::base::geometry::Point;
 use crate::game::body::{Body, slide};
@@ -17,6 +16,7 @@ use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::story::deeds::Steering;
 use crate::search::core::tables::{FACINGS, Look};
+use crate::search::core::timeline::Timeline;
 use crate::search::core::xset::{XSet, row_at};
 
 pub(super) struct FramePlanner<'a> {

@@ -1,6 +1,6 @@
 //! A world without its enemies, so that one measured frame serves all their phases.
 //!
-//! Within a frame that has a [timeline](super::timeline), enemies move as they would with no player, and can do nothing
+//! Within a frame that has a [timeline](crate::search::core::timeline), enemies move as they would with no player, and can do nothing
 //! to one but kill. So the frame is that of the scenery, less the positions that they make lethal.
 
 use crate::base::geometry::Point;

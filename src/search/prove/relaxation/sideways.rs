@@ -7,13 +7,13 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::game::body::Body;
+use crate::game::body::{Body, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::level::start::Facing;
 use crate::game::player::{LONG_HOLD, Player};
 use crate::game::story::deeds::Steering;
 
-pub(super) const TOP: i32 = 6;
+pub(super) const TOP: i32 = TOP_SPEED.x;
 /// More than `f32` error can build up in a speed over the longest route, and less than half a tenth.
 const DRIFT: f32 = 0.04;
 /// The most frames for which `DRIFT` holds: a frame's three roundings add under a millionth.

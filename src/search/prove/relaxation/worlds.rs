@@ -12,7 +12,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::layer::{Group, Keeps, Pose, WorldId};
 use super::plan::{Plan, Slides, SlidesId};
 use super::scenery::{shares_its_scenery, with_enemies, without_enemies};
-use super::timeline::Timeline;
 use crate::game::influence::Pending;
 use crate::game::player::Player;
 use crate::game::world::World;
@@ -20,6 +19,7 @@ use crate::search::core::budget::Lease;
 use crate::search::core::context::Context;
 use crate::search::core::problem::Leg;
 use crate::search::core::tables::{Cache, Terrain};
+use crate::search::core::timeline::Timeline;
 use crate::search::core::xset::{NO_ROWS, XSet, row_at};
 
 const SHARDS: usize = 16;
@@ -183,7 +183,7 @@ impl<'a> Worlds<'a> {
     #[inline]
     pub(super) fn onward<'s>(&'s self, known: &'s KnownWorld) -> Option<&'s Onward> {
         let step = || {
-            let (timeline, next) = Timeline::of(self.context, &known.world, known.leg)?;
+            let (timeline, next) = Timeline::relaxed(self.context, &known.world, known.leg)?;
             self.memory.add(timeline.bytes());
             self.context.budget.count(10, 0);
             Some(Onward { timeline, scenery: Scenery::of(self, known, &next), next: self.intern(&next, known.leg) })

@@ -7,21 +7,17 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-/// Costs count sixths of a frame, which is one pixel of walking.
-pub(crate) const FRAME: u32 = 6;
-/// The cell that every arrival leads to.
-pub(crate) const GOAL: u64 = 1;
-
-/// The cheapest known move from the first cell to the second.
-pub(crate) type Moves = FxHashMap<(u64, u64), u32>;
+use crate::search::explore::Explorer;
 
 /// Every known move, by the cell that it leads to.
-pub(crate) struct Ways(Vec<(u64, u64, u32)>);
+pub(crate) struct MoveGraph(Vec<(u64, u64, u32)>);
 
-impl Ways {
-    pub fn new<'a>(moves: impl Iterator<Item = &'a Moves>) -> Self {
-        let mut into: Vec<_> = moves.flatten().map(|(&(from, to), &cost)| (to, from, cost)).collect();
+impl MoveGraph {
+    pub fn new(explorer: &Explorer) -> Self {
+        let moves = explorer.regions.iter().flat_map(|region| &region.moves);
+        let mut into: Vec<_> = moves.map(|(&(from, to), &cost)| (to, from, cost)).collect();
         into.sort_unstable_by_key(|(to, ..)| *to);
+        explorer.params.context.budget.count(into.len(), 0);
         Self(into)
     }
 
@@ -33,8 +29,8 @@ impl Ways {
 pub(crate) struct CostToGo(FxHashMap<u64, u32>);
 
 impl CostToGo {
-    pub fn new(ways: &Ways, goal: u64) -> Self {
-        let into: FxHashMap<u64, &[_]> = ways.0.chunk_by(|a, b| a.0 == b.0).map(|moves| (moves[0].0, moves)).collect();
+    pub fn new(graph: &MoveGraph, goal: u64) -> Self {
+        let into: FxHashMap<u64, &[_]> = graph.0.chunk_by(|a, b| a.0 == b.0).map(|moves| (moves[0].0, moves)).collect();
         let (mut costs, mut queue) = (FxHashMap::from_iter([(goal, 0)]), BinaryHeap::from([Reverse((0, goal))]));
         while let Some(Reverse((cost, cell))) = queue.pop() {
             for &(_, from, step) in into.get(&cell).copied().filter(|_| costs[&cell] == cost).unwrap_or_default() {

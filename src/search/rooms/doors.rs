@@ -1,0 +1,153 @@
+//! The edges of a level's door graph, room by room: its openings, and the things that warp, save or start a script.
+
+use serde::Serialize;
+
+use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
+use crate::game::Rules;
+use crate::game::body::TOP_SPEED;
+use crate::game::edges::IN_ROOM;
+use crate::game::influence::Influence;
+use crate::game::level::thing::{Axis, Effect, Thing};
+use crate::game::world::{StageId, World};
+
+/// A wider door is several landmarks, because where the player leaves decides what they meet next.
+const WIDEST_PART: usize = 48;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Side {
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl Side {
+    pub fn name(self) -> &'static str {
+        ["left", "right", "top", "bottom"][self as usize]
+    }
+
+    pub fn outwards(self) -> Point {
+        [Point::new(-1, 0), Point::new(1, 0), Point::new(0, -1), Point::new(0, 1)][self as usize]
+    }
+
+    pub fn is_upright(self) -> bool {
+        matches!(self, Self::Left | Self::Right)
+    }
+
+    /// The first position inside the room for a player who comes in at `along`.
+    pub fn threshold(self, along: i32) -> Point {
+        match self {
+            Self::Left => Point::new(IN_ROOM.right() - ROOM_WIDTH, along),
+            Self::Right => Point::new(IN_ROOM.x - 1 + ROOM_WIDTH, along),
+            Self::Top => Point::new(along, IN_ROOM.bottom() - ROOM_HEIGHT),
+            Self::Bottom => Point::new(along, IN_ROOM.y - 1 + ROOM_HEIGHT),
+        }
+    }
+}
+
+/// A stretch of one edge that the player fits through.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub(crate) struct Door {
+    pub side: Side,
+    /// The first and last y, or x, of the player's corner.
+    pub span: [i32; 2],
+    pub leads_to: RoomPos,
+}
+
+fn is_safe(rules: &Rules, stage: StageId, at: Point) -> bool {
+    let (stage, player) = (rules.stage(stage), PLAYER_BOX.moved(at));
+    !stage.walls(false).touch(player) && !stage.spikes.touch(player)
+}
+
+/// The stretches of a room's edges that lead to another room, and at whose thresholds `is_open` holds.
+fn doors_where(rules: &Rules, position: RoomPos, is_open: impl Fn(Side, Point, RoomPos) -> bool) -> Vec<Door> {
+    let mut doors = Vec::new();
+    for side in [Side::Left, Side::Right, Side::Top, Side::Bottom] {
+        let leads_to = rules.level.arrival(position, position.step(side.outwards().x, side.outwards().y));
+        let is_the_void = rules.level.room(leads_to).is_some_and(|room| room.position != leads_to);
+        let edge = if side.is_upright() { IN_ROOM.y..IN_ROOM.bottom() } else { IN_ROOM.x..IN_ROOM.right() };
+        let edge = edge.filter(|_| leads_to != position && !is_the_void);
+        let open: Vec<i32> = edge.filter(|&along| is_open(side, side.threshold(along), leads_to)).collect();
+        let runs = open.chunk_by(|a, b| a + 1 == *b);
+        doors.extend(runs.map(|run| Door { side, span: [run[0], run[run.len() - 1]], leads_to }));
+    }
+    doors
+}
+
+/// The doors of a room that are clear of walls and spikes on both sides.
+pub(crate) fn doors(rules: &Rules, position: RoomPos) -> Vec<Door> {
+    let stage = rules.stage_at(position);
+    doors_where(rules, position, |side, at, next| {
+        let wraps = if side.is_upright() { rules.room(stage).wraps_x } else { rules.room(stage).wraps_y };
+        let beyond = at - Point::new(side.outwards().x * ROOM_WIDTH, side.outwards().y * ROOM_HEIGHT);
+        !wraps && is_safe(rules, stage, at) && is_safe(rules, rules.stage_at(next), beyond)
+    })
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LandmarkKind {
+    /// All or part of this door.
+    Door(Door),
+    WarpToken,
+    Teleporter,
+    Checkpoint,
+    Trinket(i32),
+    Crewmate(i32),
+    ScriptBox,
+    Terminal,
+}
+
+/// A way out of a room, or a thing in it that may open one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Landmark {
+    pub kind: LandmarkKind,
+    /// The positions at which a move must end to take it.
+    pub area: Rect,
+}
+
+/// The landmarks of a world's room, as it is built and wraps there.
+pub(crate) fn landmarks(rules: &Rules, World { scene, .. }: &World) -> Vec<Landmark> {
+    let (stage, things) = (rules.stage(scene.stage), &rules.room(scene.stage).things);
+    let wraps = |side: Side, at: Point| {
+        let is_in_the_way = |thing: &Thing| {
+            matches!(thing, Thing::WarpLine(line) if (line.axis == Axis::Vertical) == side.is_upright())
+                && thing.area().offsets_touching(PLAYER_BOX).grown(2 * TILE, 2 * TILE).contains(at)
+        };
+        let whole_side = if side.is_upright() { scene.wraps_x } else { scene.wraps_y };
+        if stage.has_warp_lines { things.iter().any(is_in_the_way) } else { whole_side }
+    };
+    let mut all = Vec::new();
+    for door in doors_where(rules, scene.room, |side, at, _| is_safe(rules, scene.stage, at) && !wraps(side, at)) {
+        let (side, [first, last]) = (door.side, door.span);
+        let beyond = Point::new(side.outwards().x * TOP_SPEED.x, side.outwards().y * TOP_SPEED.y);
+        for start in (first..=last).step_by(WIDEST_PART) {
+            let end = last.min(start + WIDEST_PART as i32 - 1);
+            let [near, far] = [side.threshold(start) + side.outwards(), side.threshold(end) + beyond];
+            all.push(Landmark {
+                kind: LandmarkKind::Door(door),
+                area: Rect::sized(near, 1, 1).union(Rect::sized(far, 1, 1)),
+            });
+        }
+    }
+    for thing in things.iter().filter(|thing| rules.influence(thing) != Influence::Nothing) {
+        let mut area = thing.area();
+        let kind = match *thing {
+            Thing::WarpToken { .. } => LandmarkKind::WarpToken,
+            Thing::Teleporter { .. } => LandmarkKind::Teleporter,
+            Thing::Checkpoint { .. } => LandmarkKind::Checkpoint,
+            Thing::Trinket { number: number @ 0..100, .. } => LandmarkKind::Trinket(number),
+            Thing::Crewmate { number: number @ 0..100, .. } => {
+                // A crewmate falls, and is met where they land.
+                let fallen = (0..ROOM_HEIGHT / TILE).map(|tiles| area.moved(Point::new(0, tiles * TILE)));
+                area = fallen.take_while(|&area| !stage.walls(false).touch(area)).last().unwrap_or(area);
+                LandmarkKind::Crewmate(number)
+            }
+            Thing::Trigger { effect: Effect::Terminal(_), .. } => LandmarkKind::Terminal,
+            Thing::Trigger { effect: Effect::Script(_) | Effect::Cutscene { .. }, .. } => LandmarkKind::ScriptBox,
+            _ => continue,
+        };
+        all.push(Landmark { kind, area: area.offsets_touching(PLAYER_BOX) });
+    }
+    all
+}

@@ -1,0 +1,291 @@
+//! Proves what cannot be reached, by flooding the level forwards with a player who can do more than the real one.
+//!
+//! That player meets no enemy, takes any sideways speed, and may respawn at any checkpoint that they touch. Each real
+//! frame is one of their [moves](super::moves), so what they cannot touch, nobody can. The flood gives no answer once it
+//! comes to something that it has no rule for.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use super::edges::after_exits;
+use super::layout::{COVERED, EVERYWHERE, EntryDepth, Layout, touching};
+use super::moves::{PER_WAY, Phases, STANDING, Wavefront, rows_by_phase};
+use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::game::State;
+use crate::game::body::TOP_SPEED;
+use crate::game::edges::IN_ROOM;
+use crate::game::influence::Influence;
+use crate::game::level::Level;
+use crate::game::level::thing::{Destination, Thing};
+use crate::game::physics::Switch;
+use crate::game::progress::Progress;
+use crate::game::world::{EntityState, StageId};
+use crate::search::core::tables::{Cache, Tables};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, filled, meets, row_at, rows_of};
+
+/// Positions at one height that come into a room, or back into it.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrival {
+    room: RoomPos,
+    phase: usize,
+    y: i32,
+    positions: XSet,
+    /// Their last vertical move ended at some other height, to which a carrier would take them back.
+    has_changed_height: bool,
+}
+
+/// The flood within one room.
+pub(crate) struct RoomFlood {
+    layout: Arc<Layout>,
+    phases: Phases,
+    front: Wavefront,
+    /// Every position at which a move has ended, even on spikes or past an edge.
+    pub visited: Box<Rows>,
+}
+
+impl RoomFlood {
+    fn new(layout: Arc<Layout>, phases: Phases) -> Self {
+        Self { layout, phases, front: Wavefront::new(phases), visited: Box::new(NO_ROWS) }
+    }
+
+    /// All of one room that a player who could fly would come to from a position. It is a cheap guide.
+    pub fn flying_from(level: &Level, room: RoomPos, layout: Arc<Layout>, at: Point) -> Self {
+        let mut flood = Self::new(layout, Phases::ONE);
+        flood.arrive(Arrival { room, phase: 0, y: at.y, positions: XSet::only(at.x), has_changed_height: false });
+        flood.fill(level, room, drop);
+        flood
+    }
+
+    fn arrive(&mut self, Arrival { phase, y, positions, has_changed_height, .. }: Arrival) {
+        let (layout, row, freest) = (&self.layout, row_at(y), self.phases.freest());
+        self.visited[row] |= positions;
+        self.front.add(phase, row, positions);
+        // Whoever is put inside a block is lifted through it, either way.
+        for step in [-1, 1] {
+            let (mut stuck, mut row) = (positions & layout.maybe_stuck[row] & layout.free[row], row);
+            while !stuck.is_empty()
+                && let Some(next) = row.checked_add_signed(step).filter(|&next| next < NO_ROWS.len())
+            {
+                self.front.add(freest, next, stuck);
+                (stuck, row) = (stuck & layout.maybe_stuck[next], next);
+            }
+        }
+        if let Some((zone, reach)) = layout.carries.first().filter(|_| has_changed_height) {
+            let pushed = layout.push.as_ref().map_or(XSet::EMPTY, |(zone, _)| zone[row]);
+            let carried = (positions & (zone[row] | pushed)).widened(reach.x);
+            for row in (0..NO_ROWS.len()).filter(|_| !carried.is_empty()) {
+                self.front.add(freest, row, carried & layout.free[row]);
+            }
+        }
+    }
+
+    /// Floods until nothing is new, and hands `leave` all that goes to other rooms.
+    fn fill(&mut self, level: &Level, room: RoomPos, mut leave: impl FnMut(Arrival)) {
+        let layout = self.layout.clone();
+        while let Some(starts) = self.front.take_fresh() {
+            for (phase, row, positions) in rows_by_phase(&self.phases.after(&layout, &starts)) {
+                self.visited[row] |= positions;
+                let (from, alive) = (YS.start + row as i32, positions & !layout.spikes[row]);
+                after_exits(level, (room, &layout), (from, alive), |next, y, positions| {
+                    let arrival = Arrival { room: next, phase, y, positions, has_changed_height: y != from };
+                    if next == room && y == from && (positions & !alive).is_empty() {
+                        self.front.add(phase, row, positions);
+                    } else if !positions.is_empty() {
+                        if next == room { self.arrive(arrival) } else { leave(arrival) }
+                    }
+                });
+            }
+        }
+    }
+}
+
+/// All that the flood came to.
+#[derive(Debug, Default)]
+pub(crate) struct Reach {
+    /// Things, by their room and their place among its things.
+    pub touched: BTreeSet<(RoomPos, usize)>,
+    pub rooms: BTreeSet<RoomPos>,
+}
+
+/// A level's layouts, which any number of floods share.
+pub(crate) struct LevelMap {
+    tables: Arc<Tables>,
+    layouts: Cache<(RoomPos, StageId, Option<i32>), Layout>,
+}
+
+impl LevelMap {
+    pub fn new(tables: Arc<Tables>) -> Self {
+        Self { tables, layouts: Cache::default() }
+    }
+
+    pub fn layout(&self, room: RoomPos, progress: &Progress) -> Arc<Layout> {
+        let rules = &self.tables.rules;
+        let key = (room, rules.stage_for(room, progress), progress.wrap_on_entry(&rules.level, room, rules.physics));
+        self.layouts.get(key, || Layout::new(&self.tables, room, progress, EntryDepth::ByAFall))
+    }
+
+    /// All that can be touched from the start of a run or from a respawn. `None` if the flood comes to what it has no
+    /// rule for, or if `goes_on` returns false, as it must for a script that may move the player or change a room.
+    pub fn reach(&self, from: &State, goes_on: impl FnMut(RoomPos, &Thing) -> bool) -> Option<Reach> {
+        let flood = LevelFlood::run(self, from, goes_on)?;
+        Some(Reach { touched: flood.touched, rooms: flood.rooms.into_keys().collect() })
+    }
+}
+
+struct LevelFlood<'a> {
+    map: &'a LevelMap,
+    progress: &'a Progress,
+    phases: Phases,
+    rooms: BTreeMap<RoomPos, RoomFlood>,
+    touched: BTreeSet<(RoomPos, usize)>,
+    /// The rooms that something has arrived in since they were last filled.
+    pending: VecDeque<RoomPos>,
+}
+
+impl<'a> LevelFlood<'a> {
+    fn run(map: &'a LevelMap, from: &'a State, mut goes_on: impl FnMut(RoomPos, &Thing) -> bool) -> Option<Self> {
+        let (rules, State { world, player }) = (&*map.tables.rules, from);
+        let (scene, layout) = (world.scene, map.layout(world.scene.room, &world.progress));
+        // A script may have changed the room that the player is in.
+        let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_)));
+        let built = rules.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
+        let is_as_built = layout.stage == scene.stage && layout.wraps_as(world) && platforms.count() == built.count();
+        (is_as_built && !rules.level.modes.main_game).then_some(())?;
+
+        let (phases, (rooms, touched, pending)) = (Phases::with_gravity(true), Default::default());
+        let mut flood = Self { map, progress: &world.progress, phases, rooms, touched, pending };
+        flood.respawn(scene.respawn.room, scene.respawn.at, scene.respawn.flipped)?;
+        let is_at_rest = (player.vx, player.vy) == (0.0, 0.0);
+        let phase = if is_at_rest { PER_WAY * usize::from(player.flipped) + STANDING } else { phases.freest() };
+        flood.place(scene.room, Rect::sized(player.at, 1, 1), phase, player.aim_y != player.at.y)?;
+        while let Some(room) = flood.pending.pop_front() {
+            let (here, mut arrivals) = (flood.rooms.get_mut(&room)?, Vec::new());
+            here.fill(&rules.level, room, |arrival| arrivals.push(arrival));
+            let (layout, visited) = (here.layout.clone(), here.visited.clone());
+            for (index, thing) in rules.room(layout.stage).things.iter().enumerate() {
+                let area = match thing {
+                    Thing::Crewmate { .. }
+                        if layout.things[index].w < EVERYWHERE.w
+                            && rules.stage(layout.stage).walls(false).touch(thing.area().moved(Point::new(0, 1))) =>
+                    {
+                        touching(thing.area())
+                    }
+                    // On 2.2 a box with no width can be touched.
+                    Thing::Trigger { .. } => layout.things[index].grown(1, 0),
+                    _ => layout.things[index],
+                };
+                if meets(&visited, area) && flood.touched.insert((room, index)) {
+                    goes_on(room, thing).then_some(())?;
+                    flood.touch(room, thing, area, &layout)?;
+                }
+            }
+            arrivals.into_iter().try_for_each(|arrival| flood.arrive(arrival))?;
+        }
+        Some(flood)
+    }
+
+    fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) -> Option<()> {
+        if !self.rooms.contains_key(&room) {
+            let rules = &self.map.tables.rules;
+            let is_plain = rules.room(rules.stage_for(room, self.progress)).tower.is_none();
+            (is_plain && rules.dead_end_at(room).is_none()).then_some(())?;
+            self.rooms.insert(room, RoomFlood::new(self.map.layout(room, self.progress), self.phases));
+        }
+        self.rooms.get_mut(&room)?.arrive(arrival);
+        self.pending.extend((!self.pending.contains(&room)).then_some(room));
+        Some(())
+    }
+
+    /// Puts the player anywhere in an area, whatever is there.
+    fn place(&mut self, room: RoomPos, area: Rect, phase: usize, has_changed_height: bool) -> Option<()> {
+        (COVERED.intersection(area) == area).then_some(())?;
+        filled(&rows_of([area])).try_for_each(|(row, positions)| {
+            self.arrive(Arrival { room, phase, y: YS.start + row as i32, positions, has_changed_height })
+        })
+    }
+
+    fn respawn(&mut self, room: RoomPos, at: Point, flipped: bool) -> Option<()> {
+        let rules = &self.map.tables.rules;
+        // A line that was touched on the frame of the death acts after the respawn.
+        let things = &rules.room(rules.stage_for(room, self.progress)).things;
+        let may_bounce = things.iter().any(|thing| rules.influence(thing) == Influence::Flip);
+        let phase = if may_bounce { self.phases.freest() } else { PER_WAY * usize::from(flipped) + STANDING };
+        self.place(room, Rect::sized(at, 1, 1), phase, !rules.physics.has(Switch::RespawnResetsAim))
+    }
+
+    /// Follows what a thing does to a player who touches it somewhere in `area`.
+    fn touch(&mut self, room: RoomPos, thing: &Thing, area: Rect, layout: &Layout) -> Option<()> {
+        let rules = &self.map.tables.rules;
+        match *thing {
+            Thing::WarpToken { to, .. } => {
+                // It acts a frame after the touch, and is not modelled if the player leaves the room on that frame.
+                let later = area.grown(TOP_SPEED.x, TOP_SPEED.y);
+                let (Destination::Point(next, at), true) = (to, IN_ROOM.intersection(later) == later) else {
+                    return None;
+                };
+                self.place(rules.level.arrival(room, next), Rect::sized(at, 1, 1), self.phases.freest(), true)
+            }
+            Thing::Checkpoint { at, mount: Some(mount), .. } if area == touching(thing.area()) => {
+                let (at, flipped) = mount.respawn(at, rules.physics.has(Switch::FlushSpawns));
+                self.respawn(room, at, flipped)
+            }
+            // Their scripts and cutscenes are the caller's to judge.
+            Thing::Trigger { .. } | Thing::Trinket { .. } | Thing::Crewmate { .. } => Some(()),
+            Thing::Checkpoint { .. } | Thing::Teleporter { .. } => None,
+            _ => (!layout.unbounded.contains(&area)).then_some(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::game::level::start::Start;
+    use crate::game::testing::{SHEET, any_arena, any_keys, level, room_text, rules_on};
+    use crate::search::tests::mostly_checked;
+
+    proptest! {
+        #![proptest_config(mostly_checked(48))]
+
+        #[test]
+        fn the_flood_covers_every_place_that_play_comes_to(arena in any_arena(), keys in prop::collection::vec(any_keys(300, 9), 12)) {
+            let (rules, start) = arena.play();
+            let map = LevelMap::new(Tables::new(Arc::new(rules)));
+            let flood = LevelFlood::run(&map, &start, |_, _| true);
+            prop_assume!(flood.is_some());
+            let flood = flood.unwrap();
+            for keys in keys {
+                let mut state = start.clone();
+                for (frame, &pressed) in keys.iter().enumerate() {
+                    let (step, player) = (map.tables.rules.step(&mut state, pressed), state.player);
+                    let is_covered = meets(&flood.rooms[&state.world.scene.room].visited, Rect::sized(player.at, 1, 1));
+                    prop_assert!(is_covered || player.is_dead() || step.event.is_some(), "frame {frame}: {player:?}");
+                }
+            }
+        }
+    }
+
+    /// Whether the flood comes to a trinket at the far end of a corridor.
+    fn reaches_the_trinket(fills: &[(Rect, char)], things: &str) -> bool {
+        let walls = [&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.')], fills].concat();
+        let rules = rules_on(&SHEET, level(&room_text(&walls, &format!("trinket at 290,180\n{things}"))), "2.4");
+        let start = rules.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
+        let reach = LevelMap::new(Tables::new(Arc::new(rules))).reach(&start, |_, _| true).unwrap();
+        reach.touched.contains(&(RoomPos::default(), 0))
+    }
+
+    #[test]
+    fn spikes_that_are_too_long_to_cross_stop_the_flood() {
+        let spikes = |tiles| [(Rect::new(10, 24, tiles, 1), '^'), (Rect::new(10, 15, tiles, 1), 'v')];
+        assert!(reaches_the_trinket(&spikes(1), ""));
+        assert!(!reaches_the_trinket(&spikes(16), ""));
+    }
+
+    #[test]
+    fn platforms_and_conveyors_take_the_flood_through_no_wall_that_is_far_from_them() {
+        let things = "conveyor at 64,192 right\nplatform at 120,150 move left speed 2\ndisappearing at 20,150";
+        assert!(!reaches_the_trinket(&[(Rect::new(30, 0, 1, 30), '#')], things));
+    }
+}
