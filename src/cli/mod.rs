@@ -5,6 +5,7 @@ mod boxes;
 mod cells;
 mod console;
 mod models;
+mod movie;
 mod odds;
 mod sheet;
 mod survey;

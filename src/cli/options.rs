@@ -276,6 +276,12 @@ impl ClipOptions {
         }
     }
 
+    /// Lets a movie that is read from its first line say where the run starts.
+    pub fn start_with(&self, source: &Place, strat: &mut Strat) -> Result<()> {
+        let is_whole = self.range.is_none_or(FrameRange::starts_a_movie);
+        if is_whole && source.exists() { strat.start_with_movie(source) } else { Ok(()) }
+    }
+
     pub fn cut(&self, inputs: &Inputs) -> Result<Inputs> {
         Ok(self.clip().cut(inputs.frames())?.iter().copied().collect())
     }
@@ -331,6 +337,9 @@ impl RunOptions {
             (Some(source), _) => Some(self.clip.read(&strat.files.at(source))?),
             (None, own) => own.as_ref().map(|own| self.clip.cut(own)).transpose()?,
         };
+        if let Some(source) = &self.inputs {
+            self.clip.start_with(&strat.files.at(source), strat)?;
+        }
         // What a strat expects holds for its own start and inputs.
         if (&before.0, &before.1) != (&strat.start, &strat.inputs) {
             strat.targets = if strat.expectations.is_empty() { strat.targets.clone() } else { strat.default_targets() };

@@ -5,6 +5,7 @@ use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
 
 use super::goal::{BOUNDS, BUDGET, GOAL, GoalOptions, HandOptions, MachineOptions, place};
+use super::movie::Menus;
 use super::odds::HandModel;
 use super::options::{FormatOption, RunOptions, TargetOptions};
 use super::progress::{self, Deadline};
@@ -22,6 +23,7 @@ use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Goal, Leg, Problem};
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
+use crate::tools::solve::mend::mend;
 use crate::tools::solve::request::Request;
 use crate::tools::solve::solution::{Solution, Solutions, Verdict, Wish};
 use crate::tools::solve::{Solver, all_trinkets, improve, solve_all, ways};
@@ -49,7 +51,7 @@ pub(super) struct Solve {
     #[command(flatten)]
     format: FormatOption,
 
-    /// Save the fastest route: as a libTAS movie if FILE ends in .ltm, as bare inputs if it ends in .txt, and
+    /// Save the fastest route: as a libTAS movie if FILE ends in .ltm (from power-on, for a start that the menus make), as bare inputs if it ends in .txt, and
     /// otherwise as a strat, with how it fares on each target
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -83,7 +85,7 @@ pub(super) struct Solve {
     hand: HandModel,
 
     /// The route to beat: a strat, a file of inputs, a libTAS movie or the inputs themselves. With no goal, the better
-    /// one ends where it does
+    /// one ends where it does. One that has fallen out of sync is mended first
     #[arg(long, value_name = "INPUTS", help_heading = IMPROVE, conflicts_with_all = ["inputs", "after"])]
     improve: Option<PathBuf>,
 
@@ -135,16 +137,18 @@ fn percentage(text: &str) -> Result<f64> {
 }
 
 impl Solve {
+    /// `given` is the route to improve, or else the opening, and begins with `menus` if it is long enough.
     /// Also returns the keys that a route to improve has left after its goal.
     fn request(
         &self,
-        disk: &Disk,
-        strat: &Strat,
+        given: &Inputs,
+        menus: &[Keys],
         scenario: &Scenario,
         target: &Target,
+        may_mend: bool,
     ) -> Result<(Request, Vec<Keys>)> {
-        let old = self.improve.as_ref().map(|source| self.run.clip.read(&disk.at(source))).transpose()?;
-        let goal = match (self.goal.goal(scenario, target)?, &old) {
+        let old = self.improve.is_some().then_some(given);
+        let goal = match (self.goal.goal(scenario, target)?, old) {
             (Some(goal), _) => goal,
             (None, Some(old)) => improve::goal_of(scenario, target, old)?,
             (None, None) if self.all_trinkets => Goal::Finish,
@@ -167,17 +171,33 @@ impl Solve {
         if let Some(frames) = self.max_frames {
             request = request.max_frames(frames);
         }
-        if let Some(old) = old {
-            let free = self.between.unwrap_or_default().indices(1, old.frames().len()).in_file("--between")?;
-            return improve::ask(&mut request, scenario, target, &old, free).map(|rest| (request, rest));
+        let Some(old) = old else {
+            request.options.opening = if given.frames().len() < menus.len() { menus } else { given.frames() }.to_vec();
+            return Ok((request, Vec::new()));
+        };
+        let free = self.between.unwrap_or_default().indices(1, old.frames().len()).in_file("--between")?;
+        let (mut route, mut free) = (old.clone(), free.start.max(menus.len())..free.end.max(menus.len()));
+        if may_mend {
+            let mended = mend(scenario, target, &request.problem, old.frames(), free.clone())?;
+            mended.story.iter().for_each(|line| console::tell(format_args!("Mended: {line}.")));
+            free.end = (free.end + mended.keys.len()).saturating_sub(old.frames().len()).max(free.start);
+            route = mended.keys.into_iter().collect();
+        }
+        improve::ask(&mut request, scenario, target, &route, free).map(|rest| (request, rest))
+    }
+
+    /// The route to improve, or else the inputs that every route starts with.
+    fn given(&self, disk: &Disk, strat: &mut Strat) -> Result<Inputs> {
+        if let Some(source) = &self.improve {
+            let route = self.run.clip.read(&disk.at(source))?;
+            return self.run.clip.start_with(&disk.at(source), strat).map(|()| route);
         }
         let inputs = strat.inputs.clone().unwrap_or_default();
         let kept = self.after.unwrap_or(if self.run.has_inputs() { inputs.frames().len() } else { 0 });
-        let Some(opening) = inputs.frames().get(..kept) else {
-            bail!("--after {kept} is more than the {} frames of the inputs", inputs.len())
-        };
-        request.options.opening = opening.to_vec();
-        Ok((request, Vec::new()))
+        match inputs.frames().get(..kept) {
+            Some(opening) => Ok(opening.iter().copied().collect()),
+            None => bail!("--after {kept} is more than the {} frames of the inputs", inputs.len()),
+        }
     }
 
     fn drive(&self, mut solver: Solver, is_long: bool) -> Result<Solution> {
@@ -213,13 +233,24 @@ impl Solve {
     }
 
     pub fn execute(self, disk: &Disk) -> Result<Status> {
-        let strat = self.run.open(disk)?;
-        let scenario = strat.scenario()?;
-        let targets = self.targets.or(if strat.targets.is_empty() { Target::all() } else { strat.targets.clone() });
-        // A route to improve may work on only some targets.
-        let requests = targets.iter().map(|target| self.request(disk, &strat, &scenario, target));
-        let (request, rest) =
-            requests.reduce(|first, next| first.or_else(|error| next.or(Err(error)))).expect("there is a target")?;
+        let mut strat = self.run.open(disk)?;
+        let given = self.given(disk, &mut strat)?;
+        let mut scenario = strat.scenario()?;
+        // A movie that is improved keeps its own first lines.
+        let is_spliced = self.original(disk).is_some_and(|(kind, _)| kind == Kind::Movie);
+        let has_menus = Menus::are_needed(&scenario, self.save.as_deref().filter(|_| !is_spliced));
+        let usual = if has_menus { vec![Target::latest()] } else { Target::all() };
+        let targets = self.targets.or(if strat.targets.is_empty() { usual } else { strat.targets.clone() });
+        let menus = has_menus.then(|| Menus::find(&mut strat, &scenario, &targets, given.frames())).transpose()?;
+        if has_menus {
+            scenario = strat.scenario()?;
+        }
+        // A route to improve may work on only some targets. If it works on none, it is mended for the first.
+        let request = |target, may_mend| {
+            self.request(&given, menus.as_ref().map_or(&[], Menus::opening), &scenario, target, may_mend)
+        };
+        let working = targets.iter().find_map(|target| request(target, false).ok());
+        let (request, rest) = working.map_or_else(|| request(&targets[0], true), Ok)?;
         scenario.provenance(&targets)?;
         self.save.iter().try_for_each(|file| disk.check_writable(file))?;
 
@@ -229,8 +260,16 @@ impl Solve {
         let solutions = self.machine.run(solve)?;
         console::warn_of(&solutions.provenance);
         console::show(self.format.format, &solutions, reports::solve::text)?;
-        self.save.iter().try_for_each(|file| self.write(disk, file, (&strat, &scenario), &solutions, &rest))?;
+        self.save
+            .iter()
+            .try_for_each(|file| self.write(disk, file, (&strat, &scenario), menus.as_ref(), &solutions, &rest))?;
         Ok(Status::unanswered_if(solutions.results.iter().any(|result| result.verdict == Verdict::Undecided)))
+    }
+
+    /// The file that holds the route to improve.
+    fn original(&self, disk: &Disk) -> Option<(Kind, Vec<u8>)> {
+        let bytes = disk.at(self.improve.as_ref()?).read().ok()?;
+        Some((Kind::of(&bytes), bytes))
     }
 
     /// Saves the fastest route, followed by `rest`.
@@ -239,23 +278,27 @@ impl Solve {
         disk: &Disk,
         file: &Path,
         run: (&Strat, &Scenario),
+        menus: Option<&Menus>,
         solutions: &Solutions,
         rest: &[Keys],
     ) -> Result<()> {
         let routes = solutions
             .results
             .iter()
+            .filter(|result| menus.is_none_or(|menus| *menus.target() == result.target))
             .filter_map(|result| Some((result.inputs.as_ref().filter(|inputs| inputs.len() > 0)?, &result.target)));
         let Some((inputs, target)) = routes.min_by_key(|(inputs, _)| inputs.len()) else {
             console::warn(format_args!("there is no route to save, so {} was not written", file.display()));
             return Ok(());
         };
         let inputs: Inputs = inputs.frames().iter().chain(rest).copied().collect();
-        let original = self.improve.as_ref().and_then(|source| disk.at(source).read().ok());
         let (clip, has_extension) =
             (self.run.clip.clip(), |wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted)));
-        let bytes = match original.map(|bytes| (Kind::of(&bytes), bytes)) {
+        let bytes = match self.original(disk) {
             Some((Kind::Movie, movie)) if has_extension("ltm") => splice::in_movie(&movie, &clip, &inputs)?,
+            _ if let Some(menus) = menus.filter(|_| has_extension("ltm")) => {
+                menus.movie(run.1, &inputs, clip.lines_per_frame.unwrap_or(1))?
+            }
             _ if has_extension("ltm") => libtas::write_movie(&inputs, clip.lines_per_frame.unwrap_or(1))?,
             Some((Kind::MovieInputs, lines)) if !has_extension("strat") => splice::in_inputs(&lines, &clip, &inputs)?,
             _ if has_extension("txt") => format!("{inputs}\n").into_bytes(),

@@ -4,9 +4,29 @@ use crate::base::error::{InFile, Result};
 use crate::base::files::Place;
 use crate::base::kind::Kind;
 use crate::base::text;
+use crate::formats::install::UNLOCKED;
 use crate::formats::libtas;
+use crate::formats::open::is_the_games_source;
 use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
+use crate::game::level::start::{Opening, Start};
+use crate::game::level::story::Story;
+
+impl Strat {
+    /// Starts from power-on, if `file` is a movie of the main game and nothing else says where it starts.
+    pub(crate) fn start_with_movie(&mut self, file: &Place) -> Result<()> {
+        let Some(movie) = file.read().ok().filter(|bytes| Kind::of(bytes) == Kind::Movie) else { return Ok(()) };
+        let [is_from_power_on, has_example_saves] = libtas::says_of_itself(&movie).in_file(file)?;
+        let Start { room, at, at_checkpoint, opening, .. } = &self.start;
+        let is_placed = room.is_some() || at.is_some() || at_checkpoint.is_some();
+        let has_own_start = opening.is_some() || self.story != Story::default();
+        if !is_placed && (is_from_power_on || !has_own_start) && is_the_games_source(&self.files.at(&self.level)) {
+            self.start.opening = Some(Opening::PowerOn);
+            self.saves = self.saves.take().or(has_example_saves.then(|| UNLOCKED.into()));
+        }
+        Ok(())
+    }
+}
 
 impl Inputs {
     /// Reads a file in our notation, a strat, a libTAS movie or its `inputs` file. Also returns any warnings.

@@ -7,6 +7,8 @@ use crate::formats::{save, xml};
 use crate::game::level::install::{Install, Save, Settings, Unlocks};
 use crate::game::physics::Glitchrunner;
 
+/// The example folder in which every play mode is unlocked.
+pub(crate) const UNLOCKED: &str = "example:rooms/unlocked";
 const FILES: [&str; 4] = ["unlock.vvv", "settings.vvv", "qsave.vvv", "tsave.vvv"];
 /// Each setting that changes play and is not modelled, and the values at which it does not.
 const UNMODELLED: [(&str, &[&str]); 4] =

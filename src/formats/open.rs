@@ -49,6 +49,11 @@ impl Level {
     }
 }
 
+pub(crate) fn is_the_games_source(place: &Place) -> bool {
+    let folder = archive::reach(place).and_then(|place| archive::as_folder(&place));
+    folder.is_ok_and(|folder| folder.is_some_and(|folder| Checkout::find(&folder).is_some()))
+}
+
 fn read_any(place: &Place) -> Result<Level> {
     let Some(folder) = archive::as_folder(place)? else { return from_file(place) };
     match Checkout::find(&folder) {

@@ -134,11 +134,8 @@ impl Rules {
         if let Some((name, file)) = settings.unmodelled.first() {
             bail!("<{name}> in {file} changes how the game plays, and only its usual value is modelled");
         }
-        let is_more_than_a_launch = start.flipped || start.sad || start.velocity.is_some() || start.seed != 0;
-        if is_more_than_a_launch || self.level.story != Story::default() {
-            bail!(
-                "a run from power-on takes its mode, its progress and its seed from the menus and from --saves alone"
-            );
+        if start.flipped || start.sad || start.velocity.is_some() || !self.level.story.is_only_a_mode() {
+            bail!("a run from power-on takes the player and their progress from the menus and from --saves alone");
         }
         let screen = match settings.skips_loading {
             _ if self.physics.has(Switch::AsksForLanguage) && !settings.has_chosen_language => {
@@ -152,6 +149,8 @@ impl Rules {
         let session = Some(Arc::new(Session { install, flip_mode, ..Session::default() }));
         let menus = Menus { screen, session, owes_restart: false };
         world.progress = Progress::default();
+        // A run seeds the generator again as each game starts. A search does not, and is given the seed of the last.
+        world.progress.gravitron.seed(start.seed);
         (world.progress.is_eventful, world.progress.most_trinkets, world.progress.menus) = (true, most_trinkets, menus);
         Ok(State { world, player: Player { holds_flip: false, ..player } })
     }

@@ -33,6 +33,8 @@ pub(crate) enum Death {
         offset: Point,
         victim_cell: u16,
         is_giant: bool,
+        /// The menus had turned Flip Mode on or off.
+        is_on_other_sheet: bool,
     },
     Spikes,
     Suicide,

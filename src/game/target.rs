@@ -74,6 +74,26 @@ impl Target {
         Physics::of(self.engine, if self.version == "2.0" { Some(Glitchrunner::V2_0) } else { self.glitchrunner })
     }
 
+    /// The release that the engine follows.
+    pub(crate) fn release(&self) -> &'static str {
+        match self.engine {
+            Engine::V2_2 => {
+                if self.has_assumed_physics() {
+                    self.version
+                } else {
+                    "2.2"
+                }
+            }
+            Engine::V2_3 => "2.3.6",
+            Engine::V2_4 => "2.4.3",
+        }
+    }
+
+    /// The glitchrunner mode, as the game's options name it.
+    pub(crate) fn glitchrunner_name(&self) -> Option<&'static str> {
+        self.glitchrunner.map(|mode| name_of(&mode, &GLITCHRUNNER).trim_start_matches("gr"))
+    }
+
     pub(crate) fn engine(&self) -> Engine {
         self.engine
     }

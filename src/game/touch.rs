@@ -165,6 +165,7 @@ impl Frame<'_> {
             offset,
             victim_cell,
             is_giant: self.world.progress.is_giant,
+            is_on_other_sheet: self.rules.is_flip_mode(self.world) != self.rules.has_flip_sheet,
         })
     }
 

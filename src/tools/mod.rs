@@ -4,6 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod diff;
 pub(crate) mod film;
 pub(crate) mod game;
+pub(crate) mod launch;
 pub(crate) mod models;
 pub(crate) mod odds;
 pub(crate) mod plan;

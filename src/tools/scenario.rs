@@ -153,7 +153,8 @@ impl Scenario {
             (target.or_in_mode(settings.glitchrunner).physics(), self.start.flip_mode || settings.flip_mode);
         let mut rules = Rules::new(self.level.clone(), physics, Arc::new(self.collider(target, flip_mode)?));
         rules.has_flip_sheet = flip_mode;
-        if self.start.opening == Some(Opening::PowerOn) && self.start.install.may_play_flip_mode() {
+        let other_sheet = if flip_mode { SPRITES } else { FLIP_SPRITES };
+        if self.start.install.may_play_flip_mode() && matches!(self.image_place(target, other_sheet), Ok(Some(_))) {
             rules.other_collider = Some(Arc::new(self.collider(target, !flip_mode)?));
         }
         (rules.plays_story, rules.keeps_old_boxes) = (!self.ignore_events, true);

@@ -13,6 +13,7 @@ mod outputs;
 mod pages;
 mod people;
 mod playtest;
+mod power_on;
 mod scripted_files;
 mod sheets;
 mod solve;

@@ -7,7 +7,7 @@ use crate::support::{Desk, text_of};
 const SOURCES: &str = "game/desktop_version/src";
 
 /// Each tower is an empty shaft with a floor two rows above its bottom.
-fn checkout() -> Desk {
+pub fn checkout() -> Desk {
     let desk = Desk::new();
     desk.copy("tests/fixtures/source", "game");
     desk.copy("spritesheets/sprites.png", "game/mobile_version/data/bitmapsprites.png");
@@ -57,7 +57,7 @@ fn a_new_game_runs_its_first_script_and_a_cutscene_plays_once() {
 fn rooms_are_built_from_progress_and_the_crew_can_be_talked_to() {
     let desk = checkout();
     let talk = |story: &str| run(&desk, &format!("--room 0,0 --at 100,177 --inputs '3 1E 3' {story}"));
-    assert_eq!(talk("")["outcome"], "unmodelled");
+    assert_eq!(talk("")["events"], json!([]));
     assert_eq!(talk("--rescued victoria")["events"][1]["event"], "script `talkblue` turns flag 77 on");
 }
 

@@ -22,6 +22,10 @@ pub(crate) struct FrameRange {
 }
 
 impl FrameRange {
+    pub fn starts_a_movie(self) -> bool {
+        self.first.unwrap_or(0) == 0
+    }
+
     /// Its place among `count` frames that are numbered from `origin`.
     pub fn indices(self, origin: usize, count: usize) -> Result<std::ops::Range<usize>> {
         if self == Self::default() {
@@ -86,25 +90,41 @@ impl Rate {
     }
 }
 
-pub(crate) fn read_movie(bytes: &[u8], clip: &Clip) -> Result<(Inputs, Vec<String>)> {
-    let damaged = |error| Error::new(format_args!("this is not a whole libTAS movie: {error}"));
+/// The first line of the annotations of a movie that we wrote from power-on, and the last if it needs the example saves.
+const FROM_POWER_ON: &str = "This movie plays from power-on.";
+const WITH_EXAMPLE_SAVES: &str = "v6hit plays it with --saves example:rooms/unlocked.";
+
+fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::new(format_args!("this is not a whole libTAS movie: {error}"))
+}
+
+fn unpack<const N: usize>(bytes: &[u8], names: [&str; N]) -> Result<[Option<Vec<u8>>; N]> {
     // libTAS itself accepts old movies with stray bytes after the gzip stream, and so does this decoder.
-    let unpacked =
-        files::read_bounded(flate2::read::GzDecoder::new(bytes), 0).map_err(|error| damaged(error.to_string()))?;
-    let (mut inputs, mut config) = (None, None);
-    for entry in tar::Archive::new(&unpacked[..]).entries().map_err(|error| damaged(error.to_string()))? {
-        let mut entry = entry.map_err(|error| damaged(error.to_string()))?;
-        let slot = match entry.path_bytes().rsplit(|&byte| byte == b'/').next() {
-            Some(b"inputs") => &mut inputs,
-            Some(b"config.ini") => &mut config,
-            _ => continue,
-        };
-        // A sparse entry can claim any size.
-        let size = entry.size();
-        *slot = Some(files::read_bounded(entry.by_ref(), size)?);
+    let unpacked = files::read_bounded(flate2::read::GzDecoder::new(bytes), 0).map_err(damaged)?;
+    let mut found = [const { None }; N];
+    for entry in tar::Archive::new(&unpacked[..]).entries().map_err(damaged)? {
+        let mut entry = entry.map_err(damaged)?;
+        let is_it = |name: &&str| entry.path_bytes().rsplit(|&byte| byte == b'/').next() == Some(name.as_bytes());
+        if let Some(index) = names.iter().position(is_it) {
+            // A sparse entry can claim any size.
+            let size = entry.size();
+            found[index] = Some(files::read_bounded(entry.by_ref(), size)?);
+        }
     }
+    Ok(found)
+}
+
+/// Whether a movie says that it plays from power-on, and that it needs the example saves.
+pub(crate) fn says_of_itself(bytes: &[u8]) -> Result<[bool; 2]> {
+    let [notes] = unpack(bytes, ["annotations.txt"])?;
+    let notes = notes.unwrap_or_default();
+    Ok([FROM_POWER_ON, WITH_EXAMPLE_SAVES].map(|line| text::decode_bytes(&notes).contains(line)))
+}
+
+pub(crate) fn read_movie(bytes: &[u8], clip: &Clip) -> Result<(Inputs, Vec<String>)> {
+    let [inputs, config] = unpack(bytes, ["inputs", "config.ini"])?;
     let (Some(inputs), Some(config)) = (inputs, config) else {
-        return Err(damaged("it must hold `inputs` and `config.ini`".into()));
+        return Err(damaged("it must hold `inputs` and `config.ini`"));
     };
     let config = text::decode_bytes(&config);
     let setting = |name: &str| {
@@ -181,6 +201,21 @@ pub(crate) fn write_inputs(inputs: &Inputs, lines_per_frame: usize) -> String {
 }
 
 pub(crate) fn write_movie(inputs: &Inputs, lines_per_frame: usize) -> Result<Vec<u8>> {
+    write_annotated(inputs, lines_per_frame, "")
+}
+
+/// `needs` says what the game must be, and hold, for the movie to play.
+pub(crate) fn write_movie_from_power_on(
+    inputs: &Inputs,
+    lines_per_frame: usize,
+    needs: &str,
+    has_example_saves: bool,
+) -> Result<Vec<u8>> {
+    let saves = if has_example_saves { WITH_EXAMPLE_SAVES } else { "" };
+    write_annotated(inputs, lines_per_frame, &format!("{FROM_POWER_ON}\n{needs}\n{saves}\n"))
+}
+
+fn write_annotated(inputs: &Inputs, lines_per_frame: usize, annotations: &str) -> Result<Vec<u8>> {
     let milliseconds = u64::from(inputs.len()) * FRAME_MILLISECONDS;
     let lines = inputs.frames().len() * lines_per_frame;
     let (frames, seconds) = match lines_per_frame {
@@ -197,7 +232,7 @@ pub(crate) fn write_movie(inputs: &Inputs, lines_per_frame: usize) -> Result<Vec
         milliseconds / 1000,
     );
     let inputs = write_inputs(inputs, lines_per_frame);
-    pack(&[("inputs", &inputs), ("config.ini", &config), ("editor.ini", ""), ("annotations.txt", "")])
+    pack(&[("inputs", &inputs), ("config.ini", &config), ("editor.ini", ""), ("annotations.txt", annotations)])
 }
 
 fn pack(files: &[(&str, &str)]) -> Result<Vec<u8>> {

@@ -36,6 +36,12 @@ pub(crate) struct Story {
 }
 
 impl Story {
+    /// Whether it is a fresh game, in some mode that the title screen offers.
+    pub fn is_only_a_mode(&self) -> bool {
+        let Self { time_trial, no_death_mode, skips_cutscenes, .. } = *self;
+        *self == Self { time_trial, no_death_mode, skips_cutscenes, ..Self::default() }
+    }
+
     /// Adds what a saved game holds.
     pub fn load(&mut self, save: Self) {
         let both = |own: &BTreeSet<i32>, saved: &BTreeSet<i32>| own | saved;

@@ -33,7 +33,8 @@ impl Map {
 }
 
 impl Frame<'_> {
-    /// A run plays on behind the event that this raises, and a search does not.
+    /// A run plays on behind the event that this raises, and a search does not. From power-on, a search is given
+    /// inputs that pass through menus, so there is no event.
     pub(in crate::game) fn open_map(&mut self, page: Page) {
         let (is_new, height) = (self.physics.has(Switch::EscapePauses), self.map_height());
         let Progress { teleport, cutscene, script, menus, .. } = &mut self.world.progress;
@@ -51,7 +52,7 @@ impl Frame<'_> {
             leaves_in: None,
         });
         (teleport.is_map_closing, cutscene.holds_enter) = (false, true);
-        self.step.event.get_or_insert(Event::MAP_SCREEN);
+        self.step.event = self.step.event.or(menus.session.is_none().then_some(Event::MAP_SCREEN));
     }
 
     pub(super) fn play_map(&mut self, mut map: Map, keys: Keys) {

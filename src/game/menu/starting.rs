@@ -8,6 +8,7 @@ use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::progress::Progress;
+use crate::game::step::Event;
 use crate::game::story::screen::Fade;
 
 impl Frame<'_> {
@@ -74,6 +75,10 @@ impl Frame<'_> {
             progress.menus.screen =
                 if self.physics.has(Switch::KeysReadLate) { Screen::FirstPicture } else { Screen::Game };
             self.note(NoteKind::GameStarts, || format!("a game starts from the title screen, in room {}", spawn.room));
+        }
+
+        if self.rules.is_flip_mode(self.world) != self.rules.has_flip_sheet && self.rules.other_collider.is_none() {
+            self.step.event = Some(Event::Other("a change of Flip Mode, whose sheet is not among those given"));
         }
 
         let is_placed = self.physics.has(Switch::StartsPlacePlayer);

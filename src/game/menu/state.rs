@@ -1,17 +1,25 @@
 //! Which screen shows, and what lasts from one game to the next.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::game::level::install::Install;
 use crate::game::level::start::Opening;
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Menus {
     pub screen: Screen,
     /// Only a run from power-on has one. It seldom changes, so states share it.
     pub session: Option<Arc<Session>>,
     /// A trial was left while it was about to restart, so the next one restarts once the screen is black.
     pub owes_restart: bool,
+}
+
+// A search hashes every world that it meets, and the saves seldom tell two apart.
+impl Hash for Menus {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.screen.hash(state);
+    }
 }
 
 impl Menus {
@@ -63,7 +71,7 @@ pub(crate) enum Page {
 }
 
 /// One run of the program.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Session {
     /// The folder of saves, as the game would have left it by now.
     pub install: Install,

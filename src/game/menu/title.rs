@@ -196,6 +196,8 @@ impl Frame<'_> {
             session.return_to(Menu::Intermissions);
         } else if progress.no_death_mode {
             session.return_to(Menu::Modes);
+        } else if !session.install.has_save() && !session.install.has_modes() {
+            session.begin_at(Menu::Main);
         } else {
             session.return_to(Menu::Play);
             session.menu.1 *= i8::from(progress.in_secret_lab);

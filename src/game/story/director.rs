@@ -209,7 +209,7 @@ impl Frame<'_> {
                     }
                 }
                 Act::LeaveGravitron if !self.rules.level.has_story => {
-                    drop(self.step.event.get_or_insert(Event::Cue(cue)))
+                    self.step.event.get_or_insert(Event::Cue(cue));
                 }
                 Act::LeaveGravitron if self.physics.has(Switch::EscapePauses) => self.return_to_lab(),
                 Act::LeaveGravitron => {

@@ -72,11 +72,16 @@ pub(crate) enum Ink {
 
 impl Hit {
     pub fn new(rules: &Rules, death: Death, is_companion: bool) -> Option<Self> {
-        let Death::Enemy { stage, role, at, cell, offset, victim_cell: player_cell, is_giant } = death else {
+        let Death::Enemy { stage, role, at, cell, offset, victim_cell: player_cell, is_giant, is_on_other_sheet } =
+            death
+        else {
             return None;
         };
         let enemy = rules.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
-        let (body, collider) = (met_by(is_giant, enemy.body(cell)), rules.collider.clone());
+        let (body, collider) = (
+            met_by(is_giant, enemy.body(cell)),
+            rules.other_collider.as_ref().filter(|_| is_on_other_sheet).unwrap_or(&rules.collider).clone(),
+        );
         let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), rules.stage(stage));
         let is_open = |step: Point| {
             let player = PLAYER_BOX.moved(at + offset + step);

@@ -2,6 +2,7 @@
 
 mod check;
 pub(crate) mod improve;
+pub(crate) mod mend;
 pub(crate) mod request;
 mod set_ups;
 pub(crate) mod solution;
