@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::console;
 pub(super) use super::console::{Format, TableFormat};
-use crate::base::error::{Error, Result, bail};
+use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Place;
 use crate::base::geometry::Point;
 use crate::base::words::choose;
@@ -18,6 +18,8 @@ use crate::game::level::start::{Facing, Opening, Velocity};
 use crate::game::level::story::{CREW, TIME_TRIALS};
 use crate::game::target::Target;
 use crate::pixel::Rounding;
+use crate::tools::arrival::{SIDES, arrive};
+use crate::tools::survey::doors::Side;
 
 #[derive(Debug, Args)]
 pub(super) struct FormatOption {
@@ -155,6 +157,17 @@ pub(super) struct StartOptions {
     #[arg(long, help_heading = START, value_name = "X,Y", allow_hyphen_values = true)]
     at: Option<Point>,
 
+    /// Start as a player who comes into the room on this side: left, right, top or bottom
+    #[arg(
+        long, help_heading = START, value_name = "SIDE", value_parser = |text: &str| choose(text, "a side", &SIDES),
+        conflicts_with_all = ["at", "checkpoint", "flipped", "facing", "velocity", "held", "opening", "saves"],
+    )]
+    from: Option<Side>,
+
+    /// Which of the arrivals from that side, as the report lists them
+    #[arg(long, help_heading = START, value_name = "N", requires = "from", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    arrival: u32,
+
     /// Gravity pulls up
     #[arg(long, help_heading = START)]
     flipped: bool,
@@ -246,6 +259,9 @@ impl StartOptions {
         start.sad |= self.sad;
         strat.saves = self.saves.clone().or(strat.saves.take()).filter(|_| start.opening == Some(Opening::PowerOn));
         strat.ignore_events |= self.ignore_events;
+        if let Some(side) = self.from {
+            strat.start = arrive(&strat.scenario()?, side, self.arrival).in_file(&strat.level)?;
+        }
         Ok(())
     }
 }
@@ -323,6 +339,10 @@ impl RunOptions {
     pub fn open(&self, disk: &Disk) -> Result<Strat> {
         let mut strat = Strat::open_or_wrap(&disk.at(&self.level.path))?;
         self.apply(&mut strat).map(|()| strat)
+    }
+
+    pub fn side(&self) -> Option<Side> {
+        self.start.from
     }
 
     pub fn has_inputs(&self) -> bool {

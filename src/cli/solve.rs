@@ -18,9 +18,11 @@ use crate::formats::libtas::{self, FrameRange, splice};
 use crate::formats::strat::Strat;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
+use crate::game::tricks::Trick;
 use crate::reports;
 use crate::search::core::budget::Stop;
-use crate::search::core::problem::{Goal, Leg, Problem};
+use crate::search::core::problem::{Goal, Leg, Problem, Waypoint};
+use crate::tools::arrival::way_out;
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
 use crate::tools::solve::mend::mend;
@@ -43,7 +45,7 @@ const USUAL_TIME: Duration = Duration::from_secs(120);
   v6hit solve VVVVVV --room Vertigo --at 300,40 --to-room 43,51 --save vertigo.strat
   v6hit solve VVVVVV --time-trial=station1 --to-finish --on 2.4
   v6hit solve VVVVVV --time-trial=lab --improve lab.ltm --range 400.. --on 2.4 --save better.ltm
-  v6hit solve level.vvvvvv --to-trinket --odds 90")]
+  v6hit solve VVVVVV --room Vertigo --from right --on 2.0,2.2 --odds 90")]
 pub(super) struct Solve {
     #[command(flatten)]
     targets: TargetOptions,
@@ -109,6 +111,14 @@ pub(super) struct Solve {
     #[arg(long, help_heading = BOUNDS)]
     allow_deaths: bool,
 
+    /// Forbid a trick; repeat for each: line-clip, platform-clip, death-warp, harmless-pixel or left-right
+    #[arg(long, value_name = "TRICK", help_heading = BOUNDS, value_delimiter = ',')]
+    without: Vec<Trick>,
+
+    /// Forbid all those tricks but left-right
+    #[arg(long, help_heading = BOUNDS)]
+    glitchless: bool,
+
     #[command(flatten)]
     hands: HandOptions,
 
@@ -152,6 +162,9 @@ impl Solve {
             (Some(goal), _) => goal,
             (None, Some(old)) => improve::goal_of(scenario, target, old)?,
             (None, None) if self.all_trinkets => Goal::Finish,
+            (None, None) if let Some(room) = self.run.side().and_then(|side| way_out(scenario, side)) => {
+                Goal::At(Waypoint::room(room))
+            }
             (None, None) => bail!("give a goal: --to-room, --to-rect, --to-trinket, --to-checkpoint or --to-finish"),
         };
         if self.via.len() >= usize::from(Leg::MAX) - 1 {
@@ -159,6 +172,8 @@ impl Solve {
         }
         let places =
             |flag, texts: &[String]| texts.iter().map(|text| place(&scenario.level, flag, text)).collect::<Result<_>>();
+        let is_forbidden =
+            |trick: &Trick| self.without.contains(trick) || (self.glitchless && Trick::GLITCHES.contains(trick));
         let mut request = Request::new(Problem {
             via: places("via", &self.via)?,
             within: self.within.iter().map(|room| scenario.level.locate_goal(room)).collect::<Result<_>>()?,
@@ -166,6 +181,7 @@ impl Solve {
             trinkets: if self.all_trinkets { all_trinkets(&scenario.level) } else { 0 },
             allows_deaths: self.allow_deaths,
             hands: self.hands.get(),
+            without: Trick::all().filter(is_forbidden).collect(),
             ..Problem::new(goal)
         });
         if let Some(frames) = self.max_frames {

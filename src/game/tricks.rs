@@ -23,7 +23,7 @@ const LINE_REACH: i32 = 20;
 pub(crate) enum Trick {
     /// Flip, let a gravity line flip you back, and flip again while the surface still counts as underfoot.
     LineClip,
-    /// Be inside a moving platform.
+    /// Pass through a moving platform, so that all its thickness is inside the player.
     PlatformClip,
     /// Die, to go on from the checkpoint.
     DeathWarp,
@@ -57,10 +57,12 @@ impl Trick {
         };
         match self {
             Self::LineClip => flips_in_the_air(before, keys) && near(LINE_REACH).any(has_just_flipped_player),
-            Self::PlatformClip => {
-                (stage.has_vertical_platforms || stage.has_carriers)
-                    && near(0).any(|entity| matches!(entity.state, EntityState::Platform(_)) && !entity.is_ghost())
-            }
+            // A platform that bumps into the player overlaps them a little before it turns back.
+            Self::PlatformClip if stage.has_vertical_platforms || stage.has_carriers => near(0).any(|entity| {
+                let is_inside = stage.area(entity).intersection(player.area()).h == stage.area(entity).h;
+                matches!(entity.state, EntityState::Platform(_)) && !entity.is_ghost() && is_inside
+            }),
+            Self::PlatformClip => false,
             Self::DeathWarp => step.death.is_some(),
             // On the frame of entering a room, its enemies have not been tested yet.
             Self::HarmlessPixel if player.is_dead() || before.is_dead() || step.entered_room || step.holds_cell => {

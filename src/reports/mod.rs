@@ -3,6 +3,7 @@
 pub(crate) mod audit;
 pub(crate) mod command;
 pub(crate) mod diff;
+pub(crate) mod difficulty;
 pub(crate) mod lesson;
 pub(crate) mod odds;
 pub(crate) mod page;

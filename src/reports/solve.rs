@@ -48,7 +48,8 @@ fn conditions(result: &Solution, [opening, ending]: [u32; 2]) -> String {
     let ending = (ending > 0).then(|| format!("with the last {} kept", count(ending, "frame")));
     let premises = result.assumptions().1.join(", and that ");
     let premises = (!premises.is_empty()).then(|| format!("assuming that {premises}"));
-    [kept, ending, avoided, premises].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
+    let without = (!result.without.is_empty()).then(|| format!("among routes without {}", list(&result.without)));
+    [without, kept, ending, avoided, premises].into_iter().flatten().map(|condition| format!(", {condition}")).collect()
 }
 
 pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {

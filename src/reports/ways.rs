@@ -60,9 +60,6 @@ pub(super) fn text(out: &mut Terminal, results: &[Solution]) {
         }
     }
     out.gap();
-    out.say(
-        0,
-        "The frame-perfect way is the solver's fastest, whatever it asks of a hand. The others are the best found.",
-    );
+    out.say(0, "The fastest way is the solver's own, however frame-perfect it is. The others are the best found.");
     out.say(0, model(wish.hand));
 }

@@ -39,14 +39,11 @@ pub(crate) fn width(change: &Change) -> String {
 
 /// When to make a change: by the gap since the last one if there is no time to react, and else by its cue.
 pub(crate) fn cue(change: &Change) -> String {
-    let seen = change.cue.clone().unwrap_or_default();
-    match change.gap.filter(|_| change.timed && change.window.edges[1] != Edge::Untried) {
-        Some(gap) if gap.shortest == gap.longest => {
-            format!("exactly {} after the last press, {seen}", count(gap.longest, "frame"))
-        }
-        Some(gap) => format!("{} to {} after the last press, {seen}", gap.shortest, count(gap.longest, "frame")),
-        None => seen,
-    }
+    let gap = change.gap.filter(|_| change.timed && change.window.edges[1] != Edge::Untried).map(|gap| {
+        let from = if gap.shortest == gap.longest { "exactly".into() } else { format!("{} to", gap.shortest) };
+        format!("{from} {} after the last press", count(gap.longest, "frame"))
+    });
+    list(gap.iter().chain(&change.cue))
 }
 
 /// How to read a window.
@@ -106,6 +103,9 @@ pub(crate) fn tightest_first(changes: &[Change]) -> Vec<&Change> {
 
 /// The answer in a sentence or two.
 pub(crate) fn summary(result: &TargetWindows) -> String {
+    if let [only @ Change { earliest: Some(_), .. }] = &result.changes[..] {
+        return format!("the window to {} on frame {} is {}.", only.action, frame(&only.when), width(only));
+    }
     let perfect = result.changes.iter().filter(|change| change.window.perfect).count();
     let tightest = tightest_first(&result.changes).first().map(|change| {
         let (when, place) = (frame(&change.when), room(change.when.room, &change.when.room_name));

@@ -1,7 +1,9 @@
 //! One place for each question that a user asks. Each gives one result type, of which text, JSON, pictures and pages are views.
 
+pub(crate) mod arrival;
 pub(crate) mod audit;
 pub(crate) mod diff;
+pub(crate) mod difficulty;
 pub(crate) mod film;
 pub(crate) mod game;
 pub(crate) mod launch;

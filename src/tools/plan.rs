@@ -32,11 +32,13 @@ pub(crate) struct Success {
     pub grace: u32,
     /// The strat's own deaths are part of it. Any more fail.
     pub keep_going: bool,
+    /// The goal is only the room in which the strat ends, so it counts once all the inputs have been played.
+    pub plays_to_the_end: bool,
 }
 
 impl Default for Success {
     fn default() -> Self {
-        Self { goal: None, grace: 15, keep_going: false }
+        Self { goal: None, grace: 15, keep_going: false, plays_to_the_end: false }
     }
 }
 
@@ -62,6 +64,9 @@ impl Success {
 
     pub fn describe(self) -> String {
         match self.goal {
+            Some(goal) if self.plays_to_the_end => {
+                format!("being alive in {goal} when the inputs end, or at most {} frames later", self.grace)
+            }
             Some(goal) => format!("reaching {goal} alive, at most {} frames after the inputs end", self.grace),
             None => "surviving all the inputs, wherever they end; a goal such as --to-rect asks for more".into(),
         }
@@ -175,8 +180,10 @@ impl<'a> Plan<'a> {
             if let Some(event) = self.rules.dead_end(&now.state.world) {
                 return End::Unmodelled(event);
             }
-            for _ in 0..if self.is_last(index) { self.last_hold(now) } else { self.holds[index].frames } {
-                let (end, is_at_checkpoint) = self.step(now, index);
+            let (due, most) =
+                if self.is_last(index) { self.last_hold(now) } else { (u32::MAX, self.holds[index].frames) };
+            for _ in 0..most {
+                let (end, is_at_checkpoint) = self.step(now, index, due);
                 self.checkpoints.extend(is_at_checkpoint.then_some(now.frame));
                 if let Some(end) = end {
                     return end;
@@ -188,9 +195,9 @@ impl<'a> Plan<'a> {
         self.out_of_keys()
     }
 
-    /// Plays a frame of a hold. Also says whether it touched a checkpoint.
+    /// Plays a frame of a hold. The inputs count as played from frame `due`. Also says whether it touched a checkpoint.
     #[inline]
-    fn step(&self, now: &mut Moment, hold: usize) -> (Option<End>, bool) {
+    fn step(&self, now: &mut Moment, hold: usize, due: u32) -> (Option<End>, bool) {
         let (rules, hold) = (self.rules, self.holds[hold]);
         let step = rules.step(&mut now.state, hold.keys);
         (now.frame, now.deaths) = (now.frame + 1, now.deaths + u32::from(step.death.is_some()));
@@ -199,7 +206,8 @@ impl<'a> Plan<'a> {
         if step.touched_checkpoint && !self.success.keep_going {
             rules.leave_checkpoints_unlit(world);
         }
-        let has_arrived = self.success.goal.map_or(step.finished, |goal| goal.is_met(world, player, &step));
+        let has_arrived = self.success.goal.map_or(step.finished, |goal| goal.is_met(world, player, &step))
+            && (!self.success.plays_to_the_end || now.frame >= due || rules.dead_end(world).is_some());
         let end = match step.event {
             _ if now.deaths > hold.deaths && step.death.is_some() => step.death.map(End::Dies),
             _ if has_arrived && world.progress.trinkets.count >= self.trinkets => Some(End::Succeeds),
@@ -214,17 +222,19 @@ impl<'a> Plan<'a> {
     /// Plays some frames of a hold, and says how the attempt ends if it does.
     #[inline]
     pub fn play(&self, now: &mut Moment, hold: usize, frames: u32) -> Option<End> {
-        (0..frames).find_map(|_| self.step(now, hold).0)
+        (0..frames).find_map(|_| self.step(now, hold, u32::MAX).0)
     }
 
     pub fn is_last(&self, hold: usize) -> bool {
         hold + 1 == self.holds.len()
     }
 
-    /// The most frames of the last hold, for an attempt that begins it now.
-    fn last_hold(&self, now: &Moment) -> u32 {
+    /// For an attempt that begins the last hold now: the frame on which it has played the inputs, and the hold's most
+    /// frames.
+    fn last_hold(&self, now: &Moment) -> (u32, u32) {
         let Hold { start, frames, .. } = self.holds[self.holds.len() - 1];
-        frames + start.saturating_sub(now.frame) + self.success.goal.map_or(0, |_| self.success.grace)
+        let grace = self.success.goal.map_or(0, |_| self.success.grace);
+        (now.frame.min(start) + frames, frames + start.saturating_sub(now.frame) + grace)
     }
 
     fn out_of_keys(&self) -> End {
@@ -233,7 +243,8 @@ impl<'a> Plan<'a> {
 
     /// Plays the last hold, which nobody has to time.
     pub fn finish(&self, now: &mut Moment) -> End {
-        self.play(now, self.holds.len() - 1, self.last_hold(now)).unwrap_or(self.out_of_keys())
+        let (due, most) = self.last_hold(now);
+        (0..most).find_map(|_| self.step(now, self.holds.len() - 1, due).0).unwrap_or(self.out_of_keys())
     }
 
     /// The keys that go down or up as a hold begins.
@@ -343,7 +354,8 @@ pub(crate) fn on_each_target<T: Clone + Send>(
     ask: impl Fn(&Plan) -> T + Sync + Send,
 ) -> Result<(Success, Vec<(Target, T)>)> {
     let rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
-    let success = success.implied(scenario, inputs, &rulesets)?;
+    let (is_given, mut success) = (success.goal.is_some(), success.implied(scenario, inputs, &rulesets)?);
+    success.plays_to_the_end |= !is_given && matches!(success.goal, Some(Goal::At(_)));
     let twin = |index: usize| rulesets.iter().position(|other| other.plays_as(&rulesets[index])).unwrap_or(index);
     let distinct: Vec<usize> = (0..targets.len()).filter(|&index| twin(index) == index).collect();
     let answer = |&index: &usize| {

@@ -196,6 +196,7 @@ impl Scenario {
         }
         self.sheets.warnings(level, targets).into_iter().for_each(|warning| provenance.warn(warning));
         provenance.sheets = SheetUse::of(targets.iter().zip(sheets.iter().map(|sheet| sheet.name.as_str())));
+        provenance.notes.extend(self.start.arrival.clone());
         if targets.iter().any(Target::has_assumed_physics) {
             provenance
                 .notes

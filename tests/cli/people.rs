@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, repository};
+use crate::support::{Desk, OUR_SHEETS, level, repository};
 
 /// A hall with a ceiling 7 tiles above its floor, open at both ends. `floor` is the row of tiles that the player is in.
 fn hall(floor: &str, things: &str) -> String {
@@ -98,6 +98,54 @@ fn with_no_jitter_the_odds_are_the_outcome_and_they_fall_as_it_grows() {
     assert_eq!(successes(2.0), by_jitter[1]);
     desk.run("odds example:hidden-halo").exits(0).says("The hand is an assumption");
     desk.run("odds example:hidden-halo --jitter NaN").refuses("from 0 to 100");
+}
+
+#[test]
+fn without_a_goal_what_happens_in_the_last_room_counts() {
+    let desk = Desk::new();
+    desk.write("a.vvvvvv", level("", ""));
+    let strat = format!("a.vvvvvv {OUR_SHEETS} --on 2.4 --inputs '60R 3 2L 4'");
+    assert_eq!(first(&desk, &format!("window {strat}"))["changes"].as_array().unwrap().len(), 4);
+    assert_eq!(first(&desk, &format!("window {strat} --to-room 1,0"))["changes"].as_array().unwrap().len(), 1);
+    assert_eq!(first(&desk, &format!("odds {strat}"))["frames"], 69);
+}
+
+#[test]
+fn a_trick_is_named_and_can_be_forbidden() {
+    // The line closes the hall off from the ceiling, so the goal takes a clip.
+    let desk = Desk::new();
+    desk.write("a.room", hall("", "gravity-line at 0,170 horizontal 320"));
+    let solve = "solve a.room --on 2.4 --at 150,177 --to-rect 0,142,320,142 --max-frames 7";
+    let result = first(&desk, solve);
+    assert_eq!((&result["verdict"], &result["tricks"][0]["trick"]), (&json!("optimal"), &json!("line-clip")));
+    desk.run(solve).says(&format!("line-clip on frame {}", result["tricks"][0]["frame"]));
+    for flags in ["--without line-clip", "--glitchless"] {
+        desk.run(&format!("{solve} {flags}")).exits(0).says("impossible").says("among routes without line-clip");
+    }
+    desk.run(&format!("{solve} --without line-clips")).refuses("line-clip");
+
+    let ghost = "example:friendly-ghost --to-room 1,0 --on 2.2";
+    assert_eq!(first(&desk, &format!("odds {ghost}"))["tricks"][0]["trick"], "harmless-pixel");
+    let clear = first(&desk, &format!("solve {ghost} --without harmless-pixel --without left-right"));
+    assert_eq!((&clear["verdict"], &clear["tricks"]), (&json!("optimal"), &json!([])));
+}
+
+#[test]
+fn a_start_from_a_side_is_an_arrival_that_is_named() {
+    let desk = Desk::new();
+    desk.write("a.vvvvvv", level("", ""));
+    let start = format!("a.vvvvvv {OUR_SHEETS} --room 1,0 --from left --on 2.4");
+    desk.run(&format!("diff {start} --inputs 5R"))
+        .exits(0)
+        .says("arrival 1 of")
+        .says("from the left: on the floor at -");
+    desk.run(&format!("diff {start} --inputs 5R --arrival 99")).refuses("there is no arrival 99");
+    desk.run("solve example:hidden-halo --room 0,0 --from top")
+        .refuses("has no way in from the top; it has: left, right");
+    desk.run("solve example:hidden-halo --room 0,0 --from right --on 2.2 --save back.strat")
+        .exits(0)
+        .says("to room -1,0");
+    assert_eq!(first(&desk, "diff back.strat")["room"], json!([-1, 0]));
 }
 
 #[test]

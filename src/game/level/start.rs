@@ -206,4 +206,6 @@ pub struct Start {
     pub seed: u32,
     /// The folder of saves that a start from power-on finds.
     pub(crate) install: Arc<Install>,
+    /// Says which arrival from a side of the room this is.
+    pub(crate) arrival: Option<String>,
 }

@@ -235,6 +235,7 @@ impl Solver {
             assumes: answer.avoided.iter().map(|&event| rules.describe(event)).chain(premises).collect(),
             avoids_the_story: answer.avoided.iter().any(is_modelled),
             stopped_by: answer.stop,
+            without: self.request.problem.without.clone(),
             opening_frames: opening_frames as u32,
             statistics: answer.statistics,
             ..Solution::undecided(&self.target, max_frames)

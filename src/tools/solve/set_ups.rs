@@ -80,3 +80,34 @@ pub(super) fn used_by(plan: &Plan, start: &Start) -> Vec<String> {
     }
     set_ups
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::geometry::{Point, Rect};
+    use crate::game::keys::Inputs;
+    use crate::game::testing::{SHEET, level, room_text, rules_on};
+    use crate::tools::plan::Success;
+
+    #[test]
+    fn each_set_up_that_is_offered_is_recognised_and_a_wall_fixes_the_position() {
+        let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(2, 18, 38, 7), '.')];
+        let rules = rules_on(&SHEET, level(&room_text(&walls, "wrap horizontal")), "2.4");
+        let success = Success { keep_going: true, ..Success::default() };
+        let ends = [60, 63].map(|x| {
+            let start = Start { at: Some(Point::new(x, 177)), held: "5R".parse().unwrap(), ..Start::default() };
+            let plan = |keys: &[Keys]| Plan::new(&rules, rules.begin(&start).unwrap(), keys, success);
+            let plain = plan("3 2F 9".parse::<Inputs>().unwrap().frames());
+            assert_eq!(used_by(&plain, &start), [""; 0]);
+            let plans: Vec<Plan> = openings(&plain, &start, 0, 1)
+                .into_iter()
+                .map(|keys| plan(&[keys, vec![Keys::FLIP]].concat()))
+                .collect();
+            let names: Vec<String> = plans.iter().map(|plan| used_by(plan, &start).concat()).collect();
+            let expected = ["walk left into the wall", "walk right into the wall", "die by", "hold right through"];
+            assert!(names.len() == 4 && names.iter().zip(expected).all(|(name, it)| name.starts_with(it)), "{names:?}");
+            plans[0].starts.last().unwrap().state.player.at
+        });
+        assert_eq!(ends, [Point::new(10, 177); 2]);
+    }
+}

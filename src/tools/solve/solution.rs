@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
+use crate::game::tricks::Trick;
 use crate::search::core::budget::{Statistics, Stop};
 use crate::search::core::hands::Hands;
 use crate::tools::odds::Chance;
@@ -54,7 +55,7 @@ pub(crate) struct Wish {
 /// One way through, with all that a person needs to learn it.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(crate) struct Way {
-    /// `safe`, `fast` or `frame-perfect`. The last is the solver's own route, for any hand.
+    /// `safe`, `fast` or `fastest`. The last is the solver's own route, for any hand.
     pub name: &'static str,
     pub inputs: Inputs,
     pub time: Option<String>,
@@ -104,6 +105,8 @@ pub struct Solution {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) time: Option<String>,
     pub(crate) tricks: Vec<TrickUse>,
+    /// The verdict holds for the routes that use none of these.
+    pub(crate) without: Vec<Trick>,
     /// What was wanted of a route for a person, and the ways that were found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) wish: Option<Wish>,
@@ -145,6 +148,7 @@ impl Solution {
             frames_before: None,
             time: None,
             tricks: Vec::new(),
+            without: Vec::new(),
             wish: None,
             ways: Vec::new(),
             splits: Vec::new(),

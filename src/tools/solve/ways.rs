@@ -13,15 +13,16 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::game::State;
 use crate::game::keys::Keys;
+use crate::game::level::start::Start;
+use crate::game::player::FLIP_BUFFER;
 use crate::game::story::trial::shown_time;
-use crate::game::target::Target;
 use crate::search::core::hands::Hands;
 use crate::search::core::problem::{Cursor, Problem, Status};
 use crate::search::core::tables::Tables;
+use crate::search::{Options, Search};
 use crate::tools::odds::hand::{Hand, Runner};
 use crate::tools::odds::{ATTEMPTS, Chance, count_successes};
 use crate::tools::plan::{Plan, Success};
-use crate::tools::scenario::Scenario;
 use crate::tools::tricks::tricks_used;
 use crate::tools::window::{Meter, WindowOptions};
 
@@ -32,7 +33,9 @@ const HOLDS: [u8; 4] = [4, 2, 7, 12];
 /// The solver's work for each of those, for each frame of the fastest route.
 const WORK: u64 = 12_000;
 /// The frames of all the routes that are rated while editing.
-const EDITED_FRAMES: usize = 100_000;
+const EDITED_FRAMES: usize = 50_000;
+/// A press of flip this long still counts if it comes just before a landing.
+const FLIP_TAP: usize = FLIP_BUFFER as usize;
 const EDITS_A_ROUND: u64 = 16;
 /// A quick rating makes this many attempts at each of these multiples of the jitter. The small ones tell hard routes
 /// apart, and the large ones easy routes.
@@ -70,16 +73,14 @@ fn edit(route: &mut Route, opening: usize, random: &mut fastrand::Rng) {
 }
 
 struct Finder<'a> {
-    scenario: &'a Scenario,
-    target: &'a Target,
-    request: &'a Request,
+    options: &'a Options,
     tables: &'a Arc<Tables>,
     start: &'a State,
     /// The solver's problem, for a hand.
     problem: Problem,
     hand: Hand,
     /// The routes that no other beats in both time and quick rating, from the fastest.
-    front: Vec<(Route, u32)>,
+    front: Vec<(Route, i32)>,
     goes_on: &'a (dyn Fn() -> bool + Sync),
 }
 
@@ -91,7 +92,7 @@ impl Finder<'_> {
     }
 
     fn opening(&self) -> &[Keys] {
-        &self.request.options.opening
+        &self.options.opening
     }
 
     /// The route up to its arrival, with its last keys held for longer if need be, if a hand may play it.
@@ -105,21 +106,43 @@ impl Finder<'_> {
         (status == Status::Arrives).then_some(route)
     }
 
+    /// The route without the presses of flip that it does as well without, and with the others as short as they may be.
+    fn tidy(&self, mut route: Route) -> Route {
+        let (flips, shortest) = (|keys: &Keys| keys.has(Keys::FLIP), usize::from(self.problem.hands.min_hold));
+        let mut first = self.opening().len();
+        while let Some(skipped) = route.get(first..).and_then(|rest| rest.iter().position(flips)) {
+            first += skipped;
+            let end = first + route[first..].iter().take_while(|keys| flips(keys)).count();
+            let released_from = |frame: usize| {
+                let mut shorter = route.clone();
+                shorter.get_mut(frame..end)?.iter_mut().for_each(|keys| *keys = keys.without(Keys::FLIP));
+                self.playable(shorter).filter(|shorter| shorter.len() <= route.len())
+            };
+            route = released_from(first).or_else(|| released_from(first + shortest.max(FLIP_TAP))).unwrap_or(route);
+            first = end;
+        }
+        route
+    }
+
     /// Of two routes with the same odds, the one with fewer changes is easier to learn.
-    fn quick_rating(&self, route: &[Keys]) -> u32 {
+    fn quick_rating(&self, route: &[Keys]) -> i32 {
         let (plan, (attempts, scales)) = (self.plan(route), QUICK_RATING);
         let successes = (0..).zip(scales).map(|(round, scale)| {
             let runner = Runner::new(&plan, Hand { jitter: self.hand.jitter * scale, ..self.hand }, false);
             count_successes(&plan, &runner, round * attempts..(round + 1) * attempts)
         });
-        (100_000 + 2 * successes.sum::<u32>()).saturating_sub(plan.holds.len() as u32)
+        let timed = (1..plan.holds.len()).filter(|&hold| plan.is_timed(hold)).count();
+        successes.sum::<u32>() as i32 - timed as i32
     }
 
     fn admit(&mut self, routes: Vec<Option<Route>>) {
-        let rate = |route: Route| (self.quick_rating(&route), route);
+        let rate = |route: Route| {
+            let route = self.tidy(route);
+            (self.quick_rating(&route), route)
+        };
         for (rating, route) in parallel::map(routes.into_iter().flatten(), rate) {
             // A tie goes to the newcomer, so that edits can cross level ground.
-            let is_beaten = |(other, its): &(Route, u32)| {
+            let is_beaten = |(other, its): &(Route, i32)| {
                 other.len() <= route.len() && *its >= rating && (other.len(), *its) != (route.len(), rating)
             };
             if !self.front.iter().any(is_beaten) {
@@ -133,19 +156,20 @@ impl Finder<'_> {
     fn solve(&self, opening: Route, min_hold: u8, work: u64) -> Option<Route> {
         let hands = self.problem.hands;
         let hands = Hands { min_hold: min_hold.max(hands.min_hold), ..hands };
-        let mut request = Request { problem: Problem { hands, ..self.problem.clone() }, ..self.request.clone() };
-        (request.options.opening, request.options.route_to_beat, request.has_own_bound) = (opening, None, true);
-        request.options.most_bytes /= HOLDS.len();
-        let mut solver = Solver::with_tables(self.scenario, self.target, request, self.tables.clone()).ok()?;
+        let most_bytes = self.options.most_bytes / HOLDS.len();
+        let options = Options { opening, route_to_beat: None, most_bytes, ..self.options.clone() };
+        let mut search =
+            Search::new(self.tables, self.start.clone(), Problem { hands, ..self.problem.clone() }, options);
         let has_had_enough =
-            |solver: &Solver| solver.statistics().work > work * if solver.best().is_some() { 1 } else { 4 };
-        while (self.goes_on)() && !has_had_enough(&solver) && !solver.advance(1) {}
-        self.playable(solver.best()?.frames().to_vec())
+            |search: &Search| search.statistics().work > work * if search.best().is_some() { 1 } else { 4 };
+        while (self.goes_on)() && !has_had_enough(&search) && !search.advance(1) {}
+        self.playable(search.best()?)
     }
 
-    fn climb(&mut self, first_seed: u64) {
-        let length = self.front.first().map_or(EDITED_FRAMES, |(route, _)| route.len().max(60));
-        for round in (0..(EDITED_FRAMES / length) as u64 / EDITS_A_ROUND).take_while(|_| (self.goes_on)()) {
+    /// Edits routes until those that were rated add up to about this many frames.
+    fn climb(&mut self, first_seed: u64, frames: usize) {
+        let Some(length) = self.front.first().map(|(route, _)| route.len().max(60)) else { return };
+        for round in (0..(frames / length) as u64 / EDITS_A_ROUND).take_while(|_| (self.goes_on)()) {
             let edited = |index: u64| {
                 let mut random = fastrand::Rng::with_seed(first_seed + round * EDITS_A_ROUND + index);
                 // The safest route gets a third of the edits.
@@ -174,7 +198,7 @@ impl Finder<'_> {
         Chance::new(&self.plan(route), self.hand, ATTEMPTS, &|| true)
     }
 
-    fn way(&self, name: &'static str, route: &[Keys], chance: Chance) -> Way {
+    fn way(&self, name: &'static str, route: &[Keys], chance: Chance, start: &Start) -> Way {
         let plan = self.plan(route);
         let (mut run, options) =
             (plan.run(), WindowOptions { reaction: self.hand.reaction, ..WindowOptions::default() });
@@ -185,10 +209,25 @@ impl Finder<'_> {
             time: run.trial_time().map(shown_time),
             chance,
             changes: Meter::new(&plan, options, &|| true).changes(),
-            set_ups: set_ups::used_by(&plan, &self.scenario.start),
+            set_ups: set_ups::used_by(&plan, start),
             tricks,
         }
     }
+}
+
+/// An easy route for a problem, by a small and fixed effort on one thread. It is made from `given`, or else from the
+/// solver's route for a slow hand.
+pub(crate) fn easy_route(tables: &Arc<Tables>, start: &State, problem: Problem, given: Option<Route>) -> Option<Route> {
+    const EFFORT: (u64, usize) = (150_000, 12_000);
+    let (options, hand) = (&Options { most_bytes: 400_000_000, ..Options::default() }, Hand::default());
+    let mut finder = Finder { options, tables, start, problem, hand, front: Vec::new(), goes_on: &|| true };
+    let route = match given {
+        Some(route) => finder.playable(route),
+        None => HOLDS[..2].iter().find_map(|&hold| finder.solve(Vec::new(), hold, EFFORT.0)),
+    };
+    finder.admit(vec![route]);
+    finder.climb(0, EFFORT.1);
+    finder.front.pop().map(|(route, _)| route)
 }
 
 /// The first of the routes that are as safe as any.
@@ -215,15 +254,14 @@ pub(crate) fn find(
         ..asked.clone()
     };
     problem.allow_room(solver.start.world.scene.room);
-    let Solver { scenario, target, request, tables, start, .. } = solver;
-    let mut finder =
-        Finder { scenario, target, request, tables, start, problem, hand: wish.hand, front: Vec::new(), goes_on };
+    let Solver { scenario, request: Request { options, .. }, tables, start, .. } = solver;
+    let mut finder = Finder { options, tables, start, problem, hand: wish.hand, front: Vec::new(), goes_on };
     let (opening, work) = (finder.opening().to_vec(), WORK * u64::from(length.max(60)));
     let given = solver.request.options.route_to_beat.as_ref().map(|route| [&opening[..], route].concat());
     let mut routes = parallel::map(HOLDS, |hold| finder.solve(opening.clone(), hold, work));
     routes.extend(given.into_iter().chain([fastest.clone()]).map(|route| finder.playable(route)));
     finder.admit(routes);
-    finder.climb(0);
+    finder.climb(0, EDITED_FRAMES);
     let mut finalists = finder.finalists();
     let wanted = wish.odds.unwrap_or(0.0).max(REPEATABLE);
     if let Some((route, chance)) = safest(&finalists).filter(|(_, chance)| chance.share() < wanted && goes_on()) {
@@ -231,7 +269,7 @@ pub(crate) fn find(
         let openings = set_ups::openings(&finder.plan(route), &solver.scenario.start, opening.len() as u32, hardest);
         let routes = parallel::map(openings, |opening| finder.solve(opening, HOLDS[0], work));
         finder.admit(routes);
-        finder.climb(1 << 32);
+        finder.climb(1 << 32, EDITED_FRAMES);
         finalists.extend(finder.finalists());
     }
     finalists.sort_by_key(|(route, chance)| (route.len(), std::cmp::Reverse(chance.successes)));
@@ -239,12 +277,13 @@ pub(crate) fn find(
     let safe = safest(&finalists);
     let fast = wish.odds.and_then(|odds| finalists.iter().find(|(_, chance)| chance.share() >= odds));
     let safe = safe.into_iter().chain(fast).max_by_key(|(_, chance)| chance.successes);
-    let perfect = (fastest.clone(), finder.chance(&fastest));
-    let ways = [("safe", safe), ("fast", fast), ("frame-perfect", Some(&perfect))];
+    let own = (fastest.clone(), finder.chance(&fastest));
+    let ways = [("safe", safe), ("fast", fast), ("fastest", Some(&own))];
     let ways = ways.into_iter().filter_map(|(name, way)| Some((name, way?)));
-    solution.ways = parallel::map(ways, |(name, (route, chance))| finder.way(name, route, chance.clone()));
+    solution.ways =
+        parallel::map(ways, |(name, (route, chance))| finder.way(name, route, chance.clone(), &scenario.start));
     solution.wish = Some(wish);
-    match if wish.odds.is_some() { fast } else { safe.or(Some(&perfect)) } {
+    match if wish.odds.is_some() { fast } else { safe.or(Some(&own)) } {
         Some((route, _)) => solver.adopt(solution, route.clone())?,
         None => {
             (solution.verdict, solution.frames, solution.inputs) = (Verdict::Undecided, None, None);

@@ -10,11 +10,13 @@ use crate::game::world::{Entity, EntityState};
 use crate::game::{Rules, State};
 use crate::tools::plan::Plan;
 
-/// A cue, and how poor it is: about the pixels between it and the middle of the window.
+/// A cue, and how poor it is: about the pixels between it and the moment to press.
 type Candidate = (i32, String);
 
 /// The pixels that a frame counts for.
 const FRAME_COST: i32 = 4;
+/// The frames on either side of a cue that still work, if the window has that many.
+const MARGIN: usize = 3;
 const ORDINALS: [&str; 8] = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth"];
 
 /// Something fixed that a player can line up with. A wall's corner has no size.
@@ -68,13 +70,12 @@ fn landmarks(room: &Room, player: Rect, heading: i32) -> Vec<Landmark> {
     found
 }
 
-/// Lines the player's leading edge up with a landmark, across the screen or else up and down it.
-fn by_position(rules: &Rules, screens: &[State]) -> Option<Candidate> {
+/// Lines the player's leading edge up with a landmark, across the screen or up and down it.
+fn by_position(rules: &Rules, screens: &[State], is_across: bool) -> Option<Candidate> {
     let middle = &screens[screens.len() / 2];
     let (player, room) = (&middle.player, rules.room(middle.world.scene.stage));
-    let is_across = player.vx.abs() >= 3.0 || (player.vx != 0.0 && !player.is_airborne());
     let speed = if is_across { player.vx } else { player.vy };
-    let heading = (is_across || player.is_airborne()).then(|| speed.signum() as i32)?;
+    let heading = (speed.abs() >= 1.0 && (is_across || player.is_airborne())).then(|| speed.signum() as i32)?;
     // Both are measured in the direction of travel, as (back, front).
     let along = |area: Rect| {
         let (low, high) = if is_across { (area.x, area.right()) } else { (area.y, area.bottom()) };
@@ -135,7 +136,7 @@ fn event(before: &State, after: &State) -> Option<Candidate> {
     let turn = turner.and_then(|index| {
         let ((name, now), (_, then)) =
             (mover(&after.world.entities[index])?, mover(before.world.entities.get(index)?)?);
-        (now.x * then.x + now.y * then.y <= 0).then(|| format!("the nearest {name} turns"))
+        (now.x * then.x + now.y * then.y < 0).then(|| format!("the nearest {name} turns"))
     });
     let waits = |state: &State| state.world.progress.cutscene.waits_for_flip();
     let is_locked = |state: &State| state.world.progress.cutscene.takes_control || !state.player.has_control();
@@ -168,13 +169,17 @@ fn by_mover(rules: &Rules, state: &State) -> Option<Candidate> {
     Some((40, format!("when the nearest {name}, going {way}, is {place} Viridian")))
 }
 
-/// The cue for the start of a hold. `screens` is what shows as the keys change, for each frame of the window.
-pub(super) fn cue(plan: &Plan, hold: usize, window: Window, screens: &[State]) -> String {
-    let (rules, middle) = (plan.rules, screens.len() / 2);
+/// The cue for the start of a hold, if the screen gives one. `screens` is what shows as the keys change, for each frame of the window.
+pub(super) fn cue(plan: &Plan, hold: usize, window: Window, screens: &[State]) -> Option<String> {
+    // The cue is for the strat's own frame, unless that is near an edge of the window.
+    let (own, last) = (window.before as usize, screens.len() - 1);
+    let margin = MARGIN.min(last / 2);
+    let skipped = own.clamp(margin, last - margin) - margin;
+    let (rules, screens, middle) = (plan.rules, &screens[skipped..=skipped + 2 * margin], margin);
     // What happened in the hold before, with its frame as an index into `screens`.
     let (mut now, mut events) = (plan.starts[hold - 1].clone(), Vec::new());
-    let first = plan.holds[hold].start as i32 - window.before as i32;
-    for _ in 0..plan.holds[hold - 1].frames + window.after {
+    let first = plan.holds[hold].start as i32 - window.before as i32 + skipped as i32;
+    for _ in now.frame as i32..first + 2 * margin as i32 {
         let before = now.state.clone();
         plan.play(&mut now, hold - 1, 1);
         events.extend(event(&before, &now.state).map(|event| (now.frame as i32 - first, event)));
@@ -189,13 +194,10 @@ pub(super) fn cue(plan: &Plan, hold: usize, window: Window, screens: &[State]) -
             _ => None,
         }
     });
-    let best = by_event.chain(by_position(rules, screens)).chain(by_mover(rules, &screens[middle])).min();
-    match best {
-        Some((_, cue)) => cue,
-        None if window.edges[1] == Edge::Untried => "when you are ready".into(),
-        None => {
-            let frames = (first + middle as i32 - plan.holds[hold - 1].start as i32).max(0);
-            format!("{} after the last change", count(frames, "frame"))
-        }
-    }
+    let best = by_event
+        .chain([true, false].into_iter().filter_map(|is_across| by_position(rules, screens, is_across)))
+        .chain(by_mover(rules, &screens[middle]))
+        .min();
+    let is_at_leisure = window.edges[1] == Edge::Untried;
+    best.map(|(_, cue)| cue).or(is_at_leisure.then(|| "when you are ready".into()))
 }

@@ -212,7 +212,7 @@ impl<'a> Meter<'a> {
             window,
             milliseconds: window.width() * FRAME_MILLISECONDS,
             gap,
-            cue: timed.then(|| cues::cue(plan, hold, window, &screens)),
+            cue: timed.then(|| cues::cue(plan, hold, window, &screens)).flatten(),
             earliest: edge(*steps.start()),
             latest: edge(*steps.end()),
             shots: options.keeps_shots.then(|| [shot(&screens[0]), shot(&screens[screens.len() - 1])]),

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::game::keys::Keys;
-use crate::tools::plan::{End, Moment, MomentKey, OFF_COURSE, Plan, difference, share_a_key};
+use crate::search::core::problem::{Goal, Waypoint};
+use crate::tools::plan::{End, Moment, MomentKey, OFF_COURSE, Plan, Success, difference, share_a_key};
 
 /// The most frames by which a later hold may be longer than the strat has it.
 pub(crate) const LONGER_BY: u32 = 30;
@@ -103,7 +104,9 @@ impl<'a> Retimer<'a> {
         let mut now = from.clone();
         let end =
             (hold..).zip(self.lengths(hold, key)).find_map(|(hold, frames)| self.plan.play(&mut now, hold, frames));
-        end.map_or(self.plan.success.goal.is_none(), |end| end == End::Succeeds)
+        let Success { goal, plays_to_the_end, .. } = self.plan.success;
+        let is_there = |goal: Goal| plays_to_the_end && goal == Goal::At(Waypoint::room(now.room()));
+        end.map_or(goal.is_none_or(is_there), |end| end == End::Succeeds)
     }
 
     fn beam(&mut self, root: Node, first: usize, width: usize) -> Result<(), Edge> {

@@ -1,0 +1,262 @@
+//! How hard each stretch between checkpoints is, by the easiest way that a small search finds through it.
+//!
+//! The stretches are those of one win. An easier way may exist, so a rating is the most that a stretch need cost.
+
+pub(crate) mod skips;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use self::skips::Skip;
+use crate::base::geometry::{Rect, RoomPos};
+use crate::base::parallel;
+use crate::game::keys::{Inputs, Keys};
+use crate::game::target::Target;
+use crate::game::tricks::Trick;
+use crate::game::{Rules, State};
+use crate::search::core::hands::Hands;
+use crate::search::core::problem::{Goal, Item, Problem, Waypoint};
+use crate::search::core::tables::Tables;
+use crate::tools::odds::Chance;
+use crate::tools::odds::hand::Hand;
+use crate::tools::plan::{End, Plan, Success};
+use crate::tools::solve::ways::easy_route;
+use crate::tools::tricks::{TrickUse, tricks_used};
+use crate::tools::window::{Change, Meter, WindowOptions};
+
+const ATTEMPTS: u32 = 100;
+const STRETCHES_A_ROUND: usize = 4;
+/// A stretch ends within this many pixels of where the win ended it.
+const NEAR: i32 = 32;
+/// A version makes a stretch harder if its odds there are lower by this much.
+const HARDER_BY: f64 = 0.3;
+
+/// The part of one life of the win that leads to something new.
+#[derive(Debug)]
+struct Leg {
+    start: State,
+    /// No checkpoint has been touched yet.
+    is_first: bool,
+    keys: Vec<Keys>,
+    goal: Waypoint,
+    to: &'static str,
+}
+
+/// Splits a win at each respawn, each checkpoint and each crewmate, and keeps the parts that end at a new one.
+fn legs(rules: &Rules, start: &State, win: &[Keys]) -> Vec<Leg> {
+    let (mut state, mut from, mut legs) = (start.clone(), (0, start.clone()), Vec::new());
+    let mut lit = BTreeSet::from([start.world.scene.respawn.checkpoint]);
+    for (index, &keys) in win.iter().enumerate() {
+        let (respawn, crew) = (state.world.scene.respawn, state.world.progress.crewmates.count);
+        let (room, before) = (state.world.scene.room, state.player);
+        rules.step(&mut state, keys);
+        let (now, is_last) = (state.world.scene.respawn, index + 1 == win.len());
+        // A touch acts a frame later, so the place is that of the frame before.
+        let place =
+            |near| Waypoint { area: Some(Rect::sized(before.at, 1, 1).grown(near, near)), ..Waypoint::room(room) };
+        let end = if state.world.progress.crewmates.count > crew {
+            Some((place(NEAR / 4), "a crewmate"))
+        } else if now != respawn && lit.insert(now.checkpoint) {
+            Some((Waypoint { touching: Some(Item::Checkpoint), ..place(NEAR) }, "a checkpoint"))
+        } else {
+            (is_last && crew == 0).then(|| (place(NEAR / 4), "the end"))
+        };
+        if let Some((goal, to)) = end {
+            let is_first = from.1.world.scene.respawn == start.world.scene.respawn && legs.is_empty();
+            legs.push(Leg { start: from.1.clone(), is_first, keys: win[from.0..=index].to_vec(), goal, to });
+        }
+        if now != respawn || (before.is_dead() && !state.player.is_dead()) {
+            from = (index + 1, state.clone());
+        }
+    }
+    legs
+}
+
+/// A version on which a stretch is harder than on the one that was rated.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Harder {
+    pub targets: Vec<Target>,
+    /// `None` if no way was found there.
+    pub odds: Option<f64>,
+}
+
+/// From a checkpoint, or the start, to the next checkpoint or crewmate.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Stretch {
+    pub from: RoomPos,
+    pub to: String,
+    pub to_room: RoomPos,
+    /// Where most attempts fail, or else where it ends.
+    pub room: RoomPos,
+    /// The easiest way found.
+    pub inputs: Inputs,
+    /// Whether those start from a saved game at the checkpoint. If not, they go on from the win as it comes there.
+    pub from_the_checkpoint: bool,
+    pub odds: f64,
+    /// The deaths to expect before getting through. `None` if no attempt did.
+    pub deaths: Option<f64>,
+    pub tightest: Option<Change>,
+    /// The glitches in that way. It has some only if no way without them was found.
+    pub glitches: Vec<TrickUse>,
+    pub harder_on: Vec<Harder>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Difficulty {
+    pub targets: Vec<Target>,
+    #[serde(flatten)]
+    pub hand: Hand,
+    /// The attempts at each stretch.
+    pub attempts: u32,
+    /// The win's stretches, of which these have been rated, in its order.
+    pub stretches_in_all: usize,
+    pub stretches: Vec<Stretch>,
+    pub skips: Vec<Skip>,
+}
+
+/// Some targets that play alike, and their start.
+pub(crate) struct Version {
+    pub targets: Vec<Target>,
+    pub rules: Arc<Rules>,
+    pub start: State,
+}
+
+pub(crate) struct Rater {
+    /// The first is the one that was won, and that the others are compared with.
+    versions: Vec<(Version, Arc<Tables>)>,
+    legs: Vec<Leg>,
+    done: usize,
+    pub result: Difficulty,
+}
+
+impl std::fmt::Debug for Rater {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.result.fmt(f)
+    }
+}
+
+fn plan<'a>(rules: &'a Rules, start: &State, route: &[Keys], goal: Waypoint) -> Plan<'a> {
+    Plan::new(rules, start.clone(), route, Success { goal: Some(Goal::At(goal)), ..Success::default() })
+}
+
+fn chance(plan: &Plan) -> Chance {
+    Chance::new(plan, Hand::default(), ATTEMPTS, &|| true)
+}
+
+impl Rater {
+    /// `win` is played on the first version.
+    pub fn new(versions: Vec<Version>, win: &[Keys]) -> Self {
+        let Version { targets, rules, start } = &versions[0];
+        let (legs, skips) = (legs(rules, start, win), skips::script_boxes(rules, start, win));
+        let (targets, hand, stretches_in_all) = (targets.clone(), Hand::default(), legs.len());
+        let result = Difficulty { targets, hand, attempts: ATTEMPTS, stretches_in_all, stretches: Vec::new(), skips };
+        let with_tables = |version: Version| (Tables::new(version.rules.clone()), version);
+        let versions = versions.into_iter().map(with_tables).map(|(tables, version)| (version, tables)).collect();
+        Self { versions, legs, done: 0, result }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.done == self.legs.len()
+    }
+
+    /// Rates a few more stretches.
+    pub fn work(&mut self) {
+        let legs = &self.legs[self.done..self.legs.len().min(self.done + STRETCHES_A_ROUND)];
+        for (stretch, skip) in parallel::map(legs, |leg| self.rate(leg)).into_iter().flatten() {
+            self.result.stretches.push(stretch);
+            self.result.skips.extend(skip);
+        }
+        self.done += legs.len();
+    }
+
+    /// Where a player of this version begins a leg again after a death.
+    fn start_of(version: &Version, leg: &Leg) -> Option<State> {
+        if leg.is_first { Some(version.start.clone()) } else { version.rules.continued(&leg.start.world).ok() }
+    }
+
+    fn rate(&self, leg: &Leg) -> Option<(Stretch, Option<Skip>)> {
+        let ((own, tables), max_frames) = (&self.versions[0], 2 * leg.keys.len() as u32 + 300);
+        let free = Problem { max_frames, ..Problem::new(Goal::At(leg.goal)) };
+        let hands = Hands { min_hold: 2, no_left_right: true, ..Hands::default() };
+        let fair = Problem { hands, without: Trick::GLITCHES.to_vec(), ..free.clone() };
+        let solved =
+            Self::start_of(own, leg).and_then(|start| Some((easy_route(tables, &start, fair.clone(), None)?, start)));
+        let from_the_checkpoint = solved.is_some();
+        let eased = || Some((easy_route(tables, &leg.start, free, Some(leg.keys.clone()))?, leg.start.clone()));
+        let (route, start) = solved.or_else(eased)?;
+        let easiest = plan(&own.rules, &start, &route, leg.goal);
+        let odds = (easiest.end == End::Succeeds).then(|| chance(&easiest))?;
+
+        let compare = |(version, tables): &(Version, Arc<Tables>)| {
+            let start = Self::start_of(version, leg)?;
+            let rate = |route: &[Keys]| {
+                Some(plan(&version.rules, &start, route, leg.goal))
+                    .filter(|it| it.end == End::Succeeds)
+                    .map(|it| chance(&it).share())
+            };
+            let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds.share() - HARDER_BY);
+            let same = Some(rate(&route)).filter(is_harder)?;
+            let other = easy_route(tables, &start, fair.clone(), None).and_then(|route| rate(&route));
+            let odds = Some(same.into_iter().chain(other).reduce(f64::max)).filter(is_harder)?;
+            Some(Harder { targets: version.targets.clone(), odds })
+        };
+        let changes = Meter::new(&easiest, WindowOptions { reach: 4, ..WindowOptions::default() }, &|| true).changes();
+        let timed = changes.into_iter().filter(|change| change.timed);
+        let mut glitches = tricks_used(&own.rules, &mut easiest.run(), &route);
+        glitches.retain(|used| Trick::GLITCHES.contains(&used.trick));
+        let stretch = Stretch {
+            from: start.world.scene.room,
+            to: leg.to.into(),
+            to_room: leg.goal.room,
+            room: odds.failures.first().map_or(leg.goal.room, |failure| failure.room),
+            inputs: route.iter().copied().collect(),
+            from_the_checkpoint,
+            odds: odds.share(),
+            deaths: (odds.successes > 0).then(|| 1.0 / odds.share() - 1.0),
+            tightest: timed.min_by_key(|change| (change.window.width(), !change.window.perfect)),
+            glitches,
+            harder_on: self.versions[1..].iter().filter(|_| from_the_checkpoint).filter_map(compare).collect(),
+        };
+        let of_the_win = plan(&own.rules, &leg.start, &leg.keys, leg.goal);
+        Some((stretch, from_the_checkpoint.then(|| skips::rooms(&of_the_win, &leg.keys, &easiest)).flatten()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::level::start::Start;
+    use crate::game::testing::{SHEET, level, room_text, rules_on};
+
+    fn rate(things: &str, win: &str) -> Difficulty {
+        let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 18, 38, 7), '.')];
+        let text = room_text(&walls, &format!("start 8,177\n{things}"));
+        let rules = Arc::new(rules_on(&SHEET, level(&text), "2.4"));
+        let start = rules.begin(&Start::default()).unwrap();
+        let mut rater =
+            Rater::new(vec![Version { targets: Vec::new(), rules, start }], win.parse::<Inputs>().unwrap().frames());
+        while !rater.is_done() {
+            rater.work();
+        }
+        rater.result
+    }
+
+    #[test]
+    fn a_stretch_is_rated_by_its_easiest_way_and_not_by_the_win() {
+        let things = "checkpoint at 64,184 floor\ncheckpoint at 232,184 floor\nhazard at 140,196 24x4";
+        let rated = rate(things, "1R 1 1R 1 1L 2R 1LR 14R 1RF 12R 1RF 14R");
+        let ends: Vec<&str> = rated.stretches.iter().map(|stretch| stretch.to.as_str()).collect();
+        assert_eq!(ends[..2], ["a checkpoint"; 2]);
+        assert!(rated.stretches.iter().all(|it| it.odds >= 0.95 && it.from_the_checkpoint), "{rated:#?}");
+    }
+
+    #[test]
+    fn a_stretch_that_needs_a_glitch_says_so() {
+        let rated = rate("checkpoint at 64,144 ceiling\ngravity-line at 0,170 horizontal 320", "3 1F 1 1F 6 12R");
+        let stretch = &rated.stretches[0];
+        assert_eq!((stretch.from_the_checkpoint, stretch.glitches[0].trick), (false, Trick::LineClip));
+        assert!(stretch.odds < 0.7, "{stretch:#?}");
+    }
+}

@@ -1,0 +1,68 @@
+//! What a win gets past that its maker may have meant every player to meet.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::base::error::quoted;
+use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::game::influence::Influence;
+use crate::game::keys::Keys;
+use crate::game::level::thing::{Effect, Thing};
+use crate::game::tricks::Trick;
+use crate::game::{Rules, State};
+use crate::tools::plan::Plan;
+use crate::tools::replay::Run;
+use crate::tools::tricks::{TrickUse, tricks_used};
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Skip {
+    pub room: RoomPos,
+    pub at: Option<Point>,
+    /// Such as `the box of script "gate"`.
+    pub what: String,
+    /// The glitch that the win uses there, if any.
+    pub trick: Option<Trick>,
+}
+
+fn is_glitch(used: &&TrickUse) -> bool {
+    Trick::GLITCHES.contains(&used.trick) && used.trick != Trick::DeathWarp
+}
+
+/// The script boxes in the win's rooms whose scripts change play, and of which it touches none.
+pub(super) fn script_boxes(rules: &Rules, start: &State, win: &[Keys]) -> Vec<Skip> {
+    let begin = || Run { keep_going: true, ..Run::from_state(start.clone(), false) };
+    let (mut run, mut touched) = (begin(), BTreeSet::new());
+    let mut boxes: BTreeMap<&str, (RoomPos, Rect)> = BTreeMap::new();
+    for &keys in win {
+        let stage = run.state.world.scene.stage;
+        let (room, before) = (rules.room(stage), run.state.player.area());
+        run.advance(rules, keys, &mut ());
+        let player = if run.step.entered_room { before.grown(10, 10) } else { run.state.player.area().union(before) };
+        for thing in &room.things {
+            let Thing::Trigger { area, effect: Effect::Script(name) } = thing else { continue };
+            if area.overlaps(player) {
+                touched.insert(name.as_str());
+            } else if !boxes.contains_key(name.as_str()) && rules.influence(thing) != Influence::Nothing {
+                boxes.insert(name.as_str(), (room.position, *area));
+            }
+        }
+    }
+    let tricks = tricks_used(rules, &mut begin(), win);
+    let skip = |(name, (room, area)): (&str, (RoomPos, Rect))| Skip {
+        room,
+        at: Some(area.corner()),
+        what: format!("the box of script {}", quoted(name)),
+        trick: tricks.iter().filter(is_glitch).find(|used| used.when.room == room).map(|used| used.trick),
+    };
+    boxes.into_iter().filter(|(name, _)| !touched.contains(name)).map(skip).collect()
+}
+
+/// A room that the way without glitches through a stretch needs, and that a way with one leaves out.
+pub(super) fn rooms(glitched: &Plan, keys: &[Keys], fair: &Plan) -> Option<Skip> {
+    let tricks = tricks_used(glitched.rules, &mut glitched.run(), keys);
+    let (used, is_passed) = (tricks.iter().find(is_glitch)?, |room| glitched.stays.iter().any(|stay| stay.0 == room));
+    let &(room, _) =
+        fair.stays[1..].iter().find(|(room, _)| !is_passed(*room) && *room != fair.stays[fair.stays.len() - 1].0)?;
+    Some(Skip { room, at: None, what: "the whole room".into(), trick: Some(used.trick) })
+}
