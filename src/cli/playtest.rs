@@ -1,5 +1,5 @@
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 
@@ -75,13 +75,26 @@ const RECORD: &str = "In your own CI";
 
 #[derive(Debug, Args)]
 pub(super) struct Limits {
-    /// Stop exploring after this long
-    #[arg(long, value_name = "SECONDS", default_value = "270", value_parser = seconds)]
+    /// The most time for the whole command
+    #[arg(long, value_name = "SECONDS", default_value = "110", value_parser = seconds)]
     time_limit: Duration,
 
     /// The most memory to use
     #[arg(long, value_name = "MB", default_value_t = MEMORY, value_parser = clap::value_parser!(u32).range(64..))]
     memory: u32,
+
+    #[arg(skip)]
+    started: Started,
+}
+
+/// When the command line was read.
+#[derive(Debug)]
+struct Started(Instant);
+
+impl Default for Started {
+    fn default() -> Self {
+        Self(Instant::now())
+    }
 }
 
 pub(super) fn seconds(text: &str) -> Result<Duration> {
@@ -93,12 +106,13 @@ pub(super) fn seconds(text: &str) -> Result<Duration> {
 
 impl Limits {
     pub fn of(time_limit: Duration) -> Self {
-        Self { time_limit, memory: MEMORY }
+        Self { time_limit, memory: MEMORY, started: Started::default() }
     }
 
     /// Explores until the work is done, the time is up or Ctrl-C is pressed.
     pub fn explore(&self, scenario: &Scenario, targets: &[Target], intent: Option<Intent>) -> Result<Playtester> {
-        let deadline = progress::Deadline::after(self.time_limit);
+        // The limit covers reading the level too, and a tenth of it is kept for the report.
+        let deadline = progress::Deadline::after((self.time_limit / 10 * 9).saturating_sub(self.started.0.elapsed()));
         // The rest is for the level, the routes and the allocator.
         let for_saves = (u64::from(self.memory) << 20) / 2;
         let mut tester = Playtester::new(scenario, targets, intent, for_saves.try_into().unwrap_or(usize::MAX))?;

@@ -11,7 +11,8 @@ use crate::formats::lines::{Document, Line, in_quotes};
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 
-const VERSION: u32 = 1;
+/// Version 2 has more kinds of finding.
+const VERSION: u32 = 2;
 const KEYWORDS: [&str; 7] = ["winnable", "not-won", "trinkets", "harmless", "accept", "route", "inputs"];
 /// Frames in all the routes of a file.
 const MOST_FRAMES: usize = 50_000_000;
@@ -21,6 +22,7 @@ const MOST_FRAMES: usize = 50_000_000;
 pub(crate) enum Kind {
     Changed,
     Unwinnable,
+    ProbablyUnwinnable,
     VersionSplit,
     DeathLoop,
     BadStart,
@@ -37,9 +39,10 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
-    const NAMES: [(&str, Self); 15] = [
+    const NAMES: [(&str, Self); 16] = [
         ("changed", Self::Changed),
         ("unwinnable", Self::Unwinnable),
+        ("probably-unwinnable", Self::ProbablyUnwinnable),
         ("version-split", Self::VersionSplit),
         ("death-loop", Self::DeathLoop),
         ("bad-start", Self::BadStart),
@@ -185,7 +188,7 @@ mod tests {
         let text = "v6hit playtest 1\nwinnable 2.3,2.4\nnot-won 2.0\ntrinkets 2.4 3\nharmless 2.2,2.4 1,0 240,180\n\
                     accept 2.3 death-loop 0,0 \"checkpoint at 96,176\"\naccept 2.4 unused-script \"a \"\"b\"\"\"\n\
                     \nroute 2.4\ninputs 12R 1RF 5\n";
-        assert_eq!(Intent::parse(text).unwrap().to_string(), text);
+        assert_eq!(Intent::parse(text).unwrap().to_string(), text.replace("playtest 1", "playtest 2"));
         let error = Intent::parse("v6hit playtest 1\ninputs 5R").unwrap_err().to_string();
         assert_eq!(error, "line 2: `inputs` needs a `route` line before it");
     }

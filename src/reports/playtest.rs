@@ -13,10 +13,11 @@ pub(crate) fn title(kind: Kind) -> &'static str {
     match kind {
         Kind::Changed => "Not as recorded",
         Kind::Unwinnable => "Cannot be won",
+        Kind::ProbablyUnwinnable => "Probably cannot be won",
         Kind::VersionSplit => "Versions part",
         Kind::DeathLoop => "Death loop",
         Kind::BadStart => "Bad start",
-        Kind::DeadEnd => "Point of no return",
+        Kind::DeadEnd => "Softlock",
         Kind::ScriptHang => "Endless script",
         Kind::Overflow => "Too much for 2.2",
         Kind::Unreachable => "Out of reach",
@@ -39,7 +40,8 @@ pub(crate) fn headline(playtest: &Playtest) -> String {
         (!targets.is_empty()).then(|| format!("{words} {targets}."))
     };
     let problems = match playtest.findings.iter().filter(|finding| finding.fails()).count() {
-        0 => "No problems found.".into(),
+        0 if playtest.is_complete() => "No problems found.".into(),
+        0 => "Not all of it was reached, so it may have problems that were not found.".into(),
         number => format!("{} found.", count(number, "problem")),
     };
     sentences.into_iter().filter_map(sentence).chain([problems]).collect::<Vec<_>>().join(" ")
@@ -47,7 +49,22 @@ pub(crate) fn headline(playtest: &Playtest) -> String {
 
 pub(crate) fn heading(finding: &Finding, level: &Level) -> String {
     let room = finding.room.map(|room| format!(" in room {}", level.describe_room(room)));
-    format!("{}{}, on {}", title(finding.kind), room.unwrap_or_default(), list(&finding.targets))
+    let title =
+        if finding.kind == Kind::DeadEnd && !finding.is_proved { "Probable softlock" } else { title(finding.kind) };
+    format!("{title}{}, on {}", room.unwrap_or_default(), list(&finding.targets))
+}
+
+/// What follows a finding's cause.
+pub(crate) fn details(finding: &Finding) -> impl Iterator<Item = String> {
+    let tile = finding.tile.map(|tile| format!("It is at tile {tile} of the room, counted from 0."));
+    finding.details.iter().cloned().chain(tile)
+}
+
+/// How much of the level was covered on a target.
+pub(crate) fn coverage(playtest: &Playtest, result: &Attempt) -> [String; 2] {
+    let respawns = format!("{} of {}", result.situations_decided, result.situations);
+    let rooms = format!("{} of {}", result.rooms_reached, playtest.rooms.max(result.rooms_reached));
+    [rooms, if result.situations == 0 { "-".into() } else { respawns }]
 }
 
 fn tally(prizes: &[Prize]) -> String {
@@ -79,16 +96,25 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
     out.provenance(&playtest.provenance);
     out.heading(headline(playtest));
     out.gap();
-    let row =
-        |result: &Attempt| (result.winnable, tally(&result.crewmates), tally(&result.trinkets), result.rooms_reached);
+    let row = |result: &Attempt| {
+        (result.winnable, tally(&result.crewmates), tally(&result.trinkets), coverage(playtest, result))
+    };
     let rows = grouped(playtest.results.iter().map(|result| (row(result), &result.target)));
-    let rows = rows.into_iter().map(|((winnable, crew, trinkets, rooms), targets)| {
-        vec![styled(STRONG, list(targets)), answer(winnable), plain(crew), plain(trinkets), plain(rooms)]
+    let rows = rows.into_iter().map(|((winnable, crew, trinkets, [rooms, respawns]), targets)| {
+        vec![
+            styled(STRONG, list(targets)),
+            answer(winnable),
+            plain(crew),
+            plain(trinkets),
+            plain(rooms),
+            plain(respawns),
+        ]
     });
-    out.table(&["", "winnable", "crew", "trinkets", "rooms"], rows);
+    out.table(&["", "winnable", "crew", "trinkets", "rooms", "respawns checked"], rows);
     let gaps =
         playtest.results.iter().flat_map(|result| gaps(result, level).into_iter().map(|gap| (gap, &result.target)));
-    for (gap, targets) in grouped(gaps) {
+    let is_told = playtest.findings.iter().any(|finding| finding.kind == Kind::ProbablyUnwinnable);
+    for (gap, targets) in grouped(gaps.filter(|_| !is_told)) {
         out.gap();
         out.say(0, format!("On {}: {gap} That does not prove that there is none.", list(targets)));
     }
@@ -107,6 +133,7 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
             out.gap();
             out.line([label, styled(STRONG, heading(finding, level))]);
             out.say(2, &finding.cause);
+            details(finding).for_each(|sentence| out.say(2, sentence));
         }
     }
     let intended = playtest.findings.iter().filter(|finding| finding.is_intended && !lists_all).count();

@@ -246,7 +246,7 @@ fn a_record_accepts_what_is_on_purpose_and_fails_on_any_change() {
     run("--record").exits(0).says("Missing script").warns("Wrote a.playtest");
     assert!(
         desk.text("a.playtest")
-            .starts_with("v6hit playtest 1\nwinnable 2.4\nharmless 2.4 0,0 168,184\naccept 2.4 missing-script")
+            .starts_with("v6hit playtest 2\nwinnable 2.4\nharmless 2.4 0,0 168,184\naccept 2.4 missing-script")
     );
     run("").exits(0).says("No problems found").says("The record accepts 1 finding");
     // The recorded route wins before any exploring is done.

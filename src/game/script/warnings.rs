@@ -39,6 +39,7 @@ pub(crate) struct Warning {
     /// A room in which it comes up, and the place of a script box or a terminal that is at fault.
     pub room: RoomPos,
     pub at: Option<Point>,
+    pub line: Option<(ScriptId, u32)>,
     /// The missing name, or the line's text.
     pub subject: String,
     pub text: String,
@@ -97,7 +98,7 @@ fn missing_scripts<'a>(level: &'a Level, program: &'a Program) -> impl Iterator<
         let hint = suggestion(&name.to_lowercase(), names(level));
         let text = format!("{what} in room {room} names {}, and no script has that name{hint}", quoted(name));
         let at = Some(thing.area().corner());
-        Some(Warning { mistake: Mistake::NoSuchScript, room, at, subject: name.into(), text })
+        Some(Warning { mistake: Mistake::NoSuchScript, room, at, line: None, subject: name.into(), text })
     })
 }
 
@@ -121,7 +122,10 @@ pub(crate) fn warnings(level: &Level, program: &Program, summary: &Summary, most
         };
         in_lines.extend(found.map(|(mistake, subject, why)| {
             let text = format!("script {}, line {line}: {why}", quoted(&source.name));
-            ((script, line), Warning { mistake, room, at: None, subject: subject.into(), text })
+            (
+                (script, line),
+                Warning { mistake, room, at: None, line: Some((script, line)), subject: subject.into(), text },
+            )
         }));
     };
     let mut run_first = BTreeSet::new();

@@ -40,7 +40,7 @@ pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) ->
     let mut report = Report {
         command: "playtest",
         summary: [words::headline(playtest)].into_iter().chain(gaps).chain(cut_short).collect(),
-        rows: Row::by_target(playtest.results.iter().map(|result| (standing(result), &result.target))),
+        rows: Row::by_target(playtest.results.iter().map(|result| (standing(playtest, result), &result.target))),
         marks: vec![(Mark::Alert, "a problem"), (Mark::Open, "a note")],
         remarks: unreached
             .clone()
@@ -65,7 +65,10 @@ pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) ->
             room: finding.room,
             spot: finding.at,
             mark,
-            rows: vec![Row::new(label, &finding.cause)],
+            rows: [Row::new(label, &finding.cause)]
+                .into_iter()
+                .chain(words::details(finding).map(|it| Row::new("", it)))
+                .collect(),
             reels: reel.into_iter().map(|reel| report.add(reel)).collect(),
             plays: true,
             ..Item::default()
@@ -88,7 +91,7 @@ fn cast(finding: &Finding) -> Vec<Target> {
     finding.targets.last().filter(|_| !is_covered).into_iter().chain(&finding.shown_on).cloned().collect()
 }
 
-fn standing(result: &Attempt) -> String {
+fn standing(playtest: &Playtest, result: &Attempt) -> String {
     let verdict = match result.winnable {
         Answer::Yes => "won",
         Answer::No => "cannot be won",
@@ -97,5 +100,7 @@ fn standing(result: &Attempt) -> String {
     let prizes = [(&result.crewmates, "crewmate"), (&result.trinkets, "trinket")].into_iter();
     let prizes = prizes.filter(|(all, _)| !all.is_empty());
     let prizes = prizes.map(|(all, noun)| format!("{} of {}", Attempt::reached(all), count(all.len(), noun)));
-    format!("{verdict}; reached {}", list(prizes.chain([count(result.rooms_reached, "room")])))
+    let [rooms, respawns] = words::coverage(playtest, result);
+    let softlocks = (result.situations > 0).then(|| format!("; checked {respawns} respawns for a softlock"));
+    format!("{verdict}; reached {}{}", list(prizes.chain([format!("{rooms} rooms")])), softlocks.unwrap_or_default())
 }

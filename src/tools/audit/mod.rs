@@ -17,7 +17,9 @@ use self::scripted::Scripted;
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::graphics::FLIP_SPRITES;
+use crate::game::level::Level;
 use crate::game::level::thing::Enemy;
+use crate::game::script::state::ScriptId;
 use crate::game::target::Target;
 use crate::tools::scenario::{Provenance, Scenario, SheetUse};
 
@@ -25,6 +27,12 @@ use crate::tools::scenario::{Provenance, Scenario, SheetUse};
 pub(crate) struct ScriptLine {
     pub script: String,
     pub line: usize,
+}
+
+impl ScriptLine {
+    pub fn new(level: &Level, script: ScriptId, line: u32) -> Self {
+        Self { script: level.scripts[script.0 as usize - 1].name.clone(), line: line as usize }
+    }
 }
 
 /// One enemy of a level, and how it fares on each target.

@@ -11,6 +11,7 @@ use crate::game::physics::Physics;
 use crate::game::script::command::Command;
 use crate::game::script::creation::{self, EDITOR_ENEMY, ENEMY};
 use crate::game::script::program::Program;
+use crate::game::script::state::ScriptId;
 use crate::game::script::summary::{Summary, Visit};
 use crate::game::story::cutscenes;
 use crate::game::target::Target;
@@ -27,7 +28,7 @@ pub(crate) struct PlayerChanges {
 #[derive(Debug, Default)]
 pub(super) struct Scripted {
     /// By the script's place in the level, the line and the room: an enemy, or why it cannot be known.
-    made: BTreeMap<(u32, u32, RoomPos), Vec<Result<Enemy, String>>>,
+    made: BTreeMap<(ScriptId, u32, RoomPos), Vec<Result<Enemy, String>>>,
 }
 
 fn enemy_of(level: &Level, visit: &Visit) -> Option<Result<Enemy, String>> {
@@ -51,17 +52,13 @@ fn enemy_of(level: &Level, visit: &Visit) -> Option<Result<Enemy, String>> {
     }
 }
 
-fn place(level: &Level, script: u32, line: u32) -> ScriptLine {
-    ScriptLine { script: level.scripts[script as usize - 1].name.clone(), line: line as usize }
-}
-
 impl Scripted {
     pub fn add(&mut self, level: &Level, physics: Physics) -> PlayerChanges {
         let program = Program::new(level, physics);
         let summary = Summary::new(level, &program);
         let makes_an_enemy = |visit: &Visit| enemy_of(level, visit).is_some();
         for visit in summary.in_every_room(makes_an_enemy) {
-            let known = self.made.entry((visit.script.0, visit.line, visit.room)).or_default();
+            let known = self.made.entry((visit.script, visit.line, visit.room)).or_default();
             // A speed or a bound that an earlier line left behind makes no other kind of enemy.
             let kind = |enemy: &Result<Enemy, String>| enemy.as_ref().ok().map(|enemy| (enemy.at, enemy.cells()));
             known.extend(enemy_of(level, &visit).filter(|new| known.iter().all(|old| kind(old) != kind(new))));
@@ -69,13 +66,13 @@ impl Scripted {
         let last = summary.visits.last().filter(|_| !summary.is_complete);
         if let Some(visit) = last {
             let reason = "from here on, the scripts can go too many ways to follow".into();
-            self.made.insert((visit.script.0, visit.line, visit.room), vec![Err(reason)]);
+            self.made.insert((visit.script, visit.line, visit.room), vec![Err(reason)]);
         }
         // The main game changes the player only in its ending, among no enemies.
         let first = |test: fn(Command) -> bool| {
             let visit =
                 summary.visits.iter().find(|visit| test(visit.command)).or(last).filter(|_| !level.has_story)?;
-            Some(place(level, visit.script.0, visit.line))
+            Some(ScriptLine::new(level, visit.script, visit.line))
         };
         PlayerChanges {
             giant: first(|command| command == Command::Giant(true)),
@@ -89,7 +86,7 @@ impl Scripted {
 
     pub fn enemies(self, level: &Level) -> impl Iterator<Item = (RoomPos, Result<(Enemy, ScriptLine), NotJudged>)> {
         self.made.into_iter().flat_map(move |((script, line, room), enemies)| {
-            enemies.into_iter().map(move |enemy| match (enemy, place(level, script, line)) {
+            enemies.into_iter().map(move |enemy| match (enemy, ScriptLine::new(level, script, line)) {
                 (Ok(enemy), place) => (room, Ok((enemy, place))),
                 (Err(reason), place) => (room, Err(NotJudged { place, reason })),
             })

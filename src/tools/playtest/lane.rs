@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::result::{Answer, Attempt, Finding, Prize, Stall};
+use super::result::{Answer, Attempt, Finding, Prize, Stall, tried};
 use super::scripts::Scripts;
+use super::softlocks::Softlocks;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{count, list};
 use crate::formats::intent::Kind;
@@ -66,19 +67,31 @@ pub(super) struct Lane {
     /// What the maker's record expects: whether a win, and how many trinkets.
     pub expected: Option<(bool, usize)>,
     pub is_stuck: bool,
+    /// The search for softlocks, which begins once the level is won and explored.
+    pub softlocks: Option<Softlocks>,
     pub contradictions: Vec<String>,
 }
 
 impl Lane {
     pub fn new(targets: Vec<Target>, explorer: Explorer, scripts: Scripts) -> Self {
-        let reach = explorer.map.reach(explorer.start(), |_, thing| scripts.is_tame(thing));
+        let reach = explorer.map.reach(explorer.start(), |_, thing| scripts.opens_no_way(thing));
         // A tower is one room under many numbers, so a pickup can be placed more than once. Its nearest place counts.
         let mut prizes = Placed::all(&explorer.rules().level);
         let is_in_reach =
             |prize: &Placed| reach.as_ref().is_none_or(|reach| reach.touched.contains(&(prize.room, prize.index)));
         prizes.sort_by_key(|prize| (prize.goal, !is_in_reach(prize)));
         prizes.dedup_by_key(|prize| prize.goal);
-        Self { targets, explorer, scripts, prizes, reach, expected: None, is_stuck: false, contradictions: Vec::new() }
+        Self {
+            targets,
+            explorer,
+            scripts,
+            prizes,
+            reach,
+            expected: None,
+            is_stuck: false,
+            softlocks: None,
+            contradictions: Vec::new(),
+        }
     }
 
     /// Withdraws every proof and claim if a route that was found proves one of them false.
@@ -191,8 +204,29 @@ impl Lane {
         crew().find(|prize| self.is_cut_off(prize)).map(|prize| (self.cut(prize), Some(prize)))
     }
 
-    /// Whether to stop. `elsewhere` says whether another lane has reached a goal.
-    pub fn is_done(&self, elsewhere: impl Fn(Objective) -> bool) -> bool {
+    /// Plays about this many frames. `most_bytes` is for the search for softlocks.
+    pub fn work(&mut self, frames: u64, has_explored: bool, most_bytes: usize) {
+        let win = (self.softlocks.is_none() && self.seeks_softlocks()).then(|| self.route(Objective::Finish)).flatten();
+        if let Some(win) = win {
+            self.softlocks = Some(Softlocks::new(&self.explorer, &self.scripts, win.frames(), most_bytes));
+        }
+        // Trinkets can take long to find, so the two searches share the work until either is done.
+        let softlocks = self.softlocks.as_mut().filter(|softlocks| !softlocks.is_done(&self.explorer));
+        let share = if softlocks.is_some() && !has_explored { frames / 2 } else { frames };
+        softlocks.into_iter().for_each(|softlocks| softlocks.work(&self.explorer, &self.scripts, share));
+        self.is_stuck |= !has_explored && !self.explorer.cover(share);
+    }
+
+    fn seeks_softlocks(&self) -> bool {
+        self.has(Objective::Finish) && !self.targets.is_empty() && !self.rules().level.modes.main_game
+    }
+
+    pub fn has_checked_for_softlocks(&self) -> bool {
+        !self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(|softlocks| softlocks.is_done(&self.explorer))
+    }
+
+    /// Whether to stop exploring. `elsewhere` says whether another lane has reached a goal.
+    pub fn has_explored(&self, elsewhere: impl Fn(Objective) -> bool) -> bool {
         const MILLION: u64 = 1_000_000;
         let missing = || self.prizes.iter().filter(|prize| self.answer(prize) == Answer::Undecided);
         let lacks_win = !self.has(Objective::Finish) && self.proof_of_no_win().is_none();
@@ -235,7 +269,36 @@ impl Lane {
         let blamed = no_win.as_ref().and_then(|(_, prize)| Some(prize.as_ref()?.goal));
         let others = self.prizes.iter().filter(|prize| self.answer(prize) == Answer::No && Some(prize.goal) != blamed);
         let others = others.map(|prize| about(Kind::Unreachable, self.cut(prize), Some(prize)));
-        no_win.map(|(cause, prize)| about(Kind::Unwinnable, cause, prize)).into_iter().chain(others).collect()
+        let no_win = no_win.map(|(cause, prize)| {
+            let finding = about(Kind::Unwinnable, cause, prize);
+            let is_entered = |room| self.reach.as_ref().is_none_or(|reach| reach.rooms.contains(&room));
+            // The place to mend is where the way to the room is cut.
+            match self.stalls().first().filter(|_| prize.is_some_and(|prize| !is_entered(prize.room))) {
+                Some(stall) => {
+                    let details =
+                        vec![format!("Play gets no further than this room, and stops before {}.", stall.before)];
+                    Finding { room: Some(stall.room), at: None, details, ..finding }
+                }
+                None => finding,
+            }
+        });
+        no_win.into_iter().chain(others).collect()
+    }
+
+    /// The problem of a level that was explored to the end with no win, and with no proof that there is none.
+    pub fn probable_cut(&self) -> Option<Finding> {
+        let stalls = self.stalls();
+        let lacking = self.prizes.iter().find(|prize| prize.is_crewmate() && !self.has(prize.goal));
+        let room = stalls.first().map(|stall| stall.room).or(lacking.map(|prize| prize.room));
+        let cause = "A long search found no way to win.".into();
+        let finding = Finding::new(Kind::ProbablyUnwinnable, room, "the end", cause);
+        let details = vec![self.why_undecided(&stalls), tried(self.explorer.frames)];
+        let is_open = !self.has(Objective::Finish) && self.proof_of_no_win().is_none();
+        (is_open && self.expected.is_none_or(|(win, _)| win)).then_some(Finding {
+            details,
+            is_proved: false,
+            ..finding
+        })
     }
 
     fn stalls(&self) -> Vec<Stall> {
@@ -302,6 +365,7 @@ impl Lane {
             None => (Answer::Undecided, Some(self.why_undecided(&stalls))),
         };
         let coverage = self.explorer.found.tiles.iter().map(|(room, tiles)| (*room, tiles.iter().copied().collect()));
+        let [situations_decided, situations] = self.softlocks.as_ref().map_or([0; 2], Softlocks::tally);
         Attempt {
             target: target.clone(),
             winnable,
@@ -312,6 +376,8 @@ impl Lane {
             trinkets: prizes(false),
             stalls,
             frames_played: self.explorer.frames,
+            situations,
+            situations_decided,
             assumes: Vec::new(),
             is_cut_short: false,
             is_excused: self.expected.is_some_and(|(win, _)| !win),

@@ -3,13 +3,18 @@
 //! A [`Playtester`] reads no clock. Its caller asks for rounds of work until it is done or time is up, and can have
 //! the result so far after any round.
 
+mod blame;
 mod lane;
 mod overflows;
+#[cfg(test)]
+mod planted;
 mod record;
 pub(crate) mod result;
 mod scripts;
+mod softlocks;
 mod splits;
 mod traps;
+mod winning;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -17,11 +22,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use self::lane::Lane;
 use self::result::{Attempt, Finding, Playtest};
 use self::scripts::Scripts;
+use self::softlocks::Softlocks;
 use crate::base::error::Result;
+use crate::base::geometry::{Point, TILE};
 use crate::base::parallel;
 use crate::base::words::{count, list};
-use crate::formats::intent::{Harmless, Intent};
+use crate::formats::intent::{Harmless, Intent, Kind};
 use crate::game::Rules;
+use crate::game::level::room::Room;
 use crate::game::physics::Engine;
 use crate::game::target::Target;
 use crate::pixel::PixelRule;
@@ -44,6 +52,10 @@ pub(crate) struct Playtester {
     intent: Option<Intent>,
     /// The lanes that have work left.
     busy: Vec<usize>,
+    /// For each lane, whether its own exploring is over.
+    explored: Vec<bool>,
+    /// The memory of a lane's own explorer. Its search for softlocks gets a third as much.
+    share: usize,
 }
 
 fn lock(lane: &Mutex<Lane>) -> MutexGuard<'_, Lane> {
@@ -77,7 +89,7 @@ impl Playtester {
             );
         }
 
-        let share = memory / groups.len().max(1);
+        let share = memory / groups.len().max(1) / 4 * 3;
         let mut lanes = Vec::new();
         for (rules, targets) in groups {
             let rules = Arc::new(rules);
@@ -91,7 +103,8 @@ impl Playtester {
         if let Some(intent) = &intent {
             parallel::map(&lanes, |lane| expect(&mut lock(lane), intent));
         }
-        Ok(Self { scenario, targets: targets.to_vec(), busy: (0..lanes.len()).collect(), lanes, harmless, intent })
+        let (busy, explored) = ((0..lanes.len()).collect(), vec![false; lanes.len()]);
+        Ok(Self { scenario, targets: targets.to_vec(), busy, explored, share, lanes, harmless, intent })
     }
 
     /// Does one round of work, and returns whether there is more.
@@ -100,7 +113,7 @@ impl Playtester {
         let turn = |&index: &usize| {
             let (mut lane, others) = (lock(&self.lanes[index]), self.busy.len() as u64 - 1);
             let had_won = lane.has(Objective::Finish);
-            lane.is_stuck = !lane.explorer.cover(if index == 0 { SLICE * others.max(1) } else { SLICE });
+            lane.work(if index == 0 { SLICE * others.max(1) } else { SLICE }, self.explored[index], self.share / 3);
             (!had_won).then(|| lane.route(Objective::Finish)).flatten()
         };
         let wins = parallel::map(&self.busy, turn);
@@ -112,7 +125,9 @@ impl Playtester {
                 .for_each(|lane| lane.explorer.follow(win.frames()));
         }
         let elsewhere = |goal| lanes.iter().any(|lane| lane.has(goal));
-        self.busy = (0..lanes.len()).filter(|&index| !lanes[index].is_done(elsewhere)).collect();
+        self.explored = lanes.iter().map(|lane| lane.has_explored(elsewhere)).collect();
+        self.busy =
+            (0..lanes.len()).filter(|&it| !self.explored[it] || !lanes[it].has_checked_for_softlocks()).collect();
         !self.busy.is_empty()
     }
 
@@ -122,6 +137,9 @@ impl Playtester {
             let lane = lock(lane);
             let crew = || lane.prizes.iter().filter(|prize| prize.is_crewmate());
             let state = match lane.has(Objective::Finish) {
+                true if let Some([decided, all]) = lane.softlocks.as_ref().map(Softlocks::tally) => {
+                    format!("won, {decided}/{all} respawns checked")
+                }
                 true => "won".into(),
                 false => format!("{}/{} crew", crew().filter(|prize| lane.has(prize.goal)).count(), crew().count()),
             };
@@ -147,10 +165,23 @@ impl Playtester {
         let mut playtest = Playtest {
             results: self.targets.iter().filter_map(attempt).collect(),
             findings: self.merged(own.into_iter().flatten().chain(splits::of(&self.scenario, &lanes)?)),
+            rooms: self.scenario.level.rooms().filter(|room| is_built(room)).count(),
             cut_short: !self.busy.is_empty() || lanes.iter().any(|lane| lane.is_stuck),
             contradictions: lanes.iter().flat_map(|lane| lane.contradictions.clone()).collect(),
             provenance: self.scenario.provenance(&self.targets)?,
         };
+        // Where one target is won, or a finding explains why none is, a failed search says nothing new.
+        let is_explained = |target: &Target| {
+            let explains =
+                |kind| matches!(kind, Kind::DeathLoop | Kind::ScriptHang | Kind::BadStart | Kind::Unmodelled);
+            playtest.findings.iter().any(|finding| explains(finding.kind) && finding.targets.contains(target))
+        };
+        let is_won = lanes.iter().any(|lane| lane.has(Objective::Finish)) || self.scenario.level.modes.main_game;
+        let given_up = lanes.iter().zip(&self.explored).filter(|(lane, explored)| {
+            **explored && !lane.is_stuck && !is_won && lane.targets.first().is_some_and(|target| !is_explained(target))
+        });
+        let cuts = self.merged(given_up.filter_map(|(lane, _)| Some(lane.own(lane.probable_cut()?))));
+        playtest.findings.extend(cuts);
         // A finding says it better than the reader's warning does.
         let is_told = |warning: &String| {
             let warning = warning.to_lowercase();
@@ -163,6 +194,10 @@ impl Playtester {
         if let Some(intent) = &self.intent {
             record::hold_to(intent, &mut playtest, &self.harmless);
             playtest.findings = self.merged(std::mem::take(&mut playtest.findings).into_iter());
+        }
+        for finding in &mut playtest.findings {
+            finding.editor_room = finding.room.and_then(|room| self.scenario.level.in_editor(room));
+            finding.tile = finding.at.map(|at| Point::new(at.x.div_euclid(TILE), at.y.div_euclid(TILE)));
         }
         playtest.findings.sort_by_key(|finding| (!finding.fails(), finding.is_intended, finding.kind));
         Ok(playtest)
@@ -193,6 +228,10 @@ impl Playtester {
         }
         merged
     }
+}
+
+fn is_built(room: &Room) -> bool {
+    !room.things.is_empty() || room.tiles.iter().any(|tile| *tile != room.tiles[0])
 }
 
 /// Tells a lane what the record says of its targets, and plays the record's routes in it.

@@ -64,7 +64,9 @@ pub(super) fn intent(playtest: &Playtest, harmless: Vec<Harmless>) -> Intent {
 /// Marks the findings that are on purpose, and adds one for each thing that is not as recorded.
 pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harmless]) {
     let is_about = |accepted: &Accepted, finding: &Finding| {
-        (accepted.kind, accepted.room, &accepted.subject) == (finding.kind, finding.room, &finding.subject)
+        // The room that a level cannot be won in is only a pointer to where the way is cut.
+        (accepted.kind, &accepted.subject) == (finding.kind, &finding.subject)
+            && (accepted.room == finding.room || finding.kind == Kind::Unwinnable)
     };
     for finding in &mut playtest.findings {
         let accepts = |target| {
@@ -128,9 +130,9 @@ pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harm
             note(Some(*room), Some(*at), &format!("enemy at {at}"), format!("The enemy at {at} {change}."));
         }
 
-        // A split rests on a long search that found nothing, which a run that knows what to expect does not repeat.
+        // These rest on a long search that found nothing, which a run that knows what to expect does not repeat.
         let is_gone = |accepted: &&Accepted| {
-            accepted.kind != Kind::VersionSplit
+            !matches!(accepted.kind, Kind::VersionSplit | Kind::ProbablyUnwinnable)
                 && accepted.targets.contains(target)
                 && !playtest
                     .findings

@@ -6,9 +6,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::base::geometry::{Point, RoomPos};
+use crate::base::words::count;
 use crate::formats::intent::Kind;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
+use crate::tools::audit::ScriptLine;
 use crate::tools::scenario::Provenance;
 
 #[derive(Debug, Clone, Serialize)]
@@ -16,6 +18,8 @@ pub(crate) struct Playtest {
     pub results: Vec<Attempt>,
     /// Problems come first.
     pub findings: Vec<Finding>,
+    /// The level's rooms, but for those that are empty or solid throughout.
+    pub rooms: usize,
     /// Whether the exploring was stopped while it still had work to do.
     pub cut_short: bool,
     /// The claims that a route has proved false, each of which is a bug. They are among the warnings too.
@@ -53,6 +57,9 @@ pub(crate) struct Attempt {
     /// What looks within reach and was never reached, with the most tried first.
     pub stalls: Vec<Stall>,
     pub frames_played: u64,
+    /// The respawns that were looked at for a softlock, each with its checkpoint and progress, and those decided.
+    pub situations: usize,
+    pub situations_decided: usize,
     /// What the answers take for granted.
     pub assumes: Vec<String>,
     /// The exploring was stopped while it still had work to do.
@@ -90,8 +97,16 @@ pub(crate) struct Finding {
     pub at: Option<Point>,
     /// What it is about, such as a script's name. With the kind and the room, it tells one finding from another.
     pub subject: String,
+    /// The room as the editor numbers it, and the tile of `at`.
+    pub editor_room: Option<RoomPos>,
+    pub tile: Option<Point>,
+    pub script: Option<ScriptLine>,
     /// One sentence.
     pub cause: String,
+    /// The likely mistake, and then what was found on the target that it is shown on. Each is a sentence.
+    pub details: Vec<String>,
+    /// Whether it is certain. Otherwise a long search found no way, and `details` says how long.
+    pub is_proved: bool,
     pub targets: Vec<Target>,
     /// A route that shows it, or that leads to its room, and the target to play that on.
     pub inputs: Option<Inputs>,
@@ -109,7 +124,12 @@ impl Finding {
             room,
             at: None,
             subject: subject.into(),
+            editor_room: None,
+            tile: None,
+            script: None,
             cause,
+            details: Vec::new(),
+            is_proved: kind != Kind::VersionSplit && kind != Kind::HarmlessEnemy,
             targets: Vec::new(),
             inputs: None,
             shown_on: None,
@@ -123,6 +143,12 @@ impl Finding {
     }
 }
 
+/// How hard a way on was looked for.
+pub(super) fn tried(frames: u64) -> String {
+    let hours = frames.div_ceil(60 * 60 * 30);
+    format!("This is not proved: no way on was found in {} of play.", count(hours, "hour"))
+}
+
 impl Attempt {
     pub fn reached(prizes: &[Prize]) -> usize {
         prizes.iter().filter(|prize| prize.reachable == Answer::Yes).count()
@@ -132,6 +158,14 @@ impl Attempt {
 impl Playtest {
     pub fn has_problems(&self) -> bool {
         self.findings.iter().any(Finding::fails)
+    }
+
+    /// Whether every target was won with every trinket reached.
+    pub fn is_complete(&self) -> bool {
+        let is_whole = |result: &Attempt| {
+            result.winnable == Answer::Yes && Attempt::reached(&result.trinkets) == result.trinkets.len()
+        };
+        self.results.iter().all(is_whole)
     }
 
     pub fn is_undecided(&self) -> bool {

@@ -8,6 +8,7 @@ use super::result::Finding;
 use crate::base::error::quoted;
 use crate::formats::intent::Kind;
 use crate::game::keys::Inputs;
+use crate::game::level::Level;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::note::NoteKind;
 use crate::game::physics::Engine;
@@ -20,6 +21,7 @@ use crate::game::script::warnings::{Mistake, Warning, warnings};
 use crate::game::story::cutscenes;
 use crate::game::{Rules, State};
 use crate::search::explore::inventory::RelevantFlags;
+use crate::tools::audit::ScriptLine;
 
 /// A level with more mistakes than this shows the rest once these are mended.
 const MOST_WARNINGS: usize = 500;
@@ -36,6 +38,8 @@ pub(super) struct Scripts {
     pub may_end_level: bool,
     pub relevant: RelevantFlags,
     pub findings: Vec<Finding>,
+    /// The first line of each script that turns a flag on or off.
+    pub flag_lines: BTreeMap<(i32, bool, ScriptId), u32>,
 }
 
 /// The first test of each flag.
@@ -59,7 +63,8 @@ fn flags_never_set(rules: &Rules, summary: &Summary) -> Vec<Finding> {
     let finding = |(flag, test): (i32, &Visit)| {
         let script = rules.describe_script(test.script);
         let cause = format!("Line {} of {script} tests flag {flag}, which no script that runs ever sets.", test.line);
-        Finding::new(Kind::FlagNeverSet, Some(test.room), format!("flag {flag}"), cause)
+        let finding = Finding::new(Kind::FlagNeverSet, Some(test.room), format!("flag {flag}"), cause);
+        Finding { script: Some(ScriptLine::new(&rules.level, test.script, test.line)), ..finding }
     };
     never.map(finding).collect()
 }
@@ -84,26 +89,39 @@ impl Scripts {
         for visit in &summary.visits {
             match visit.command {
                 Command::SetWrap(room, _) if !relevant.rewrapped.contains(&room) => relevant.rewrapped.push(room),
-                Command::Jump(Test::Flag(flag), _) => relevant.flags.set(flag, true),
-                Command::Jump(Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) | Test::RecordBelow(1..), _) => {
-                    relevant.trinkets = true
-                }
                 Command::Create(_) => may_end_level = true,
                 _ => {}
             }
         }
+        // Most flags only keep a conversation from being had twice, and telling those apart would double the work.
+        for test in summary.tests_that_decide(OPENS_NO_WAY.complement() | Effects::REMOVES_LINES_OR_TOKENS) {
+            match test {
+                Test::Flag(flag) => relevant.flags.set(flag, true),
+                Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) | Test::RecordBelow(1..) => {
+                    relevant.trinkets = true
+                }
+                _ => {}
+            }
+        }
+        let setters = summary.visits.iter().rev().filter_map(|visit| match visit.command {
+            Command::Flag(flag, is_on) => Some(((flag, is_on, visit.script), visit.line)),
+            _ => None,
+        });
+        let flag_lines = setters.collect();
         if level.modes.main_game {
             relevant.flags = (0..100).collect();
         }
 
         let mut findings = overflows::of(&rules, engine, &summary);
         if !level.has_story {
-            findings.extend(warnings(level, program, &summary, MOST_WARNINGS).into_iter().filter_map(finding_of));
+            findings.extend(
+                warnings(level, program, &summary, MOST_WARNINGS).into_iter().filter_map(|it| finding_of(level, it)),
+            );
         }
         if !level.has_story && summary.is_complete {
             findings.extend(flags_never_set(&rules, &summary).into_iter().chain(unused_scripts(&rules, &summary)));
         }
-        Self { may_end_level, relevant, findings, rules: rules.clone() }
+        Self { may_end_level, relevant, findings, flag_lines, rules: rules.clone() }
     }
 
     /// What a route shows to be false, among the findings that say that something never happens.
@@ -129,7 +147,7 @@ impl Scripts {
     }
 
     /// Whether touching a thing starts no script that may move the player, add to a room or end the level.
-    pub fn is_tame(&self, thing: &Thing) -> bool {
+    pub fn opens_no_way(&self, thing: &Thing) -> bool {
         match (thing.script_name(), thing) {
             (Some(name), _) => OPENS_NO_WAY.contains(self.rules.effects_of(self.rules.program().own(name))),
             (None, Thing::Trigger { effect, .. }) => matches!(effect, Effect::Inert | Effect::Mood { .. }),
@@ -138,7 +156,7 @@ impl Scripts {
     }
 }
 
-fn finding_of(warning: Warning) -> Option<Finding> {
+fn finding_of(level: &Level, warning: Warning) -> Option<Finding> {
     let kind = match warning.mistake {
         Mistake::NoSuchScript => Kind::MissingScript,
         Mistake::NoSuchCommand | Mistake::UnreleasedCommand => Kind::UnknownCommand,
@@ -147,6 +165,12 @@ fn finding_of(warning: Warning) -> Option<Finding> {
     let mut letters = warning.text.chars();
     let sentence: String = letters.next()?.to_uppercase().chain(letters).collect();
     let cause = if sentence.ends_with('?') { sentence } else { sentence + "." };
+    let script = warning.line.map(|(script, line)| ScriptLine::new(level, script, line));
     let is_problem = warning.mistake != Mistake::UnreleasedCommand;
-    Some(Finding { at: warning.at, is_problem, ..Finding::new(kind, Some(warning.room), warning.subject, cause) })
+    Some(Finding {
+        at: warning.at,
+        is_problem,
+        script,
+        ..Finding::new(kind, Some(warning.room), warning.subject, cause)
+    })
 }

@@ -1,10 +1,11 @@
 //! The places at which a level goes wrong for a player who has done nothing odd.
 
-use rustc_hash::FxHashMap;
-
-use super::lane::{Lane, Placed};
-use super::result::Finding;
+use super::blame::{Change, Step};
+use super::lane::Lane;
+use super::result::{Finding, tried};
+use super::softlocks::{Evidence, Softlock};
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
+use crate::base::words::count;
 use crate::formats::intent::Kind;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::thing::Thing;
@@ -14,7 +15,8 @@ use crate::game::world::Respawn;
 use crate::game::{Death, Event};
 use crate::search::core::path::Path;
 use crate::search::explore::cells::is_held;
-use crate::search::explore::discoveries::{Lock, Objective, Revival};
+use crate::search::explore::discoveries::{Lock, Objective};
+use crate::tools::audit::ScriptLine;
 
 /// The route of a finding goes on for this long, so that whoever plays it sees what happens.
 const SHOWN_FRAMES: usize = 4 * DEATH_FRAMES as usize;
@@ -75,59 +77,72 @@ fn death_loops(lane: &Lane) -> impl Iterator<Item = Finding> {
     })
 }
 
-/// Checkpoints from which it is proved that a crewmate who is still missing cannot be reached.
-fn dead_ends(lane: &Lane) -> Vec<Finding> {
-    if !lane.has(Objective::Finish) {
-        return Vec::new();
-    }
-    let level = &lane.rules().level;
-    let crew = || {
-        lane.prizes.iter().filter_map(|prize| {
-            if let Objective::Crewmate(number) = prize.goal { Some((1u128 << number, prize)) } else { None }
-        })
+fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) -> Finding {
+    let (rules, level) = (lane.rules(), &lane.rules().level);
+    let (at, checkpoint) =
+        checkpoint_of(lane, if let Step::TouchesCheckpoint(respawn) = &blame.step { respawn } else { &blame.respawn });
+    let line = blame.change.and_then(|Change { script, flag, .. }| {
+        let (flag, is_on) = flag?;
+        Some(ScriptLine::new(level, script, *lane.scripts.flag_lines.get(&(flag, is_on, script))?))
+    });
+    let script = blame.change.map(|change| rules.describe_script(change.script));
+    let after = script.as_ref().map_or(String::new(), |script| format!(" after the {script} has run"));
+    let step = match (blame.step, &script) {
+        (Step::TouchesCheckpoint(_), _) => format!("touches the {checkpoint}"),
+        (Step::LeavesRoom(_), _) => format!("leaves the room{after}"),
+        (Step::SavesAndQuits, _) => format!("saves, quits and continues{after}"),
+        (Step::ChangesProgress, Some(script)) => format!("sets off the {script}"),
+        (Step::ChangesProgress, None) => format!("comes back at the {checkpoint}"),
     };
-    let everyone = crew().fold(0, |all, (bit, _)| all | bit);
-    // For each checkpoint, the crew that are not proved out of its reach. They spare most floods the whole level.
-    let mut in_reach: FxHashMap<(RoomPos, i32), u128> = FxHashMap::default();
-    let mut lost = Vec::new();
-    for revival in lane.explorer.found.revivals.iter().rev() {
-        let respawn = revival.state.world.scene.respawn;
-        let (needed, mut found) =
-            (everyone & !lane.scripts.relevant.inventory(level, &revival.state.world.progress).crew, 0);
-        let reach = lane.explorer.map.reach(&revival.state, |room, thing| {
-            found |= match *thing {
-                Thing::Checkpoint { id, .. } => in_reach.get(&(room, id)).copied().unwrap_or(0),
-                _ => crew()
-                    .find(|(_, prize)| (prize.room, prize.at) == (room, thing.area().corner()))
-                    .map_or(0, |(bit, _)| bit),
-            };
-            needed & !found != 0 && lane.scripts.is_tame(thing)
-        });
-        *in_reach.entry((respawn.room, respawn.checkpoint)).or_default() |=
-            if reach.is_some() { found } else { found | needed };
-        let is_loop =
-            lane.explorer.found.death_loops.iter().any(|known| known.respawn.checkpoint == respawn.checkpoint);
-        if reach.is_some() && !is_loop {
-            lost.extend(crew().find(|(bit, _)| needed & !found & bit != 0).map(|(_, prize)| (revival, prize)));
-        }
-    }
-    // All that lies beyond one point of no return is one finding.
-    lost.sort_by_key(|(revival, prize)| (prize.goal, revival.trail.frames()));
-    lost.dedup_by_key(|(_, prize)| prize.goal);
-    let finding = |(revival, prize): (&Revival, &Placed)| {
-        let respawn = &revival.state.world.scene.respawn;
-        let (at, name) = checkpoint_of(lane, respawn);
-        let cause = format!(
-            "A player who touches the {name} before rescuing the crewmate in room {} can never get there, and so cannot win.",
-            level.describe_room(prize.room)
-        );
-        Finding {
-            at: Some(at),
-            inputs: Some(revival.trail.inputs()),
-            ..Finding::new(Kind::DeadEnd, Some(respawn.room), name, cause)
-        }
+    let loss = lost.map_or("finish".into(), |room| format!("reach the crewmate in room {}", level.describe_room(room)));
+    let cause = match evidence {
+        Evidence::Proved => format!("A player who {step} can never {loss}, and so cannot win."),
+        Evidence::Tried(_) => format!("A player who {step} probably cannot {loss} any more, and so cannot win."),
     };
-    lost.into_iter().map(finding).collect()
+    let advice = match (blame.change, &line) {
+        (Some(Change { changes_room: true, flag: Some((flag, _)), .. }), Some(line)) => format!(
+            "What the script does to the room is undone when the room is loaded again, but flag {flag}, which line {} \
+             changes, is not. Let the script do it each time.",
+            line.line
+        ),
+        (Some(_), _) if blame.step == Step::SavesAndQuits => {
+            "A save keeps the flags, and forgets what a script has done to a room. Let the script do it each time."
+                .into()
+        }
+        (Some(Change { flag: Some((flag, is_on)), .. }), Some(line)) => {
+            format!(
+                "Line {} turns flag {flag} {}, and nothing in reach undoes that.",
+                line.line,
+                if is_on { "on" } else { "off" }
+            )
+        }
+        _ => "A death now leads back only to there. Add a way back, or take the checkpoint away.".into(),
+    };
+    let ((frame, room), end) = (blame.last_chance, path.frames());
+    let last_chance = format!(
+        "Its inputs take {}. The last on which the player can still win is frame {frame}, in room {}.",
+        count(end, "frame"),
+        level.describe_room(room)
+    );
+    let tried = if let Evidence::Tried(frames) = evidence { Some(tried(*frames)) } else { None };
+    let (room, at) = match (blame.step, blame.change) {
+        (_, Some(change)) => {
+            let mut things = level.room(change.room).into_iter().flat_map(|room| &room.things);
+            let is_trigger =
+                |thing: &&Thing| thing.script_name().is_some_and(|name| rules.program().own(name) == change.script);
+            (change.room, things.find(is_trigger).map(|thing| thing.area().corner()))
+        }
+        (Step::TouchesCheckpoint(respawn), None) => (respawn.room, Some(at)),
+        _ => (blame.respawn.room, Some(at)),
+    };
+    Finding {
+        at,
+        script: line,
+        inputs: Some(path.inputs()),
+        details: [advice, last_chance].into_iter().chain(tried).collect(),
+        is_proved: *evidence == Evidence::Proved,
+        ..Finding::new(Kind::DeadEnd, Some(room), script.unwrap_or(checkpoint), cause)
+    }
 }
 
 fn overflows(lane: &Lane) -> impl Iterator<Item = Finding> {
@@ -180,6 +195,7 @@ fn events(lane: &Lane) -> impl Iterator<Item = Finding> {
 }
 
 pub(super) fn of(lane: &Lane) -> Vec<Finding> {
-    let all = bad_start(lane).into_iter().chain(death_loops(lane)).chain(dead_ends(lane));
+    let softlocks = lane.softlocks.iter().flat_map(|all| &all.found).map(|found| softlock(lane, found));
+    let all = bad_start(lane).into_iter().chain(death_loops(lane)).chain(softlocks);
     all.chain(overflows(lane)).chain(locks(lane)).chain(events(lane)).collect()
 }
