@@ -33,13 +33,14 @@ pub(crate) enum Kind {
     MissingScript,
     UnknownCommand,
     FlagNeverSet,
+    RareLock,
     HarmlessEnemy,
     UnusedScript,
     Unmodelled,
 }
 
 impl Kind {
-    const NAMES: [(&str, Self); 16] = [
+    const NAMES: [(&str, Self); 17] = [
         ("changed", Self::Changed),
         ("unwinnable", Self::Unwinnable),
         ("probably-unwinnable", Self::ProbablyUnwinnable),
@@ -53,6 +54,7 @@ impl Kind {
         ("missing-script", Self::MissingScript),
         ("unknown-command", Self::UnknownCommand),
         ("flag-never-set", Self::FlagNeverSet),
+        ("rare-lock", Self::RareLock),
         ("harmless-enemy", Self::HarmlessEnemy),
         ("unused-script", Self::UnusedScript),
         ("unmodelled", Self::Unmodelled),

@@ -24,6 +24,7 @@ pub(crate) fn title(kind: Kind) -> &'static str {
         Kind::MissingScript => "Missing script",
         Kind::UnknownCommand => "Unknown command",
         Kind::FlagNeverSet => "Flag never set",
+        Kind::RareLock => "Script that can hold a player",
         Kind::HarmlessEnemy => "Way through a harmless enemy",
         Kind::UnusedScript => "Unused script",
         Kind::Unmodelled => "Not tested",
@@ -49,8 +50,11 @@ pub(crate) fn headline(playtest: &Playtest) -> String {
 
 pub(crate) fn heading(finding: &Finding, level: &Level) -> String {
     let room = finding.room.map(|room| format!(" in room {}", level.describe_room(room)));
-    let title =
-        if finding.kind == Kind::DeadEnd && !finding.is_proved { "Probable softlock" } else { title(finding.kind) };
+    let title = match (finding.kind, finding.is_proved) {
+        (Kind::DeadEnd, false) => "Probable softlock",
+        (Kind::Unreachable, false) => "Probably out of reach",
+        (kind, _) => title(kind),
+    };
     format!("{title}{}, on {}", room.unwrap_or_default(), list(&finding.targets))
 }
 

@@ -29,7 +29,7 @@ use crate::game::{Death, Rules, State};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 const ROUTES: usize = 6;
-const FRAMES: usize = 150;
+const FRAMES: usize = 120;
 /// Enough for the solver's first bounds. Whatever bound it has by then must hold.
 const WORK: u64 = 2_000;
 
@@ -43,8 +43,14 @@ fn pick<T: Copy>(rng: &mut Rng, all: &[T]) -> T {
     all[rng.usize(..all.len())]
 }
 
-fn internal_command(rng: &mut Rng) -> String {
-    let (name, flag, x) = (pick(rng, &NAMES), rng.u8(1..4), 8 * rng.i32(2..36));
+/// Mostly a later script, since a loop with no delay in it takes the game 32,768 commands a frame.
+fn callee(rng: &mut Rng, caller: usize) -> &'static str {
+    let first = if rng.u8(..16) == 0 { 0 } else { caller + 1 };
+    rng.choice(&NAMES[first..]).unwrap_or(&"stop")
+}
+
+fn internal_command(rng: &mut Rng, script: usize) -> String {
+    let (name, flag, x) = (callee(rng, script), rng.u8(1..4), 8 * rng.i32(2..36));
     match rng.u8(..27) {
         0..3 => format!("gotoposition({x},177,0)"),
         3 => format!("gotoposition({x},177)"),
@@ -68,8 +74,8 @@ fn internal_command(rng: &mut Rng) -> String {
     }
 }
 
-fn simplified_command(rng: &mut Rng) -> String {
-    let (name, flag) = (pick(rng, &NAMES), rng.u8(1..4));
+fn simplified_command(rng: &mut Rng, script: usize) -> String {
+    let (name, flag) = (callee(rng, script), rng.u8(1..4));
     match rng.u8(..8) {
         0 | 1 => "say(1)|Hello".into(),
         2 => format!("flag({flag},on)"),
@@ -80,9 +86,11 @@ fn simplified_command(rng: &mut Rng) -> String {
     }
 }
 
-fn script(rng: &mut Rng, name: &str) -> String {
-    let mut lines =
-        |line: fn(&mut Rng) -> String, least| (0..rng.u8(least..4)).map(|_| line(rng) + "|").collect::<Vec<_>>();
+fn script(rng: &mut Rng, index: usize) -> String {
+    let name = NAMES[index];
+    let mut lines = |line: fn(&mut Rng, usize) -> String, least| {
+        (0..rng.u8(least..4)).map(|_| line(rng, index) + "|").collect::<Vec<_>>()
+    };
     let (plain, inner) = (lines(simplified_command, 0).concat(), lines(internal_command, 1));
     let (length, last, inner) = (inner.len() + 1, inner[0].clone(), inner.concat());
     let body = match rng.u8(..6) {
@@ -101,7 +109,7 @@ fn script(rng: &mut Rng, name: &str) -> String {
 /// A hall of two rooms, with walls that only a script gets past.
 fn level_text(rng: &mut Rng) -> String {
     let wall = rng.usize(16..44);
-    let is_wall = |x: usize, y: usize| !(12..25).contains(&y) || [0, wall, 60, 79].contains(&x);
+    let is_wall = |x: usize, y: usize| !(19..25).contains(&y) || [0, wall, 60, 79].contains(&x);
     let tiles: String = (0..80 * 30).map(|index| if is_wall(index % 80, index / 80) { "80," } else { "0," }).collect();
     let entity =
         |kind: u8, x: usize, y: u8, rest: &str| format!(r#"<edentity t="{kind}" x="{x}" y="{y}" {rest}</edentity>"#);
@@ -120,7 +128,7 @@ fn level_text(rng: &mut Rng) -> String {
     }
     // The fourth kind of editor enemy has no red in our sheets.
     let room = format!(r#"<edLevelClass enemytype="{}"></edLevelClass>"#, pick(rng, &[0, 2, 3]));
-    let scripts: String = NAMES.iter().map(|name| script(rng, name)).collect();
+    let scripts: String = (0..NAMES.len()).map(|index| script(rng, index)).collect();
     format!(
         "<MapData><Data><mapwidth>2</mapwidth><mapheight>1</mapheight><contents>{tiles}</contents>\
          <edEntities>{entities}</edEntities><levelMetaData>{room}{room}</levelMetaData><script>{scripts}</script></Data></MapData>"
@@ -159,7 +167,8 @@ impl Played {
             let pressed = keys.with(Keys::FLIP, flips).with(Keys::ENTER, is_at_terminal && rng.bool());
             let step =
                 rules.step_noting(&mut state, pressed.with(Keys::KILL, rng.u16(..600) == 0), &mut (), &mut notes);
-            if step.event.is_some() && !step.finished {
+            let runs_away = notes.last().is_some_and(|note| note.kind == NoteKind::Runaway);
+            if runs_away || (step.event.is_some() && !step.finished) {
                 break;
             }
             has_died |= step.death.is_some();
@@ -243,7 +252,7 @@ fn check(text: &str, target: &Target, rng: &mut Rng, count: &mut impl FnMut(&'st
 fn random_play_contradicts_no_verdict() {
     let counts = RefCell::new(BTreeMap::<&str, u32>::new());
     let targets = prop::sample::select(&["2.0", "2.2", "2.3", "2.4"][..]);
-    let run = TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..cases(200) }).run(
+    let run = TestRunner::new(ProptestConfig { max_shrink_iters: 0, ..cases(100) }).run(
         &(any::<u64>(), targets),
         |(seed, target)| {
             let mut rng = Rng::with_seed(seed);

@@ -32,12 +32,33 @@ fn a_terminal_that_only_talks_can_be_needed() {
 
 #[test]
 fn playtest_finds_no_fault_in_sound_scripts() {
-    for file in ["ved-teleport.zip", "ved-flag-gate.zip", "ved-blank-line.zip", "press-r.zip"] {
+    for file in ["ved-teleport.zip", "ved-flag-gate.zip", "ved-blank-line.zip"] {
         let output = on_2_4("playtest", file, "");
         assert_eq!((output.column("winnable"), kinds(&output)), (json!(["yes"]), vec![]), "{file}");
         assert_eq!(output.exits(0).err, "");
     }
     assert_eq!(on_2_4("diff", "last-line.room", "--inputs 20R").exits(0).err, "");
+}
+
+#[test]
+fn a_script_that_the_suicide_key_ends_is_not_endless() {
+    let output = on_2_4("playtest", "press-r.zip", "").exits(0);
+    assert_eq!(output.column("winnable"), json!(["yes"]));
+    assert!(!kinds(&output).contains(&json!("script-hang")));
+}
+
+#[test]
+fn each_planted_mistake_is_a_problem_in_its_own_room() {
+    let cases = [
+        ("oneshot-gate", [2, 0], "Let the script do it each time"),
+        ("cell-conveyor", [2, 1], "touches the checkpoint at 152,152 can never reach the crewmate"),
+        ("sealed-trinket", [3, 0], "trinket at 272,112"),
+        ("needles", [3, 0], "the way out on the right"),
+    ];
+    for (name, room, words) in cases {
+        let output = on_2_4("playtest", &format!("{name}.zip"), "--time-limit 1000").exits(1).says(words);
+        assert_eq!(output.json()["findings"][0]["room"], json!(room), "{name}");
+    }
 }
 
 #[test]

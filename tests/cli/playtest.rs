@@ -99,8 +99,10 @@ fn a_sound_level_is_won_on_every_version_through_its_scripts_and_gets_a_few_line
             (json!(["finished"]), &json!("yes"))
         );
     }
-    let text =
-        gated().playtest("--on 2.2,2.4").says("Can be won on 2.2, 2.4. No problems found.").says("yes 1 of 1 1 of 1 2");
+    let text = gated()
+        .playtest("--on 2.2,2.4")
+        .says("Can be won on 2.2, 2.4. No problems found.")
+        .says("yes 1 of 1 1 of 1 2 of 2");
     assert!(text.out.lines().count() < 10, "{}", text.out);
 }
 

@@ -340,7 +340,7 @@ impl<'a> Summary<'a> {
         sources
     }
 
-    /// The tests that decide whether something with one of these effects runs, directly or through a flag.
+    /// The tests that decide whether a loop, or something with one of these effects, runs: directly or through a flag.
     pub fn tests_that_decide(&self, effects: Effects) -> Vec<Test> {
         let (mut tests, mut setters) = (vec![Vec::new(); self.blocks.len()], BTreeMap::<i32, Vec<usize>>::new());
         for visit in &self.visits {
@@ -351,8 +351,16 @@ impl<'a> Summary<'a> {
             }
         }
         let (sources, mut seen, mut found) = (self.sources(), FixedBitSet::with_capacity(tests.len()), Vec::new());
-        let mut pending: Vec<usize> =
-            (0..tests.len()).filter(|&it| self.blocks[it].effects.intersects(effects)).collect();
+        // Taking away the blocks that lead nowhere, again and again, leaves those that lead to a loop.
+        let mut ways_on: Vec<usize> = self.blocks.iter().map(|block| block.next.len()).collect();
+        let mut pending: Vec<usize> = (0..tests.len()).filter(|&block| ways_on[block] == 0).collect();
+        while let Some(block) = pending.pop() {
+            for &source in &sources[block] {
+                ways_on[source] -= 1;
+                pending.extend((ways_on[source] == 0).then_some(source));
+            }
+        }
+        pending.extend((0..tests.len()).filter(|&it| ways_on[it] > 0 || self.blocks[it].effects.intersects(effects)));
         while let Some(block) = pending.pop() {
             if !seen.put(block) {
                 let flags =

@@ -19,6 +19,8 @@ const LONGEST_RESPAWN: usize = 600;
 pub(super) enum Step {
     TouchesCheckpoint(Respawn),
     LeavesRoom(RoomPos),
+    /// A death in another room loads the checkpoint's room again.
+    DiesElsewhere,
     /// A script or a pickup changed the progress or the room.
     ChangesProgress,
     SavesAndQuits,
@@ -79,7 +81,7 @@ pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning
     // The step that is to blame is still being taken while its script runs.
     let mut is_taking_it = false;
     for (frame, &keys) in (1..).zip(&keys) {
-        let before = state.world.clone();
+        let (before, was_dead) = (state.world.clone(), state.player.is_dead());
         let step = rules.step_noting(&mut state, keys, &mut (), &mut notes);
         let (world, room) = (&state.world, before.scene.room);
         let started = notes.drain(..).find(|note| note.kind == NoteKind::ScriptStarts).map(|note| (note.script, room));
@@ -103,6 +105,7 @@ pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning
             new if (new.room, new.at) != (before.scene.respawn.room, before.scene.respawn.at) => {
                 Some(Step::TouchesCheckpoint(new))
             }
+            _ if step.entered_room && was_dead => Some(Step::DiesElsewhere),
             _ if step.entered_room => Some(Step::LeavesRoom(room)),
             _ => (changes_room || changes_progress).then_some(Step::ChangesProgress),
         };
@@ -113,7 +116,8 @@ pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning
             // A checkpoint in a place with no way out is no script's fault, and nor is a room that no script changed.
             let is_relevant = |change: &Change| match step {
                 Step::TouchesCheckpoint(_) => false,
-                Step::LeavesRoom(room) => change.room == room,
+                Step::LeavesRoom(room) => change.room == room || change.room == respawn.room,
+                Step::DiesElsewhere => change.room == respawn.room,
                 _ => true,
             };
             let last_chance = (*frame, earlier.world.scene.room);

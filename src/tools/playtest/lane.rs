@@ -1,5 +1,6 @@
 //! The exploring of a level for some targets that play alike, and what it and the proof say of each goal.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::result::{Answer, Attempt, Finding, Prize, Stall, tried};
@@ -16,10 +17,19 @@ use crate::game::target::Target;
 use crate::search::explore::Explorer;
 use crate::search::explore::discoveries::Objective;
 use crate::search::rooms::doors::{Door, LandmarkKind, Side};
-use crate::search::rooms::flood::Reach;
 
 /// The stalls that a sentence names.
 const NAMED_STALLS: usize = 3;
+const FIRST_FLOOD: usize = 10;
+/// The frames of exploring that earn the flood one room. That keeps it to a small part of the time.
+const FRAMES_A_FLOODED_ROOM: u64 = 150_000;
+
+/// All that a player could come to.
+#[derive(Debug)]
+struct Reach {
+    rooms: BTreeSet<RoomPos>,
+    prizes: BTreeSet<Objective>,
+}
 
 /// A trinket or a crewmate as the level places it.
 #[derive(Debug, Clone, Copy)]
@@ -64,6 +74,8 @@ pub(super) struct Lane {
     pub prizes: Vec<Placed>,
     /// All that can be touched from the start, if that is proved.
     reach: Option<Reach>,
+    /// `None` once the flood has come to its end, or to something that it has no rule for.
+    rooms_to_flood: Option<usize>,
     /// What the maker's record expects: whether a win, and how many trinkets.
     pub expected: Option<(bool, usize)>,
     pub is_stuck: bool,
@@ -72,26 +84,54 @@ pub(super) struct Lane {
     pub contradictions: Vec<String>,
 }
 
+fn rooms_between(a: RoomPos, b: RoomPos) -> u32 {
+    a.x.abs_diff(b.x) + a.y.abs_diff(b.y)
+}
+
 impl Lane {
     pub fn new(targets: Vec<Target>, explorer: Explorer, scripts: Scripts) -> Self {
-        let reach = explorer.map.reach(explorer.start(), |_, thing| scripts.opens_no_way(thing));
-        // A tower is one room under many numbers, so a pickup can be placed more than once. Its nearest place counts.
+        // A tower is one room under many numbers, so a pickup can be placed more than once.
         let mut prizes = Placed::all(&explorer.rules().level);
-        let is_in_reach =
-            |prize: &Placed| reach.as_ref().is_none_or(|reach| reach.touched.contains(&(prize.room, prize.index)));
-        prizes.sort_by_key(|prize| (prize.goal, !is_in_reach(prize)));
+        prizes.sort_by_key(|prize| prize.goal);
         prizes.dedup_by_key(|prize| prize.goal);
-        Self {
+        let (reach, expected, is_stuck, softlocks, contradictions) = Default::default();
+        let rooms_to_flood = Some(FIRST_FLOOD);
+        let mut lane = Self {
             targets,
             explorer,
             scripts,
             prizes,
             reach,
-            expected: None,
-            is_stuck: false,
-            softlocks: None,
-            contradictions: Vec::new(),
-        }
+            rooms_to_flood,
+            expected,
+            is_stuck,
+            softlocks,
+            contradictions,
+        };
+        lane.try_the_proof();
+        lane
+    }
+
+    /// A flood cannot be paused, so it is given up at a number of rooms that doubles with each try.
+    fn try_the_proof(&mut self) {
+        let Some(most) = self.rooms_to_flood else { return };
+        let (mut rooms, scripts) = (BTreeSet::new(), &self.scripts);
+        let reach = self.explorer.map.reach(self.explorer.start(), |room, thing| {
+            rooms.insert(room);
+            rooms.len() <= most && scripts.opens_no_way(thing)
+        });
+        self.rooms_to_flood = (rooms.len() > most).then_some(2 * most);
+        self.reach = reach.map(|reach| {
+            let placed = Placed::all(&self.rules().level).into_iter();
+            let touched = placed.filter(|prize| reach.touched.contains(&(prize.room, prize.index)));
+            Reach { rooms: reach.rooms.clone(), prizes: touched.map(|prize| prize.goal).collect() }
+        });
+    }
+
+    /// The rooms for the next try at the proof, if something that it could rule out is still missing.
+    fn proof_due(&self) -> Option<usize> {
+        let is_missing = !self.has(Objective::Finish) || self.prizes.iter().any(|prize| !self.has(prize.goal));
+        self.rooms_to_flood.filter(|_| is_missing && !self.targets.is_empty())
     }
 
     /// Withdraws every proof and claim if a route that was found proves one of them false.
@@ -153,7 +193,7 @@ impl Lane {
     }
 
     fn is_cut_off(&self, prize: &Placed) -> bool {
-        let is_untouched = |reach: &Reach| !reach.touched.contains(&(prize.room, prize.index));
+        let is_untouched = |reach: &Reach| !reach.prizes.contains(&prize.goal);
         self.reach.as_ref().is_some_and(is_untouched) && !self.is_held_at_start(prize.goal)
     }
 
@@ -165,21 +205,23 @@ impl Lane {
         }
     }
 
+    /// The prize's room if the flood enters it, and otherwise the nearest one that it does.
+    fn nearest_room_in_reach(&self, prize: &Placed) -> RoomPos {
+        let rooms = self.reach.iter().flat_map(|reach| reach.rooms.iter().copied());
+        rooms.min_by_key(|&room| rooms_between(room, prize.room)).unwrap_or(prize.room)
+    }
+
     /// Why a prize that is cut off cannot be reached.
     fn cut(&self, prize: &Placed) -> String {
-        let level = &self.rules().level;
+        let (level, nearest) = (&self.rules().level, self.nearest_room_in_reach(prize));
         let (name, room) = (prize.name(), level.describe_room(prize.room));
-        let Some(reach) = self.reach.as_ref().filter(|reach| !reach.rooms.contains(&prize.room)) else {
-            return format!(
-                "Room {room} can be entered, but no way leads on to the {name}, even with no enemies about"
-            );
-        };
-        let distance = |other: &RoomPos| (other.x - prize.room.x).abs() + (other.y - prize.room.y).abs();
-        let nearest =
-            level.rooms().map(|room| room.position).filter(|room| reach.rooms.contains(room)).min_by_key(distance);
-        let nearest =
-            nearest.map(|room| format!("; the nearest room that can be entered is {}", level.describe_room(room)));
-        format!("No way leads into room {room}, which holds the {name}{}", nearest.unwrap_or_default())
+        if nearest == prize.room {
+            return format!("In room {room}, no way leads on to the {name}, even with no enemies about");
+        }
+        format!(
+            "No way leads into room {room}, which holds the {name}; play gets no nearer than room {}",
+            level.describe_room(nearest)
+        )
     }
 
     /// Why the level cannot be won, if that is proved, and the crewmate to blame.
@@ -206,6 +248,12 @@ impl Lane {
 
     /// Plays about this many frames. `most_bytes` is for the search for softlocks.
     pub fn work(&mut self, frames: u64, has_explored: bool, most_bytes: usize) {
+        if self
+            .proof_due()
+            .is_some_and(|rooms| has_explored || self.explorer.frames >= rooms as u64 * FRAMES_A_FLOODED_ROOM)
+        {
+            self.try_the_proof();
+        }
         let win = (self.softlocks.is_none() && self.seeks_softlocks()).then(|| self.route(Objective::Finish)).flatten();
         if let Some(win) = win {
             self.softlocks = Some(Softlocks::new(&self.explorer, &self.scripts, win.frames(), most_bytes));
@@ -221,8 +269,10 @@ impl Lane {
         self.has(Objective::Finish) && !self.targets.is_empty() && !self.rules().level.modes.main_game
     }
 
-    pub fn has_checked_for_softlocks(&self) -> bool {
-        !self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(|softlocks| softlocks.is_done(&self.explorer))
+    /// Whether the proof and the search for softlocks are both over.
+    pub fn has_checked(&self) -> bool {
+        let is_done = |softlocks: &Softlocks| softlocks.is_done(&self.explorer);
+        self.proof_due().is_none() && (!self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(is_done))
     }
 
     /// Whether to stop exploring. `elsewhere` says whether another lane has reached a goal.
@@ -269,18 +319,12 @@ impl Lane {
         let blamed = no_win.as_ref().and_then(|(_, prize)| Some(prize.as_ref()?.goal));
         let others = self.prizes.iter().filter(|prize| self.answer(prize) == Answer::No && Some(prize.goal) != blamed);
         let others = others.map(|prize| about(Kind::Unreachable, self.cut(prize), Some(prize)));
-        let no_win = no_win.map(|(cause, prize)| {
-            let finding = about(Kind::Unwinnable, cause, prize);
-            let is_entered = |room| self.reach.as_ref().is_none_or(|reach| reach.rooms.contains(&room));
-            // The place to mend is where the way to the room is cut.
-            match self.stalls().first().filter(|_| prize.is_some_and(|prize| !is_entered(prize.room))) {
-                Some(stall) => {
-                    let details =
-                        vec![format!("Play gets no further than this room, and stops before {}.", stall.before)];
-                    Finding { room: Some(stall.room), at: None, details, ..finding }
-                }
-                None => finding,
+        // The place to mend is where the way is cut.
+        let no_win = no_win.map(|(cause, prize)| match prize.map(|prize| self.nearest_room_in_reach(prize)) {
+            Some(room) if prize.is_some_and(|prize| prize.room != room) => {
+                Finding { room: Some(room), at: None, ..about(Kind::Unwinnable, cause, prize) }
             }
+            _ => about(Kind::Unwinnable, cause, prize),
         });
         no_win.into_iter().chain(others).collect()
     }
@@ -298,6 +342,26 @@ impl Lane {
             details,
             is_proved: false,
             ..finding
+        })
+    }
+
+    /// The trinkets of a level that was won and explored to the end, to which nothing even seems to lead.
+    pub fn walled_in(&self) -> impl Iterator<Item = Finding> {
+        let may_lead_to = |prize: &Placed, (room, kind): (RoomPos, LandmarkKind)| match kind {
+            LandmarkKind::Door(door) => door.leads_to == prize.room || !self.has(Objective::Room(door.leads_to)),
+            LandmarkKind::Trinket(number) => room == prize.room && prize.goal == Objective::Trinket(number as u8),
+            LandmarkKind::Checkpoint | LandmarkKind::Crewmate(_) => false,
+            _ => true,
+        };
+        let is_walled_in = move |prize: &&Placed| {
+            self.answer(prize) == Answer::Undecided && !self.explorer.stalls().any(|stall| may_lead_to(prize, stall))
+        };
+        let is_searched = self.has(Objective::Finish) && self.expected.is_none();
+        self.prizes.iter().filter(move |prize| is_searched && !prize.is_crewmate()).filter(is_walled_in).map(|prize| {
+            let cause =
+                format!("The {} seems to be walled in: not even a player who could fly gets to it.", prize.name());
+            let finding = Finding::new(Kind::Unreachable, Some(prize.room), prize.name(), cause);
+            Finding { at: Some(prize.at), details: vec![tried(self.explorer.frames)], is_proved: false, ..finding }
         })
     }
 
@@ -321,7 +385,9 @@ impl Lane {
             let stall = Stall { room, before: before.into() };
             stalls.extend((!stalls.contains(&stall)).then_some(stall));
         }
-        stalls.sort_by_key(|stall| std::cmp::Reverse(self.explorer.work_in(stall.room)));
+        let lacking = self.prizes.iter().filter(|prize| prize.is_crewmate() && !self.has(prize.goal));
+        let distance = |stall: &Stall| lacking.clone().map(|prize| rooms_between(stall.room, prize.room)).min();
+        stalls.sort_by_key(|stall| (distance(stall), std::cmp::Reverse(self.explorer.work_in(stall.room))));
         stalls
     }
 

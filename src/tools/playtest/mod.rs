@@ -19,7 +19,7 @@ mod winning;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use self::lane::Lane;
+use self::lane::{Lane, Placed};
 use self::result::{Attempt, Finding, Playtest};
 use self::scripts::Scripts;
 use self::softlocks::Softlocks;
@@ -90,16 +90,13 @@ impl Playtester {
         }
 
         let share = memory / groups.len().max(1) / 4 * 3;
-        let mut lanes = Vec::new();
-        for (rules, targets) in groups {
-            let rules = Arc::new(rules);
-            let (start, scripts) = (
-                scenario.begin(&rules)?,
-                Scripts::read(rules.clone(), targets.last().map_or(Engine::V2_4, Target::engine)),
-            );
+        let lanes = parallel::map(groups, |(rules, targets)| {
+            let (rules, engine) = (Arc::new(rules), targets.last().map_or(Engine::V2_4, Target::engine));
+            let (start, scripts) = (scenario.begin(&rules)?, Scripts::read(rules.clone(), engine));
             let explorer = Explorer::covering(rules, start, scripts.relevant.clone(), share);
-            lanes.push(Mutex::new(Lane::new(targets, explorer, scripts)));
-        }
+            Ok(Mutex::new(Lane::new(targets, explorer, scripts)))
+        });
+        let lanes = lanes.into_iter().collect::<Result<Vec<_>>>()?;
         if let Some(intent) = &intent {
             parallel::map(&lanes, |lane| expect(&mut lock(lane), intent));
         }
@@ -126,8 +123,7 @@ impl Playtester {
         }
         let elsewhere = |goal| lanes.iter().any(|lane| lane.has(goal));
         self.explored = lanes.iter().map(|lane| lane.has_explored(elsewhere)).collect();
-        self.busy =
-            (0..lanes.len()).filter(|&it| !self.explored[it] || !lanes[it].has_checked_for_softlocks()).collect();
+        self.busy = (0..lanes.len()).filter(|&it| !self.explored[it] || !lanes[it].has_checked()).collect();
         !self.busy.is_empty()
     }
 
@@ -181,7 +177,14 @@ impl Playtester {
             **explored && !lane.is_stuck && !is_won && lane.targets.first().is_some_and(|target| !is_explained(target))
         });
         let cuts = self.merged(given_up.filter_map(|(lane, _)| Some(lane.own(lane.probable_cut()?))));
-        playtest.findings.extend(cuts);
+        let searched = lanes.iter().zip(&self.explored).filter(|(lane, explored)| **explored && !lane.is_stuck);
+        let walled_in = searched.flat_map(|(lane, _)| lane.walled_in().map(|finding| lane.own(finding)));
+        let is_reached = |it: &Finding| {
+            let is_it = |prize: &&Placed| (Some(prize.room), Some(prize.at)) == (it.room, it.at);
+            lanes.iter().any(|lane| lane.prizes.iter().filter(is_it).any(|prize| lane.has(prize.goal)))
+        };
+        let walled_in = self.merged(walled_in.filter(|finding| !finding.targets.is_empty() && !is_reached(finding)));
+        playtest.findings.extend(cuts.into_iter().chain(walled_in));
         // A finding says it better than the reader's warning does.
         let is_told = |warning: &String| {
             let warning = warning.to_lowercase();

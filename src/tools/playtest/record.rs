@@ -132,7 +132,7 @@ pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harm
 
         // These rest on a long search that found nothing, which a run that knows what to expect does not repeat.
         let is_gone = |accepted: &&Accepted| {
-            !matches!(accepted.kind, Kind::VersionSplit | Kind::ProbablyUnwinnable)
+            !matches!(accepted.kind, Kind::VersionSplit | Kind::ProbablyUnwinnable | Kind::Unreachable)
                 && accepted.targets.contains(target)
                 && !playtest
                     .findings

@@ -54,7 +54,7 @@ pub(crate) struct Attempt {
     pub rooms_reached: usize,
     pub crewmates: Vec<Prize>,
     pub trinkets: Vec<Prize>,
-    /// What looks within reach and was never reached, with the most tried first.
+    /// What looks within reach and was never reached, with the nearest to a missing crewmate first.
     pub stalls: Vec<Stall>,
     pub frames_played: u64,
     /// The respawns that were looked at for a softlock, each with its checkpoint and progress, and those decided.
@@ -133,7 +133,7 @@ impl Finding {
             targets: Vec::new(),
             inputs: None,
             shown_on: None,
-            is_problem: !matches!(kind, Kind::UnusedScript | Kind::HarmlessEnemy | Kind::Unmodelled),
+            is_problem: !matches!(kind, Kind::UnusedScript | Kind::RareLock | Kind::HarmlessEnemy | Kind::Unmodelled),
             is_intended: false,
         }
     }

@@ -124,15 +124,20 @@ impl Scripts {
         Self { may_end_level, relevant, findings, flag_lines, rules: rules.clone() }
     }
 
-    /// What a route shows to be false, among the findings that say that something never happens.
-    pub fn disproved_by(&self, mut state: State, route: &Inputs) -> Option<String> {
+    /// The scripts that a route starts, and the flags that are ever on along it.
+    pub fn along(&self, mut state: State, route: &Inputs) -> (BTreeSet<ScriptId>, Numbers) {
         let (mut notes, mut flags) = (Vec::new(), Numbers::default());
         for &keys in route.frames() {
             self.rules.step_noting(&mut state, keys, &mut (), &mut notes);
             flags.0.iter_mut().zip(state.world.progress.flags.0).for_each(|(all, now)| *all |= now);
         }
-        let started = notes.iter().filter(|note| note.kind == NoteKind::ScriptStarts);
-        let started: BTreeSet<&String> = started.map(|note| &self.rules.program().routine(note.script).name).collect();
+        (notes.iter().filter(|note| note.kind == NoteKind::ScriptStarts).map(|note| note.script).collect(), flags)
+    }
+
+    /// What a route shows to be false, among the findings that say that something never happens.
+    pub fn disproved_by(&self, state: State, route: &Inputs) -> Option<String> {
+        let (started, flags) = self.along(state, route);
+        let started: BTreeSet<&String> = started.iter().map(|&it| &self.rules.program().routine(it).name).collect();
         let is_second_of_its_name =
             |name: &String| self.rules.level.scripts.iter().filter(|it| it.name == *name).count() > 1;
         self.findings.iter().find_map(|Finding { kind, subject, .. }| match kind {

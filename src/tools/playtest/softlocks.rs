@@ -26,7 +26,7 @@ use crate::search::explore::discoveries::Objective;
 const FIRST_TRY: u64 = 40_000;
 const GROWTH: u64 = 8;
 /// A situation is probably stuck after this many frames with nothing new, for each room that it reaches.
-const PATIENCE: u64 = 600_000;
+const PATIENCE: u64 = 400_000;
 /// A room that took the level's own explorer long to get through gets this many times as much.
 const HARD_ROOM_MULTIPLE: u64 = 8;
 /// Each keeps a state and a path.

@@ -90,6 +90,7 @@ fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) ->
     let step = match (blame.step, &script) {
         (Step::TouchesCheckpoint(_), _) => format!("touches the {checkpoint}"),
         (Step::LeavesRoom(_), _) => format!("leaves the room{after}"),
+        (Step::DiesElsewhere, _) => format!("dies in another room{after}"),
         (Step::SavesAndQuits, _) => format!("saves, quits and continues{after}"),
         (Step::ChangesProgress, Some(script)) => format!("sets off the {script}"),
         (Step::ChangesProgress, None) => format!("comes back at the {checkpoint}"),
@@ -156,6 +157,12 @@ fn overflows(lane: &Lane) -> impl Iterator<Item = Finding> {
 
 fn lock(lane: &Lane, (script, lock): (ScriptId, Lock), (room, trail): (RoomPos, &Path), effect: &str) -> Finding {
     let name = lane.rules().describe_script(script);
+    // A script that the win goes through can be got out of, and makers do ask for the suicide key on purpose.
+    let is_passed = |win: Inputs| lane.scripts.along(lane.explorer.start().clone(), &win).0.contains(&script);
+    if lock == Lock::NeverEnds && lane.route(Objective::Finish).is_some_and(is_passed) {
+        let cause = format!("A player can get past the {name}, but these inputs are held by it even after a suicide.");
+        return Finding { inputs: and_wait(trail), ..Finding::new(Kind::RareLock, Some(room), name, cause) };
+    }
     let cause = match lock {
         Lock::NeverYields => format!("The {name} goes round for ever with no delay, {effect}."),
         Lock::NeverEnds => format!("Once the {name} has begun, the player never gets control back."),
