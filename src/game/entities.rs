@@ -90,6 +90,15 @@ impl<'a> Frame<'a> {
                     Some(Thing::GravityToken { .. }) => {
                         (self.player.flipped, entity.state) = (!self.player.flipped, EntityState::Gone)
                     }
+                    Some(&Thing::Coin { number, .. }) => {
+                        // 2.2 keeps a count of its own, which a coin does not add to.
+                        let trinkets = &mut self.world.progress.trinkets;
+                        match self.physics.has(Switch::PickupsCountOnce) {
+                            true => trinkets.take(number, self.physics),
+                            false => trinkets.taken.set(number, true),
+                        }
+                        entity.state = EntityState::Gone;
+                    }
                     Some(&Thing::Trinket { number, .. }) => {
                         self.collect_trinket(number);
                         entity.state = EntityState::Gone;

@@ -109,7 +109,7 @@ impl Rules {
             Thing::WarpToken { to, .. } => Influence::Warp(*to),
             Thing::CrumblingTile { .. } => Influence::Obstacle,
             Thing::Ornament { .. } | Thing::Friend(_) => Influence::Nothing,
-            Thing::GravityToken { .. } | Thing::Companion(_) => Influence::Anything,
+            Thing::GravityToken { .. } | Thing::Coin { .. } | Thing::Companion(_) => Influence::Anything,
             Thing::Crewmate { .. } if !self.plays_story => Influence::Note,
             Thing::Trinket { .. } if self.level.modes.time_trial => Influence::Note,
             Thing::Teleporter { .. } if self.level.modes.time_trial && self.plays_story => Influence::SavePoint,

@@ -72,9 +72,9 @@ impl Keys {
         if are_held { Self(self.0 | keys.0) } else { self.without(keys) }
     }
 
-    /// All but the keys that only menus tell apart.
+    /// All but the keys that only menus need.
     pub(crate) const fn bits(self) -> u8 {
-        self.0 as u8
+        self.0 as u8 & 127
     }
 
     pub(crate) const fn from_bits(bits: u8) -> Self {

@@ -200,7 +200,7 @@ impl Progress {
     /// Whether a thing is there for a player with this progress.
     pub fn leaves(&self, thing: &Thing) -> bool {
         match thing {
-            Thing::Trinket { number, .. } => self.trinkets.is_left(*number),
+            Thing::Trinket { number, .. } | Thing::Coin { number, .. } => self.trinkets.is_left(*number),
             Thing::Crewmate { number, .. } => self.crewmates.is_left(*number),
             Thing::Checkpoint { .. } => !self.no_death_mode,
             _ => true,

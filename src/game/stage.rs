@@ -171,6 +171,7 @@ impl Stage {
             Thing::Checkpoint { .. } | Thing::WarpToken { .. } | Thing::GravityToken { .. } | Thing::Trinket { .. } => {
                 Some(EntityState::Item { touched: false })
             }
+            Thing::Coin { .. } => Some(EntityState::Item { touched: false }),
             Thing::Teleporter { .. } => Some(EntityState::Teleporter(Teleporter::default())),
             Thing::Crewmate { .. } | Thing::Friend(_) | Thing::Companion(_) => Some(EntityState::Crewmate(0)),
             Thing::Ornament { .. } => Some(EntityState::Ornament),

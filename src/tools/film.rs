@@ -101,7 +101,7 @@ impl Shape {
                 }
             }
             (_, Some(Thing::Ornament { cell, .. })) => shown(Part::Script, *cell),
-            (_, Some(Thing::Trinket { .. })) => shown(Part::Prize, cell::TRINKET),
+            (_, Some(Thing::Trinket { .. } | Thing::Coin { .. })) => shown(Part::Prize, cell::TRINKET),
             (_, Some(Thing::WarpToken { .. })) => shown(Part::Item, cell::WARP_TOKEN),
             (_, Some(Thing::Checkpoint { mount: Some(Mount::Ceiling), .. })) => {
                 shown(Part::Item, cell::CEILING_CHECKPOINT)

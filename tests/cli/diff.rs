@@ -76,10 +76,10 @@ fn a_parting_of_physics_names_its_switch() {
 fn a_menu_ends_the_run_and_a_script_can_be_ignored() {
     let desk = Desk::new();
     desk.write("a.vvvvvv", level("<edentity x=\"10\" y=\"20\" t=\"19\" p1=\"1\" p2=\"5\">intro</edentity>", ""));
-    desk.run(&format!("diff a.vvvvvv {OUR_SHEETS} --inputs '9 1E 5'"))
+    desk.run(&format!("diff a.vvvvvv {OUR_SHEETS} --inputs '9 1X 10 1RF 5' --on 2.4"))
         .exits(3)
-        .says("unmodelled frame 10")
-        .says("the map screen");
+        .says("unmodelled frame 21")
+        .says("the options");
     desk.run(&format!("run a.vvvvvv {OUR_SHEETS} --inputs 30R --ignore-events"))
         .exits(0)
         .says("Frame 10: passed the script box \"intro\"");

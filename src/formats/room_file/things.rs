@@ -315,7 +315,7 @@ fn write(out: &mut String, thing: &Thing, has_scripts: bool) -> fmt::Result {
         },
         // Only the main game and scripts make these.
         Thing::Friend(_) | Thing::Companion(_) => return Ok(()),
-        Thing::GravityToken { .. } | Thing::CrumblingTile { .. } => return Ok(()),
+        Thing::GravityToken { .. } | Thing::Coin { .. } | Thing::CrumblingTile { .. } => return Ok(()),
         Thing::Barrier { area: rect } => write!(out, "barrier {}", area(rect))?,
         Thing::Hazard { area: rect } => write!(out, "hazard {}", area(rect))?,
     }

@@ -14,7 +14,10 @@ use crate::game::story::screen::Fade;
 impl Frame<'_> {
     /// The game's hard reset. The room, the player's place and their checkpoint are as they were.
     pub(in crate::game) fn reset_everything(&mut self) {
+        let count = self.world.progress.trinkets.count;
         self.begin_story(&Story::default());
+        // 2.2's own count of trinkets is cleared only as a game starts.
+        self.world.progress.trinkets.count = if self.physics.has(Switch::PickupsCountOnce) { 0 } else { count };
     }
 
     /// Puts this story in the place of the one that was being played. Each line here keeps what the game fails to reset.

@@ -107,7 +107,7 @@ pub(crate) fn other_than_enemy(arguments: [i32; 9], room: RoomPos) -> Result<Opt
         5 => Thing::GravityToken { at },
         // Sparks that are gone in a few frames.
         6 | 7 => return Ok(None),
-        8 => return Err("makes a coin"),
+        8 => Thing::Coin { at, number: first },
         9 => Thing::Trinket { at, number: first },
         10 => Thing::Checkpoint { at, mount: Mount::from_sprite(first), id: second },
         11 => Thing::GravityLine(line(Axis::Horizontal)),

@@ -103,9 +103,8 @@ fn enter_uses_a_terminal_once_and_otherwise_opens_the_map() {
     let terminal = r#"<edentity x="14" y="22" t="18">main</edentity>"#;
     let (used, _) = play("2.3", terminal, "main:|flag(7,on)", "5 1E 5");
     assert!(used.state.world.progress.flags.has(7) && used.outcome() == Outcome::Survived);
-    let (again, rules) = play("2.3", terminal, "main:|flag(7,on)", "5 1E 5 1E 5");
-    assert_eq!(again.frame, 12);
-    assert!(again.cause(&rules).unwrap().starts_with("the map screen"));
+    let (again, _) = play("2.3", terminal, "main:|flag(7,on)", "5 1E 5 1E 5");
+    assert!(again.state.world.progress.is_in_menu() && !used.state.world.progress.is_in_menu());
 }
 
 #[test]
@@ -170,4 +169,32 @@ fn a_warp_token_left_behind_follows_what_has_its_slot() {
     // A conveyor to the right is number 8, which is taken for a column.
     assert_eq!(ENGINES.map(|target| lands(target, &format!("{token}{platform}"))), [(0, 64); 3]);
     assert_eq!(ENGINES.map(|target| lands(target, token)), [(0, 160), (1, -12), (1, -12)]);
+}
+
+#[test]
+fn a_coin_counts_as_a_trinket_from_2_3_on() {
+    let script = internal(&["createentity(108,184,8,3,0)", "endcutscene()"]);
+    let trinkets = ENGINES.map(|target| after(target, &script, "40").world.progress.trinkets);
+    assert_eq!(trinkets.map(|trinkets| (trinkets.taken.has(3), trinkets.count)), [(true, 0), (true, 1), (true, 1)]);
+}
+
+#[test]
+fn a_script_can_make_a_zone_that_runs_the_rooms_last_terminal() {
+    let terminal = r#"<edentity x="30" y="5" t="18" p1="0">far</edentity>"#;
+    // The game takes the zone's kind from the length of the last text box.
+    let text = format!("text(gray,0,0,35)|{}backgroundtext|speak", "a|".repeat(35));
+    let lines: Vec<&str> = text.split('|').chain(["createactivityzone(x)", "endcutscene()"]).collect();
+    let script = format!("{}|far:|flag(7,on)", internal(&lines));
+    for target in ENGINES {
+        let (run, _) = play(target, &format!("{BOX}{terminal}"), &script, "60 1E 5");
+        assert!(run.state.world.progress.flags.has(7), "{target}");
+    }
+}
+
+#[test]
+fn a_teleport_runs_the_levels_own_script() {
+    let script = format!("{}|there:|flag(7,on)", internal(&["teleportscript(custom_there)", "gamestate(4003)"]));
+    assert!(after("2.4", &script, "40").world.progress.flags.has(7));
+    let (run, rules) = play("2.4", BOX, &internal(&["teleportscript(intro)", "gamestate(4003)"]), "40");
+    assert_eq!(run.cause(&rules).unwrap(), "a teleport that leads to one of the main game's scripts");
 }

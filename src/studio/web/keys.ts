@@ -27,6 +27,6 @@ export function textOf(frames: string[]): string {
 
 /** The letters for which `isHeld` holds, in their usual order. */
 export function spell(isHeld: (letter: string) => boolean): string {
-  // A libTAS movie may also say that a flip is by Space (S), or hold the restart button (B).
-  return [..."LRFKESB"].filter((letter) => isHeld(letter) && (letter !== "S" || isHeld("F"))).join("");
+  // A libTAS movie may also say which key a flip is (S, U, D and Z), or hold Escape (X) or the restart button (B).
+  return [..."LRFKEXSUDZB"].filter((letter) => isHeld(letter) && (!"SUDZ".includes(letter) || isHeld("F"))).join("");
 }

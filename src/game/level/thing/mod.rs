@@ -56,6 +56,11 @@ pub(crate) enum Thing {
         at: Point,
         number: i32,
     },
+    /// Counts as the trinket with its number, and starts no cutscene. Only a script makes one.
+    Coin {
+        at: Point,
+        number: i32,
+    },
     /// One who waits to be rescued, and is remembered as a trinket is.
     Crewmate {
         at: Point,
@@ -109,6 +114,7 @@ impl Thing {
             Self::Crewmate { at, .. } | Self::Friend(Friend { at, .. }) | Self::Companion(Friend { at, .. }) => {
                 (*at, PLAYER_BOX)
             }
+            Self::Coin { at, .. } => (*at, square(TILE)),
             Self::Teleporter { at } => (*at, square(TELEPORTER_SIDE)),
             Self::Trigger { area, .. } | Self::Barrier { area } | Self::Hazard { area } => {
                 (area.corner(), Rect { x: 0, y: 0, ..*area })
@@ -135,6 +141,7 @@ impl Thing {
             Self::WarpToken { .. } => "a warp token",
             Self::GravityToken { .. } => "a gravity token",
             Self::Trinket { .. } => "a trinket",
+            Self::Coin { .. } => "a coin",
             Self::Crewmate { .. } => "a rescuable crewmate",
             Self::Friend(_) => "one of the crew",
             Self::Companion(_) => "a companion",
