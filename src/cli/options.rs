@@ -13,7 +13,7 @@ use crate::base::words::choose;
 use crate::disk::Disk;
 use crate::formats::libtas::{Clip, FrameRange};
 use crate::formats::strat::{ROUNDINGS, Strat};
-use crate::game::keys::Inputs;
+use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::{Facing, Opening, Velocity};
 use crate::game::level::story::{CREW, TIME_TRIALS};
 use crate::game::target::Target;
@@ -292,10 +292,19 @@ impl ClipOptions {
         }
     }
 
-    /// Lets a movie that is read from its first line say where the run starts.
-    pub fn start_with(&self, source: &Place, strat: &mut Strat) -> Result<()> {
-        let is_whole = self.range.is_none_or(FrameRange::starts_a_movie);
-        if is_whole && source.exists() { strat.start_with_movie(source) } else { Ok(()) }
+    /// As [`Self::read`], and lets a movie that is read from its first line say where the run starts.
+    pub fn read_for(&self, source: &Place, strat: &mut Strat) -> Result<Inputs> {
+        let inputs = self.read(source)?;
+        let is_whole = self.range.is_none_or(FrameRange::starts_a_movie) && source.exists();
+        if !(is_whole && strat.start_with_movie(source)?) {
+            return Ok(inputs);
+        }
+        // libTAS gives the game no key before its first picture.
+        Ok([Keys::NONE]
+            .into_iter()
+            .chain(inputs.frames().iter().copied().skip(1))
+            .take(inputs.frames().len())
+            .collect())
     }
 
     pub fn cut(&self, inputs: &Inputs) -> Result<Inputs> {
@@ -353,13 +362,10 @@ impl RunOptions {
         self.level.apply(strat);
         let before = (strat.start.clone(), strat.inputs.clone());
         self.start.apply(strat)?;
-        strat.inputs = match (&self.inputs, &strat.inputs) {
-            (Some(source), _) => Some(self.clip.read(&strat.files.at(source))?),
-            (None, own) => own.as_ref().map(|own| self.clip.cut(own)).transpose()?,
+        strat.inputs = match &self.inputs {
+            Some(source) => Some(self.clip.read_for(&strat.files.at(source), strat)?),
+            None => strat.inputs.as_ref().map(|own| self.clip.cut(own)).transpose()?,
         };
-        if let Some(source) = &self.inputs {
-            self.clip.start_with(&strat.files.at(source), strat)?;
-        }
         // What a strat expects holds for its own start and inputs.
         if (&before.0, &before.1) != (&strat.start, &strat.inputs) {
             strat.targets = if strat.expectations.is_empty() { strat.targets.clone() } else { strat.default_targets() };

@@ -205,8 +205,7 @@ impl Solve {
     /// The route to improve, or else the inputs that every route starts with.
     fn given(&self, disk: &Disk, strat: &mut Strat) -> Result<Inputs> {
         if let Some(source) = &self.improve {
-            let route = self.run.clip.read(&disk.at(source))?;
-            return self.run.clip.start_with(&disk.at(source), strat).map(|()| route);
+            return self.run.clip.read_for(&disk.at(source), strat);
         }
         let inputs = strat.inputs.clone().unwrap_or_default();
         let kept = self.after.unwrap_or(if self.run.has_inputs() { inputs.frames().len() } else { 0 });

@@ -14,8 +14,9 @@ use crate::game::level::story::Story;
 
 impl Strat {
     /// Starts from power-on, if `file` is a movie of the main game and nothing else says where it starts.
-    pub(crate) fn start_with_movie(&mut self, file: &Place) -> Result<()> {
-        let Some(movie) = file.read().ok().filter(|bytes| Kind::of(bytes) == Kind::Movie) else { return Ok(()) };
+    /// Returns whether it is a movie that plays from power-on.
+    pub(crate) fn start_with_movie(&mut self, file: &Place) -> Result<bool> {
+        let Some(movie) = file.read().ok().filter(|bytes| Kind::of(bytes) == Kind::Movie) else { return Ok(false) };
         let [is_from_power_on, has_example_saves] = libtas::says_of_itself(&movie).in_file(file)?;
         let Start { room, at, at_checkpoint, opening, .. } = &self.start;
         let is_placed = room.is_some() || at.is_some() || at_checkpoint.is_some();
@@ -24,7 +25,7 @@ impl Strat {
             self.start.opening = Some(Opening::PowerOn);
             self.saves = self.saves.take().or(has_example_saves.then(|| UNLOCKED.into()));
         }
-        Ok(())
+        Ok(self.start.opening == Some(Opening::PowerOn))
     }
 }
 

@@ -42,6 +42,8 @@ impl Launch {
     /// The quickest way to start `mode`, after the inputs `before`, which start no game.
     pub fn find(scenario: &Scenario, target: &Target, before: &[Keys], mode: Mode) -> Result<Self> {
         let Replay { rules, mut run } = Replay::new(scenario, target)?;
+        // libTAS gives the game no key before its first picture.
+        let before = if before.is_empty() { &[Keys::NONE] } else { before };
         run.finish(&rules, before);
         let session = |run: &Run| run.state.world.progress.menus.session.clone().unwrap_or_default();
         let first = session(&run);

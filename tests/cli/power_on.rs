@@ -92,11 +92,16 @@ fn a_solved_route_is_saved_as_a_movie_that_plays_from_its_first_line() {
     let goal = "--to-room 0,0 --to-rect 120,0,140,240 --format json";
     let plain = desk.run(&format!("solve game --new-game {goal} --save a.ltm")).exits(0).warns("a fresh install");
     let whole = desk.run(&format!("solve game --power-on {goal}")).exits(0);
-    assert_eq!(whole.column("frames")[0].as_u64(), plain.column("frames")[0].as_u64().map(|frames| frames + 25));
+    assert_eq!(whole.column("frames")[0].as_u64(), plain.column("frames")[0].as_u64().map(|frames| frames + 26));
     let played = run(&desk, "--inputs a.ltm");
-    assert_eq!((frames_of(&played, "a game starts"), &played["frame"]), (vec![24], &whole.column("frames")[0]));
+    assert_eq!((frames_of(&played, "a game starts"), &played["frame"]), (vec![25], &whole.column("frames")[0]));
+    desk.run("convert '1F 1 1F 1 1F 1 1F 30' early.ltm").exits(0);
+    assert_eq!(frames_of(&run(&desk, "--inputs early.ltm"), "a game starts"), [26]);
     desk.run(&format!("solve game --improve a.ltm {goal} --save b.ltm")).exits(0);
     assert_eq!(run(&desk, "--inputs b.ltm")["frame"], played["frame"]);
+    // A pause in the middle of a movie neither stops the search nor is kept.
+    desk.run("convert '1 1F 1 1F 1 1F 25 1X 12 1F 12 20R' paused.ltm").exits(0);
+    assert_eq!(desk.run(&format!("solve game --improve paused.ltm {goal}")).column("frames"), whole.column("frames"));
     desk.run("window game --inputs a.ltm --on 2.4 --to-room 0,0 --to-rect 120,0,140,240").exits(0);
 
     desk.run(&format!("solve game --new-game --no-death-mode --no-cutscenes {goal} --save c.ltm")).warns("unlocked");
