@@ -38,6 +38,37 @@ const DEATH_WARPS: [(&str, &str); 5] = [
     ("Edge Games", "--room 17,3 --checkpoint 1 --via 17,3:trinket --to-rect 140,180,170,200"),
 ];
 
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/samples");
+/// Problems that need no game files, and that end in a proof.
+const EXAMPLES: [&str; 3] = [
+    "example:hidden-halo.room --on 2.0 --to-room 1,0",
+    "example:hidden-halo.room --on 2.4 --to-room 1,0 --min-hold 4",
+    "example:hidden-halo.room --on 2.4 --to-room 1,0 --allow-deaths",
+];
+
+/// The states that `solve` says it searched, and its seconds.
+fn states(program: &OsStr, level: &OsStr, flags: &str) -> (u64, f64) {
+    let started = Instant::now();
+    let output = Command::new(program).arg("solve").arg(level).args(flags.split_whitespace()).output().unwrap();
+    let told = String::from_utf8_lossy(&output.stderr).replace(',', "");
+    let count = told.split_once(" states").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
+    (count.unwrap_or_else(|| panic!("no count of states in: {told}")), started.elapsed().as_secs_f64())
+}
+
+/// The counts are the same on every run and machine, so any change to the search shows in them.
+fn count_states(source: Option<&OsStr>) {
+    let examples =
+        EXAMPLES.map(|words| words.split_once(' ').unwrap()).map(|(level, flags)| (level, level.as_ref(), flags));
+    let proved = ROOMS.into_iter().filter(|(_, flags)| !flags.contains("--time-limit"));
+    let rooms = proved.filter_map(|(name, flags)| Some((name, source?, flags)));
+    let counts = examples.into_iter().chain(rooms).map(|(name, level, flags)| {
+        let (count, _) = states(PROGRAM.as_ref(), level, flags);
+        println!("{count:>12}  {name} {flags}");
+        count
+    });
+    println!("{:>12}  states in all", counts.sum::<u64>());
+}
+
 /// What a command prints as JSON, which is null if this build lacks a flag, and its seconds.
 fn run(program: &OsStr, command: &str, source: &OsStr, flags: &str) -> (Value, f64) {
     let (started, mut process) = (Instant::now(), Command::new(program));
@@ -64,6 +95,22 @@ fn compare(name: &str, job: impl Fn(&OsStr) -> (String, f64)) {
         false => format!("; {:.1}x the baseline ({other_answer})", other_seconds / seconds),
     });
     println!("{name}: {answer}, {seconds:.3} s{}", baseline.unwrap_or_default());
+}
+
+fn playtest_the_samples() {
+    let Ok(folder) = std::fs::read_dir(format!("{SAMPLES}/levels")) else {
+        return println!("SKIPPED: the players' levels need ../shared");
+    };
+    let mut levels: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
+    levels.sort();
+    for level in levels.iter().filter(|level| level.extension().is_some_and(|it| it == "vvvvvv")) {
+        compare(&level.file_name().unwrap().to_string_lossy(), |program| {
+            let (report, seconds) =
+                run(program, "playtest", level.as_ref(), &format!("--on 2.4 --sprites {SAMPLES}/stock"));
+            let result = &report["results"][0];
+            (format!("won: {}, after {} frames of play", result["winnable"], result["frames_played"]), seconds)
+        });
+    }
 }
 
 fn verdict(answer: &Value) -> Option<String> {
@@ -107,17 +154,37 @@ fn main() {
     if is_wanted("Hidden Halo") {
         against_plain_search();
     }
-    let Some(source) = std::env::var_os("V6HIT_SOURCE") else {
+    let source = std::env::var_os("V6HIT_SOURCE");
+    if is_wanted("states") {
+        count_states(source.as_deref());
+    }
+    if is_chosen("playtest") {
+        playtest_the_samples();
+    }
+    let Some(source) = source else {
         return println!("SKIPPED: the main game's rooms need V6HIT_SOURCE, a checkout of it");
     };
     for (name, flags) in ROOMS.into_iter().filter(|(name, _)| is_wanted(name)) {
         compare(name, |program| solve(program, &source, flags));
     }
-    // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`
-    // or `new game`.
+    // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`,
+    // `new game`, `sooner`, `cores` or `playtest`.
     for (name, flags) in DEATH_WARPS.into_iter().filter(|_| is_chosen("death warp")) {
         let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 10 {flags} {more}")).0;
         println!("{name}: {} with deaths; {} without", answer("--allow-deaths"), answer(""));
+    }
+    for trial in TRIALS.into_iter().filter(|_| is_chosen("sooner")) {
+        let flags = |seconds| format!("--time-trial={trial} --to-finish --on 2.4 --time-limit {seconds}");
+        let frames = |program: &OsStr, seconds| {
+            run(program, "solve", &source, &flags(seconds)).0["results"][0]["frames"].clone()
+        };
+        let baseline = std::env::var_os("V6HIT_BASELINE").map_or(Value::Null, |program| frames(&program, 40));
+        println!("{trial}: {} frames in 4 s, and {baseline} for the baseline in 40 s", frames(PROGRAM.as_ref(), 4));
+    }
+    if is_chosen("cores") {
+        let flags = |threads| format!("--time-trial=lab --to-finish --on 2.4 --time-limit 10 --threads {threads}");
+        let [one, two] = [1, 2].map(|threads| states(PROGRAM.as_ref(), &source, &flags(threads)).0 as f64);
+        println!("Two cores search {:.2}x the states of one", two / one);
     }
     if is_chosen("survey") {
         compare("Survey", |program| survey(program, &source));

@@ -9,6 +9,7 @@ use syn::visit::{self, Visit};
 const LAYERS: [&str; 12] =
     ["base", "pixel", "game", "formats", "search", "tools", "reports", "disk", "viewer", "studio", "unstable", "cli"];
 const FIRST_FRONT_END: usize = 7;
+const SEARCH: [&str; 5] = ["core", "rooms", "prove", "explore", "optimise"];
 /// What touches a file, a clock, a thread or a terminal.
 #[rustfmt::skip]
 const MACHINE: [&str; 17] = [
@@ -110,6 +111,24 @@ fn no_layer_knows_a_later_one_and_only_front_ends_touch_the_machine() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn no_folder_of_the_search_knows_a_later_one() {
+    let folder = |path: &[String]| match path {
+        [search, name, ..] if search == "search" => SEARCH.iter().position(|folder| folder == name),
+        _ => None,
+    };
+    let mut imports = 0;
+    for (module, paths) in modules() {
+        for path in paths.iter().filter(|path| path.first().is_some_and(|first| first == "crate")) {
+            if let (Some(own), Some(other)) = (folder(&module), folder(&path[1..])) {
+                assert!(other <= own, "{} uses {}", module.join("::"), path.join("::"));
+                imports += 1;
+            }
+        }
+    }
+    assert!(imports > 0);
 }
 
 /// A parent and its own children may know each other.

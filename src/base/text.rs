@@ -1,22 +1,10 @@
-//! Text as editors save it: UTF-8 or UTF-16 with or without a mark, Windows-1252, and any line ending.
+//! Text as editors save it: UTF-8, or UTF-16 with its byte order mark, and any line ending.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
-/// Decodes a file's bytes. Line endings stay as they are.
+/// Decodes a file's bytes. Line endings stay as they are, and a byte that is not UTF-8 becomes U+FFFD.
 pub(crate) fn decode_bytes(bytes: &[u8]) -> Cow<'_, str> {
-    let (encoding, mark) = match (Encoding::for_bom(bytes), bytes) {
-        (Some(marked), _) => marked,
-        // All our formats start in ASCII, so a zero in every other byte is UTF-16 without its mark.
-        (None, [1..=0x7f, 0, 1..=0x7f, 0, ..]) => (UTF_16LE, 0),
-        (None, [0, 1..=0x7f, 0, 1..=0x7f, ..]) => (UTF_16BE, 0),
-        (None, _) => match std::str::from_utf8(bytes) {
-            Ok(text) => return Cow::Borrowed(text),
-            Err(_) => (WINDOWS_1252, 0),
-        },
-    };
-    encoding.decode_without_bom_handling(&bytes[mark..]).0
+    encoding_rs::UTF_8.decode(bytes).0
 }
 
 /// Lines with their numbers, ended by LF, CRLF or a lone CR.
@@ -62,10 +50,11 @@ mod tests {
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
         let marked = [[b"\xff\xfe", &little[..]].concat(), [b"\xfe\xff", &big[..]].concat()];
-        let plain = [b"name Caf\xe9".to_vec(), format!("\u{feff}{text}").into_bytes(), little, big];
+        let plain = [text.into(), format!("\u{feff}{text}").into_bytes()];
         for bytes in plain.iter().chain(&marked) {
             assert_eq!(decode_bytes(bytes), text);
         }
+        assert_eq!(decode_bytes(b"Caf\xe9|next"), "Caf\u{fffd}|next");
     }
 
     #[test]

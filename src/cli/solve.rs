@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{HumanBytes, HumanCount};
@@ -20,7 +20,6 @@ use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::game::tricks::Trick;
 use crate::reports;
-use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Goal, Leg, Problem, Waypoint};
 use crate::tools::arrival::way_out;
 use crate::tools::diff::Diff;
@@ -122,7 +121,7 @@ pub(super) struct Solve {
     #[command(flatten)]
     hands: HandOptions,
 
-    /// The time for each target's search [default: 120, or up to an hour while a finish has no route yet]
+    /// The time for the whole command [default: 120 for each target, or up to an hour while a finish has no route yet]
     #[arg(long, value_name = "SECONDS", help_heading = BUDGET, value_parser = progress::seconds)]
     time_limit: Option<Duration>,
 
@@ -215,24 +214,18 @@ impl Solve {
         }
     }
 
-    fn drive(&self, mut solver: Solver, is_long: bool) -> Result<Solution> {
-        let (bar, limit) = (progress::spinner(), self.time_limit.unwrap_or(USUAL_TIME));
+    /// `share` is this search's part of the time limit, if one was given.
+    fn drive(&self, mut solver: Solver, is_long: bool, share: Option<Duration>) -> Result<Solution> {
+        let (bar, limit) = (progress::spinner(), share.unwrap_or(USUAL_TIME));
         let is_for_a_person = self.odds.is_some() || self.forgiving.is_some();
         let deadline = Deadline::after(if is_for_a_person { limit / 4 } else { limit });
         let (overtime, whole) = (Deadline::after(30 * USUAL_TIME), Deadline::after(limit));
-        let stop = loop {
+        let mut solution = solver.run(|solver| {
             let best = solver.best().map(|route| route.len());
-            let may_go_over = is_long && self.time_limit.is_none() && best.is_none();
-            if let Some(stop) = if may_go_over { overtime.stop() } else { deadline.stop() } {
-                break stop;
-            }
-            let best = best.map_or("no route yet".into(), |best| format!("best {best} frames"));
-            bar.set_message(format!("{}: {best}, and at least {} are needed", solver.target(), solver.lower_bound()));
-            if solver.advance(1) {
-                break Stop::Work;
-            }
-        };
-        let mut solution = solver.solution(stop)?;
+            let status = best.map_or("no route yet".into(), |best| format!("best {best} frames"));
+            bar.set_message(format!("{}: {status}, and at least {} are needed", solver.target(), solver.lower_bound()));
+            if is_long && share.is_none() && best.is_none() { overtime.stop() } else { deadline.stop() }
+        })?;
         if is_for_a_person {
             bar.set_message(format!("{}: looking for routes that a hand can play", solver.target()));
             let wish = Wish { hand: self.hand.get(), odds: self.odds, slack: self.forgiving };
@@ -248,6 +241,7 @@ impl Solve {
     }
 
     pub fn execute(self, disk: &Disk) -> Result<Status> {
+        let started = Instant::now();
         let mut strat = self.run.open(disk)?;
         let given = self.given(disk, &mut strat)?;
         let mut scenario = strat.scenario()?;
@@ -270,8 +264,13 @@ impl Solve {
         self.save.iter().try_for_each(|file| disk.check_writable(file))?;
 
         let is_long = request.problem.goal == Goal::Finish;
-        let solve =
-            |bytes| solve_all(&scenario, &targets, &request.memory(bytes), |solver| self.drive(solver, is_long));
+        let share =
+            |searches_left| self.time_limit.map(|limit| limit.saturating_sub(started.elapsed()) / searches_left);
+        let solve = |bytes| {
+            solve_all(&scenario, &targets, &request.memory(bytes), |solver, left| {
+                self.drive(solver, is_long, share(left))
+            })
+        };
         let solutions = self.machine.run(solve)?;
         console::warn_of(&solutions.provenance);
         console::show(self.format.format, &solutions, reports::solve::text)?;

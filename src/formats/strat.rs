@@ -14,7 +14,7 @@ use crate::base::text;
 use crate::base::words::{name_of, unknown};
 use crate::formats::archive;
 use crate::formats::lines::{Document, Line, in_quotes};
-use crate::game::keys::{Inputs, Keys};
+use crate::game::keys::Inputs;
 use crate::game::level::start::{Facing, Opening, Start};
 use crate::game::level::story::{CREW, Story, TIME_TRIALS};
 use crate::game::level::{MAP_SIDE, map_index};
@@ -23,8 +23,6 @@ use crate::game::target::Target;
 use crate::pixel::Rounding;
 
 const VERSION: u32 = 3;
-/// How many of [`KEYWORDS`] each earlier version has, and its keys.
-const EARLIER: [(usize, Keys); 2] = [(25, Keys::from_bits(15)), (37, Keys::from_bits(127))];
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
 #[rustfmt::skip]
 const KEYWORDS: [&str; 40] = [
@@ -251,21 +249,10 @@ impl Strat {
                 ("expect", format!("{} {expected}", spell_targets(std::slice::from_ref(&expected.target), file)))
             }))
             .collect();
-        // A strat that needs nothing newer stays open to earlier releases.
-        let [fits_1, fits_2] = EARLIER.map(|(keywords, known)| {
-            lines.iter().all(|(keyword, _)| KEYWORDS[..keywords].contains(keyword))
-                && self.inputs.iter().chain([&start.held]).flat_map(Inputs::frames).all(|&keys| known.has(keys))
-        });
-        let fits_1 = fits_1
-            && self.expectations.iter().all(|expected| expected.outcome != Outcome::Finished)
-            && (story.time_trial.is_none() || start.at.is_some());
-        lines.into_iter().fold(
-            format!("v6hit strat {}\n", if fits_1 { 1 } else { VERSION - u32::from(fits_2) }),
-            |mut text, (keyword, value)| {
-                writeln!(text, "{}", format!("{keyword} {value}").trim_end()).expect("writing to a string cannot fail");
-                text
-            },
-        )
+        lines.into_iter().fold(format!("v6hit strat {VERSION}\n"), |mut text, (keyword, value)| {
+            writeln!(text, "{}", format!("{keyword} {value}").trim_end()).expect("writing to a string cannot fail");
+            text
+        })
     }
 }
 
@@ -306,7 +293,12 @@ mod tests {
         let fixtures = find_all(&Files::on_disk().at(repository("tests/fixtures/version-2/main-game"))).unwrap();
         assert_eq!(fixtures.len(), 5);
         for file in fixtures {
-            let sorted = |text: &str| text.lines().map(str::to_owned).collect::<std::collections::BTreeSet<_>>();
+            let sorted = |text: &str| {
+                text.lines()
+                    .filter(|line| !line.starts_with("v6hit strat"))
+                    .map(str::to_owned)
+                    .collect::<std::collections::BTreeSet<_>>()
+            };
             let written = Strat::open_or_wrap(&file).unwrap().to_text(&file);
             assert_eq!(sorted(&written), sorted(&text::decode_bytes(&file.read().unwrap())), "{file}");
         }

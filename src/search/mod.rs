@@ -1,9 +1,21 @@
-//! Shortest routes, with proof. `docs/solver.md` says how it works and why each pruning rule is sound.
+//! Shortest routes, with proof: branch and bound, in which two tasks take turns until the bounds meet.
 //!
-//! Two parts take turns. The [`prover`] raises a lower bound, and finds short routes on the way. The planner, in
-//! [`long`], finds long routes and shortens them, and proves nothing. The search is over when the two meet.
+//! **The lower bound** comes from [`prove`], by three searches. Each is confined to what the last left open.
+//! 1. An admissible heuristic: a backward flood over positions, for a player who ignores enemies ([`rooms`]).
+//! 2. A relaxation: the real game with sideways speeds merged into classes, searched forwards and backwards a row of
+//!    positions at a time. It leaves a corridor of the states that can still arrive by a deadline.
+//! 3. Breadth-first search by the simulator inside that corridor, with iterative deepening of the deadline.
 //!
-//! It reads no clock and starts no thread. Its caller gives it a slice of work at a time, and may stop after any.
+//! **The upper bound** is the best route so far, the incumbent. A route counts only once the simulator has played it.
+//! 1. [`explore`] finds a first one from save states, room by room, in the manner of Go-Explore. It also covers whole
+//!    levels for a playtest.
+//! 2. [`optimise`] turns the moves that were made into a cost-to-go, and shortens the route by ever wider beam searches.
+//!
+//! [`core`] holds what they share, and each folder imports only those before it: `core`, `rooms`, `prove`, `explore`,
+//! `optimise`. [`prove`] lists every pruning rule with the test that holds it to the simulator.
+//!
+//! The search reads no clock. Its caller gives it a slice of work at a time, and may stop after any. Neither the slices
+//! nor the number of threads changes the answer.
 
 pub(crate) mod core;
 pub(crate) mod explore;
@@ -32,7 +44,7 @@ use crate::game::{Event, Rules, State};
 /// The work that the prover does alone, which settles most short routes.
 const HEAD_START: u64 = 1_500_000;
 /// The work for finding a better route through the story, in a custom level and in the main game.
-const PATIENCE: [u64; 2] = [8_000_000, 100_000];
+const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
@@ -86,7 +98,7 @@ fn starts_the_story(rules: &Rules, thing: &Thing) -> bool {
 }
 
 /// The search without the story, if the level has one, and the start and the goal are clear of it.
-fn plain_search(context: &Arc<Context>) -> Option<Arc<Context>> {
+fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
     let (rules, problem, world) = (context.rules(), &context.problem, &context.start.state.world);
     let needs_none = problem.goal != Goal::Finish
         && problem.trinkets == 0
@@ -102,16 +114,16 @@ fn plain_search(context: &Arc<Context>) -> Option<Arc<Context>> {
 }
 
 /// A route either keeps clear of the story, or first comes to it. So the lesser of those two bounds holds for all.
-async fn prove(context: Arc<Context>, plain: Option<Arc<Context>>) -> Result<(), Stop> {
+async fn prove(context: Arc<Context>, storyless: Option<Arc<Context>>) -> Result<(), Stop> {
     // The best route with no death is far easier to find, and is then the one for a death warp to beat.
     if context.problem.allows_deaths {
-        let narrowest = plain.as_ref().unwrap_or(&context);
+        let narrowest = storyless.as_ref().unwrap_or(&context);
         Prover::new(narrowest).bound_by_relaxation().await?;
         Prover::new(&narrowest.without_deaths()).run().await?;
     }
-    if let Some(plain) = plain {
-        Prover::new(&plain).run().await?;
-        let bound = plain.lower_bound();
+    if let Some(storyless) = storyless {
+        Prover::new(&storyless).run().await?;
+        let bound = storyless.lower_bound();
         context.raise_lower_bound(bound.min(Prover::frames_to_the_story(&context, bound).await?));
     }
     if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
@@ -122,28 +134,28 @@ type Task = Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>;
 struct Part {
     /// `None` once it has ended.
     task: Option<Task>,
-    /// Its work, weighed by how little it was needed at the time.
-    debt: u64,
+    /// Work done so far, scaled by priority. The task with the least runs next.
+    scaled_work: u64,
 }
 
 impl Part {
-    fn new(task: impl Future<Output = Result<(), Stop>> + Send + 'static, debt: u64) -> Self {
-        Self { task: Some(Box::pin(task)), debt }
+    fn new(task: impl Future<Output = Result<(), Stop>> + Send + 'static, scaled_work: u64) -> Self {
+        Self { task: Some(Box::pin(task)), scaled_work }
     }
 }
 
 pub(crate) struct Search {
     context: Arc<Context>,
-    /// The search among routes that keep clear of the story, where a proof may be had that the whole does not allow.
-    plain: Option<Arc<Context>>,
+    /// The same search among the routes that start no script or cutscene. It can often be proved when the whole cannot.
+    storyless: Option<Arc<Context>>,
     /// The work that is left for finding a better route through the story, once that proof is done.
-    patience: u64,
+    story_work: u64,
     /// Whether it is an answer that no route keeps clear of the story.
-    settles_for_no_plain_route: bool,
+    settles_for_no_storyless_route: bool,
     /// The opening inputs, as far as they were played, and what became of them.
     opening: (Vec<Keys>, Status),
     max_frames: u32,
-    /// The prover and the planner.
+    /// The prover and the optimiser.
     parts: [Part; 2],
     ran_out_of_memory: bool,
 }
@@ -170,21 +182,30 @@ impl Search {
             context.offer(&route);
         }
         let context = Arc::new(context);
-        let plain = plain_search(&context).filter(|_| fixed_ending == 0);
-        let (for_prover, for_planner, for_plain) = (context.clone(), context.clone(), plain.clone());
+        let storyless = storyless_search(&context).filter(|_| fixed_ending == 0);
+        let (for_prover, for_planner, for_storyless) = (context.clone(), context.clone(), storyless.clone());
         // The prover's own routes would not keep a fixed ending.
         let prove = async move {
             if fixed_ending > 0 {
                 Prover::new(&for_prover).bound_by_distance().await.map(drop)
             } else {
-                prove(for_prover, for_plain).await
+                prove(for_prover, for_storyless).await
             }
         };
         let plan = async move { optimise::plan(&for_planner, fixed_ending).await };
         let parts = [Part::new(prove, 0), Part::new(plan, if is_long { 0 } else { HEAD_START })];
-        let patience = PATIENCE[usize::from(tables.rules.level.has_story)];
-        let (opening, (settles_for_no_plain_route, ran_out_of_memory)) = ((opening, status), Default::default());
-        Self { context, plain, patience, settles_for_no_plain_route, opening, max_frames, parts, ran_out_of_memory }
+        let story_work = STORY_WORK[usize::from(tables.rules.level.has_story)];
+        let (opening, (settles_for_no_storyless_route, ran_out_of_memory)) = ((opening, status), Default::default());
+        Self {
+            context,
+            storyless,
+            story_work,
+            settles_for_no_storyless_route,
+            opening,
+            max_frames,
+            parts,
+            ran_out_of_memory,
+        }
     }
 
     fn is_proved(&self) -> bool {
@@ -194,29 +215,30 @@ impl Search {
     /// The search without the story, if its bound is the better one to give. It says nothing of a route that needs the
     /// story, so it counts only once the work for finding one is spent. That it has no route is no answer
     /// unless the caller settles for it.
-    fn plain_view(&self) -> Option<&Context> {
+    fn storyless_view(&self) -> Option<&Context> {
         let has_ended = self.parts.iter().all(|part| part.task.is_none()) && !self.ran_out_of_memory;
-        let plain = self.plain.as_deref().filter(|_| self.patience == 0 || has_ended);
-        let plain = plain.filter(|plain| plain.lower_bound() > self.context.lower_bound())?;
-        let works =
-            |route: Arc<[Keys]>| plain.start.clone().follow(plain.rules(), &plain.problem, &route).1 == Status::Arrives;
-        let route = plain.best().filter(|route| route.len() as u32 <= plain.problem.max_frames);
-        route.map_or(self.settles_for_no_plain_route || !plain.is_proved(), works).then_some(plain)
+        let storyless = self.storyless.as_deref().filter(|_| self.story_work == 0 || has_ended);
+        let storyless = storyless.filter(|storyless| storyless.lower_bound() > self.context.lower_bound())?;
+        let works = |route: Arc<[Keys]>| {
+            storyless.start.clone().follow(storyless.rules(), &storyless.problem, &route).1 == Status::Arrives
+        };
+        let route = storyless.best().filter(|route| route.len() as u32 <= storyless.problem.max_frames);
+        route.map_or(self.settles_for_no_storyless_route || !storyless.is_proved(), works).then_some(storyless)
     }
 
     /// Stops looking for a faster route through the story, so that the bound on the routes that avoid it counts.
     pub fn give_up_on_the_story(&mut self) {
-        self.patience = 0;
+        self.story_work = 0;
     }
 
     /// Gives up on finding a route through the story, so that a proof that there is no other is the answer.
-    pub fn settle_for_no_plain_route(&mut self) {
-        (self.patience, self.settles_for_no_plain_route) = (0, true);
+    pub fn settle_for_no_storyless_route(&mut self) {
+        (self.story_work, self.settles_for_no_storyless_route) = (0, true);
     }
 
     pub fn is_over(&self) -> bool {
         self.is_proved()
-            || self.plain_view().is_some_and(Context::is_proved)
+            || self.storyless_view().is_some_and(Context::is_proved)
             || self.parts.iter().all(|part| part.task.is_none())
     }
 
@@ -240,17 +262,17 @@ impl Search {
             };
             let weights = if is_long { [12, 1] } else { [1, if context.best().is_some() { 4 } else { 1 }] };
             let running = self.parts.iter_mut().zip(weights).filter(|(part, _)| part.task.is_some());
-            let Some((part, weight)) = running.min_by_key(|(part, _)| part.debt) else { break };
+            let Some((part, weight)) = running.min_by_key(|(part, _)| part.scaled_work) else { break };
             let (before, mut poll) = (context.budget.work(), std::task::Context::from_waker(Waker::noop()));
             context.budget.allow(TURN);
             if let Some(Poll::Ready(result)) = part.task.as_mut().map(|task| task.as_mut().poll(&mut poll)) {
                 (part.task, self.ran_out_of_memory) = (None, self.ran_out_of_memory || result.is_err());
             }
             let spent = context.budget.work() - before;
-            part.debt += spent * weight;
-            if self.plain.as_ref().is_some_and(|plain| plain.is_proved()) {
-                self.patience = self.patience.saturating_sub(spent);
-                self.parts[1].debt = self.parts[1].debt.min(self.parts[0].debt);
+            part.scaled_work += spent * weight;
+            if self.storyless.as_ref().is_some_and(|storyless| storyless.is_proved()) {
+                self.story_work = self.story_work.saturating_sub(spent);
+                self.parts[1].scaled_work = self.parts[1].scaled_work.min(self.parts[0].scaled_work);
             }
             if is_long
                 && self.parts[1].task.is_some()
@@ -266,7 +288,7 @@ impl Search {
     pub fn lower_bound(&self) -> u32 {
         let opening = self.opening.0.len() as u32;
         match self.opening.1 {
-            Status::GoesOn => opening + self.plain_view().unwrap_or(&self.context).lower_bound(),
+            Status::GoesOn => opening + self.storyless_view().unwrap_or(&self.context).lower_bound(),
             Status::Arrives | Status::Avoids(_) => opening,
             Status::Ends => self.max_frames + 1,
         }
@@ -299,11 +321,16 @@ impl Search {
             avoided.insert(*event);
         } else if *status == Status::GoesOn {
             let frames = route.as_ref().map_or(problem.max_frames, |route| (route.len() - opening.len()) as u32);
-            // A route has at least the way to a thing before it, and a story's things count only against its proof.
-            let is_left_out = |thing: &Thing| self.plain_view().is_some() && starts_the_story(rules, thing);
+            // Only things that can be reached within the route's length could have shortened it.
+            let is_left_out = |thing: &Thing| self.storyless_view().is_some() && starts_the_story(rules, thing);
             avoided.append(
-                &mut Surroundings::new(self.plain_view().map_or(rules, Context::rules), problem, &start.state, frames)
-                    .events(|thing| rules.is_event(thing) || is_left_out(thing)),
+                &mut Surroundings::new(
+                    self.storyless_view().map_or(rules, Context::rules),
+                    problem,
+                    &start.state,
+                    frames,
+                )
+                .events(|thing| rules.is_event(thing) || is_left_out(thing)),
             );
             route = route.map(|route| {
                 [
@@ -314,7 +341,7 @@ impl Search {
             });
         }
         let own_stop = if self.ran_out_of_memory { Stop::Memory } else { Stop::Work };
-        let is_proved = self.is_proved() || self.plain_view().is_some_and(Context::is_proved);
+        let is_proved = self.is_proved() || self.storyless_view().is_some_and(Context::is_proved);
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
         Answer { route, lower_bound: self.lower_bound(), stop, avoided, statistics: self.statistics() }
     }

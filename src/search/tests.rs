@@ -193,9 +193,9 @@ fn that_every_route_needs_the_story_is_an_answer_only_if_the_caller_settles_for_
     let problem = Problem { within: vec![RoomPos::default()], ..beyond(220) };
     let mut search = Search::new(&tables, start, problem, Options::default());
     search.context.budget.allow(u64::MAX);
-    to_the_end(Prover::new(search.plain.as_ref().unwrap()).run());
+    to_the_end(Prover::new(search.storyless.as_ref().unwrap()).run());
     assert_eq!(search.answer(Stop::Work).stop, Some(Stop::Work));
-    search.settle_for_no_plain_route();
+    search.settle_for_no_storyless_route();
     let Answer { route, stop, avoided, .. } = search.answer(Stop::Work);
     assert_eq!((route, stop, avoided.len()), (None, None, 1));
 }
@@ -206,7 +206,7 @@ fn a_proof_that_avoids_the_story_is_no_answer_while_a_route_through_it_is_still_
     let problem = Problem { within: vec![RoomPos::default()], ..beyond(280) };
     let search = Search::new(&tables, start, problem, Options::default());
     search.context.budget.allow(u64::MAX);
-    let plain = search.plain.as_ref().unwrap();
+    let plain = search.storyless.as_ref().unwrap();
     to_the_end(Prover::new(plain).run());
     let Answer { route, stop, lower_bound, .. } = search.answer(Stop::Time);
     assert!(plain.is_proved() && (lower_bound as usize) < route.unwrap().len());

@@ -4,14 +4,12 @@
 mod check;
 mod draft;
 mod export;
-mod footing;
 mod projector;
 mod request;
 mod sheets;
 mod shelf;
 mod solve;
 mod stage;
-mod starts;
 mod take;
 #[cfg(test)]
 mod tests;
@@ -94,7 +92,7 @@ impl Studio {
                 to_json(Atlas::new(&set(&draft.without_inputs())?.scenario, &Target::released())?)
             }
             Request::Shots { frame } => to_json(projector.shots(frame)),
-            Request::Footing { draft, room, near } => to_json(footing::find(
+            Request::Footing { draft, room, near } => to_json(crate::tools::placement::find(
                 &set(&draft.without_inputs())?.scenario,
                 RoomPos::new(room[0], room[1]),
                 near.map(|[x, y]| Point::new(x, y)),

@@ -7,16 +7,14 @@ use serde::Serialize;
 
 use super::stage::Scene;
 use crate::base::error::Result;
-use crate::game::Rules;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
+use crate::game::{Rules, State};
 use crate::reports::page::footage::{Film, Footage, Sprites, numbers};
 use crate::tools::film::Shot;
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
-
-/// The frames between two save states, and so the most that are played to go back by one.
-const SAVE_INTERVAL: u32 = 256;
+use crate::tools::seek::SeekableRun;
 
 #[derive(Debug, Default)]
 pub(super) struct Projector {
@@ -28,8 +26,7 @@ pub(super) struct Projector {
 struct Screen {
     film: Film,
     rules: Rules,
-    run: Run,
-    saves: Vec<Run>,
+    playback: SeekableRun,
     /// A digest of all that is seen on the way.
     seen: u64,
 }
@@ -63,9 +60,9 @@ impl Projector {
 
     pub fn shots(&mut self, frame: u32) -> Vec<PackedShot> {
         let shot = |screen: &mut Screen| {
-            screen.seek(frame.min(screen.film.frames()), &self.inputs);
+            screen.playback.seek(&screen.rules, &self.inputs.frames()[..frame.min(screen.film.frames()) as usize]);
             let mut sprites = Sprites::new();
-            let numbers = numbers(&Shot::of(&screen.rules, &screen.run), &screen.rules.collider, &mut sprites);
+            let numbers = numbers(&Shot::of(&screen.rules, &screen.playback.run), &screen.rules.collider, &mut sprites);
             PackedShot { numbers, sprites }
         };
         self.screens.iter_mut().map(shot).collect()
@@ -74,20 +71,17 @@ impl Projector {
 
 impl Screen {
     fn play(scenario: &Scenario, target: &Target, rules: Rules, inputs: &Inputs) -> Result<Self> {
-        let mut run = Run::new(scenario, &rules)?;
-        let (mut saves, mut seen) = (vec![run.clone()], FxHasher::default());
-        for &keys in inputs.frames() {
-            if !run.advance(&rules, keys, &mut ()) {
+        let (mut playback, mut seen) = (SeekableRun::new(Run::new(scenario, &rules)?), FxHasher::default());
+        for frame in 1..=inputs.len() {
+            playback.seek(&rules, &inputs.frames()[..frame as usize]);
+            let Run { state: State { world, player }, step, frame: played, .. } = &playback.run;
+            if *played < frame {
                 break;
             }
-            let (world, player) = (&run.state.world, &run.state.player);
-            (world.scene.room, player.at, player.is_dead(), run.step.cell).hash(&mut seen);
+            (world.scene.room, player.at, player.is_dead(), step.cell).hash(&mut seen);
             rules.enemies(world).for_each(|(_, at, _)| at.hash(&mut seen));
-            if run.frame.is_multiple_of(SAVE_INTERVAL) {
-                saves.push(Run { notes: Vec::new(), ..run.clone() });
-            }
         }
-        Ok(Self { film: Film::of_run(target, &rules, &run, 0), rules, run, saves, seen: seen.finish() })
+        Ok(Self { film: Film::of_run(target, &rules, &playback.run, 0), rules, playback, seen: seen.finish() })
     }
 
     fn looks_like(&self, other: &Self) -> bool {
@@ -96,13 +90,5 @@ impl Screen {
             (screen.seen, &collider.rule, &collider.sheet.name, collider.sheet.grid(collider.cut))
         });
         ours == theirs && self.film.ends_like(&other.film)
-    }
-
-    fn seek(&mut self, frame: u32, inputs: &Inputs) {
-        let save = &self.saves[(frame / SAVE_INTERVAL) as usize];
-        if !(save.frame..=frame).contains(&self.run.frame) {
-            self.run = save.clone();
-        }
-        self.run.finish(&self.rules, &inputs.frames()[self.run.frame as usize..frame as usize]);
     }
 }

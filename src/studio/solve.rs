@@ -117,7 +117,7 @@ impl Question {
         scenario.keep_going = false;
         let fixed = [self.opening(scene).len(), 0];
         let mut finished = Vec::new();
-        let drive = |solver| {
+        let drive = |solver, _| {
             let solution = self.drive(solver, &cards(&finished, fixed), host)?;
             finished.push(solution.clone());
             Ok(solution)
@@ -128,12 +128,9 @@ impl Question {
     fn drive(&self, mut solver: Solver, finished: &[Card], host: &Host) -> Result<Solution> {
         let mut next_report = (host.clock)();
         let deadline = next_report + Duration::from_secs(self.seconds);
-        while !solver.advance(1) {
+        solver.run(|solver| {
             let now = (host.clock)();
-            if now >= deadline {
-                return solver.solution(Stop::Time);
-            }
-            if now >= next_report {
+            if (next_report..deadline).contains(&now) {
                 let (targets, inputs) = (solver.target().short_name(), solver.best());
                 let best = inputs
                     .as_ref()
@@ -143,8 +140,8 @@ impl Question {
                 host.tell(status, [finished, &[Card { targets, verdict: None, detail, inputs }]].concat());
                 next_report = now + BETWEEN_REPORTS;
             }
-        }
-        solver.solution(Stop::Work)
+            (now >= deadline).then_some(Stop::Time)
+        })
     }
 }
 

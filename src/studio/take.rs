@@ -6,7 +6,6 @@ use serde::Serialize;
 
 use super::projector::Projector;
 use super::stage::Scene;
-use super::starts::Starts;
 use crate::base::error::{Error, Result};
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::target::Target;
@@ -15,6 +14,7 @@ use crate::reports::page::footage::{Blame, Footage, blames};
 use crate::reports::page::report::{Row, Sources};
 use crate::reports::page::views::verdict_rows;
 use crate::tools::diff::Diff;
+use crate::tools::starts::Starts;
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Played {

@@ -58,7 +58,7 @@ impl Screen {
         image.text(row(0), BODY, WHITE, status);
 
         let mut at = row(1);
-        for (index, (target, run)) in session.loaded.targets.iter().zip(&session.runs).enumerate() {
+        for (index, (target, run)) in session.loaded.targets.iter().zip(session.runs()).enumerate() {
             let state = match (run.stop, run.death) {
                 _ if run.is_finished => format!("finished {}", run.frame),
                 (Some(_), _) => "unmodelled".to_owned(),
@@ -70,7 +70,7 @@ impl Screen {
             image.text(at + Point::new(16, 0), BODY, if index == self.focus { WHITE } else { GREY }, &label);
             at.x += 32 + text_width(BODY, &label);
         }
-        let (run, rules) = (&session.runs[self.focus], &session.loaded.rulesets[self.focus]);
+        let (run, rules) = (session.runs()[self.focus], &session.loaded.rulesets[self.focus]);
         let stop = run.stop.map(|event| format!("Not modelled: {}", rules.describe(event)));
         // What a script did stays up for a second or two.
         let is_recent = |(frame, _): &&(u32, Note)| run.frame - frame < 60;
@@ -96,10 +96,11 @@ impl Screen {
     }
 
     fn draw_room(&self, session: &mut Session) -> Result<Image> {
-        let (rulesets, runs) = (&session.loaded.rulesets, &session.runs);
-        let shot = Shot::of(&rulesets[self.focus], &runs[self.focus]);
+        let rulesets = &session.loaded.rulesets;
+        let runs: Vec<_> = session.loaded.runs.iter().map(|seekable| &seekable.run).collect();
+        let shot = Shot::of(&rulesets[self.focus], runs[self.focus]);
         let mut room = session.loaded.backdrops.screen(shot.room, shot.camera)?.scaled(SCALE);
-        for (index, (rules, run)) in rulesets.iter().zip(runs).enumerate().filter(|_| self.shows_ghosts) {
+        for (index, (rules, run)) in rulesets.iter().zip(&runs).enumerate().filter(|_| self.shows_ghosts) {
             let ghost = Shot::of(rules, run);
             if let Some(player) =
                 ghost.player().filter(|player| ghost.room == shot.room && Some(*player) != shot.player())

@@ -15,9 +15,7 @@ use crate::reports::picture::room::Backdrops;
 use crate::tools::diff::Diff;
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
-
-/// Frames between the states that are kept for rewinding.
-const BOOKMARK_EVERY: usize = 64;
+use crate::tools::seek::SeekableRun;
 
 /// Reads the command line's files again.
 type Open<'a> = &'a dyn Fn() -> Result<(Vec<Target>, Strat)>;
@@ -30,8 +28,8 @@ pub(super) struct Loaded {
     pub rulesets: Vec<Rules>,
     pub backdrops: Backdrops,
     warnings: Vec<String>,
-    /// Every target's run, at each multiple of `BOOKMARK_EVERY` frames.
-    bookmarks: Vec<Vec<Run>>,
+    /// One for each target.
+    pub runs: Vec<SeekableRun>,
 }
 
 impl Loaded {
@@ -39,8 +37,8 @@ impl Loaded {
         let (targets, strat) = open()?;
         let scenario = strat.scenario()?;
         let rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
-        let start = |rules| Ok(Run { keep_going: true, ..Run::new(&scenario, rules)? });
-        let bookmarks = vec![rulesets.iter().map(start).collect::<Result<_>>()?];
+        let start = |rules| Ok(SeekableRun::new(Run { keep_going: true, ..Run::new(&scenario, rules)? }));
+        let runs = rulesets.iter().map(start).collect::<Result<_>>()?;
         let (backdrops, provenance) = (Backdrops::new(&scenario, &targets), scenario.provenance(&targets)?);
         Ok(Self {
             strat,
@@ -49,7 +47,7 @@ impl Loaded {
             rulesets,
             backdrops,
             warnings: [provenance.warnings, provenance.notes].concat(),
-            bookmarks,
+            runs,
         })
     }
 }
@@ -62,7 +60,6 @@ pub(crate) struct Session<'a> {
     pub(super) loaded: Loaded,
     pub(super) keys: Vec<Keys>,
     pub(super) frame: usize,
-    pub(super) runs: Vec<Run>,
     /// Something has been recorded since the last save.
     pub(super) is_unsaved: bool,
 }
@@ -77,9 +74,8 @@ impl<'a> Session<'a> {
     pub fn new(disk: &'a Disk, open: Open<'a>, save_to: Option<PathBuf>) -> Result<Self> {
         let loaded = Loaded::new(open)?;
         save_to.iter().try_for_each(|file| disk.check_writable(file))?;
-        let (keys, runs) =
-            (loaded.strat.inputs.clone().unwrap_or_default().frames().to_vec(), loaded.bookmarks[0].clone());
-        Ok(Self { disk, open, save_to, stamps: stamps(disk), loaded, keys, frame: 0, runs, is_unsaved: false })
+        let keys = loaded.strat.inputs.clone().unwrap_or_default().frames().to_vec();
+        Ok(Self { disk, open, save_to, stamps: stamps(disk), loaded, keys, frame: 0, is_unsaved: false })
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -88,27 +84,22 @@ impl<'a> Session<'a> {
 
     /// Goes to a frame, or as near as the inputs allow.
     pub(super) fn seek(&mut self, frame: usize) {
-        let (frame, bookmarks) = (frame.min(self.keys.len()), &mut self.loaded.bookmarks);
-        let nearest = (frame / BOOKMARK_EVERY).min(bookmarks.len() - 1);
-        if frame < self.frame || nearest * BOOKMARK_EVERY > self.frame {
-            (self.frame, self.runs) = (nearest * BOOKMARK_EVERY, bookmarks[nearest].clone());
+        self.frame = frame.min(self.keys.len());
+        for (run, rules) in self.loaded.runs.iter_mut().zip(&self.loaded.rulesets) {
+            run.seek(rules, &self.keys[..self.frame]);
         }
-        for &keys in &self.keys[self.frame..frame] {
-            for (run, rules) in self.runs.iter_mut().zip(&self.loaded.rulesets) {
-                run.advance(rules, keys, &mut ());
-            }
-            self.frame += 1;
-            if self.frame == bookmarks.len() * BOOKMARK_EVERY {
-                bookmarks.push(self.runs.clone());
-            }
-        }
+    }
+
+    /// Each target's run, at the present frame.
+    pub(super) fn runs(&self) -> Vec<&Run> {
+        self.loaded.runs.iter().map(|seekable| &seekable.run).collect()
     }
 
     /// Plays one frame with these keys, in place of all that came after this one.
     pub(super) fn record(&mut self, keys: Keys) {
         if self.frame < limits::FRAMES as usize {
             self.keys.truncate(self.frame);
-            self.loaded.bookmarks.truncate(self.frame / BOOKMARK_EVERY + 1);
+            self.loaded.runs.iter_mut().for_each(SeekableRun::forget_the_rest);
             self.keys.push(keys);
             self.is_unsaved = true;
             self.seek(self.frame + 1);
@@ -153,9 +144,8 @@ impl<'a> Session<'a> {
             if loaded.strat.inputs != self.loaded.strat.inputs && !self.is_unsaved {
                 self.keys = loaded.strat.inputs.clone().unwrap_or_default().frames().to_vec();
             }
-            let frame = std::mem::take(&mut self.frame);
-            (self.runs, self.loaded) = (loaded.bookmarks[0].clone(), loaded);
-            self.seek(frame);
+            self.loaded = loaded;
+            self.seek(self.frame);
             Ok("Reloaded".into())
         })
     }

@@ -73,7 +73,7 @@ impl Viewer<'_> {
         }
         if self.mode == Mode::Recording {
             session.record(keys);
-            if session.runs.iter().all(|run| run.stop.is_some() || run.is_finished) {
+            if session.runs().iter().all(|run| run.stop.is_some() || run.is_finished) {
                 self.mode = Mode::Paused;
             }
         }
@@ -119,7 +119,7 @@ impl Viewer<'_> {
             Keycode::RIGHTBRACKET => self.slowness = (self.slowness / 2).max(1),
             Keycode::EQUALS | Keycode::PLUS | Keycode::KP_PLUS => screen.zoom = (screen.zoom * 2).min(MOST_ZOOM),
             Keycode::MINUS | Keycode::KP_MINUS => screen.zoom = (screen.zoom / 2).max(1),
-            Keycode::TAB => screen.focus = (screen.focus + 1) % session.runs.len(),
+            Keycode::TAB => screen.focus = (screen.focus + 1) % session.runs().len(),
             Keycode::M => screen.layers.masks ^= true,
             Keycode::B => screen.layers.boxes ^= true,
             Keycode::G => screen.shows_ghosts ^= true,
@@ -156,7 +156,7 @@ impl Viewer<'_> {
 
     fn status(&self) -> String {
         let (session, focus) = (&self.session, self.screen.focus);
-        let player = session.runs[focus].state.player;
+        let player = session.runs()[focus].state.player;
         let keys = session.frame.checked_sub(1).map_or(Keys::NONE, |last| session.keys[last]);
         let speed = if self.slowness > 1 { format!(" at 1/{} speed", self.slowness) } else { String::new() };
         let place = format!(
@@ -242,7 +242,7 @@ pub(crate) fn show(session: Session, tell: fn(String)) -> Result<()> {
         }
         if next_reload <= now {
             if let Some(result) = viewer.session.reload_if_changed() {
-                viewer.screen.focus = viewer.screen.focus.min(viewer.session.runs.len() - 1);
+                viewer.screen.focus = viewer.screen.focus.min(viewer.session.runs().len() - 1);
                 viewer.report(result);
                 is_stale = true;
             }

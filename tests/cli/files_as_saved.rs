@@ -81,8 +81,8 @@ fn levels_and_saves() {
         ("capitals", clean.replace("mapwidth", "MapWidth").replace(" t=", " T=")),
         ("a character reference", clean.replace('\u{e9}', "&#xE9;")),
     ];
-    let command =
-        format!("run 'my l\u{e9}vel.vvvvvv' {OUR_SHEETS} --room CAF\u{c9} --at 20,177 --inputs 40R --format csv");
+    let command = format!("run 'my l\u{e9}vel.vvvvvv' {OUR_SHEETS} --room 0,0 --at 20,177 --inputs 40R --format csv");
+    assert_eq!(desk.run(&command.replace("0,0", "CAF\u{c9}")).exits(0).out, desk.run(&command).out);
     assert_same(&desk, "my l\u{e9}vel.vvvvvv", &command, &more);
 
     desk.zip("a.zip", &[("__MACOSX/Levels/._b.vvvvvv", b"junk"), ("Levels/B.VVVVVV", clean.as_bytes())]);

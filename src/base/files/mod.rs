@@ -5,7 +5,6 @@ mod memory;
 
 use std::fmt::{self, Debug, Display};
 use std::io::{Cursor, Read, Seek};
-use std::panic::RefUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,7 +23,7 @@ pub(crate) enum Entry {
 }
 
 /// A tree of files: the disk, a zip or memory. Its errors give the cause, and [`Place`] adds the name.
-pub(crate) trait Storage: Send + Sync + RefUnwindSafe {
+pub(crate) trait Storage: Send + Sync {
     fn entry(&self, path: &Path) -> Option<Entry>;
 
     fn open(&self, file: &Path) -> Result<Box<dyn Stream>>;

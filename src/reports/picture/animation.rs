@@ -1,7 +1,5 @@
 //! A GIF of a `diff`. The figure is drawn once, and each frame stores only the pixels that changed.
 
-use rustc_hash::FxHashMap;
-
 use super::canvas::{BODY, Figure, MARGIN, TITLE, text_width};
 use super::room::{Backdrops, Layers, draw_shot, legend};
 use super::run::{footnotes, has_spikes, heading, rooms_of};
@@ -21,8 +19,8 @@ use crate::tools::scenario::Scenario;
 const LAST_FRAME_HOLD: u16 = 150;
 /// Frames are compressed this many at a time, on all threads.
 const BATCH: usize = 16;
-/// The place in every palette that leaves a pixel as it was.
-const UNCHANGED: u8 = 0;
+/// From 1 to 30. It matters only for tile art with more colours than a GIF holds.
+const QUANTISING_SPEED: i32 = 10;
 
 type Changes = Vec<(Point, Rgba)>;
 
@@ -119,24 +117,14 @@ fn update(screen: &mut Image, piece: &Image, corner: Point, changes: &mut Change
 fn compress(changes: &Changes, delay: u16) -> gif::Frame<'static> {
     let area =
         changes.iter().map(|&(at, _)| Rect::sized(at, 1, 1)).reduce(Rect::union).unwrap_or(Rect::new(0, 0, 1, 1));
-    // Tile art can have more colours than a GIF, and then loses low bits until it fits.
-    let (palette, indices) = (0..8).find_map(|dropped| indexed(changes, area, u8::MAX << dropped)).unwrap_or_default();
-    let mut frame = gif::Frame::from_palette_pixels(area.w as u16, area.h as u16, indices, palette, Some(UNCHANGED));
+    let mut pixels = vec![[0; 4]; (area.w * area.h) as usize];
+    for &(at, Rgba { r, g, b, .. }) in changes {
+        pixels[((at.y - area.y) * area.w + at.x - area.x) as usize] = [r, g, b, u8::MAX];
+    }
+    let mut frame =
+        gif::Frame::from_rgba_speed(area.w as u16, area.h as u16, pixels.as_flattened_mut(), QUANTISING_SPEED);
     (frame.left, frame.top, frame.delay, frame.dispose) =
         (area.x as u16, area.y as u16, delay, gif::DisposalMethod::Keep);
     frame.make_lzw_pre_encoded();
     frame
-}
-
-/// A palette and each pixel's place in it, if 255 colours are enough once channels are cut to `kept_bits`.
-fn indexed(changes: &Changes, area: Rect, kept_bits: u8) -> Option<(Vec<u8>, Vec<u8>)> {
-    let (mut places, mut palette) = (FxHashMap::default(), vec![0; 3]);
-    let mut indices = vec![UNCHANGED; (area.w * area.h) as usize];
-    for &(at, Rgba { r, g, b, .. }) in changes {
-        let next = places.len() + 1;
-        let place = *places.entry([r, g, b].map(|channel| channel & kept_bits)).or_insert(next);
-        palette.extend([r, g, b].into_iter().filter(|_| place == next));
-        indices[((at.y - area.y) * area.w + at.x - area.x) as usize] = u8::try_from(place).ok()?;
-    }
-    Some((palette, indices))
 }

@@ -16,7 +16,7 @@ use crate::game::{Event, Rules, State, Step};
 pub(crate) enum Item {
     Trinket,
     Checkpoint,
-    /// To have taken the trinket with this number. Only the planner asks for it, so no bound knows it.
+    /// To have taken the trinket with this number. Only the optimiser asks for it, so no bound knows it.
     Taken(i32),
 }
 

@@ -107,7 +107,8 @@ impl XSet {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.0.iter().fold(0, |all, word| all | word) == 0
+        let [a, b, c, d, e, f] = self.0;
+        a | b | c | d | e | f == 0
     }
 
     /// The positions whose entry in `row`, which has one for each that fits, is no more than `most`.
@@ -164,21 +165,23 @@ impl XSet {
     }
 
     /// Every position moved by `dx`. What no longer fits is lost.
-    #[inline]
+    #[inline(always)]
     pub fn moved(&self, dx: i32) -> Self {
-        let words = &self.0;
-        match dx {
-            0 => *self,
-            1..64 => Self(std::array::from_fn(|i| words[i] << dx | if i > 0 { words[i - 1] >> (64 - dx) } else { 0 })),
-            -63..0 => Self(std::array::from_fn(|i| {
-                words[i] >> -dx | if i + 1 < WORDS { words[i + 1] << (64 + dx) } else { 0 }
-            })),
-            _ => {
-                let whole =
-                    Self(std::array::from_fn(|i| words.get((i as i32 - dx / 64) as usize).copied().unwrap_or(0)));
-                whole.moved(dx % 64)
-            }
+        let (words, mut moved) = (&self.0, [0; WORDS]);
+        for i in 0..WORDS {
+            moved[i] = match dx {
+                0 => words[i],
+                1..64 => words[i] << dx | if i > 0 { words[i - 1] >> (64 - dx) } else { 0 },
+                -63..0 => words[i] >> -dx | if i + 1 < WORDS { words[i + 1] << (64 + dx) } else { 0 },
+                _ => return self.moved_far(dx),
+            };
         }
+        Self(moved)
+    }
+
+    #[cold]
+    fn moved_far(&self, dx: i32) -> Self {
+        Self(std::array::from_fn(|i| self.0.get((i as i32 - dx / 64) as usize).copied().unwrap_or(0))).moved(dx % 64)
     }
 
     /// Every position that is up to `dx` from one in the set, in the direction of its sign.
@@ -191,7 +194,7 @@ impl XSet {
     }
 
     /// Every position within `reach` of one in the set.
-    #[inline]
+    #[inline(always)]
     pub fn widened(mut self, reach: i32) -> Self {
         for step in doublings(reach) {
             self |= self.moved(step) | self.moved(-step);
@@ -201,6 +204,7 @@ impl XSet {
 }
 
 /// Steps that add up to `reach`, each small enough that spreading by them in turn leaves no gaps.
+#[inline]
 fn doublings(reach: i32) -> impl Iterator<Item = i32> {
     let mut covered = 0;
     std::iter::from_fn(move || {
@@ -214,9 +218,12 @@ macro_rules! bitwise {
     ($operator:ident $method:ident, $assign:ident $assign_method:ident) => {
         impl $operator for XSet {
             type Output = Self;
-            #[inline]
-            fn $method(self, other: Self) -> Self {
-                Self(std::array::from_fn(|word| self.0[word].$method(other.0[word])))
+            #[inline(always)]
+            fn $method(mut self, other: Self) -> Self {
+                for word in 0..WORDS {
+                    self.0[word].$assign_method(other.0[word]);
+                }
+                self
             }
         }
 
@@ -235,7 +242,8 @@ impl Not for XSet {
     type Output = Self;
     #[inline]
     fn not(self) -> Self {
-        Self(self.0.map(|word| !word))
+        let [a, b, c, d, e, f] = self.0;
+        Self([!a, !b, !c, !d, !e, !f])
     }
 }
 

@@ -22,6 +22,8 @@ const TOURNAMENTS: [usize; 4] = [2, 8, 24, 64];
 const REPLACEMENT: u32 = 6;
 /// How many frames later than the first they may be, which keeps routes from growing without end.
 const LATEST: u32 = 200;
+/// After this many tries, a cell takes the next visitor as its second state.
+const WORN: u32 = 2;
 /// A cell that is further than this from a lead counts as this far.
 const FURTHEST: u16 = 150;
 
@@ -46,12 +48,18 @@ struct Cell {
     save: SaveState,
     earliest: u32,
     visits: u32,
+    /// How often it was started from on the way to a lead.
+    tries: u32,
+    /// A later visitor, who meets the enemies at another point of their rounds, and the tries when they came.
+    recent: Option<(SaveState, u32)>,
 }
 
 #[derive(Default)]
 pub(super) struct Archive {
     cells: Vec<Cell>,
     index: FxHashMap<u64, u32>,
+    /// Its cells do not tell checkpoints or used script boxes apart, so there are far fewer.
+    pub is_coarse: bool,
 }
 
 impl Archive {
@@ -66,15 +74,17 @@ impl Archive {
 
     /// A state from a cell with few visits. Given a lead and the nearest cell's distance, it favours those near it.
     pub fn choose(&mut self, rng: &mut Rng, lead: Option<(&NavGrid, u16)>) -> Option<SaveState> {
+        let counts_tries = lead.is_some() && rng.bool();
         let cost = |&index: &usize| {
-            let Cell { save, visits, .. } = &self.cells[index];
+            let Cell { save, visits, tries, .. } = &self.cells[index];
             let behind = lead.map_or(0, |(lead, nearest)| lead.frames(&save.player).saturating_sub(nearest));
-            u64::from(visits + 1) * u64::from(behind.min(FURTHEST) + 2)
+            u64::from(if counts_tries { tries } else { visits } + 1) * u64::from(behind.min(FURTHEST) + 2)
         };
-        let size = TOURNAMENTS[rng.usize(..TOURNAMENTS.len())] * if lead.is_some() { 2 } else { 1 };
+        let size = TOURNAMENTS[rng.usize(..TOURNAMENTS.len())] * if lead.is_some() { 3 } else { 1 };
         let index = (0..size).filter_map(|_| rng.choice(0..self.cells.len())).min_by_key(cost)?;
-        self.cells[index].visits += 1;
-        Some(self.cells[index].save.clone())
+        let cell = &mut self.cells[index];
+        (cell.visits, cell.tries) = (cell.visits + 1, cell.tries + u32::from(lead.is_some()));
+        Some(cell.recent.as_ref().filter(|_| rng.u8(..3) > 0).map_or(&cell.save, |(save, _)| save).clone())
     }
 
     /// Counts a visit on some frame of a route, and may keep its state. Says whether the cell is new.
@@ -85,16 +95,21 @@ impl Archive {
         rng: &mut Rng,
         save: impl FnOnce() -> SaveState,
     ) -> bool {
+        let key = if self.is_coarse { key.coarsened() } else { *key };
         let name = digest((key.cell(player), player.can_flip(), vanished_platforms(world).count_ones().min(3)));
         let Some(&index) = self.index.get(&name) else {
             self.index.insert(name, self.cells.len() as u32);
-            self.cells.push(Cell { save: save(), earliest: frame, visits: 0 });
+            self.cells.push(Cell { save: save(), earliest: frame, visits: 0, tries: 0, recent: None });
             return true;
         };
         let cell = &mut self.cells[index as usize];
         cell.visits += 1;
         if frame < cell.earliest || (frame <= cell.earliest + LATEST && rng.u32(..REPLACEMENT + cell.visits / 8) == 0) {
             (cell.save, cell.earliest) = (save(), cell.earliest.min(frame));
+        } else if frame <= cell.earliest + 4 * LATEST
+            && cell.tries >= cell.recent.as_ref().map_or(0, |(_, tries)| *tries) + WORN
+        {
+            cell.recent = Some((save(), cell.tries));
         }
         false
     }

@@ -93,6 +93,8 @@ pub(crate) struct RegionId {
 pub(crate) struct WorldKey {
     pub region: RegionId,
     shared: u64,
+    /// The same without the checkpoint, and without the script boxes that are used up.
+    coarse: u64,
     /// The teleporters' map is open, and counts a press only after a release.
     is_choosing: bool,
     /// The cell of those who have died here.
@@ -127,10 +129,10 @@ impl SearchParams {
         // A script may have added to the room, taken from it, or changed how it wraps.
         let is_gone = |entity: &&Entity| entity.state == EntityState::Gone;
         let gone = if level.is_custom { world.entities.iter().filter(is_gone).count() } else { 0 };
-        let changes = (scene.stage, gone, world.blocks.triggers().count());
-        let (shared, is_choosing) = (digest((region, clocks(world), changes)), is_choosing(world));
+        let coarse = digest((region, clocks(world), scene.stage, gone));
+        let (shared, is_choosing) = (digest((coarse, world.blocks.triggers().count())), is_choosing(world));
         if !self.problem.allows_deaths {
-            return WorldKey { region, shared, is_choosing, dead_cell: 0 };
+            return WorldKey { region, shared, coarse, is_choosing, dead_cell: 0 };
         }
         // Where a death may help, a checkpoint that is near tells cells apart.
         let (room, respawn) = (scene.room, scene.respawn);
@@ -141,11 +143,15 @@ impl SearchParams {
         // A death in the checkpoint's own room does not load it again.
         let left_behind = (room == respawn.room).then(|| (vanished_platforms(world) != 0, scene.has_prize_tile));
         let shared = digest((shared, scene.has_prize_tile, is_near.then_some(checkpoint)));
-        WorldKey { region, shared, is_choosing, dead_cell: digest((region.progress, checkpoint, left_behind)) }
+        WorldKey { region, shared, coarse, is_choosing, dead_cell: digest((region.progress, checkpoint, left_behind)) }
     }
 }
 
 impl WorldKey {
+    pub(super) fn coarsened(self) -> Self {
+        Self { shared: self.coarse, ..self }
+    }
+
     /// The cell of a living player, among cells of side `1 << bits` whose grid is moved by `offset`.
     #[inline]
     pub fn cell_of_size(&self, player: &Player, bits: u32, offset: Point) -> u64 {

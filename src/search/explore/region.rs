@@ -9,7 +9,7 @@ use fastrand::Rng;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::archive::{Archive, SaveState};
-use super::cells::{Moves, RegionId, SearchParams, WorldKey, digest, heading, vanished_platforms};
+use super::cells::{Moves, Purpose, RegionId, SearchParams, WorldKey, digest, heading, vanished_platforms};
 use super::inventory::Inventory;
 use super::leads::Leads;
 use crate::base::geometry::Point;
@@ -142,9 +142,10 @@ impl Region {
         self.grid.open.is_empty() && self.grid.resolution + 1 == RESOLUTIONS.len()
     }
 
-    /// Random play starts once the coarsest search is over, and gets three quarters of the work.
-    pub(super) fn is_due_for_random_play(&self) -> bool {
-        !self.is_fresh() && 4 * self.random_work < 3 * self.work
+    /// Random play starts once the coarsest search is over, and gets most of the work.
+    pub(super) fn is_due_for_random_play(&self, purpose: Purpose) -> bool {
+        let eighths = if purpose == Purpose::Cover { 7 } else { 6 };
+        !self.is_fresh() && 8 * self.random_work < eighths * self.work
     }
 
     pub(super) fn bytes(&self) -> usize {

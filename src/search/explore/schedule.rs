@@ -27,6 +27,9 @@ const DOMINATED: u64 = 64;
 /// Each step by which an inventory is behind the largest doubles its weight, this many times at most.
 const MOST_DOUBLINGS: u32 = 4;
 
+/// A crewmate is needed to win, so a region that may reach one gets this many times the work.
+const CREWMATE: u64 = 8;
+
 /// On the way to a goal, a lead's weight grows by 1 with each stretch of this much work.
 const FADING: u64 = 400_000;
 /// A region's weight grows with the later ones that have leads, up to this many.
@@ -45,6 +48,7 @@ pub(super) struct Priority {
     has_led_on: bool,
     weight: u64,
     best_leads: LandmarkSet,
+    leads_to_a_crewmate: bool,
     /// Its work since it last gave anything new.
     fruitless_work: u64,
     inventory_size: u32,
@@ -117,7 +121,8 @@ impl Explorer {
         let larger = self.regions_in(id.room).filter(is_larger);
         let scale = |is_dominated: bool| if is_dominated { DOMINATED } else { 1 };
         let is_dominated = larger.clone().next().is_some();
-        let mut best = (if region.is_fresh() && !is_dominated { 1 } else { NO_LEAD * scale(is_dominated) }, 0);
+        let is_unexplored = region.is_fresh() && (!is_covering || self.regions_in(id.room).all(Region::is_fresh));
+        let mut best = (if is_unexplored && !is_dominated { 1 } else { NO_LEAD * scale(is_dominated) }, 0);
         for (lead, landmark) in members(leads.live()).map(|lead| (lead, &leads.map.landmarks[lead])) {
             let is_among = |set| leads.map.those(set, |other| other.kind == landmark.kind) != 0;
             let weight = match landmark.kind {
@@ -163,8 +168,10 @@ impl Explorer {
         } else if is_unmapped {
             best = (if self.priorities[index].has_led_on && !region.is_fresh() { NO_LEAD } else { 1 }, 0);
         }
+        let crew = leads.map.those(best.1, |landmark| matches!(landmark.kind, LandmarkKind::Crewmate(_)));
         drop(larger);
         let priority = &mut self.priorities[index];
+        (best.1, priority.leads_to_a_crewmate) = (if crew != 0 { crew } else { best.1 }, crew != 0);
         priority.fruitless_work *= u64::from(self.regions[index].leads.in_reach == in_reach);
         ((priority.weight, priority.best_leads), priority.is_stale) = (best, false);
     }
@@ -174,7 +181,7 @@ impl Explorer {
         let lead = |index: usize| {
             let leads: Vec<usize> = members(self.priorities[index].best_leads).collect();
             // Some turns have no lead, since the way may be one that the flood knows nothing of.
-            let (is_due, rng) = (self.regions[index].work > 2 * TURN as u64, &mut self.regions[index].rng);
+            let (is_due, rng) = (self.regions[index].work > TURN as u64, &mut self.regions[index].rng);
             (index, rng.choice(leads).filter(|_| is_due && rng.u8(..4) > 0))
         };
         regions.into_iter().map(lead).collect()
@@ -246,7 +253,7 @@ impl Explorer {
     pub(super) fn choose_for_coverage(&mut self) -> Chosen {
         let largest = self.priorities.iter().map(|priority| priority.inventory_size).max().unwrap_or(0);
         let cost = |it: &Priority| {
-            let weight = if it.is_stale { 1 } else { it.weight };
+            let weight = if it.is_stale { 1 } else { it.weight } * if it.leads_to_a_crewmate { 1 } else { CREWMATE };
             ((it.fruitless_work + TURN as u64 / 2) * weight) << (largest - it.inventory_size).min(MOST_DOUBLINGS)
         };
         let mut queue: std::collections::BinaryHeap<_> =

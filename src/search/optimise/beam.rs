@@ -1,4 +1,4 @@
-//! Shortens a route by a beam of real states that follows the chart, straight through the doors.
+//! Shortens a route by a beam of real states that follows the cost-to-go, straight through the doors.
 //!
 //! In each cell it keeps the states that are furthest along, whichever way they go, so a lead of one pixel is not lost.
 //! Whenever a state is one that the best route has later, the rest of that route is tried from it. So a gain counts
@@ -15,7 +15,7 @@ use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::world::World;
 use crate::search::core::budget::Stop;
-use crate::search::core::frontier::{Frontier, Heuristic};
+use crate::search::core::frontier::{Frontier, Heuristic, Node};
 use crate::search::core::problem::{Cursor, Leg};
 use crate::search::explore::cells::{
     CELL_BITS, FRAME, SearchParams, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
@@ -33,7 +33,7 @@ const WIDER_AT_AN_EXIT: usize = 8;
 
 pub(crate) struct Beam<'a> {
     pub params: &'a SearchParams,
-    pub chart: &'a CostToGo,
+    pub cost_to_go: &'a CostToGo,
     pub width: usize,
     pub round: u32,
     pub fixed_ending: usize,
@@ -53,7 +53,7 @@ impl Heuristic for Beam<'_> {
         Some(match (*is_scripted || !player.has_control()) && !has_just_died {
             true => parent.saturating_sub(FRAME),
             false => self
-                .chart
+                .cost_to_go
                 .cost(world_key.cell(player))
                 .unwrap_or(parent + if has_just_died { 60 * FRAME } else { FRAME }),
         })
@@ -70,8 +70,8 @@ impl Heuristic for Beam<'_> {
     }
 }
 
-/// What must be the same for the rest of a route to be worth trying from a state.
-fn stance(world: &World, leg: Leg, player: &Player) -> u64 {
+/// A digest of what two states must share for the rest of a route to be worth trying from both.
+fn pose_key(world: &World, leg: Leg, player: &Player) -> u64 {
     // On a floor the speed of falling cycles below one pixel, which seldom changes what follows.
     let vy = if player.vy.abs() < 1.0 { 0.0 } else { player.vy };
     digest((world.scene.room, leg, player.at, player.flipped, player.vx.to_bits(), vy.to_bits(), player.dying))
@@ -81,7 +81,7 @@ fn stance(world: &World, leg: Leg, player: &Player) -> u64 {
 struct Incumbent {
     keys: Vec<Keys>,
     points: Vec<Cursor>,
-    /// The last frame with each stance.
+    /// The last frame with each [`pose_key`].
     frames: FxHashMap<u64, usize>,
 }
 
@@ -90,8 +90,9 @@ impl Beam<'_> {
         let (context, keys) = (&*self.params.context, self.params.context.best()?.to_vec());
         let points = context.start.along(context.rules(), &self.params.problem, &keys);
         let open = points.iter().enumerate().take(keys.len() + 1 - self.fixed_ending.max(1));
-        let frames =
-            open.map(|(frame, Cursor { state, leg, .. })| (stance(&state.world, *leg, &state.player), frame)).collect();
+        let frames = open
+            .map(|(frame, Cursor { state, leg, .. })| (pose_key(&state.world, *leg, &state.player), frame))
+            .collect();
         context.budget.count(3 * keys.len(), 0);
         Some(Incumbent { keys, points, frames })
     }
@@ -102,9 +103,9 @@ impl Beam<'_> {
         while let Some(incumbent) = self.incumbent().filter(|_| frames_left > self.fixed_ending) {
             let first = incumbent.keys.len().saturating_sub(frames_left);
             let Some(nearest) = self.run(&incumbent, first..incumbent.keys.len()).await? else { break };
-            // It goes on from the route's first door past where it was stuck.
+            // The next beam starts at the route's first door past where this one was stuck.
             let cost = |Cursor { state, leg, .. }: &Cursor| {
-                self.chart.cost(self.params.world_key(&state.world, *leg).cell(&state.player))
+                self.cost_to_go.cost(self.params.world_key(&state.world, *leg).cell(&state.player))
             };
             let past = incumbent
                 .points
@@ -121,7 +122,7 @@ impl Beam<'_> {
         Ok(())
     }
 
-    /// A tower's camera sets the pace, so all that counts there is how the player leaves, which a narrow beam misses.
+    /// In a tower the camera sets the pace, so frames are gained only in leaving it. That takes a wider beam.
     pub async fn shorten_tower_exits(&self) -> Result<(), Stop> {
         let (wide, mut done) = (Beam { width: (self.width * WIDER_AT_AN_EXIT).min(WIDEST), ..*self }, 0);
         while let Some(incumbent) = self.incumbent() {
@@ -138,7 +139,7 @@ impl Beam<'_> {
     async fn run(&self, incumbent: &Incumbent, Range { start: first, end }: Range<usize>) -> Result<Option<u32>, Stop> {
         let (context, start) = (&*self.params.context, &incumbent.points[first]);
         let cell = self.params.world_key(&start.state.world, start.leg).cell(&start.state.player);
-        let rating = self.chart.cost(cell).unwrap_or((incumbent.keys.len() - first) as u32 * FRAME);
+        let rating = self.cost_to_go.cost(cell).unwrap_or((incumbent.keys.len() - first) as u32 * FRAME);
         let mut frontier = Frontier::new(context, &self.params.problem, start, rating, false);
         let (mut ages, mut nearest, mut gain) = (FxHashMap::default(), (rating, 0), 0);
         while first + (frontier.frame as usize) < end.min(incumbent.keys.len() - self.fixed_ending - gain) {
@@ -167,8 +168,9 @@ impl Beam<'_> {
             // Where things move, two routes are in step only if they came in together.
             let may_be_in_step =
                 setting.entered_on == frontier.frame || frontier.frame.is_multiple_of(16) || self.fixed_ending > 0;
-            let frame =
-                *incumbent.frames.get(&may_be_in_step.then(|| stance(&setting.world, setting.leg, &node.player()))?)?;
+            let frame = *incumbent
+                .frames
+                .get(&may_be_in_step.then(|| pose_key(&setting.world, setting.leg, &node.player()))?)?;
             (frame > now + gain && setting.world.entities == incumbent.points[frame].state.world.entities)
                 .then_some((frame, node))
         });
@@ -177,10 +179,11 @@ impl Beam<'_> {
         context.offer(&route).then(|| frame - now - gain)
     }
 
+    /// Ranks by cost-to-go, with penalties that keep the beam spread over many cells and many phases of the room.
     fn scores(&self, frontier: &Frontier, least: u32, ages: &mut FxHashMap<u32, u32>) -> Vec<(u32, u32)> {
         // Each round has another grid, so that what one loses the next may keep.
         let offset = Point::new(self.round as i32 * 3, self.round as i32 * 5);
-        let rank_chunk = |(chunk, nodes): (usize, &[crate::search::core::frontier::Node])| {
+        let rank_chunk = |(chunk, nodes): (usize, &[Node])| {
             let (mut world_key, mut ranks) = (None, Vec::with_capacity(nodes.len()));
             for (index, node) in (chunk as u32 * 1024..).zip(nodes) {
                 let (setting, player) = (frontier.setting(node), node.player());
@@ -209,14 +212,12 @@ impl Beam<'_> {
         for cell in ranked.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32) {
             let age = ages.entry((cell[0].0 >> 32) as u32).or_default();
             *age += 1;
-            let is_waiting = is_idle(
-                &frontier.setting(&frontier.nodes[cell[0].3 as usize]).world,
-                &frontier.nodes[cell[0].3 as usize].player(),
-            );
+            let first = &frontier.nodes[cell[0].3 as usize];
+            let is_waiting = is_idle(&frontier.setting(first).world, &first.player());
             *age -= u32::from(is_waiting);
             let staleness = age.saturating_sub(FRESH_FOR) * FRAME / 2;
             for (worlds_ahead, states) in (0..).zip(cell.chunk_by(|a, b| a.0 == b.0)) {
-                // States that differ only in what the lead leaves out come after all those that differ in it.
+                // A state with the same position and speed as the one before it adds little, so it ranks lower.
                 let mut twins = 0;
                 for (place, (_, lead, _, index)) in states.iter().enumerate() {
                     let is_twin = place > 0 && states[place - 1].1 == *lead;

@@ -2,9 +2,7 @@
 //!
 //! It knows gravity, spikes, platforms and scripts, since the moves do. It ignores timing, so it is no bound.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
+use pathfinding::directed::dijkstra::dijkstra_reach;
 use rustc_hash::FxHashMap;
 
 use crate::search::explore::Explorer;
@@ -31,17 +29,8 @@ pub(crate) struct CostToGo(FxHashMap<u64, u32>);
 impl CostToGo {
     pub fn new(graph: &MoveGraph, goal: u64) -> Self {
         let into: FxHashMap<u64, &[_]> = graph.0.chunk_by(|a, b| a.0 == b.0).map(|moves| (moves[0].0, moves)).collect();
-        let (mut costs, mut queue) = (FxHashMap::from_iter([(goal, 0)]), BinaryHeap::from([Reverse((0, goal))]));
-        while let Some(Reverse((cost, cell))) = queue.pop() {
-            for &(_, from, step) in into.get(&cell).copied().filter(|_| costs[&cell] == cost).unwrap_or_default() {
-                let known = costs.entry(from).or_insert(u32::MAX);
-                if cost + step < *known {
-                    *known = cost + step;
-                    queue.push(Reverse((cost + step, from)));
-                }
-            }
-        }
-        Self(costs)
+        let before = |cell: &u64| into.get(cell).into_iter().copied().flatten().map(|&(_, from, cost)| (from, cost));
+        Self(dijkstra_reach(&goal, before).map(|reached| (reached.node, reached.total_cost)).collect())
     }
 
     #[inline]

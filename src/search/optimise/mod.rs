@@ -1,11 +1,11 @@
 //! Long routes: one at once, and a better one the longer it runs.
 //!
-//! Everything here is a heuristic, and proves nothing. It knows no rule of the game: it plays the simulator, so
-//! cutscenes, towers and teleporters are nothing special. What it finds counts only once it has been replayed.
+//! Everything here is a heuristic, and proves nothing. What it finds counts only once it has been replayed.
 //!
-//! 1. The [`explorer`] goes from room to room until it meets the goal.
-//! 2. It then maps the rooms along the best route, and the [`chart`] turns that into frames to the goal.
-//! 3. A [`beam`] follows the chart across the doors, with many states at once. Each round maps more, and is wider.
+//! 1. The explorer goes from room to room until it meets the goal.
+//! 2. It then records its moves in the rooms along the best route, and they give a [`cost_to_go`].
+//! 3. A [`beam`] search follows that across the doors. Each round maps more, and is wider.
+//! 4. At the end, [`simplify`] makes the route easier to play.
 
 mod beam;
 mod cost_to_go;
@@ -34,9 +34,9 @@ pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<
     let (mut mapper, mut width) = (explorer(Purpose::MapMoves), FIRST_WIDTH);
     for round in 0.. {
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
-        mapper.map_along(&route, round / 2 + u32::from(round > 0), (2 * width * route.len()) as u64).await?;
-        let chart = CostToGo::new(&MoveGraph::new(&mapper), GOAL);
-        let beam = Beam { params: &mapper.params, chart: &chart, width, round, fixed_ending };
+        mapper.map_along(&route, round / 2 + u32::from(round > 0), (width * route.len() / 2) as u64).await?;
+        let cost_to_go = CostToGo::new(&MoveGraph::new(&mapper), GOAL);
+        let beam = Beam { params: &mapper.params, cost_to_go: &cost_to_go, width, round, fixed_ending };
         beam.shorten().await?;
         beam.shorten_tower_exits().await?;
         width *= 2;

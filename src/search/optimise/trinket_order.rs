@@ -64,12 +64,12 @@ pub(crate) async fn with_trinkets_in_order(context: &Arc<Context>) -> Result<Opt
         let (ways, mut costs) = (MoveGraph::new(&explorer), vec![Vec::new(); stops.len()]);
         for &to in &stops {
             context.budget.pause().await?;
-            let chart = CostToGo::new(&ways, to);
+            let cost_to_go = CostToGo::new(&ways, to);
             context.budget.count(ways.len(), 0);
             costs
                 .iter_mut()
                 .zip(&stops)
-                .for_each(|(costs, &from)| costs.push(chart.cost(from).map_or(UNKNOWN, u64::from)));
+                .for_each(|(costs, &from)| costs.push(cost_to_go.cost(from).map_or(UNKNOWN, u64::from)));
         }
         let tour = shortened((0..stops.len()).collect(), &costs);
         for find in tour[1..stops.len() - 1].iter().map(|stop| explorer.trinkets[stop - 1]) {

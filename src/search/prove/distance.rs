@@ -69,7 +69,7 @@ pub(crate) struct Distance<'a> {
     holds_on: Cache<StageId, bool>,
     floods: FxHashMap<(Leg, RoomPos), RoomDistances>,
     /// The floods to look at on the next frame.
-    stirred: BTreeSet<(Leg, RoomPos)>,
+    active: BTreeSet<(Leg, RoomPos)>,
     /// The rooms that hold a token to each room.
     token_sources: FxHashMap<RoomPos, Vec<RoomPos>>,
     /// Where a route that ends on entering the goal's room must enter it.
@@ -123,17 +123,17 @@ impl<'a> Distance<'a> {
         let (memory, legs) = (context.budget.lease(), context.start.leg..=problem.last_leg());
         memory.add(layouts.len() * 2 * size_of::<Layout>());
         context.budget.count(layouts.len() * 1000, 0);
-        let stirred: BTreeSet<_> = legs.flat_map(|leg| rooms.iter().map(move |&room| (leg, room))).collect();
+        let active: BTreeSet<_> = legs.flat_map(|leg| rooms.iter().map(move |&room| (leg, room))).collect();
         // A revival sets gravity as it likes.
         let may_revive = problem.allows_deaths || start.player.reviving > 0;
-        let has_gravity = kind == DistanceKind::Falling && !may_revive && stirred.len() <= MOST_WITH_GRAVITY;
-        let climb = |&room: &RoomPos| {
+        let has_gravity = kind == DistanceKind::Falling && !may_revive && active.len() <= MOST_WITH_GRAVITY;
+        let tower_bound = |&room: &RoomPos| {
             let stage = rules.stage_for(room, progress);
             let tower = rules.room(stage).tower.filter(|_| rules.dead_end_at(room).is_none())?;
             Some((room, TowerBound::new(rules, problem, stage, tower)))
         };
         let may_climb = !may_revive && !start.player.is_dead() && kind != DistanceKind::ToTheStory;
-        let towers = all.iter().filter(|_| may_climb).filter_map(climb).collect();
+        let towers = all.iter().filter(|_| may_climb).filter_map(tower_bound).collect();
         let phases = if has_gravity { Phases::with_gravity(!token_sources.is_empty()) } else { Phases::ONE };
         let (floods, holds_for, after_respawn) =
             (FxHashMap::default(), Cache::default(), vec![0; problem.via.len() + 1]);
@@ -149,7 +149,7 @@ impl<'a> Distance<'a> {
             holds_for,
             holds_on: Cache::default(),
             floods,
-            stirred,
+            active,
             token_sources,
             doorway: Box::new(rows_of([problem
                 .end_of(problem.last_leg())
@@ -211,7 +211,7 @@ impl<'a> Distance<'a> {
             match ways.filter_map(|(outlet, frames)| Some(frames + self.beyond(leg, outlet)?)).min() {
                 Some(frames) if frames <= self.horizon => {
                     self.first_reached.insert((leg, room), self.horizon);
-                    self.stir(leg, room, true);
+                    self.activate(leg, room, true);
                 }
                 later => is_waiting |= later.is_some(),
             }
@@ -221,10 +221,10 @@ impl<'a> Distance<'a> {
 
     /// The fewest frames that a player in a tower still needs.
     fn in_a_tower(&self, world: &World, leg: Leg) -> Option<u32> {
-        let climb =
+        let tower_bound =
             self.towers.get(&world.scene.room).filter(|_| world.is_only_scrolling() && self.holds_for(world))?;
         let beyond = |outlet| self.beyond(leg, outlet).unwrap_or(self.horizon);
-        climb.ways_on(world.scene.camera.y.into()).map(|(outlet, frames)| frames + beyond(outlet)).min()
+        tower_bound.ways_on(world.scene.camera.y.into()).map(|(outlet, frames)| frames + beyond(outlet)).min()
     }
 
     /// Whoever is at the end of a leg is as near the goal as they would be on the next.
@@ -241,7 +241,7 @@ impl<'a> Distance<'a> {
     }
 
     /// Marks a room, and all that lead into its fresh positions.
-    fn stir(&mut self, leg: Leg, room: RoomPos, is_at_an_edge: bool) {
+    fn activate(&mut self, leg: Leg, room: RoomPos, is_at_an_edge: bool) {
         let (level, steps) =
             (&self.context.rules().level, Rect::new(0, 0, 1, 1).grown(is_at_an_edge.into(), is_at_an_edge.into()));
         let around = steps.points().map(|step| level.arrival(room, room.step(step.x, step.y)));
@@ -251,7 +251,7 @@ impl<'a> Distance<'a> {
             let earlier = (self.context.start.leg..leg)
                 .rev()
                 .take_while(|&leg| self.context.problem.via[usize::from(leg)].room == source);
-            self.stirred.extend([leg].into_iter().chain(earlier).map(|leg| (leg, source)));
+            self.active.extend([leg].into_iter().chain(earlier).map(|leg| (leg, source)));
         }
     }
 
@@ -275,7 +275,7 @@ impl<'a> Distance<'a> {
             }
         }
         if has_grown {
-            self.stir(leg, room, is_at_an_edge);
+            self.activate(leg, room, is_at_an_edge);
         }
     }
 
@@ -284,16 +284,16 @@ impl<'a> Distance<'a> {
         let context = self.context;
         while self.horizon < horizon.min(u32::from(UNREACHED) - 1) {
             context.budget.pause().await?;
-            let stirred = std::mem::take(&mut self.stirred);
-            let is_large = context.is_parallel && stirred.len() * self.phases.0 >= 4;
-            let found = parallel::map_if(is_large, &stirred, |&(leg, room)| self.one_frame_before(leg, room));
-            context.budget.count(stirred.len() * self.phases.0 * 50, 0);
+            let active = std::mem::take(&mut self.active);
+            let is_large = context.is_parallel && active.len() * self.phases.0 >= 4;
+            let found = parallel::map_if(is_large, &active, |&(leg, room)| self.one_frame_before(leg, room));
+            context.budget.count(active.len() * self.phases.0 * 50, 0);
             self.horizon += 1;
             self.floods.values_mut().for_each(|flood| flood.front.fresh.fill(None));
-            stirred.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
+            active.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
             self.pass_places();
             let is_waiting = self.open_towers();
-            if self.stirred.is_empty() && !is_waiting {
+            if self.active.is_empty() && !is_waiting {
                 // Nothing is left to reach, so whatever has not been never will be.
                 self.horizon = NEVER;
             }

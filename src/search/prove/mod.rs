@@ -1,4 +1,18 @@
 //! Lower bounds, and the exact search that meets them.
+//!
+//! These are all the pruning rules, in the order in which a state meets them. The tests are in `search/soundness`,
+//! `search/tests.rs` and `rooms`, and `docs/solver.md` says why each rule loses no shortest route.
+//!
+//! | Rule | Where | Test |
+//! |---|---|---|
+//! | Leave out keys that cannot act | `core::hands` | `solving_agrees_with_plain_search` |
+//! | Step a world once for all who touch nothing | `core::timeline` | `a_frame_in_open_space_is_the_real_one` |
+//! | Drop a state too far from the goal | [`distance`] | `the_distance_covers_every_real_step` |
+//! | Wait for a tower's camera | `rooms::tower` | `the_distance_covers_every_step_in_a_tower` |
+//! | Drop a state outside the corridor | [`relaxation`] | `each_relaxed_step_covers_the_real_one` |
+//! | Merge equal states | `core::frontier` | `solving_agrees_with_plain_search` |
+//! | Drop a state seen on an earlier frame | `core::frontier` | `limited_hands_agree_with_plain_search` |
+//! | Prove without the story, and bound the way to it | `search` | `no_lower_bound_exceeds_an_earliest_arrival` |
 
 pub(crate) mod distance;
 mod exact;

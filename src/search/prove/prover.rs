@@ -20,14 +20,14 @@ use crate::search::core::problem::{Cursor, Status};
 /// The widths of searches that only look for a route.
 const NARROW_BEAM: usize = 15;
 const WIDE_BEAM: usize = 240;
-/// The longest route that is worth a glance. The planner is better at longer ones.
+/// The longest route that is worth such a search. The optimiser is better at longer ones.
 const LONGEST_BEAM_ROUTE: u32 = 400;
 /// How many deadlines past the wanted one a new coarse search serves.
 const GRACE: u32 = 12;
 /// The frames for which the distance's rooms are first chosen.
 const FIRST_RADIUS: u32 = 120;
-/// Work that is not worth weighing.
-const PETTY_WORK: u64 = 150_000;
+/// Any step that costs less work than this is worth trying.
+const NEGLIGIBLE_WORK: u64 = 150_000;
 const MOST_SEEDS: usize = 64;
 
 pub(crate) struct Prover<'a> {
@@ -38,8 +38,8 @@ pub(crate) struct Prover<'a> {
     seeds: Vec<Cursor>,
     first_frame: u32,
     /// The coarsest relaxed search so far. It serves every deadline up to its own.
-    reach: Option<ForwardPass>,
-    to_go: Option<BackwardPass>,
+    forward: Option<ForwardPass>,
+    backward: Option<BackwardPass>,
     /// The first arrival at the coarsest detail.
     soonest: u32,
 }
@@ -81,8 +81,8 @@ impl<'a> Prover<'a> {
             worlds: Worlds::new(context),
             seeds,
             first_frame,
-            reach: None,
-            to_go: None,
+            forward: None,
+            backward: None,
             soonest: 0,
         }
     }
@@ -93,7 +93,7 @@ impl<'a> Prover<'a> {
 
     /// Gravity makes a tighter distance, but over many rooms it can cost more than the search that it spares.
     fn add_gravity_if_cheap(&mut self) -> bool {
-        let is_cheap = self.distance.cost_with_gravity() <= self.context.budget.work().max(PETTY_WORK);
+        let is_cheap = self.distance.cost_with_gravity() <= self.context.budget.work().max(NEGLIGIBLE_WORK);
         let adds = is_cheap && self.distance.kind == DistanceKind::Flying;
         if adds {
             self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius);
@@ -171,7 +171,7 @@ impl<'a> Prover<'a> {
                 .await?;
             // Between rounds no state refers to any world.
             if self.worlds.memory.bytes() > context.budget.spare_bytes() {
-                (self.worlds, self.reach, self.to_go) = (Worlds::new(context), None, None);
+                (self.worlds, self.forward, self.backward) = (Worlds::new(context), None, None);
             }
         }
         Ok(())
@@ -197,19 +197,20 @@ impl<'a> Prover<'a> {
             let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
                 break;
             };
-            let mut reach = ForwardPass::new(&pass, context.budget.lease());
-            match reach.earliest(&pass).await? {
+            let mut forward = ForwardPass::new(&pass, context.budget.lease());
+            match forward.earliest(&pass).await? {
                 Arrival::Never if !context.problem.allows_deaths => context.raise_lower_bound(u32::MAX),
                 Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
                 Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
                     context.raise_lower_bound(frame);
-                    self.reach = Some(reach);
+                    self.forward = Some(forward);
                     break;
                 }
             }
             // The distance is likely to be as weak on the rest of the way as on the part that the pass got through.
-            let covered = nearest.saturating_sub(deadline - reach.frame).max(1);
-            let likely = (u64::from(reach.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
+            let covered = nearest.saturating_sub(deadline - forward.frame).max(1);
+            let likely =
+                (u64::from(forward.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
             slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(24));
             if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
                 (slack, nearest) = (8, self.bound_by_distance().await?);
@@ -250,29 +251,29 @@ impl<'a> Prover<'a> {
     /// Makes sure of the frames to go for a deadline, where a relaxed search can be used.
     async fn look_back(&mut self, deadline: u32) -> Result<(), Stop> {
         // They serve earlier deadlines too, and cost more the later their own is. So each looks further than the last.
-        let slack = match self.to_go.take() {
-            Some(to_go) if to_go.deadline >= deadline => {
-                self.to_go = Some(to_go);
+        let slack = match self.backward.take() {
+            Some(backward) if backward.deadline >= deadline => {
+                self.backward = Some(backward);
                 return Ok(());
             }
             Some(_) => 3 * (deadline - self.soonest) + 3,
             None => 1,
         };
-        let (context, reach) = (self.context, self.reach.take().filter(|reach| reach.deadline >= deadline));
+        let (context, forward) = (self.context, self.forward.take().filter(|forward| forward.deadline >= deadline));
         let wanted = (deadline + slack).min(context.upper_bound());
-        let last = reach.as_ref().map_or((wanted + GRACE).min(context.upper_bound()), |reach| reach.deadline);
+        let last = forward.as_ref().map_or((wanted + GRACE).min(context.upper_bound()), |forward| forward.deadline);
         self.look_ahead(last).await?;
         let Some(pass) = self.pass(Detail::Position, last).or(self.pass(Detail::Position, deadline)) else {
             return Ok(());
         };
-        let is_fit = |reach: &ForwardPass| reach.deadline == pass.deadline;
-        let mut reach = reach.filter(is_fit).unwrap_or_else(|| ForwardPass::new(&pass, context.budget.lease()));
-        let wanted = wanted.min(reach.deadline);
-        let arrival = BackwardPass::new(&mut reach, &pass, wanted, context.budget.lease()).await?;
+        let is_fit = |forward: &ForwardPass| forward.deadline == pass.deadline;
+        let mut forward = forward.filter(is_fit).unwrap_or_else(|| ForwardPass::new(&pass, context.budget.lease()));
+        let wanted = wanted.min(forward.deadline);
+        let arrival = BackwardPass::new(&mut forward, &pass, wanted, context.budget.lease()).await?;
         if let Arrival::On(soonest, _) = arrival {
             self.soonest = soonest.min(deadline);
         }
-        (self.reach, self.to_go) = (Some(reach), self.take_in(arrival, wanted));
+        (self.forward, self.backward) = (Some(forward), self.take_in(arrival, wanted));
         Ok(())
     }
 
@@ -281,14 +282,15 @@ impl<'a> Prover<'a> {
         self.look_back(deadline).await?;
         let context = self.context;
         // The better a deadline's corridor, the sooner it is worth settling.
-        let served = self.to_go.iter().flat_map(|to_go| [to_go.deadline, to_go.disturbed - 1]);
+        let served = self.backward.iter().flat_map(|backward| [backward.deadline, backward.disturbed - 1]);
         deadline = served.filter(|&served| served >= context.lower_bound()).fold(deadline, u32::min);
         let is_done = |deadline| context.lower_bound() > deadline || context.upper_bound() < deadline;
-        let coarse = self.to_go.as_ref().zip(self.reach.as_ref());
-        let mut corridor = coarse.and_then(|(to_go, reach)| Corridor::coarse(to_go, reach, self.first_frame, deadline));
+        let coarse = self.backward.as_ref().zip(self.forward.as_ref());
+        let mut corridor =
+            coarse.and_then(|(backward, forward)| Corridor::coarse(backward, forward, self.first_frame, deadline));
         for detail in [Detail::Speed, Detail::Taps] {
             let Some(guide) = corridor.as_ref().filter(|it| it.is_whole() && !is_done(deadline)) else { break };
-            // The first finer pass costs less than a glance, and often settles the deadline.
+            // The first finer pass costs less than a wide beam, and often settles the deadline.
             for width in [NARROW_BEAM, WIDE_BEAM].into_iter().filter(|_| detail == Detail::Taps) {
                 self.try_exact(deadline, Some(guide), width).await?;
             }

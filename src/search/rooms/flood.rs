@@ -244,13 +244,14 @@ mod tests {
     use super::*;
     use crate::game::level::start::Start;
     use crate::game::testing::{SHEET, any_arena, any_keys, level, room_text, rules_on};
+    use crate::search::soundness::worlds::any_world;
     use crate::search::tests::mostly_checked;
 
     proptest! {
         #![proptest_config(mostly_checked(48))]
 
         #[test]
-        fn the_flood_covers_every_place_that_play_comes_to(arena in any_arena(), keys in prop::collection::vec(any_keys(300, 9), 12)) {
+        fn the_flood_covers_every_place_that_play_comes_to(arena in prop_oneof![any_arena(), any_world()], keys in prop::collection::vec(any_keys(300, 9), 12)) {
             let (rules, start) = arena.play();
             let map = LevelMap::new(Tables::new(Arc::new(rules)));
             let flood = LevelFlood::run(&map, &start, |_, _| true);
@@ -260,8 +261,8 @@ mod tests {
                 let mut state = start.clone();
                 for (frame, &pressed) in keys.iter().enumerate() {
                     let (step, player) = (map.tables.rules.step(&mut state, pressed), state.player);
-                    let is_covered = meets(&flood.rooms[&state.world.scene.room].visited, Rect::sized(player.at, 1, 1));
-                    prop_assert!(is_covered || player.is_dead() || step.event.is_some(), "frame {frame}: {player:?}");
+                    let is_covered = || meets(&flood.rooms[&state.world.scene.room].visited, Rect::sized(player.at, 1, 1));
+                    prop_assert!(player.is_dead() || step.event.is_some() || is_covered(), "frame {frame}: {player:?}");
                 }
             }
         }

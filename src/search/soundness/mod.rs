@@ -84,8 +84,8 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, route: &[Keys]) 
     // The bound without the story holds for any route that keeps clear of it.
     let holds =
         |plain: &&Arc<Context>| plain.start.clone().follow(plain.rules(), &plain.problem, route).1 == Status::Arrives;
-    let plain_bound = search.plain.as_ref().filter(holds).map_or(0, |plain| plain.lower_bound());
-    (search.context.lower_bound().max(plain_bound), search.best())
+    let storyless_bound = search.storyless.as_ref().filter(holds).map_or(0, |plain| plain.lower_bound());
+    (search.context.lower_bound().max(storyless_bound), search.best())
 }
 
 /// A step of the distance covers a real one if it puts no state of a real route further off than the route does.

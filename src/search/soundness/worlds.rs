@@ -110,7 +110,7 @@ fn room_lines(room: RoomPos, centre: Point, fills: &[(Rect, char)], things: &[Pl
     format!("room {room}\ntiles\n{}\nend\nwrap {wrap}\n{}\n", rows.join("\n"), things.join("\n"))
 }
 
-pub(super) fn any_world() -> impl Strategy<Value = Arena> {
+pub(crate) fn any_world() -> impl Strategy<Value = Arena> {
     let centre = (prop_oneof![0..300, Just(0), Just(296)], prop_oneof![0..220, Just(4), Just(216)]);
     let near = || (-44..52, -44..52).prop_map(|(x, y)| Point::new(x, y));
     let tiles = ['#', '#', '#', '#', '#', '#', '%', '^', 'v', '_', '~', '[', ']'];

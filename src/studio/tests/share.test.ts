@@ -46,7 +46,7 @@ test("a link holds no data of the level, and the command gives the same answer",
   const strat = inflateRawSync(Buffer.from(/strat=([^&]*)/.exec(link)?.[1] ?? "", "base64url")).toString();
   assert.equal(
     strat,
-    'v6hit strat 1\nlevel "my $level.vvvvvv"\non 2.0,2.1,2.2,2.3,2.4\ninputs 5LF 25L 14R 5L 7RF 60R\n',
+    'v6hit strat 3\nlevel "my $level.vvvvvv"\non 2.0,2.1,2.2,2.3,2.4\ninputs 5LF 25L 14R 5L 7RF 60R\n',
   );
 
   const { results } = JSON.parse(shell(`${await page.getByLabel("Command line").innerText()} --format json`).stdout);

@@ -185,6 +185,16 @@ impl Solver {
         self.is_over()
     }
 
+    /// Searches until it is over, or until `watch`, which is asked between slices of work, gives a reason to stop.
+    pub(crate) fn run(&mut self, mut watch: impl FnMut(&Self) -> Option<Stop>) -> Result<Solution> {
+        let stop = loop {
+            if let Some(stop) = watch(self).or_else(|| self.advance(1).then_some(Stop::Work)) {
+                break stop;
+            }
+        };
+        self.solution(stop)
+    }
+
     /// No route is shorter than this many frames.
     pub fn lower_bound(&self) -> u32 {
         self.search.lower_bound().max(self.within_the_default.as_ref().map_or(0, |answer| answer.lower_bound))
@@ -197,7 +207,7 @@ impl Solver {
 
     /// The solution, where a proof that every route needs the story counts as one that there is none.
     pub(crate) fn solution_without_the_story(mut self) -> Result<Solution> {
-        self.search.settle_for_no_plain_route();
+        self.search.settle_for_no_storyless_route();
         self.solution(Stop::Work)
     }
 
@@ -300,18 +310,22 @@ impl Solver {
     }
 }
 
-/// Solves on each target. `drive` runs one search as far as it likes, and gives its solution. Targets that play alike
+/// Solves on each target. `drive` runs one search as far as it likes, and gives its solution. It is told how many
+/// searches are left, counting that one. Targets that play alike
 /// share a search.
 pub(crate) fn solve_all(
     scenario: &Scenario,
     targets: &[Target],
     request: &Request,
-    mut drive: impl FnMut(Solver) -> Result<Solution>,
+    mut drive: impl FnMut(Solver, u32) -> Result<Solution>,
 ) -> Result<Solutions> {
     let mut provenance = scenario.provenance(targets)?;
     let (mut results, mut rulesets, mut start): (Vec<Solution>, Vec<Arc<Rules>>, _) = Default::default();
-    for target in targets {
-        let tables = tables(scenario, target)?;
+    let all_tables: Vec<_> = targets.iter().map(|target| tables(scenario, target)).collect::<Result<_>>()?;
+    let needs_a_search =
+        |&index: &usize| all_tables[..index].iter().all(|it| !it.rules.plays_as(&all_tables[index].rules));
+    for (target, tables) in targets.iter().zip(all_tables.iter().cloned()) {
+        let searches_left = (results.len()..targets.len()).filter(needs_a_search).count() as u32;
         start = scenario.level.describe_room(scenario.begin(&tables.rules)?.world.scene.room);
         let twin = rulesets.iter().position(|known| known.plays_as(&tables.rules));
         rulesets.push(tables.rules.clone());
@@ -327,7 +341,7 @@ pub(crate) fn solve_all(
                 let borrowed =
                     long.and_then(|route| route.frames().get(request.options.opening.len()..)).map(<[Keys]>::to_vec);
                 request.options.route_to_beat = request.options.route_to_beat.or(borrowed);
-                drive(Solver::with_tables(scenario, target, request, tables)?)?
+                drive(Solver::with_tables(scenario, target, request, tables)?, searches_left)?
             }
         };
         results.push(solution);

@@ -10,7 +10,7 @@ use crate::tools::scenario::Scenario;
 const SNAP: i64 = 16;
 
 /// The line of a strat file that starts the player at a click or, without one, somewhere safe in the room.
-pub(super) fn find(scenario: &Scenario, position: RoomPos, click: Option<Point>) -> Result<String> {
+pub(crate) fn find(scenario: &Scenario, position: RoomPos, click: Option<Point>) -> Result<String> {
     let Some(room) = scenario.level.room(position) else { bail!("room {position} is outside the level") };
     Ok(match checkpoints(&scenario.level, position).next().filter(|_| click.is_none()) {
         Some(number) => format!("checkpoint {number}"),

@@ -14,7 +14,7 @@ const TRIAL_NAMES: [&str; 6] =
     ["Space Station 1", "The Laboratory", "The Tower", "Space Station 2", "The Warp Zone", "The Final Level"];
 
 #[derive(Debug, Serialize)]
-pub(super) struct Starts {
+pub(crate) struct Starts {
     /// Each one's name, and its line. The level's own start has an empty one.
     offered: Vec<(String, String)>,
     /// `None` if the player was placed by hand.
@@ -22,7 +22,7 @@ pub(super) struct Starts {
 }
 
 /// The numbers of the room's checkpoints that a run can start from.
-pub(super) fn checkpoints(level: &Level, room: RoomPos) -> impl Iterator<Item = u32> {
+pub(crate) fn checkpoints(level: &Level, room: RoomPos) -> impl Iterator<Item = u32> {
     let things = level.room(room).into_iter().flat_map(|room| &room.things);
     let all = (1..).zip(things.filter(|thing| matches!(thing, Thing::Checkpoint { .. })));
     all.filter(|(_, thing)| matches!(thing, Thing::Checkpoint { mount: Some(_), .. })).map(|(number, _)| number)
