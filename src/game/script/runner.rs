@@ -9,9 +9,10 @@ use crate::game::frame::Frame;
 use crate::game::keys::Keys;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
-use crate::game::progress::Progress;
+use crate::game::player::Player;
 use crate::game::rules::Premise;
 use crate::game::story::screen::Fade;
+use crate::game::world::World;
 
 /// From 2.3 on, the game stops a script after this many commands on one frame.
 const COMMANDS_A_FRAME: u32 = 32_768;
@@ -134,24 +135,33 @@ impl Frame<'_> {
         script.saw_space =
             if self.physics.has(Switch::KeysReadLate) { script.saw_space } else { keys.has(Keys::SPACE) };
         // Nothing but progress steers a script, so one whose progress repeats within a frame repeats for ever.
-        let mut seen: Option<Progress> = None;
-        for count in 1.. {
+        let (mut seen, mut count): (Option<(u32, World, Player)>, u32) = (None, 0);
+        loop {
             let script = &self.world.progress.script;
             if !script.is_running || script.delay > 0 || script.is_paused || self.step.event.is_some() {
                 break;
             }
             run_line(self);
+            count += 1;
+            let repeats = seen.as_ref().filter(|(_, world, _)| world.progress == self.world.progress);
             if self.physics.has(Switch::RunawayScriptsStop) {
+                // Whole rounds that change nothing need not be played.
+                if let Some((since, ..)) =
+                    repeats.filter(|(_, world, player)| world == self.world && player == self.player)
+                {
+                    count = COMMANDS_A_FRAME - (COMMANDS_A_FRAME - count) % (count - since);
+                }
                 if count == COMMANDS_A_FRAME {
                     self.note_script(NoteKind::Runaway, || "never yields, so the game stops it".into());
                     self.world.progress.script.is_running = false;
                 }
-            } else if seen.as_ref() == Some(&self.world.progress) && self.world.progress.script.is_running {
+            } else if repeats.is_some() && self.world.progress.script.is_running {
                 self.step.event = Some(Event::Hang(self.world.progress.script.id));
             } else if count == OUR_PATIENCE {
                 self.give_up("runs more commands on one frame than v6hit follows");
-            } else if count >= 256 && count.is_power_of_two() {
-                seen = Some(self.world.progress.clone());
+            }
+            if count >= 64 && count.is_power_of_two() {
+                seen = Some((count, self.world.clone(), *self.player));
             }
         }
         let script = &mut self.world.progress.script;

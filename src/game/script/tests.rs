@@ -198,3 +198,21 @@ fn a_teleport_runs_the_levels_own_script() {
     let (run, rules) = play("2.4", BOX, &internal(&["teleportscript(intro)", "gamestate(4003)"]), "40");
     assert_eq!(run.cause(&rules).unwrap(), "a teleport that leads to one of the main game's scripts");
 }
+
+#[test]
+fn a_runaway_script_stops_on_the_command_that_the_game_stops_on() {
+    // The game stops after 32,768 commands, which is two into a round of three.
+    for (first, second) in [("on", "off"), ("off", "on")] {
+        let script = format!("flag(1,{first})\nflag(1,{second})\nloadscript(custom_a)");
+        let things = format!("mode custom-level\nscript-box \"a\" at 0,0 320x240\ninternal-script a\n{script}\nend");
+        let text = crate::game::testing::room_text(&[], &things).replace("room 1", "room 2");
+        let rules = rules_on(&SHEET, crate::game::testing::level(&text), "2.4");
+        let mut run =
+            Run::from_state(rules.begin(&Start { at: Some(Point::new(9, 9)), ..Start::default() }).unwrap(), false);
+        run.finish(&rules, "5".parse::<Inputs>().unwrap().frames());
+        assert_eq!(
+            (run.state.world.progress.flags.has(1), run.state.world.progress.script.is_running),
+            (second == "on", false)
+        );
+    }
+}

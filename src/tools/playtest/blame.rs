@@ -18,8 +18,8 @@ const LONGEST_RESPAWN: usize = 600;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Step {
     TouchesCheckpoint(Respawn),
-    LeavesRoom(RoomPos),
-    /// A death in another room loads the checkpoint's room again.
+    LeavesRoom,
+    /// A death outside the checkpoint's room leaves one room, and loads the other again.
     DiesElsewhere,
     /// A script or a pickup changed the progress or the room.
     ChangesProgress,
@@ -106,7 +106,7 @@ pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning
                 Some(Step::TouchesCheckpoint(new))
             }
             _ if step.entered_room && was_dead => Some(Step::DiesElsewhere),
-            _ if step.entered_room => Some(Step::LeavesRoom(room)),
+            _ if step.entered_room => Some(Step::LeavesRoom),
             _ => (changes_room || changes_progress).then_some(Step::ChangesProgress),
         };
         if let Some(step) = taken.filter(|_| !is_taking_it)
@@ -116,8 +116,7 @@ pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning
             // A checkpoint in a place with no way out is no script's fault, and nor is a room that no script changed.
             let is_relevant = |change: &Change| match step {
                 Step::TouchesCheckpoint(_) => false,
-                Step::LeavesRoom(room) => change.room == room || change.room == respawn.room,
-                Step::DiesElsewhere => change.room == respawn.room,
+                Step::LeavesRoom | Step::DiesElsewhere => change.room == room || change.room == respawn.room,
                 _ => true,
             };
             let last_chance = (*frame, earlier.world.scene.room);

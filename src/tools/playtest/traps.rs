@@ -89,8 +89,8 @@ fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) ->
     let after = script.as_ref().map_or(String::new(), |script| format!(" after the {script} has run"));
     let step = match (blame.step, &script) {
         (Step::TouchesCheckpoint(_), _) => format!("touches the {checkpoint}"),
-        (Step::LeavesRoom(_), _) => format!("leaves the room{after}"),
-        (Step::DiesElsewhere, _) => format!("dies in another room{after}"),
+        (Step::LeavesRoom, _) => format!("leaves the room{after}"),
+        (Step::DiesElsewhere, _) => format!("dies outside their checkpoint's room{after}"),
         (Step::SavesAndQuits, _) => format!("saves, quits and continues{after}"),
         (Step::ChangesProgress, Some(script)) => format!("sets off the {script}"),
         (Step::ChangesProgress, None) => format!("comes back at the {checkpoint}"),
