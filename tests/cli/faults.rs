@@ -91,6 +91,14 @@ fn a_crewmate_whom_a_save_has_rescued_is_not_missed() {
 }
 
 #[test]
+#[ignore = "needs V6HIT_SOURCE"]
+fn the_main_game_has_twenty_trinkets_with_the_source() {
+    let source = std::env::var("V6HIT_SOURCE").unwrap();
+    let json = Desk::new().run(&format!("playtest '{source}' --on 2.4 --time-limit 0 --format json")).json();
+    assert_eq!(json["results"][0]["trinkets"].as_array().unwrap().len(), 20);
+}
+
+#[test]
 fn a_verdict_names_what_it_rests_on() {
     let output = on_2_4("solve", "own-record.zip", "--to-finish --max-frames 100");
     assert_eq!(output.column("verdict"), json!(["impossible"]));
