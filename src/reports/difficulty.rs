@@ -7,7 +7,7 @@ use crate::base::geometry::RoomPos;
 use crate::base::words::{count, list};
 use crate::game::level::Level;
 use crate::tools::difficulty::skips::Skip;
-use crate::tools::difficulty::{Difficulty, Harder, Stretch};
+use crate::tools::difficulty::{Difficulty, Harder, Rating, Stretch};
 
 /// The stretches and the skips that are listed, unless all are asked for.
 const FEW: usize = 5;
@@ -15,25 +15,34 @@ const FEW: usize = 5;
 const EASY: f64 = 0.9;
 
 /// `2.5`, or `over 100` if no attempt got through.
-pub(crate) fn deaths(difficulty: &Difficulty, stretch: &Stretch) -> String {
-    stretch.deaths.map_or(format!("over {}", difficulty.attempts), |deaths| format!("{deaths:.1}"))
+pub(crate) fn deaths(difficulty: &Difficulty, rating: &Rating) -> String {
+    rating.deaths.map_or(format!("over {}", difficulty.attempts), |deaths| format!("{deaths:.1}"))
+}
+
+fn rated(difficulty: &Difficulty) -> impl Iterator<Item = (&Stretch, &Rating)> {
+    difficulty.stretches.iter().filter_map(|stretch| Some((stretch, stretch.easiest.as_ref()?)))
 }
 
 /// The stretches that are not easy, with the hardest first.
-pub(crate) fn hardest(difficulty: &Difficulty) -> Vec<&Stretch> {
-    let mut hard: Vec<&Stretch> = difficulty.stretches.iter().filter(|stretch| stretch.odds < EASY).collect();
-    hard.sort_by(|a, b| a.odds.total_cmp(&b.odds));
+pub(crate) fn hardest(difficulty: &Difficulty) -> Vec<(&Stretch, &Rating)> {
+    let mut hard: Vec<_> = rated(difficulty).filter(|(_, rating)| rating.odds < EASY).collect();
+    hard.sort_by(|a, b| a.1.odds.total_cmp(&b.1.odds));
     hard
 }
 
 pub(crate) fn headline(difficulty: &Difficulty) -> String {
-    let (rated, all, hard) = (difficulty.stretches.len(), difficulty.stretches_in_all, hardest(difficulty).len());
-    let part = if rated < all { format!("{rated} of {all}") } else { format!("all {all}") };
-    let expected: f64 = difficulty.stretches.iter().map(|it| it.deaths.unwrap_or(difficulty.attempts.into())).sum();
-    let about = if difficulty.stretches.iter().all(|it| it.deaths.is_some()) { "about" } else { "over" };
+    let deaths = || rated(difficulty).map(|(_, rating)| rating.deaths);
+    let expected: f64 = deaths().map(|deaths| deaths.unwrap_or(difficulty.attempts.into())).sum();
     format!(
-        "Difficulty on {}: rated {part} stretches between checkpoints, {hard} hard, with {about} {} to expect",
+        "Difficulty on {}: rated {} of {} stretches between checkpoints, of which {} hard. Expect {} {} in them.",
         list(&difficulty.targets),
+        deaths().count(),
+        difficulty.stretches_in_all,
+        match hardest(difficulty).len() {
+            1 => "1 is".into(),
+            hard => format!("{hard} are"),
+        },
+        if deaths().all(|deaths| deaths.is_some()) { "about" } else { "over" },
         count(expected.round() as u64, "death"),
     )
 }
@@ -42,25 +51,37 @@ pub(crate) fn way(stretch: &Stretch) -> String {
     format!("from {} to {} in {}", stretch.from, stretch.to, stretch.to_room)
 }
 
-pub(crate) fn tightest(stretch: &Stretch) -> String {
-    stretch.tightest.as_ref().map_or("nothing to time".into(), |change| format!("{}: {}", change.action, width(change)))
+pub(crate) fn tightest(rating: &Rating) -> String {
+    rating.tightest.as_ref().map_or("nothing to time".into(), |change| format!("{}: {}", change.action, width(change)))
 }
 
 /// What a maker should know of a stretch, each with its room.
-pub(crate) fn warnings(stretch: &Stretch) -> Vec<(RoomPos, String)> {
-    let only = |need: String| format!("The only way found {} needs {need}.", way(stretch));
-    let glitch = stretch.glitches.first().map(|used| (used.when.room, only(format!("the glitch {}", used.trick))));
-    let perfect = stretch.tightest.iter().filter(|change| change.window.perfect);
-    let perfect = perfect.map(|change| (change.when.room, only("a frame-perfect press".into())));
-    let harder = stretch.harder_on.iter().map(|Harder { targets, odds }| {
-        let there = odds.map_or("the search found no way".into(), |odds| format!("the odds are {}", percent(odds)));
-        let (way, own) = (way(stretch), percent(stretch.odds));
-        (stretch.room, format!("The way {way} is harder on {}: {there}, against {own}.", list(targets)))
+fn warnings(stretch: &Stretch) -> Vec<(RoomPos, String)> {
+    let way = way(stretch);
+    let Some(rating) = &stretch.easiest else {
+        let none = format!("Not rated: a short search found no way {way} that a hand can play without a glitch.");
+        return vec![match &stretch.glitch_of_the_win {
+            Some(used) => (used.when.room, format!("{none} The only win found uses a {} here.", used.trick)),
+            None => (stretch.room, none),
+        }];
+    };
+    let perfect = rating.tightest.iter().filter(|change| change.window.perfect);
+    let perfect = perfect.map(|it| (it.when.room, format!("The easiest way found {way} needs a frame-perfect press.")));
+    let harder = rating.harder_on.iter().map(|Harder { targets, odds }| {
+        let there = odds.map_or("a short search found none".into(), |odds| format!("its odds are {}", percent(odds)));
+        let own = percent(rating.odds);
+        (stretch.room, format!("The way {way}, with odds of {own}, may be harder on {}: {there}.", list(targets)))
     });
-    glitch.into_iter().chain(perfect).chain(harder).collect()
+    perfect.chain(harder).collect()
 }
 
-pub(crate) fn skip(skip: &Skip) -> String {
+/// The warnings, and then the skips, each with its room.
+pub(crate) fn notes(difficulty: &Difficulty) -> [Vec<(RoomPos, String)>; 2] {
+    let skips = difficulty.skips.iter().map(|it| (it.room, skip(it)));
+    [difficulty.stretches.iter().flat_map(warnings).collect(), skips.collect()]
+}
+
+fn skip(skip: &Skip) -> String {
     let how = skip.trick.map_or(String::new(), |trick| format!(", with the glitch {trick}"));
     let place = skip.at.map_or(String::new(), |at| format!(" at {at}"));
     format!("A win can skip {}{place}{how}.", skip.what)
@@ -71,17 +92,17 @@ pub(crate) const CAVEAT: &str = "Each rating is for the easiest way found, and a
 
 pub(super) fn text(out: &mut Terminal, difficulty: &Difficulty, level: &Level, lists_all: bool) {
     let most = if lists_all { usize::MAX } else { FEW };
-    out.heading(headline(difficulty));
-    let listed = if lists_all { difficulty.stretches.iter().collect() } else { hardest(difficulty) };
-    let row = |stretch: &&Stretch| {
-        let deaths = styled(if stretch.odds < 0.5 { BAD } else { PLAIN }, deaths(difficulty, stretch));
-        vec![plain(level.describe_room(stretch.room)), deaths, plain(tightest(stretch)), styled(FAINT, way(stretch))]
+    out.gap();
+    out.say(0, headline(difficulty));
+    let listed = if lists_all { rated(difficulty).collect() } else { hardest(difficulty) };
+    let row = |&(stretch, rating): &(&Stretch, &Rating)| {
+        let deaths = styled(if rating.odds < 0.5 { BAD } else { PLAIN }, deaths(difficulty, rating));
+        vec![plain(level.describe_room(stretch.room)), deaths, plain(tightest(rating)), styled(FAINT, way(stretch))]
     };
     if !listed.is_empty() {
         out.table(&["room", "deaths", "tightest press", "stretch"], listed.iter().take(most).map(row));
     }
-    let skips = difficulty.skips.iter().map(|it| (it.room, skip(it))).collect();
-    for notes in [difficulty.stretches.iter().flat_map(warnings).collect::<Vec<_>>(), skips] {
+    for notes in notes(difficulty) {
         for (room, note) in notes.iter().take(most) {
             out.say(2, format!("Room {}: {note}", level.describe_room(*room)));
         }

@@ -30,6 +30,8 @@ const ATTEMPTS: u32 = 100;
 const STRETCHES_A_ROUND: usize = 4;
 /// A stretch ends within this many pixels of where the win ended it.
 const NEAR: i32 = 32;
+/// The most frames of a way through a stretch.
+const LONGEST: u32 = 1800;
 /// A version makes a stretch harder if its odds there are lower by this much.
 const HARDER_BY: f64 = 0.3;
 
@@ -82,25 +84,30 @@ pub(crate) struct Harder {
     pub odds: Option<f64>,
 }
 
-/// From a checkpoint, or the start, to the next checkpoint or crewmate.
+/// The easiest way found through a stretch, which uses no glitch.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Stretch {
-    pub from: RoomPos,
-    pub to: String,
-    pub to_room: RoomPos,
-    /// Where most attempts fail, or else where it ends.
-    pub room: RoomPos,
-    /// The easiest way found.
+pub(crate) struct Rating {
+    /// From the level's start, or from a game that was saved at the checkpoint.
     pub inputs: Inputs,
-    /// Whether those start from a saved game at the checkpoint. If not, they go on from the win as it comes there.
-    pub from_the_checkpoint: bool,
     pub odds: f64,
     /// The deaths to expect before getting through. `None` if no attempt did.
     pub deaths: Option<f64>,
     pub tightest: Option<Change>,
-    /// The glitches in that way. It has some only if no way without them was found.
-    pub glitches: Vec<TrickUse>,
     pub harder_on: Vec<Harder>,
+}
+
+/// From a checkpoint, or the start, to the next checkpoint or crewmate.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Stretch {
+    pub from: RoomPos,
+    pub to: &'static str,
+    pub to_room: RoomPos,
+    /// Where most attempts fail, or else where it ends.
+    pub room: RoomPos,
+    /// `None` if no way was found that a hand can play without a glitch.
+    pub easiest: Option<Rating>,
+    /// The first glitch that the win uses here.
+    pub glitch_of_the_win: Option<TrickUse>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -110,7 +117,7 @@ pub(crate) struct Difficulty {
     pub hand: Hand,
     /// The attempts at each stretch.
     pub attempts: u32,
-    /// The win's stretches, of which these have been rated, in its order.
+    /// The win's stretches, of which these have been looked at, in its order.
     pub stretches_in_all: usize,
     pub stretches: Vec<Stretch>,
     pub skips: Vec<Skip>,
@@ -164,7 +171,7 @@ impl Rater {
     /// Rates a few more stretches.
     pub fn work(&mut self) {
         let legs = &self.legs[self.done..self.legs.len().min(self.done + STRETCHES_A_ROUND)];
-        for (stretch, skip) in parallel::map(legs, |leg| self.rate(leg)).into_iter().flatten() {
+        for (stretch, skip) in parallel::map(legs, |leg| self.rate(leg)) {
             self.result.stretches.push(stretch);
             self.result.skips.extend(skip);
         }
@@ -176,51 +183,47 @@ impl Rater {
         if leg.is_first { Some(version.start.clone()) } else { version.rules.continued(&leg.start.world).ok() }
     }
 
-    fn rate(&self, leg: &Leg) -> Option<(Stretch, Option<Skip>)> {
-        let ((own, tables), max_frames) = (&self.versions[0], 2 * leg.keys.len() as u32 + 300);
-        let free = Problem { max_frames, ..Problem::new(Goal::At(leg.goal)) };
-        let hands = Hands { min_hold: 2, no_left_right: true, ..Hands::default() };
-        let fair = Problem { hands, without: Trick::GLITCHES.to_vec(), ..free.clone() };
-        let solved =
-            Self::start_of(own, leg).and_then(|start| Some((easy_route(tables, &start, fair.clone(), None)?, start)));
-        let from_the_checkpoint = solved.is_some();
-        let eased = || Some((easy_route(tables, &leg.start, free, Some(leg.keys.clone()))?, leg.start.clone()));
-        let (route, start) = solved.or_else(eased)?;
+    fn rate(&self, leg: &Leg) -> (Stretch, Option<Skip>) {
+        let (own, tables) = &self.versions[0];
+        let problem = Problem {
+            max_frames: (2 * leg.keys.len() as u32 + 300).min(LONGEST),
+            hands: Hands { min_hold: 2, no_left_right: true, ..Hands::default() },
+            without: Trick::GLITCHES.to_vec(),
+            ..Problem::new(Goal::At(leg.goal))
+        };
+        let of_the_win = plan(&own.rules, &leg.start, &leg.keys, leg.goal);
+        let glitch = tricks_used(&own.rules, &mut of_the_win.run(), &leg.keys).into_iter().find(skips::is_glitch);
+        let (from, to, to_room) = (leg.start.world.scene.room, leg.to, leg.goal.room);
+        let unrated = Stretch { from, to, to_room, room: to_room, easiest: None, glitch_of_the_win: glitch.clone() };
+        let solve = |start: State| Some((easy_route(tables, &start, problem.clone())?, start));
+        let Some((route, start)) = Self::start_of(own, leg).and_then(solve) else { return (unrated, None) };
         let easiest = plan(&own.rules, &start, &route, leg.goal);
-        let odds = (easiest.end == End::Succeeds).then(|| chance(&easiest))?;
+        let odds = chance(&easiest);
 
         let compare = |(version, tables): &(Version, Arc<Tables>)| {
             let start = Self::start_of(version, leg)?;
             let rate = |route: &[Keys]| {
-                Some(plan(&version.rules, &start, route, leg.goal))
-                    .filter(|it| it.end == End::Succeeds)
-                    .map(|it| chance(&it).share())
+                let plan = plan(&version.rules, &start, route, leg.goal);
+                (plan.end == End::Succeeds).then(|| chance(&plan).share())
             };
             let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds.share() - HARDER_BY);
             let same = Some(rate(&route)).filter(is_harder)?;
-            let other = easy_route(tables, &start, fair.clone(), None).and_then(|route| rate(&route));
+            let other = easy_route(tables, &start, problem.clone()).and_then(|route| rate(&route));
             let odds = Some(same.into_iter().chain(other).reduce(f64::max)).filter(is_harder)?;
             Some(Harder { targets: version.targets.clone(), odds })
         };
         let changes = Meter::new(&easiest, WindowOptions { reach: 4, ..WindowOptions::default() }, &|| true).changes();
         let timed = changes.into_iter().filter(|change| change.timed);
-        let mut glitches = tricks_used(&own.rules, &mut easiest.run(), &route);
-        glitches.retain(|used| Trick::GLITCHES.contains(&used.trick));
-        let stretch = Stretch {
-            from: start.world.scene.room,
-            to: leg.to.into(),
-            to_room: leg.goal.room,
-            room: odds.failures.first().map_or(leg.goal.room, |failure| failure.room),
+        let rating = Rating {
             inputs: route.iter().copied().collect(),
-            from_the_checkpoint,
             odds: odds.share(),
             deaths: (odds.successes > 0).then(|| 1.0 / odds.share() - 1.0),
             tightest: timed.min_by_key(|change| (change.window.width(), !change.window.perfect)),
-            glitches,
-            harder_on: self.versions[1..].iter().filter(|_| from_the_checkpoint).filter_map(compare).collect(),
+            harder_on: self.versions[1..].iter().filter_map(compare).collect(),
         };
-        let of_the_win = plan(&own.rules, &leg.start, &leg.keys, leg.goal);
-        Some((stretch, from_the_checkpoint.then(|| skips::rooms(&of_the_win, &leg.keys, &easiest)).flatten()))
+        let room = odds.failures.first().map_or(to_room, |failure| failure.room);
+        let skip = glitch.and_then(|used| skips::room(&of_the_win, used.trick, &easiest));
+        (Stretch { room, easiest: Some(rating), ..unrated }, skip)
     }
 }
 
@@ -247,16 +250,16 @@ mod tests {
     fn a_stretch_is_rated_by_its_easiest_way_and_not_by_the_win() {
         let things = "checkpoint at 64,184 floor\ncheckpoint at 232,184 floor\nhazard at 140,196 24x4";
         let rated = rate(things, "1R 1 1R 1 1L 2R 1LR 14R 1RF 12R 1RF 14R");
-        let ends: Vec<&str> = rated.stretches.iter().map(|stretch| stretch.to.as_str()).collect();
+        let ends: Vec<&str> = rated.stretches.iter().map(|stretch| stretch.to).collect();
         assert_eq!(ends[..2], ["a checkpoint"; 2]);
-        assert!(rated.stretches.iter().all(|it| it.odds >= 0.95 && it.from_the_checkpoint), "{rated:#?}");
+        assert!(rated.stretches.iter().all(|it| it.easiest.as_ref().is_some_and(|way| way.odds >= 0.95)), "{rated:#?}");
     }
 
     #[test]
     fn a_stretch_that_needs_a_glitch_says_so() {
         let rated = rate("checkpoint at 64,144 ceiling\ngravity-line at 0,170 horizontal 320", "3 1F 1 1F 6 12R");
         let stretch = &rated.stretches[0];
-        assert_eq!((stretch.from_the_checkpoint, stretch.glitches[0].trick), (false, Trick::LineClip));
-        assert!(stretch.odds < 0.7, "{stretch:#?}");
+        assert!(stretch.easiest.is_none(), "{stretch:#?}");
+        assert_eq!(stretch.glitch_of_the_win.as_ref().map(|used| used.trick), Some(Trick::LineClip));
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Skip {
     pub trick: Option<Trick>,
 }
 
-fn is_glitch(used: &&TrickUse) -> bool {
+pub(super) fn is_glitch(used: &TrickUse) -> bool {
     Trick::GLITCHES.contains(&used.trick) && used.trick != Trick::DeathWarp
 }
 
@@ -53,16 +53,15 @@ pub(super) fn script_boxes(rules: &Rules, start: &State, win: &[Keys]) -> Vec<Sk
         room,
         at: Some(area.corner()),
         what: format!("the box of script {}", quoted(name)),
-        trick: tricks.iter().filter(is_glitch).find(|used| used.when.room == room).map(|used| used.trick),
+        trick: tricks.iter().find(|used| is_glitch(used) && used.when.room == room).map(|used| used.trick),
     };
     boxes.into_iter().filter(|(name, _)| !touched.contains(name)).map(skip).collect()
 }
 
 /// A room that the way without glitches through a stretch needs, and that a way with one leaves out.
-pub(super) fn rooms(glitched: &Plan, keys: &[Keys], fair: &Plan) -> Option<Skip> {
-    let tricks = tricks_used(glitched.rules, &mut glitched.run(), keys);
-    let (used, is_passed) = (tricks.iter().find(is_glitch)?, |room| glitched.stays.iter().any(|stay| stay.0 == room));
-    let &(room, _) =
-        fair.stays[1..].iter().find(|(room, _)| !is_passed(*room) && *room != fair.stays[fair.stays.len() - 1].0)?;
-    Some(Skip { room, at: None, what: "the whole room".into(), trick: Some(used.trick) })
+pub(super) fn room(glitched: &Plan, trick: Trick, fair: &Plan) -> Option<Skip> {
+    let is_skipped = |room: &RoomPos| glitched.stays.iter().all(|stay| stay.0 != *room);
+    let between = fair.stays.get(1..fair.stays.len() - 1)?;
+    let room = between.iter().map(|stay| stay.0).find(is_skipped)?;
+    Some(Skip { room, at: None, what: "the whole room".into(), trick: Some(trick) })
 }

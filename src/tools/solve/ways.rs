@@ -32,6 +32,8 @@ const SHORTEST_HOLD: u8 = 2;
 const HOLDS: [u8; 4] = [4, 2, 7, 12];
 /// The solver's work for each of those, for each frame of the fastest route.
 const WORK: u64 = 12_000;
+/// The least work before the solver is taken to have no route. Its planner starts only after half of this.
+const FIRST_ROUTE_WORK: u64 = 3_000_000;
 /// The frames of all the routes that are rated while editing.
 const EDITED_FRAMES: usize = 50_000;
 /// A press of flip this long still counts if it comes just before a landing.
@@ -160,9 +162,8 @@ impl Finder<'_> {
         let options = Options { opening, route_to_beat: None, most_bytes, ..self.options.clone() };
         let mut search =
             Search::new(self.tables, self.start.clone(), Problem { hands, ..self.problem.clone() }, options);
-        let has_had_enough =
-            |search: &Search| search.statistics().work > work * if search.best().is_some() { 1 } else { 4 };
-        while (self.goes_on)() && !has_had_enough(&search) && !search.advance(1) {}
+        let most_work = |search: &Search| if search.best().is_some() { work } else { FIRST_ROUTE_WORK.max(4 * work) };
+        while (self.goes_on)() && search.statistics().work <= most_work(&search) && !search.advance(1) {}
         self.playable(search.best()?)
     }
 
@@ -215,18 +216,12 @@ impl Finder<'_> {
     }
 }
 
-/// An easy route for a problem, by a small and fixed effort on one thread. It is made from `given`, or else from the
-/// solver's route for a slow hand.
-pub(crate) fn easy_route(tables: &Arc<Tables>, start: &State, problem: Problem, given: Option<Route>) -> Option<Route> {
-    const EFFORT: (u64, usize) = (150_000, 12_000);
+/// An easy route for a problem, by a small and fixed effort on one thread.
+pub(crate) fn easy_route(tables: &Arc<Tables>, start: &State, problem: Problem) -> Option<Route> {
     let (options, hand) = (&Options { most_bytes: 400_000_000, ..Options::default() }, Hand::default());
     let mut finder = Finder { options, tables, start, problem, hand, front: Vec::new(), goes_on: &|| true };
-    let route = match given {
-        Some(route) => finder.playable(route),
-        None => HOLDS[..2].iter().find_map(|&hold| finder.solve(Vec::new(), hold, EFFORT.0)),
-    };
-    finder.admit(vec![route]);
-    finder.climb(0, EFFORT.1);
+    finder.admit(vec![finder.solve(Vec::new(), 3, 100_000)]);
+    finder.climb(0, EDITED_FRAMES / 4);
     finder.front.pop().map(|(route, _)| route)
 }
 
