@@ -36,6 +36,10 @@ pub(super) struct Playtest {
     #[command(flatten)]
     limits: Limits,
 
+    /// Do not rate how hard the stretches between checkpoints are
+    #[arg(long)]
+    no_difficulty: bool,
+
     /// List every note, and the findings that are on purpose
     #[arg(long)]
     all: bool,
@@ -110,16 +114,31 @@ impl Limits {
     }
 
     /// Explores until the work is done, the time is up or Ctrl-C is pressed.
-    pub fn explore(&self, scenario: &Scenario, targets: &[Target], intent: Option<Intent>) -> Result<Playtester> {
+    pub fn explore(
+        &self,
+        scenario: &Scenario,
+        targets: &[Target],
+        intent: Option<Intent>,
+        rates_difficulty: bool,
+    ) -> Result<Playtester> {
         // The limit covers reading the level too, and a tenth of it is kept for the report.
         let deadline = progress::Deadline::after((self.time_limit / 10 * 9).saturating_sub(self.started.0.elapsed()));
         // The rest is for the level, the routes and the allocator.
         let for_saves = (u64::from(self.memory) << 20) / 2;
         let mut tester = Playtester::new(scenario, targets, intent, for_saves.try_into().unwrap_or(usize::MAX))?;
         let bar = progress::spinner();
-        while tester.work() && deadline.stop().is_none() {
+        let (goes_on, mut rating) = (|| deadline.stop().is_none(), Duration::ZERO);
+        while tester.work() && goes_on() {
             bar.set_message(tester.progress());
+            // Problems matter most, so the ratings get a quarter of the time until the search for them is over.
+            if rates_difficulty && rating <= deadline.started.elapsed() / 4 {
+                let started = Instant::now();
+                tester.rate_difficulty(&goes_on);
+                rating += started.elapsed();
+            }
         }
+        bar.set_message("rating the stretches between checkpoints");
+        while rates_difficulty && goes_on() && tester.rate_difficulty(&goes_on) {}
         bar.finish_and_clear();
         Ok(tester)
     }
@@ -145,7 +164,9 @@ impl Playtest {
         self.picture.iter().chain(&self.html).try_for_each(|file| disk.check_writable(file))?;
         let folder = self.save.as_ref().map(|folder| disk.output_folder(folder)).transpose()?;
 
-        let tester = self.limits.explore(&scenario, &targets, intent)?;
+        // A check against a record should be quick, and ratings are not in it.
+        let rates_difficulty = intent.is_none() && !self.record && !self.no_difficulty;
+        let tester = self.limits.explore(&scenario, &targets, intent, rates_difficulty)?;
         let report = tester.result()?;
         console::warn_of(&report.provenance);
         console::show(self.format.format, &report, |report| {

@@ -98,7 +98,9 @@ impl Rooms {
             let latest = Target::latest();
             let explores = !self.time_limit.is_zero() && scenario.begin(&scenario.rules(&latest)?).is_ok();
             let explore = || {
-                playtest::Limits::of(self.time_limit).explore(&scenario, std::slice::from_ref(&latest), None)?.result()
+                playtest::Limits::of(self.time_limit)
+                    .explore(&scenario, std::slice::from_ref(&latest), None, false)?
+                    .result()
             };
             let playtest =
                 explores.then(explore).transpose()?.map(|playtest| Playtest { findings: Vec::new(), ..playtest });

@@ -30,6 +30,12 @@ pub(crate) fn hardest(difficulty: &Difficulty) -> Vec<(&Stretch, &Rating)> {
     hard
 }
 
+/// The deaths to expect in the hardest stretch whose failures are mostly in this room, if that is hard.
+pub(crate) fn deaths_in(difficulty: &Difficulty, room: RoomPos) -> Option<String> {
+    let (_, rating) = hardest(difficulty).into_iter().find(|(stretch, _)| stretch.room == room)?;
+    Some(format!("{} deaths", deaths(difficulty, rating)))
+}
+
 pub(crate) fn headline(difficulty: &Difficulty) -> String {
     let deaths = || rated(difficulty).map(|(_, rating)| rating.deaths);
     let expected: f64 = deaths().map(|deaths| deaths.unwrap_or(difficulty.attempts.into())).sum();

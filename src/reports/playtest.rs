@@ -140,6 +140,7 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
             details(finding).for_each(|sentence| out.say(2, sentence));
         }
     }
+    playtest.difficulty.iter().for_each(|it| super::difficulty::text(&mut out, it, level, lists_all));
     let intended = playtest.findings.iter().filter(|finding| finding.is_intended && !lists_all).count();
     let asides = [
         (left_out > 0).then(|| format!("--all lists {} more.", count(left_out, "note"))),

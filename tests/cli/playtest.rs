@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Desk, OUR_SHEETS, Output, conveyor_trap, finish};
+use crate::support::{Desk, OUR_SHEETS, Output, conveyor_trap, finish, level};
 
 /// A row of rooms of solid wall, out of which a test cuts what it needs. Places are tiles of the whole map.
 #[derive(Clone)]
@@ -273,4 +273,21 @@ fn rooms_draws_the_map_with_what_was_reached() {
         [0, 1, 2].map(|room| row[12 + room * 320 + 100].b > 60)
     };
     assert_eq!((blue_in_each_room(""), blue_in_each_room("--time-limit 0")), ([true, true, false], [false; 3]));
+}
+
+#[test]
+fn a_won_level_is_rated_and_a_box_that_the_win_passes_by_is_a_skip() {
+    let desk = Desk::new();
+    let things = "<edentity x=\"20\" y=\"22\" t=\"10\" p1=\"1\"></edentity>\
+                  <edentity x=\"30\" y=\"22\" t=\"15\" p1=\"0\"></edentity>\
+                  <edentity x=\"60\" y=\"2\" t=\"13\" p1=\"66\" p2=\"2\"></edentity>\
+                  <edentity x=\"38\" y=\"2\" t=\"19\" p1=\"1\" p2=\"1\">gate</edentity>";
+    desk.write("a.vvvvvv", level(things, "gate:|destroy(warptokens)|flag(1,on)|"));
+    let command = format!("playtest a.vvvvvv {OUR_SHEETS} --on 2.4");
+    let rated = desk.run(&format!("{command} --format json")).json()["difficulty"].take();
+    let stretches = rated["stretches"].as_array().unwrap();
+    assert_eq!(stretches.last().unwrap()["to"], "a crewmate");
+    assert!(stretches.iter().all(|stretch| stretch["easiest"]["odds"].as_f64() > Some(0.9)), "{rated}");
+    desk.run(&command).says("of which 0 are hard").says("A win can skip the box of script `gate`");
+    assert!(desk.run(&format!("{command} --no-difficulty --format json")).json()["difficulty"].is_null());
 }

@@ -8,7 +8,7 @@ use crate::base::words::{count, grouped, list};
 use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
-use crate::reports::playtest as words;
+use crate::reports::{difficulty, playtest as words};
 use crate::tools::diff::Diff;
 use crate::tools::film::LONGEST;
 use crate::tools::playtest::result::{Answer, Attempt, Finding, Playtest};
@@ -74,6 +74,28 @@ pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) ->
             ..Item::default()
         };
         report.items.push(item);
+    }
+    if let Some(rated) = &playtest.difficulty {
+        report.summary.extend([difficulty::headline(rated), difficulty::CAVEAT.into()]);
+        let item = |title: &str, room, rows| Item {
+            title: format!("{title} in room {}", scenario.level.describe_room(room)),
+            room: Some(room),
+            mark: Mark::Open,
+            rows,
+            ..Item::default()
+        };
+        for (stretch, rating) in difficulty::hardest(rated) {
+            let rows = vec![
+                Row::new("Stretch", difficulty::way(stretch)),
+                Row::new("Deaths to expect", difficulty::deaths(rated, rating)),
+                Row::new("Tightest press", difficulty::tightest(rating)),
+                Row::code("Easiest way", &rating.inputs),
+            ];
+            report.items.push(item("Hard stretch", stretch.room, rows));
+        }
+        for (title, notes) in ["Difficulty", "Skip"].into_iter().zip(difficulty::notes(rated)) {
+            report.items.extend(notes.into_iter().map(|(room, note)| item(title, room, vec![Row::new("Note", note)])));
+        }
     }
     let wins = playtest.results.iter().filter_map(|result| Some((result.inputs.as_ref()?, result.target.clone())));
     for (inputs, targets) in grouped(wins) {

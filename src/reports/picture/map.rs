@@ -3,13 +3,13 @@
 use super::canvas::{Figure, SMALL, text_width};
 use super::room::{Backdrops, Layers, draw_shapes, legend};
 use super::run::{draw_path, footnotes, has_spikes, heading};
-use super::{BACKGROUND, GREY, PANEL, RULE, SKY, WHITE, YELLOW};
+use super::{BACKGROUND, GREY, PANEL, PINK, RULE, SKY, WHITE, YELLOW};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
 use crate::game::target::Target;
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
-use crate::reports::playtest;
+use crate::reports::{difficulty, playtest};
 use crate::tools::film::{Film, Shot};
 use crate::tools::playtest::result::{Finding, Playtest};
 use crate::tools::scenario::Scenario;
@@ -54,6 +54,7 @@ pub(crate) fn map(
     target: &Target,
 ) -> Result<Image> {
     let coverage = playtest.and_then(|playtest| playtest.results.last()).map(|result| &result.coverage);
+    let rated = playtest.and_then(|playtest| playtest.difficulty.as_ref());
     let (columns, rows) = (lanes(rooms.iter().map(|room| room.x)), lanes(rooms.iter().map(|room| room.y)));
     let longest = columns.len().max(rows.len()) as i32;
     let scale = if longest == 1 { 3 } else { 1 };
@@ -84,6 +85,11 @@ pub(crate) fn map(
         let bar = Rect::new(1, 1, text_width(SMALL, label.trim_end()) + 4, 11);
         image.fill(bar, PANEL.with_alpha(190));
         image.text(Point::new(3, 2), SMALL, if numbers.is_empty() { WHITE } else { YELLOW }, &label);
+        if let Some(deaths) = rated.and_then(|rated| difficulty::deaths_in(rated, room)) {
+            let bar = Rect::new(1, image.height - 12, text_width(SMALL, &deaths) + 4, 11);
+            image.fill(bar, PINK);
+            image.text(bar.corner() + Point::new(2, 1), SMALL, PANEL, &deaths);
+        }
         let place = |lanes: &[i32], at: i32| lanes.partition_point(|&lane| lane < at) as i32;
         whole.paste(&image, Point::new(place(&columns, room.x) * w, place(&rows, room.y) * h));
     }
@@ -99,6 +105,7 @@ pub(crate) fn map(
         );
     }
     legend.extend(findings.iter().any(|(_, finding)| finding.room.is_some()).then(|| (YELLOW, "finding".into())));
+    legend.extend(rated.filter(|it| !difficulty::hardest(it).is_empty()).map(|_| (PINK, "deaths to expect".into())));
     let caption =
         if let [room] = rooms { format!("Room {}", scenario.level.describe_room(*room)) } else { String::new() };
     Ok(Figure {

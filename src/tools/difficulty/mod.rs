@@ -168,10 +168,14 @@ impl Rater {
         self.done == self.legs.len()
     }
 
-    /// Rates a few more stretches.
-    pub fn work(&mut self) {
+    /// Rates a few more stretches, unless `goes_on` turns false before they are done.
+    pub fn work(&mut self, goes_on: &(dyn Fn() -> bool + Sync)) {
         let legs = &self.legs[self.done..self.legs.len().min(self.done + STRETCHES_A_ROUND)];
-        for (stretch, skip) in parallel::map(legs, |leg| self.rate(leg)) {
+        let rated = parallel::map(legs, |leg| self.rate(leg, goes_on));
+        if !goes_on() {
+            return;
+        }
+        for (stretch, skip) in rated {
             self.result.stretches.push(stretch);
             self.result.skips.extend(skip);
         }
@@ -183,7 +187,7 @@ impl Rater {
         if leg.is_first { Some(version.start.clone()) } else { version.rules.continued(&leg.start.world).ok() }
     }
 
-    fn rate(&self, leg: &Leg) -> (Stretch, Option<Skip>) {
+    fn rate(&self, leg: &Leg, goes_on: &(dyn Fn() -> bool + Sync)) -> (Stretch, Option<Skip>) {
         let (own, tables) = &self.versions[0];
         let problem = Problem {
             max_frames: (2 * leg.keys.len() as u32 + 300).min(LONGEST),
@@ -195,7 +199,7 @@ impl Rater {
         let glitch = tricks_used(&own.rules, &mut of_the_win.run(), &leg.keys).into_iter().find(skips::is_glitch);
         let (from, to, to_room) = (leg.start.world.scene.room, leg.to, leg.goal.room);
         let unrated = Stretch { from, to, to_room, room: to_room, easiest: None, glitch_of_the_win: glitch.clone() };
-        let solve = |start: State| Some((easy_route(tables, &start, problem.clone())?, start));
+        let solve = |start: State| Some((easy_route(tables, &start, problem.clone(), goes_on)?, start));
         let Some((route, start)) = Self::start_of(own, leg).and_then(solve) else { return (unrated, None) };
         let easiest = plan(&own.rules, &start, &route, leg.goal);
         let odds = chance(&easiest);
@@ -208,7 +212,7 @@ impl Rater {
             };
             let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds.share() - HARDER_BY);
             let same = Some(rate(&route)).filter(is_harder)?;
-            let other = easy_route(tables, &start, problem.clone()).and_then(|route| rate(&route));
+            let other = easy_route(tables, &start, problem.clone(), goes_on).and_then(|route| rate(&route));
             let odds = Some(same.into_iter().chain(other).reduce(f64::max)).filter(is_harder)?;
             Some(Harder { targets: version.targets.clone(), odds })
         };
@@ -241,7 +245,7 @@ mod tests {
         let mut rater =
             Rater::new(vec![Version { targets: Vec::new(), rules, start }], win.parse::<Inputs>().unwrap().frames());
         while !rater.is_done() {
-            rater.work();
+            rater.work(&|| true);
         }
         rater.result
     }

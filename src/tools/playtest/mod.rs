@@ -37,6 +37,7 @@ use crate::pixel::collide::Rule;
 use crate::search::explore::Explorer;
 use crate::search::explore::discoveries::Objective;
 use crate::tools::audit::Audit;
+use crate::tools::difficulty::{Rater, Version};
 use crate::tools::scenario::Scenario;
 
 /// The frames that a lane plays in one round: some hundredths of a second.
@@ -56,6 +57,7 @@ pub(crate) struct Playtester {
     explored: Vec<bool>,
     /// The memory of a lane's own explorer. Its search for softlocks gets a third as much.
     share: usize,
+    rater: Option<Rater>,
 }
 
 fn lock(lane: &Mutex<Lane>) -> MutexGuard<'_, Lane> {
@@ -101,7 +103,7 @@ impl Playtester {
             parallel::map(&lanes, |lane| expect(&mut lock(lane), intent));
         }
         let (busy, explored) = ((0..lanes.len()).collect(), vec![false; lanes.len()]);
-        Ok(Self { scenario, targets: targets.to_vec(), busy, explored, share, lanes, harmless, intent })
+        Ok(Self { scenario, targets: targets.to_vec(), busy, explored, share, lanes, harmless, intent, rater: None })
     }
 
     /// Does one round of work, and returns whether there is more.
@@ -125,6 +127,21 @@ impl Playtester {
         self.explored = lanes.iter().map(|lane| lane.has_explored(elsewhere)).collect();
         self.busy = (0..lanes.len()).filter(|&it| !self.explored[it] || !lanes[it].has_checked()).collect();
         !self.busy.is_empty()
+    }
+
+    /// Rates a few more stretches of the last target's win, if it has one. Returns whether there are more.
+    pub fn rate_difficulty(&mut self, goes_on: &(dyn Fn() -> bool + Sync)) -> bool {
+        if self.rater.is_none() && !self.scenario.level.modes.main_game {
+            let version = |lane| {
+                let lane = lock(lane);
+                let (rules, start) = (lane.rules().clone(), lane.explorer.start().clone());
+                (!lane.targets.is_empty()).then(|| Version { targets: lane.targets.clone(), rules, start })
+            };
+            let win = lock(&self.lanes[0]).route(Objective::Finish);
+            self.rater = win.map(|win| Rater::new(self.lanes.iter().filter_map(version).collect(), win.frames()));
+        }
+        self.rater.iter_mut().for_each(|rater| rater.work(goes_on));
+        self.rater.as_ref().is_some_and(|rater| !rater.is_done())
     }
 
     /// A line on how far it has got.
@@ -161,6 +178,7 @@ impl Playtester {
         let mut playtest = Playtest {
             results: self.targets.iter().filter_map(attempt).collect(),
             findings: self.merged(own.into_iter().flatten().chain(splits::of(&self.scenario, &lanes)?)),
+            difficulty: self.rater.as_ref().map(|rater| rater.result.clone()),
             rooms: self.scenario.level.rooms().filter(|room| is_built(room)).count(),
             cut_short: !self.busy.is_empty() || lanes.iter().any(|lane| lane.is_stuck),
             contradictions: lanes.iter().flat_map(|lane| lane.contradictions.clone()).collect(),

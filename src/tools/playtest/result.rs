@@ -11,6 +11,7 @@ use crate::formats::intent::Kind;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::tools::audit::ScriptLine;
+use crate::tools::difficulty::Difficulty;
 use crate::tools::scenario::Provenance;
 
 #[derive(Debug, Clone, Serialize)]
@@ -18,6 +19,8 @@ pub(crate) struct Playtest {
     pub results: Vec<Attempt>,
     /// Problems come first.
     pub findings: Vec<Finding>,
+    /// `None` if it was not asked for, or the last target was not won.
+    pub difficulty: Option<Difficulty>,
     /// The level's rooms, but for those that are empty or solid throughout.
     pub rooms: usize,
     /// Whether the exploring was stopped while it still had work to do.
