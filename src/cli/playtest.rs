@@ -130,8 +130,8 @@ impl Limits {
         let (goes_on, mut rating) = (|| deadline.stop().is_none(), Duration::ZERO);
         while tester.work() && goes_on() {
             bar.set_message(tester.progress());
-            // Problems matter most, so the ratings get a quarter of the time until the search for them is over.
-            if rates_difficulty && rating <= deadline.started.elapsed() / 4 {
+            // Problems matter most, so the ratings get a third of the time until the search for them is over.
+            if rates_difficulty && rating <= deadline.started.elapsed() / 3 {
                 let started = Instant::now();
                 tester.rate_difficulty(&goes_on);
                 rating += started.elapsed();

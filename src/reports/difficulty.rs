@@ -37,13 +37,17 @@ pub(crate) fn deaths_in(difficulty: &Difficulty, room: RoomPos) -> Option<String
 }
 
 pub(crate) fn headline(difficulty: &Difficulty) -> String {
+    let (targets, all) = (list(&difficulty.targets), difficulty.stretches_in_all);
+    if hardest(difficulty).is_empty() && rated(difficulty).count() == all {
+        return format!("Difficulty on {targets}: every stretch between checkpoints has an easy way.");
+    }
+    let more = if difficulty.stretches.len() < all { " More --time-limit rates the rest." } else { "" };
     let deaths = || rated(difficulty).map(|(_, rating)| rating.deaths);
     let expected: f64 = deaths().map(|deaths| deaths.unwrap_or(difficulty.attempts.into())).sum();
     format!(
-        "Difficulty on {}: rated {} of {} stretches between checkpoints, of which {} hard. Expect {} {} in them.",
-        list(&difficulty.targets),
+        "Difficulty on {targets}: rated {} of {all} stretches between checkpoints, of which {} hard. Expect {} {} in \
+         them.{more}",
         deaths().count(),
-        difficulty.stretches_in_all,
         match hardest(difficulty).len() {
             1 => "1 is".into(),
             hard => format!("{hard} are"),
@@ -116,5 +120,7 @@ pub(super) fn text(out: &mut Terminal, difficulty: &Difficulty, level: &Level, l
             out.say(2, format!("--all lists {} more.", notes.len() - most));
         }
     }
-    out.say(2, CAVEAT);
+    if !listed.is_empty() {
+        out.say(2, CAVEAT);
+    }
 }

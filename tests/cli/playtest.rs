@@ -288,6 +288,8 @@ fn a_won_level_is_rated_and_a_box_that_the_win_passes_by_is_a_skip() {
     let stretches = rated["stretches"].as_array().unwrap();
     assert_eq!(stretches.last().unwrap()["to"], "a crewmate");
     assert!(stretches.iter().all(|stretch| stretch["easiest"]["odds"].as_f64() > Some(0.9)), "{rated}");
-    desk.run(&command).says("of which 0 are hard").says("A win can skip the box of script `gate`");
+    desk.run(&command)
+        .says("every stretch between checkpoints has an easy way")
+        .says("A win can skip the box of script `gate`");
     assert!(desk.run(&format!("{command} --no-difficulty --format json")).json()["difficulty"].is_null());
 }
