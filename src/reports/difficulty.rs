@@ -14,7 +14,7 @@ const FEW: usize = 5;
 /// A stretch with better odds than these is not called hard.
 const EASY: f64 = 0.9;
 
-/// `2.5`, or `over 100` if no attempt got through.
+/// `2.5`, or `over 100` if there are too many to count.
 pub(crate) fn deaths(difficulty: &Difficulty, rating: &Rating) -> String {
     rating.deaths.map_or(format!("over {}", difficulty.attempts), |deaths| format!("{deaths:.1}"))
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use self::skips::Skip;
 use crate::base::geometry::{Rect, RoomPos};
 use crate::base::parallel;
+use crate::base::words::grouped;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::game::tricks::Trick;
@@ -89,8 +90,9 @@ pub(crate) struct Harder {
 pub(crate) struct Rating {
     /// From the level's start, or from a game that was saved at the checkpoint.
     pub inputs: Inputs,
+    /// The odds of not dying on it.
     pub odds: f64,
-    /// The deaths to expect before getting through. `None` if no attempt did.
+    /// The deaths to expect before getting through. `None` if they are more than the attempts.
     pub deaths: Option<f64>,
     pub tightest: Option<Change>,
     pub harder_on: Vec<Harder>,
@@ -102,7 +104,7 @@ pub(crate) struct Stretch {
     pub from: RoomPos,
     pub to: &'static str,
     pub to_room: RoomPos,
-    /// Where most attempts fail, or else where it ends.
+    /// Where most attempts die, or else where it ends.
     pub room: RoomPos,
     /// `None` if no way was found that a hand can play without a glitch.
     pub easiest: Option<Rating>,
@@ -148,8 +150,12 @@ fn plan<'a>(rules: &'a Rules, start: &State, route: &[Keys], goal: Waypoint) -> 
     Plan::new(rules, start.clone(), route, Success { goal: Some(Goal::At(goal)), ..Success::default() })
 }
 
-fn chance(plan: &Plan) -> Chance {
-    Chance::new(plan, Hand::default(), ATTEMPTS, &|| true)
+/// The odds of not dying, and the room of the most common death. A player who only goes off course finds the way again.
+fn survival(plan: &Plan) -> (f64, Option<RoomPos>) {
+    let Chance { failures, .. } = Chance::new(plan, Hand::default(), ATTEMPTS, &|| true);
+    let rooms = grouped(failures.iter().filter(|failure| failure.died).map(|death| (death.room, death.attempts)));
+    let survivors = rooms.iter().map(|(_, deaths)| ATTEMPTS.saturating_sub(deaths.iter().sum()));
+    (survivors.map(|survivors| f64::from(survivors) / f64::from(ATTEMPTS)).product(), rooms.first().map(|room| room.0))
 }
 
 impl Rater {
@@ -202,15 +208,15 @@ impl Rater {
         let solve = |start: State| Some((easy_route(tables, &start, problem.clone(), goes_on)?, start));
         let Some((route, start)) = Self::start_of(own, leg).and_then(solve) else { return (unrated, None) };
         let easiest = plan(&own.rules, &start, &route, leg.goal);
-        let odds = chance(&easiest);
+        let (odds, room) = survival(&easiest);
 
         let compare = |(version, tables): &(Version, Arc<Tables>)| {
             let start = Self::start_of(version, leg)?;
             let rate = |route: &[Keys]| {
                 let plan = plan(&version.rules, &start, route, leg.goal);
-                (plan.end == End::Succeeds).then(|| chance(&plan).share())
+                (plan.end == End::Succeeds).then(|| survival(&plan).0)
             };
-            let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds.share() - HARDER_BY);
+            let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds - HARDER_BY);
             let same = Some(rate(&route)).filter(is_harder)?;
             let other = easy_route(tables, &start, problem.clone(), goes_on).and_then(|route| rate(&route));
             let odds = Some(same.into_iter().chain(other).reduce(f64::max)).filter(is_harder)?;
@@ -220,12 +226,12 @@ impl Rater {
         let timed = changes.into_iter().filter(|change| change.timed);
         let rating = Rating {
             inputs: route.iter().copied().collect(),
-            odds: odds.share(),
-            deaths: (odds.successes > 0).then(|| 1.0 / odds.share() - 1.0),
+            odds,
+            deaths: (odds * f64::from(ATTEMPTS) >= 1.0).then(|| 1.0 / odds - 1.0),
             tightest: timed.min_by_key(|change| (change.window.width(), !change.window.perfect)),
             harder_on: self.versions[1..].iter().filter_map(compare).collect(),
         };
-        let room = odds.failures.first().map_or(to_room, |failure| failure.room);
+        let room = room.unwrap_or(to_room);
         let skip = glitch.and_then(|used| skips::room(&of_the_win, used.trick, &easiest));
         (Stretch { room, easiest: Some(rating), ..unrated }, skip)
     }

@@ -35,6 +35,9 @@ impl Default for Hand {
     }
 }
 
+/// A hold, the moment at which it begins, and the frame if the clock matters.
+type AimKey = (usize, MomentKey, Option<u32>);
+
 /// A hand that knows a plan.
 pub(crate) struct Runner<'a> {
     plan: &'a Plan<'a>,
@@ -42,7 +45,7 @@ pub(crate) struct Runner<'a> {
     /// Without practice, every change is aimed at the strat's own moment.
     has_practised: bool,
     /// Each aim depends on its key alone, so threads may fill this in any order.
-    aims: Mutex<FxHashMap<(usize, MomentKey, Option<u32>), u32>>,
+    aims: Mutex<FxHashMap<AimKey, u32>>,
 }
 
 impl<'a> Runner<'a> {
@@ -83,7 +86,8 @@ impl<'a> Runner<'a> {
             Err(end) => return of_end(end),
         };
         let closeness = 1.0 / (1.0 + (distance as f32 / (32 * PIXEL) as f32).powi(2));
-        if hold >= horizon || distance > OFF_COURSE || distance < PIXEL / 4 {
+        let (is_lost, is_back_on_course) = (distance > OFF_COURSE, distance < PIXEL / 4);
+        if hold >= horizon || is_lost || is_back_on_course {
             return closeness;
         }
         let mut best = self.prospect(&now, hold + 1, horizon);

@@ -36,6 +36,7 @@ pub(crate) struct Failure {
     /// Where the player is in the first such attempt.
     pub at: Point,
     pub attempts: u32,
+    pub died: bool,
     /// What becomes of these attempts is not known, and they count as failures.
     pub unmodelled: bool,
     /// An attempt that fails here, having made it this far.
@@ -129,6 +130,7 @@ fn attempt(plan: &Plan, runner: &Runner, seed: u32) -> Result<u32, Vec<Slip>> {
             after_frame: timed.map_or(0, |hold| plan.holds[hold].start) + 1,
             at,
             attempts: 1,
+            died: matches!(end, End::Dies(_)),
             unmodelled: matches!(end, End::Unmodelled(_)),
             example: slips.is_empty().then(|| plan.inputs(attempt.lengths.iter().copied())),
         };

@@ -128,8 +128,10 @@ impl<'a> Retimer<'a> {
                 let frames = now.frame - node.moment.frame;
                 self.work += u64::from(frames);
                 match result {
-                    Ok(key) => return Ok(self.remember(&trail, first, index, (frames, Some(key)))),
-                    Err(End::Succeeds) => return Ok(self.remember(&trail, first, index, (frames, None))),
+                    Ok(_) | Err(End::Succeeds) => {
+                        self.remember(&trail, first, index, (frames, result.ok()));
+                        return Ok(());
+                    }
                     Err(End::Unmodelled(_)) if edge == Edge::Fails => edge = Edge::Unmodelled,
                     Err(_) => {}
                 }
