@@ -15,7 +15,7 @@ use crate::pixel::sheet::{Cut, Sheet};
 use crate::pixel::{Rgba, Rounding};
 use crate::search::core::oracle;
 use crate::search::core::problem::{Goal, Problem, Waypoint};
-pub use crate::studio::{Host, Studio};
+
 use crate::tools::audit::Audit;
 use crate::tools::models::Model;
 use crate::tools::sheet::snapshot::Snapshot;

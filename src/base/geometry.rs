@@ -19,6 +19,7 @@ pub(crate) const PLAYER_BOX: Rect = Rect::new(6, 2, 12, 21);
 
 /// A position or an offset in pixels. `y` grows downwards.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "[x: number, y: number]"))]
 #[serde(into = "[i32; 2]")]
 pub struct Point {
     /// Pixels to the right.
@@ -54,6 +55,7 @@ impl Sub for Point {
 
 /// A room's place on the map, counted from 0 as `gotoroom` does.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "Point"))]
 #[serde(into = "[i32; 2]")]
 pub struct RoomPos {
     /// The column.

@@ -9,7 +9,7 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// `1 frame`, `2 frames`.
+///  `1 frame`, `2 frames`.
 pub(crate) fn count(number: impl TryInto<u64>, noun: &str) -> String {
     match (number.try_into().unwrap_or_default(), noun) {
         (1, _) => format!("1 {noun}"),
@@ -64,4 +64,11 @@ pub(crate) fn unknown(what: &str, word: &str, known: &[&str]) -> Error {
     let hint = suggestion(word, known.iter().copied());
     let hint = if hint.is_empty() { format!("; use one of: {}", known.join(", ")) } else { hint };
     Error::new(format_args!("{} is not {what}{hint}", quoted(word)))
+}
+
+/// A message for a front end that has no command line. Messages that it may show name flags only in brackets.
+pub(crate) fn without_flags(message: &str) -> String {
+    let mut parts = message.split(" (--");
+    let first = parts.next().unwrap_or_default();
+    [first].into_iter().chain(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest))).collect()
 }

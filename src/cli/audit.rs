@@ -89,7 +89,11 @@ fn write_fix(disk: &Disk, scenario: &Scenario, targets: &[Target], folder: &Path
     for (name, baked) in sheets {
         console::wrote(&output.write(name, &baked.png)?);
     }
-    let again = Findings::new(&scenario.clone().with_sprites(folder)?, targets, None)?;
+    let again = Findings::new(
+        &Scenario { replaced_sheets: [None, None], ..scenario.clone() }.with_sprites(folder)?,
+        targets,
+        None,
+    )?;
     let left: Vec<&str> = again.enemies().iter().filter_map(|enemy| enemy.cause()).collect();
     match left.first() {
         None => console::tell("With these sheets, every enemy is the same on every version."),

@@ -35,9 +35,15 @@ pub(super) enum TableFormat {
 pub(super) fn stream(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(error).in_file("standard output")),
+        Err(error) if !is_closed_pipe(&error) => Err(Error::new(error).in_file("standard output")),
         _ => Ok(()),
     }
+}
+
+fn is_closed_pipe(error: &io::Error) -> bool {
+    const ERROR_PIPE_NOT_CONNECTED: i32 = 233;
+    error.kind() == io::ErrorKind::BrokenPipe
+        || (cfg!(windows) && error.raw_os_error() == Some(ERROR_PIPE_NOT_CONNECTED))
 }
 
 pub(super) fn print(text: &str) -> Result<()> {

@@ -8,6 +8,7 @@ mod models;
 mod movie;
 mod odds;
 mod sheet;
+mod studio;
 mod survey;
 mod view;
 mod window;
@@ -24,6 +25,8 @@ mod rooms;
 mod run;
 mod solve;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -57,7 +60,7 @@ impl Status {
 #[command(
     version,
     max_term_width = 110,
-    after_help = "Start with `v6hit diff example:hidden-halo`. Each command's --help has examples.
+    after_help = "Start with `v6hit studio`, or with `v6hit diff example:hidden-halo`. Each command's --help has examples.
 
 Exit status: 0 answered; 1 a check failed, or --exit-code found a difference; 2 bad usage or input; 3 no answer, \
 because something is not modelled or a budget ran out.
@@ -71,6 +74,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Studio(studio::Studio),
     Diff(Box<diff::Diff>),
     Run(Box<run::Run>),
     Solve(Box<solve::Solve>),
@@ -112,6 +116,7 @@ enum Command {
 impl Command {
     fn execute(self, disk: &Disk) -> Result<Status> {
         match self {
+            Self::Studio(command) => command.execute(),
             Self::Diff(command) => command.execute(disk),
             Self::Run(command) => command.execute(disk),
             Self::Solve(command) => command.execute(disk),
@@ -140,7 +145,13 @@ impl Command {
 
 /// Runs the `v6hit` command with this process's arguments.
 pub fn main() -> ExitCode {
-    let status = Cli::parse().command.execute(&Disk::default()).inspect_err(console::fail).unwrap_or(Status::BadInput);
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    // On Windows a double click gives no arguments, and files that are dropped on the program give only their paths.
+    if cfg!(windows) && words.iter().skip(1).all(|word| Path::new(word).is_absolute()) {
+        words.insert(words.len().min(1), "studio".into());
+    }
+    let status =
+        Cli::parse_from(words).command.execute(&Disk::default()).inspect_err(console::fail).unwrap_or(Status::BadInput);
     ExitCode::from(match status {
         Status::Answered => 0,
         Status::Failed => 1,

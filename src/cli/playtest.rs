@@ -80,7 +80,7 @@ const RECORD: &str = "In your own CI";
 #[derive(Debug, Args)]
 pub(super) struct Limits {
     /// The most time for the whole command
-    #[arg(long, value_name = "SECONDS", default_value = "110", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "110", value_parser = progress::seconds)]
     time_limit: Duration,
 
     /// The most memory to use
@@ -98,13 +98,6 @@ struct Started(Instant);
 impl Default for Started {
     fn default() -> Self {
         Self(Instant::now())
-    }
-}
-
-pub(super) fn seconds(text: &str) -> Result<Duration> {
-    match text.trim().parse().map(Duration::try_from_secs_f64) {
-        Ok(Ok(duration)) => Ok(duration),
-        _ => bail!("expected a number of seconds, such as 60"),
     }
 }
 
@@ -127,18 +120,10 @@ impl Limits {
         let for_saves = (u64::from(self.memory) << 20) / 2;
         let mut tester = Playtester::new(scenario, targets, intent, for_saves.try_into().unwrap_or(usize::MAX))?;
         let bar = progress::spinner();
-        let (goes_on, mut rating) = (|| deadline.stop().is_none(), Duration::ZERO);
-        while tester.work() && goes_on() {
+        let (goes_on, elapsed) = (|| deadline.stop().is_none(), || deadline.started.elapsed());
+        while (if rates_difficulty { tester.work_and_rate(&elapsed, &goes_on) } else { tester.work() }) && goes_on() {
             bar.set_message(tester.progress());
-            // Problems matter most, so the ratings get a third of the time until the search for them is over.
-            if rates_difficulty && rating <= deadline.started.elapsed() / 3 {
-                let started = Instant::now();
-                tester.rate_difficulty(&goes_on);
-                rating += started.elapsed();
-            }
         }
-        bar.set_message("rating the stretches between checkpoints");
-        while rates_difficulty && goes_on() && tester.rate_difficulty(&goes_on) {}
         bar.finish_and_clear();
         Ok(tester)
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::options::{LevelOptions, TableFormat, TableFormatOption};
+use super::progress;
 use super::{Status, console, playtest};
 use crate::base::error::{Result, bail};
 use crate::disk::Disk;
@@ -56,7 +57,7 @@ pub(super) struct Rooms {
     picture: Option<PathBuf>,
 
     /// How long to explore for the picture. With 0 it shows the rooms alone
-    #[arg(long, value_name = "SECONDS", default_value = "20", requires = "picture", value_parser = playtest::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "20", requires = "picture", value_parser = progress::seconds)]
     time_limit: Duration,
 
     #[command(flatten)]

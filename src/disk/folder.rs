@@ -3,6 +3,7 @@
 //! A list in the folder holds the checksum of each file that v6hit wrote there. Only a file that still has its checksum
 //! is ever replaced or removed.
 
+use crate::base::files::checksum;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -20,12 +21,6 @@ pub(crate) struct OutputFolder<'a> {
     pub path: PathBuf,
     /// By file name.
     checksums: BTreeMap<String, String>,
-}
-
-fn checksum(bytes: &[u8]) -> String {
-    let mut crc = flate2::Crc::new();
-    crc.update(bytes);
-    format!("{:08x}-{}", crc.sum(), bytes.len())
 }
 
 fn checksum_on_disk(file: &Path) -> Option<String> {

@@ -3,6 +3,7 @@
 pub(crate) mod folder;
 mod installed;
 mod output;
+pub(crate) mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -39,7 +40,6 @@ impl Disk {
         self.files().at(path)
     }
 
-    #[cfg(feature = "sdl")]
     pub fn inputs(&self) -> Vec<PathBuf> {
         self.used().inputs.iter().cloned().collect()
     }

@@ -47,7 +47,9 @@ impl Disk {
         claim(&mut self.used().written, self.resolve(path), path)?;
         self.check(path).in_file(path)?;
         refuse_kinds(path, |old| matches!(old, Kind::Png | Kind::Room) && old != Kind::of(bytes)).in_file(path)?;
-        replace(path, bytes).map_err(|error| Error::new(format_args!("cannot write: {error}")).in_file(path))
+        let advice =
+            if cfg!(windows) && path.exists() { "; if another program has this file open, close it there" } else { "" };
+        replace(path, bytes).map_err(|error| Error::new(format_args!("cannot write: {error}{advice}")).in_file(path))
     }
 }
 

@@ -71,6 +71,11 @@ impl<'a> Line<'a> {
         self.rest.is_empty() || self.rest.starts_with('#')
     }
 
+    /// What is left, with any comment.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
     pub fn is_at_quote(&self) -> bool {
         self.rest.starts_with(QUOTES)
     }

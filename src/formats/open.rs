@@ -35,6 +35,10 @@ impl Level {
     }
 
     pub(crate) fn read(place: &Place, story: &Story) -> Result<Self> {
+        if place.is_named("VVVVVV") && !place.exists() {
+            let how = "the main game's rooms are in its source, which is not here; get it with `git clone https://github.com/TerryCavanagh/VVVVVV`, or give the ZIP from that page";
+            return Err(crate::base::error::Error::new(how).in_file(place));
+        }
         let mut level = read_any(&archive::reach(place)?).in_file(place)?.with_story(story);
         (level.files, level.path) = (place.files.clone(), place.path.clone());
         let is_main_game_only =
@@ -99,7 +103,7 @@ fn level_in(zip: &Place, top: &Place) -> Result<Place> {
         [level] => Ok(level.clone()),
         [] if top.find(&["graphics", SPRITES]).is_some() => {
             bail!(
-                "this zip holds graphics and no level. If it is the game's data.zip, give it as --sprites; the main game's rooms are in its source"
+                "this zip holds graphics and no level. If it is the game's data.zip, give it for the sprites (--sprites); the main game's rooms are in its source"
             )
         }
         [] => bail!("this zip holds no .vvvvvv file"),

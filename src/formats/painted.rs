@@ -75,7 +75,7 @@ impl Palette {
         if (image.width, image.height) != (scale * COLUMNS as i32, scale * ROWS as i32) || scale == 0 {
             bail!(
                 "a painted room is 40x30, 320x240 or another multiple of 40x30, and this image is {}x{}; \
-                 a spritesheet goes after --sprites, or to `v6hit sheet`",
+                 a spritesheet is given apart from the level (--sprites, or `v6hit sheet`)",
                 image.width,
                 image.height
             );

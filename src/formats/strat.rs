@@ -25,12 +25,12 @@ use crate::pixel::Rounding;
 const VERSION: u32 = 3;
 pub(crate) const ROUNDINGS: [(&str, Rounding); 2] = [("sdl2", Rounding::Sdl2), ("sdl3", Rounding::Sdl3)];
 #[rustfmt::skip]
-const KEYWORDS: [&str; 40] = [
+const KEYWORDS: [&str; 42] = [
     "title", "level", "sprites", "sdl-rounding", "ignore-events", "room", "at", "flipped", "flip-mode", "facing", "velocity",
     "held", "room-age", "sad", "lit-checkpoint", "time-trial", "no-death-mode", "flag", "rescued", "collected", "alt-state",
     "final-stretch", "inputs", "expect", "on", "keep-going", "checkpoint", "new-game", "intermission", "secret-lab", "seed",
-    "saved-game", "found-crewmate", "explored", "companion", "escorted", "teleport-script", "power-on", "saves",
-    "no-cutscenes",
+    "saved-game", "found-crewmate", "explored", "companion", "escorted", "teleport-script", "power-on", "saves", "no-cutscenes",
+    "normal-sheet", "flip-sheet",
 ];
 
 /// What a strat says should happen on one target.
@@ -58,6 +58,8 @@ pub(crate) struct Strat {
     pub title: String,
     pub level: PathBuf,
     pub sprites: Option<PathBuf>,
+    /// PNGs that replace the sheet for normal play, and the one for Flip Mode, on every target.
+    pub sheets: [Option<PathBuf>; 2],
     /// The folder that a start from power-on finds.
     pub saves: Option<PathBuf>,
     pub rounding: Rounding,
@@ -95,7 +97,7 @@ impl Strat {
             bail!("the strat has no `level` line");
         }
         // Looking for a file marks it as an input, which no output may replace even if a flag overrides it.
-        for path in [&strat.level].into_iter().chain(&strat.sprites) {
+        for path in [&strat.level].into_iter().chain(&strat.sprites).chain(strat.sheets.iter().flatten()) {
             strat.files.at(path).exists();
         }
         Ok(strat)
@@ -107,6 +109,8 @@ impl Strat {
             "title" => self.title = line.text("a title")?,
             "level" => self.level = file.beside(&line.text("a path")?).path,
             "sprites" => self.sprites = Some(file.beside(&line.text("a path")?).path),
+            "normal-sheet" => self.sheets[0] = Some(file.beside(&line.text("a path")?).path),
+            "flip-sheet" => self.sheets[1] = Some(file.beside(&line.text("a path")?).path),
             "sdl-rounding" => self.rounding = line.choice("a build of SDL", &ROUNDINGS)?,
             "ignore-events" => self.ignore_events = true,
             "keep-going" => self.keep_going = true,
@@ -183,6 +187,19 @@ impl Strat {
         targets
     }
 
+    /// The same strat with every path in it rewritten.
+    pub fn with_paths(&self, rewrite: impl Fn(&Path) -> PathBuf) -> Self {
+        let optional = |path: &Option<PathBuf>| path.as_deref().map(&rewrite);
+        Self {
+            level: rewrite(&self.level),
+            sprites: optional(&self.sprites),
+            sheets: self.sheets.each_ref().map(optional),
+            saves: optional(&self.saves),
+            targets: self.targets.iter().map(|target| target.clone().with_file(&rewrite)).collect(),
+            ..self.clone()
+        }
+    }
+
     /// The text of this strat when it is stored as `file`.
     pub fn to_text(&self, file: &Place) -> String {
         let Self { start, story, .. } = self;
@@ -192,6 +209,8 @@ impl Strat {
             ("title", Some(in_quotes(&self.title)).filter(|_| !self.title.is_empty())),
             ("level", Some(path(&self.level))),
             ("sprites", self.sprites.as_deref().map(path)),
+            ("normal-sheet", self.sheets[0].as_deref().map(path)),
+            ("flip-sheet", self.sheets[1].as_deref().map(path)),
             (
                 "sdl-rounding",
                 (self.rounding != Rounding::default()).then(|| name_of(&self.rounding, &ROUNDINGS).into()),

@@ -97,6 +97,7 @@ impl Display for Keys {
 
 /// The keys of every frame of a run. It parses from, and displays as, `12R 1RF 5`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct Inputs {
     frames: Vec<Keys>,
 }

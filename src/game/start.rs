@@ -92,11 +92,11 @@ impl Rules {
             (None, Some(number), _) => self.at_checkpoint(some_room, number)?,
             (Some(at), None, _) => (Spawn::new(some_room, at), start.checkpoint),
             (None, None, Some(own)) if some_room != own.room => bail!(
-                "the level starts in room {}, so a start in room {some_room} needs --at X,Y or --checkpoint N",
+                "the level starts in room {}, so a start in room {some_room} needs a place for the player (--at X,Y or --checkpoint N)",
                 own.room
             ),
             (None, None, Some(own)) => (own, start.checkpoint),
-            (None, None, None) => bail!("the level has no start point; give --at X,Y"),
+            (None, None, None) => bail!("the level has no start point, so place the player (--at X,Y)"),
         };
         let rows = self.level.room(spawn.room).map_or(0, |room| room.rows() as i32);
         let room = Rect { h: WHOLE_ROOM.h.max(rows * TILE), ..WHOLE_ROOM };

@@ -23,6 +23,7 @@ const GLITCHRUNNER: [(&str, Glitchrunner); 2] = [("gr2.0", Glitchrunner::V2_0), 
 
 /// An engine and a collision rule, parsed from a name such as `2.0`, `amask`, `2.4:amask` or `2.4-gr2.0`.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(type = "string"))]
 pub struct Target {
     version: &'static str,
     engine: Engine,

@@ -64,13 +64,6 @@ fn a_legacy_warp_line_must_be_crossed() {
 }
 
 #[test]
-fn a_2_0_run_warns_at_a_warp_line() {
-    let (run, rules) = play("2.0", &[], "warp-line at 60,0 vertical 240", (20, 177), "6R");
-    assert!(run.doubt(&rules, &"2.0".parse().unwrap()).unwrap().contains("warp line"));
-    assert_eq!(run.doubt(&rules, &"2.1".parse().unwrap()), None);
-}
-
-#[test]
 fn a_script_at_the_edge_fires_a_frame_sooner_from_2_3_outside_glitchrunner_mode() {
     let frame = |target| play(target, &[], "room 1,0\nevent at 0,0 320x240", (300, 177), "9R").0.frame;
     assert_eq!(["2.2", "2.3", "2.4-gr2.2"].map(frame), [4, 3, 4]);

@@ -1,5 +1,7 @@
 //! A strat as a command line or a file, which replays it from the same start.
 
+use crate::base::files::examples::is_example;
+use crate::base::files::has_extension;
 use std::path::{Path, PathBuf};
 
 use crate::base::files::Files;
@@ -15,19 +17,22 @@ const FLAGS: &str = "level sprites sdl-rounding ignore-events keep-going on room
 /// Flags that may stand without their value, and so need an `=` before one.
 const JOINED: [&str; 2] = ["time-trial", "intermission"];
 
-/// A strat file to pass on. A path from the root is cut to its last part, because folders are private.
+/// A file's own name, with the zip that it lies in.
+fn name(path: &Path) -> PathBuf {
+    let in_zip = path.iter().skip_while(|part| !has_extension(Path::new(part), "zip")).collect::<PathBuf>();
+    let name = if in_zip.as_os_str().is_empty() { path.file_name().map(PathBuf::from) } else { Some(in_zip) };
+    name.filter(|_| !is_example(path)).unwrap_or(path.into())
+}
+
+/// With no files to look at, no link is followed to a path that the user never typed.
+fn text(strat: &Strat) -> String {
+    strat.to_text(&Files::default().at("shared.strat"))
+}
+
+/// A strat file to pass on. It runs beside its level, on whichever copy of the game is installed.
 pub(crate) fn file(strat: &Strat) -> String {
-    let shorten = |path: &Path| -> PathBuf {
-        path.file_name().filter(|_| path.is_absolute()).map_or_else(|| path.into(), PathBuf::from)
-    };
-    let shortened = Strat {
-        level: shorten(&strat.level),
-        sprites: strat.sprites.as_deref().map(shorten),
-        targets: strat.targets.iter().map(|target| target.clone().with_file(shorten)).collect(),
-        ..strat.clone()
-    };
-    // With no files to look at, no link is followed to a path that the user never typed.
-    shortened.to_text(&Files::default().at("shared.strat"))
+    let sprites = strat.sprites.clone().filter(|sprites| !sprites.ends_with("data.zip"));
+    text(&Strat { sprites, ..strat.clone() }.with_paths(name))
 }
 
 /// The name under which [`file()`] is offered.
@@ -35,10 +40,13 @@ pub(crate) fn file_name(strat: &Strat) -> String {
     format!("{}.strat", strat.level.file_stem().unwrap_or("run".as_ref()).display())
 }
 
-/// `v6hit COMMAND LEVEL`, a flag for each line of [`file()`], and then `more`. If flags cannot say it all, it names
-/// that file instead.
+/// `v6hit COMMAND LEVEL`, a flag for each line of the strat, and then `more`. If flags cannot say it all, it names
+/// [`file()`] instead. A path from the root is cut to its name, because folders are private.
 pub(crate) fn line(command: &str, strat: &Strat, more: &[String]) -> String {
-    let text = file(&Strat { inputs: None, ..strat.clone() });
+    let text = text(&Strat {
+        inputs: None,
+        ..strat.with_paths(|path| if path.has_root() { name(path) } else { path.into() })
+    });
     let mut document = Document::open(&text, "strat", u32::MAX).expect("a strat reads back");
     let mut words = vec!["v6hit".to_owned(), command.to_owned()];
     while let Some(mut line) = document.next_line() {
@@ -64,14 +72,20 @@ pub(crate) fn line(command: &str, strat: &Strat, more: &[String]) -> String {
     words.iter().chain(more).map(|word| for_a_shell(word)).collect::<Vec<_>>().join(" ")
 }
 
-/// Double quotes, which every shell on Windows knows too, unless some shell would expand what is inside them.
+/// A word as both PowerShell and a Unix shell take it. Only one that needs both kinds of quote is spelled for this system.
 pub(crate) fn for_a_shell(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:=/+".contains(c)) && !word.is_empty() {
+    // PowerShell takes curly quotes for straight ones, and a comma for a list.
+    const SINGLE: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
+    const EXPANDED: [char; 9] = ['$', '`', '"', '\\', '!', '%', '\u{201c}', '\u{201d}', '\u{201e}'];
+    if word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:=/+".contains(c)) && !word.is_empty() {
         word.to_owned()
-    } else if word.contains(['$', '`', '"', '\\', '!', '%']) {
-        shlex::try_quote(word).unwrap_or_default().into_owned()
-    } else {
+    } else if !word.contains(EXPANDED) {
         format!("\"{word}\"")
+    } else if cfg!(windows) || !word.contains(SINGLE) {
+        let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, 1 + usize::from(SINGLE.contains(&c))));
+        format!("'{}'", doubled.collect::<String>())
+    } else {
+        shlex::try_quote(word).unwrap_or_default().into_owned()
     }
 }
 
@@ -93,7 +107,7 @@ mod tests {
         let strat = Strat::parse(text, &Files::default().at("a.strat")).unwrap();
         assert_eq!(
             line("diff", &strat, &["--exit-code".into()]),
-            r#"v6hit diff "my level.zip" --room '$(its)' --at=-5,7 --flipped --velocity 6,0 --on 2.0,2.4 --inputs "2R 1" --exit-code"#
+            r#"v6hit diff "my level.zip" --room '$(its)' "--at=-5,7" --flipped --velocity "6,0" --on "2.0,2.4" --inputs "2R 1" --exit-code"#
         );
     }
 }

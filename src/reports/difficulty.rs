@@ -41,7 +41,7 @@ pub(crate) fn headline(difficulty: &Difficulty) -> String {
     if hardest(difficulty).is_empty() && rated(difficulty).count() == all {
         return format!("Difficulty on {targets}: every stretch between checkpoints has an easy way.");
     }
-    let more = if difficulty.stretches.len() < all { " More --time-limit rates the rest." } else { "" };
+    let more = if difficulty.stretches.len() < all { " More time (--time-limit) rates the rest." } else { "" };
     let deaths = || rated(difficulty).map(|(_, rating)| rating.deaths);
     let expected: f64 = deaths().map(|deaths| deaths.unwrap_or(difficulty.attempts.into())).sum();
     format!(
@@ -97,8 +97,8 @@ fn skip(skip: &Skip) -> String {
     format!("A win can skip {}{place}{how}.", skip.what)
 }
 
-pub(crate) const CAVEAT: &str = "Each rating is for the easiest way found, and an easier one may exist. The player is the \
-                                 model of `v6hit odds`, which is an assumption: one who knows the way and has practised.";
+pub(crate) const CAVEAT: &str = "Each rating is for the easiest way found, and an easier one may exist. The player is an \
+    assumption: one who knows the way and has practised.";
 
 pub(super) fn text(out: &mut Terminal, difficulty: &Difficulty, level: &Level, lists_all: bool) {
     let most = if lists_all { usize::MAX } else { FEW };

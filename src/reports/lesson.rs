@@ -144,7 +144,7 @@ pub(crate) fn page(
          <header><span class=\"brand\"><span class=\"logo\"></span><b>v6hit</b></span>{}</header>\n\
          <main>{body}<footer>{notes}</footer></main>\n</html>\n",
         text("title", "", &title),
-        include_str!("page/web/look.css"),
+        include_str!("../web/common/look.css"),
         include_str!("lesson.css"),
         text("h1", "", &title),
     ))

@@ -46,7 +46,7 @@ pub(crate) fn model(hand: Hand) -> String {
     format!(
         "The hand is an assumption, and was not measured on people: a runner who has practised, aims each press where it \
          is safest, misses that by a standard deviation of {} {} ({} ms), and takes {} ({} ms) to react to a slip. Use \
-         the odds to compare strats and versions, not as a promise. --jitter and --reaction change the hand.",
+         the odds to compare strats and versions, not as a promise (--jitter and --reaction change the hand).",
         hand.jitter,
         if hand.jitter == 1.0 { "frame" } else { "frames" },
         milliseconds(hand.jitter),

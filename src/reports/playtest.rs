@@ -14,7 +14,7 @@ pub(crate) fn title(kind: Kind) -> &'static str {
         Kind::Changed => "Not as recorded",
         Kind::Unwinnable => "Cannot be won",
         Kind::ProbablyUnwinnable => "Probably cannot be won",
-        Kind::VersionSplit => "Versions part",
+        Kind::VersionSplit => "Versions differ",
         Kind::DeathLoop => "Death loop",
         Kind::BadStart => "Bad start",
         Kind::DeadEnd => "Softlock",
@@ -42,7 +42,7 @@ pub(crate) fn headline(playtest: &Playtest) -> String {
     };
     let problems = match playtest.findings.iter().filter(|finding| finding.fails()).count() {
         0 if playtest.is_complete() => "No problems found.".into(),
-        0 => "Not all of it was reached, so it may have problems that were not found.".into(),
+        0 => "Not all of it was covered, so it may have problems that were not found.".into(),
         number => format!("{} found.", count(number, "problem")),
     };
     sentences.into_iter().filter_map(sentence).chain([problems]).collect::<Vec<_>>().join(" ")
@@ -84,8 +84,10 @@ fn answer(answer: Answer) -> Cell {
 }
 
 /// What was not reached on a target, where no finding says so.
-pub(super) fn gaps(result: &Attempt, level: &Level) -> Vec<String> {
-    let missed = result.trinkets.iter().filter(|prize| prize.reachable == Answer::Undecided);
+pub(super) fn gaps(playtest: &Playtest, result: &Attempt, level: &Level) -> Vec<String> {
+    let is_told =
+        |prize: &Prize| playtest.findings.iter().any(|it| (it.room, it.at) == (Some(prize.room), Some(prize.at)));
+    let missed = result.trinkets.iter().filter(|prize| prize.reachable == Answer::Undecided && !is_told(prize));
     let rooms: Vec<String> = missed.map(|prize| level.describe_room(prize.room)).collect();
     match (result.winnable, &rooms[..]) {
         (Answer::Undecided, _) => result.why.iter().cloned().collect(),
@@ -115,8 +117,10 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
         ]
     });
     out.table(&["", "winnable", "crew", "trinkets", "rooms", "respawns checked"], rows);
-    let gaps =
-        playtest.results.iter().flat_map(|result| gaps(result, level).into_iter().map(|gap| (gap, &result.target)));
+    let gaps = playtest
+        .results
+        .iter()
+        .flat_map(|result| gaps(playtest, result, level).into_iter().map(|gap| (gap, &result.target)));
     let is_told = playtest.findings.iter().any(|finding| finding.kind == Kind::ProbablyUnwinnable);
     for (gap, targets) in grouped(gaps.filter(|_| !is_told)) {
         out.gap();

@@ -81,19 +81,34 @@ pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
 
 fn splits(out: &mut Terminal, splits: &[Split], targets: &str) {
     let room = |split: &Split| plain(format!("{} {}", split.room, split.name));
-    if splits.iter().any(|split| split.frames_before.is_some()) {
-        out.heading(format!("Where the given route loses frames on {targets}"));
-        let row = |split: &Split| {
-            let before = split.frames_before.unwrap_or(0);
-            let lost = i64::from(before) - i64::from(split.frames);
-            vec![room(split), plain(before), plain(split.frames), styled(if lost > 0 { BAD } else { FAINT }, lost)]
+    let (is_compared, is_bounded) =
+        (splits.iter().any(|it| it.frames_before.is_some()), splits.iter().any(|it| it.least.is_some()));
+    if !is_compared && splits.len() < FEWEST_SPLITS {
+        return;
+    }
+    let loss =
+        |more: u32, fewer: u32| styled(if more > fewer { BAD } else { FAINT }, i64::from(more) - i64::from(fewer));
+    let mut total = 0;
+    let row = |split: &Split| {
+        total += split.frames;
+        let own = match split.frames_before.filter(|_| is_compared) {
+            Some(before) => vec![plain(before), plain(split.frames), loss(before, split.frames)],
+            None => vec![plain(split.frames), plain(total)],
         };
-        out.table(&["room", "given", "now", "loses"], splits.iter().map(row));
-    } else if splits.len() >= FEWEST_SPLITS {
-        out.heading(format!("Room by room on {targets}"));
-        let totals = splits.iter().scan(0, |total, split| Some(*total + split.frames).inspect(|sum| *total = *sum));
-        let row = |(split, total): (&Split, u32)| vec![room(split), plain(split.frames), plain(total)];
-        out.table(&["room", "frames", "in all"], splits.iter().zip(totals).map(row));
+        let bound = split.least.into_iter().flat_map(|least| [plain(least), loss(split.frames, least)]);
+        [room(split)].into_iter().chain(own).chain(bound).collect::<Vec<_>>()
+    };
+    let (title, headings) = match is_compared {
+        true => ("Where the given route loses frames", &["room", "given", "now", "loses"][..]),
+        false => ("Room by room", &["room", "frames", "in all"][..]),
+    };
+    out.heading(format!("{title} on {targets}"));
+    out.table(
+        &[headings, if is_bounded { &["bound", "in doubt"] } else { &[] }].concat(),
+        splits.iter().map(row).collect::<Vec<_>>(),
+    );
+    if is_bounded {
+        out.say(2, "The bound column shares the lower bound out among the rooms. A faster route must gain its frames from those in doubt.");
     }
 }
 

@@ -25,13 +25,14 @@ pub(crate) mod rooms;
 
 use std::collections::BTreeSet;
 use std::pin::Pin;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::task::{Poll, Waker};
 
 use self::core::budget::{Budget, Statistics, Stop};
 use self::core::context::Context;
 use self::core::problem::{Cursor, Goal, Item, Problem, Status};
 use self::core::tables::Tables;
+use self::prove::distance::Distance;
 use self::prove::prover::Prover;
 use self::rooms::surroundings::Surroundings;
 use crate::base::parallel;
@@ -47,6 +48,8 @@ const HEAD_START: u64 = 1_500_000;
 const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
+/// The work in which the optimiser finds a good route through a time trial.
+const FIRST_ROUTES: u64 = 40_000_000;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
 const TURN: u64 = 50_000;
 
@@ -86,6 +89,8 @@ pub(crate) struct Answer {
     pub stop: Option<Stop>,
     /// The unmodelled things that a route could have used.
     pub avoided: BTreeSet<Event>,
+    /// For each frame after the opening, the fewest frames in which any route can finish from there. It may be empty.
+    pub least_to_go: Vec<u32>,
     pub statistics: Statistics,
 }
 
@@ -114,12 +119,20 @@ fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
 }
 
 /// A route either keeps clear of the story, or first comes to it. So the lesser of those two bounds holds for all.
-async fn prove(context: Arc<Context>, storyless: Option<Arc<Context>>) -> Result<(), Stop> {
+async fn prove(
+    context: Arc<Context>,
+    storyless: Option<Arc<Context>>,
+    kept: Arc<OnceLock<Distance>>,
+) -> Result<(), Stop> {
+    if context.problem.goal == Goal::Finish && context.start.state.world.progress.trial.is_some() {
+        let distance = Prover::new(&context).bound_the_whole_way().await?;
+        kept.get_or_init(|| distance);
+    }
     // The best route with no death is far easier to find, and is then the one for a death warp to beat.
     if context.problem.allows_deaths {
         let narrowest = storyless.as_ref().unwrap_or(&context);
         Prover::new(narrowest).bound_by_relaxation().await?;
-        Prover::new(&narrowest.without_deaths()).run().await?;
+        Prover::new(&Arc::new(narrowest.without_deaths())).run().await?;
     }
     if let Some(storyless) = storyless {
         Prover::new(&storyless).run().await?;
@@ -158,6 +171,8 @@ pub(crate) struct Search {
     /// The prover and the optimiser.
     parts: [Part; 2],
     ran_out_of_memory: bool,
+    /// The distance to a time trial's finish, once it is known.
+    whole_way: Arc<OnceLock<Distance>>,
 }
 
 impl Search {
@@ -184,12 +199,14 @@ impl Search {
         let context = Arc::new(context);
         let storyless = storyless_search(&context).filter(|_| fixed_ending == 0);
         let (for_prover, for_planner, for_storyless) = (context.clone(), context.clone(), storyless.clone());
+        let whole_way = Arc::new(OnceLock::new());
+        let kept = whole_way.clone();
         // The prover's own routes would not keep a fixed ending.
         let prove = async move {
             if fixed_ending > 0 {
                 Prover::new(&for_prover).bound_by_distance().await.map(drop)
             } else {
-                prove(for_prover, for_storyless).await
+                prove(for_prover, for_storyless, kept).await
             }
         };
         let plan = async move { optimise::plan(&for_planner, fixed_ending).await };
@@ -205,6 +222,7 @@ impl Search {
             max_frames,
             parts,
             ran_out_of_memory,
+            whole_way,
         }
     }
 
@@ -260,7 +278,13 @@ impl Search {
                         || self.lower_bound() as usize >= LONG_ROUTE
                 }
             };
-            let weights = if is_long { [12, 1] } else { [1, if context.best().is_some() { 4 } else { 1 }] };
+            // Once a good route has had its chance, the flood of a whole trial is worth a third of the work until it is done.
+            let is_flooding = context.start.state.world.progress.trial.is_some() && self.whole_way.get().is_none();
+            let weights = if is_long {
+                [if is_flooding && context.budget.work() > FIRST_ROUTES { 2 } else { 12 }, 1]
+            } else {
+                [1, if context.best().is_some() { 4 } else { 1 }]
+            };
             let running = self.parts.iter_mut().zip(weights).filter(|(part, _)| part.task.is_some());
             let Some((part, weight)) = running.min_by_key(|(part, _)| part.scaled_work) else { break };
             let (before, mut poll) = (context.budget.work(), std::task::Context::from_waker(Waker::noop()));
@@ -343,7 +367,27 @@ impl Search {
         let own_stop = if self.ran_out_of_memory { Stop::Memory } else { Stop::Work };
         let is_proved = self.is_proved() || self.storyless_view().is_some_and(Context::is_proved);
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
-        Answer { route, lower_bound: self.lower_bound(), stop, avoided, statistics: self.statistics() }
+        let least_to_go = self.whole_way.get().zip(route.as_ref()).map_or_else(Vec::new, |(distance, route)| {
+            let points = start.along(rules, problem, &route[opening.len()..]);
+            points
+                .iter()
+                .map(|Cursor { state, leg, .. }| distance.view(&state.world, *leg).at_least(&state.player))
+                .collect()
+        });
+        if std::env::var_os("DEBUG").is_some() {
+            for (i, p) in start.along(rules, problem, route.as_deref().unwrap_or_default()).windows(2).enumerate() {
+                if p[0].state.world.scene.room != p[1].state.world.scene.room {
+                    eprintln!(
+                        "frame {} room {} left {} least {:?}",
+                        i + 1,
+                        p[1].state.world.scene.room,
+                        route.as_ref().unwrap().len() - i - 1,
+                        least_to_go.get(i + 1)
+                    );
+                }
+            }
+        } // DEBUG
+        Answer { route, lower_bound: self.lower_bound(), stop, avoided, least_to_go, statistics: self.statistics() }
     }
 }
 

@@ -23,10 +23,10 @@ fn play(arena: &Arena) -> (Arc<Tables>, State) {
 }
 
 /// A context whose parts never pause.
-pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> Context {
+pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> Arc<Context> {
     let (cursor, budget) = (Cursor::begin(&tables.rules, &problem, start.clone()).0, Budget::new(usize::MAX));
     budget.allow(u64::MAX);
-    Context::new(tables.clone(), problem, cursor, budget, false)
+    Arc::new(Context::new(tables.clone(), problem, cursor, budget, false))
 }
 
 pub(super) fn to_the_end<T>(task: impl Future<Output = Result<T, Stop>>) -> T {

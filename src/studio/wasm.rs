@@ -1,4 +1,4 @@
-//! The WebAssembly module's interface: JSON and a file's bytes in, JSON out. `web/wasm.ts` is the other side.
+//! The WebAssembly module's interface: JSON and a file's bytes in, JSON out. `web/studio/wasm.ts` is the other side.
 //!
 //! Naming an import or an export counts as unsafe code, though nothing here is in an `unsafe` block. The page only
 //! reads the text that it is handed, during the call, and only writes into the buffer that it has just reserved.
@@ -8,7 +8,7 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use super::{Host, Studio};
+use super::{Host, Progress, Studio};
 
 #[link(wasm_import_module = "page")]
 unsafe extern "C" {
@@ -28,10 +28,25 @@ fn start() -> Studio {
         let text = cause.to_string();
         panic(text.as_ptr(), text.len());
     }));
-    Studio::new(Host {
-        clock: || Duration::from_secs_f64(milliseconds() / 1000.0),
-        progress: |text| progress(text.as_ptr(), text.len()),
-    })
+    Studio::default()
+}
+
+struct Page;
+
+impl Host for Page {
+    fn now(&self) -> Duration {
+        Duration::from_secs_f64(milliseconds() / 1000.0)
+    }
+
+    fn tell(&self, news: &Progress) {
+        let text = serde_json::to_string(news).unwrap_or_default();
+        progress(text.as_ptr(), text.len());
+    }
+
+    /// The page cancels a call by ending its worker.
+    fn is_wanted(&self) -> bool {
+        true
+    }
 }
 
 /// Where the page is to write its next message.
@@ -41,11 +56,11 @@ extern "C" fn reserve(length: usize) -> *mut u8 {
     MESSAGE.with_borrow_mut(Vec::as_mut_ptr)
 }
 
-/// Answers the message, which is a request and then a file.
+/// Answers the message.
 #[unsafe(no_mangle)]
-extern "C" fn call(request_length: usize) {
+extern "C" fn call() {
     let message = MESSAGE.take();
-    let (request, file) = message.split_at(request_length);
-    let answer = STUDIO.with_borrow_mut(|studio| studio.answer(request, file));
+
+    let answer = STUDIO.with_borrow_mut(|studio| studio.answer(&message, &Page));
     reply(answer.as_ptr(), answer.len());
 }

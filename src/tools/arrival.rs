@@ -47,11 +47,12 @@ pub(crate) fn arrive(scenario: &Scenario, side: Side, number: u32) -> Result<Sta
     if own.count() == 0 {
         let mut sides: Vec<&str> = all_doors.iter().map(|door| door.side.name()).collect();
         sides.dedup();
-        let others = if sides.is_empty() { "give --at X,Y".into() } else { format!("it has: {}", list(sides)) };
+        let others =
+            if sides.is_empty() { "place the player (--at X,Y)".into() } else { format!("it has: {}", list(sides)) };
         bail!("room {name} has no way in from the {}; {others}", side.name());
     } else if arrivals.is_empty() {
         bail!(
-            "no way was found to come into room {name} from the {} by playing the room there; give --at X,Y",
+            "no way was found to come into room {name} from the {} by playing the room there; place the player (--at X,Y)",
             side.name()
         );
     }
@@ -78,7 +79,7 @@ pub(crate) fn arrive(scenario: &Scenario, side: Side, number: u32) -> Result<Sta
     let source = chosen.run_up.as_ref().map_or("The level does not hold the room next door.".into(), |run_up| {
         format!("It was played from room {}.", run_up.room)
     });
-    let others = (!others.is_empty()).then(|| format!(" --arrival N takes another, such as {}.", others.join("; ")));
+    let others = (!others.is_empty()).then(|| format!("  Others (--arrival N) include {}.", others.join("; ")));
     let note = format!(
         "The start is arrival {number} of {} from the {}: {}. {source}{}",
         arrivals.len(),

@@ -13,6 +13,7 @@ pub(crate) mod placement;
 pub(crate) mod plan;
 pub(crate) mod playtest;
 pub(crate) mod port;
+pub(crate) mod practice;
 pub(crate) mod replay;
 pub(crate) mod rooms;
 pub(crate) mod scenario;

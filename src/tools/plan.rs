@@ -68,7 +68,7 @@ impl Success {
                 format!("being alive in {goal} when the inputs end, or at most {} frames later", self.grace)
             }
             Some(goal) => format!("reaching {goal} alive, at most {} frames after the inputs end", self.grace),
-            None => "surviving all the inputs, wherever they end; a goal such as --to-rect asks for more".into(),
+            None => "surviving all the inputs, wherever they end; a goal (--to-rect) asks for more".into(),
         }
     }
 }

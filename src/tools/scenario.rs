@@ -40,6 +40,8 @@ pub struct Scenario {
     /// Plays on through deaths and respawns.
     pub(crate) keep_going: bool,
     pub(crate) sheets: Arc<Sheets>,
+    /// As [`Strat::sheets`].
+    pub(crate) replaced_sheets: [Option<Place>; 2],
 }
 
 /// What every report says about where its facts came from.
@@ -81,6 +83,7 @@ impl Strat {
         let level = Level::read(&self.files.at(&self.level), &self.story)?;
         let mut scenario = Scenario::new(level).with_start(self.start.clone()).with_rounding(self.rounding);
         (scenario.ignore_events, scenario.keep_going) = (self.ignore_events, self.keep_going);
+        scenario.replaced_sheets = self.sheets.each_ref().map(|sheet| Some(self.files.at(sheet.as_ref()?)));
         let scenario = self.saves.iter().try_fold(scenario, Scenario::with_saves)?;
         self.sprites.iter().try_fold(scenario, Scenario::with_sprites)
     }
@@ -98,6 +101,7 @@ impl Scenario {
             ignore_events: false,
             keep_going: false,
             sheets: Arc::default(),
+            replaced_sheets: [None, None],
         }
     }
 
@@ -135,11 +139,18 @@ impl Scenario {
 
     /// The file that a target loads under this name, if there is one to be had.
     pub(crate) fn image_place(&self, target: &Target, file: &str) -> Result<Option<Place>> {
-        self.sheets.find(&self.level, target, file)
+        self.replacement(file)
+            .map_or_else(|| self.sheets.find(&self.level, target, file), |sheet| Ok(Some(sheet.clone())))
+    }
+
+    fn replacement(&self, file: &str) -> Option<&Place> {
+        self.replaced_sheets[[SPRITES, FLIP_SPRITES].iter().position(|&name| name == file)?].as_ref()
     }
 
     pub(crate) fn sheet(&self, target: &Target, flip_mode: bool) -> Result<Arc<Sheet>> {
-        self.sheets.require(&self.level, target, if flip_mode { FLIP_SPRITES } else { SPRITES })
+        let file = if flip_mode { FLIP_SPRITES } else { SPRITES };
+        self.replacement(file)
+            .map_or_else(|| self.sheets.require(&self.level, target, file), |sheet| self.sheets.open(sheet))
     }
 
     pub(crate) fn collider(&self, target: &Target, flip_mode: bool) -> Result<Collider> {
@@ -209,14 +220,15 @@ impl Scenario {
         let is_escort = room.is_some_and(|room| FIRST_INTERMISSION.contains(Point::new(room.x, room.y)));
         if level.modes.main_game && is_escort && level.story.escorted.is_none() {
             provenance.warn(
-                "this start has no companion, whom the first intermission needs alive; --intermission=1:NAME or a save \
+                "this start has no companion, whom the first intermission needs alive; its own start (--intermission=1:NAME) or a save \
                  brings one"
                     .into(),
             );
         }
         if level.modes.time_trial && !self.start.sad && self.start.opening.is_none() {
             provenance.notes.push(
-                "Past the par time the player turns sad and collides by other cells; --sad starts that way.".into(),
+                "Past the par time the player turns sad and collides by other cells. A run can start that way (--sad)."
+                    .into(),
             );
         }
         Ok(provenance)

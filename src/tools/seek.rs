@@ -38,6 +38,7 @@ impl SeekableRun {
     }
 
     /// Forgets what came after the present frame, so that other keys can follow it.
+    #[cfg(feature = "sdl")]
     pub fn forget_the_rest(&mut self) {
         self.saves.truncate(self.frame / SAVE_INTERVAL + 1);
     }

@@ -14,6 +14,7 @@ const TRIAL_NAMES: [&str; 6] =
     ["Space Station 1", "The Laboratory", "The Tower", "Space Station 2", "The Warp Zone", "The Final Level"];
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Starts {
     /// Each one's name, and its line. The level's own start has an empty one.
     offered: Vec<(String, String)>,

@@ -56,7 +56,11 @@ fn each_planted_mistake_is_a_problem_in_its_own_room() {
         ("needles", [3, 0], "the way out on the right"),
     ];
     for (name, room, words) in cases {
-        let output = on_2_4("playtest", &format!("{name}.zip"), "--time-limit 1000").exits(1).says(words);
+        // These levels were made for the game's own enemies, and ours would block a corridor.
+let (desk, level) = (Desk::new(), repository(&format!("tests/faults/{name}.zip")));
+desk.png("blank.png", (384, 512), |_, _| [0; 4]);
+let flags = "--sprites blank.png --on 2.4 --format json --time-limit 1000 --no-difficulty";
+let output = desk.run(&format!("playtest '{}' {flags}", level.display())).exits(1).says(words);
         assert_eq!(output.json()["findings"][0]["room"], json!(room), "{name}");
     }
 }

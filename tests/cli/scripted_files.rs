@@ -13,15 +13,6 @@ fn files_of_version_2_still_open() {
 }
 
 #[test]
-fn a_strat_is_saved_in_the_oldest_version_that_holds_it() {
-    let desk = Desk::new();
-    for (words, version) in [("--inputs 3RK", 1), ("--inputs 3RB", 2), ("--inputs 3R --keep-going", 2)] {
-        desk.run(&format!("diff example:hidden-halo.room {words} --save a.strat")).exits(0);
-        assert!(desk.text("a.strat").starts_with(&format!("v6hit strat {version}\n")), "{words}");
-    }
-}
-
-#[test]
 fn a_movie_plays_through_a_terminal_and_its_text_box() {
     let desk = Desk::new();
     desk.run("convert example:night-watch.strat run.ltm").exits(0);

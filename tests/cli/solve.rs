@@ -106,7 +106,7 @@ fn a_strat_is_ported_or_proved_not_to_be() {
 }
 
 #[test]
-fn a_survey_goes_on_from_its_journal_and_leaves_no_stale_strat() {
+fn a_survey_goes_on_from_its_journal_and_keeps_files_that_are_not_its_own() {
     let (desk, survey) = (low_hall(), "survey rooms/friendly-ghost.room --max-frames 90 --save found");
     desk.run(&format!("{survey} --time-limit 0")).exits(3).says("not tried. The same command goes on from here");
     desk.write("found/099-room-9-9-top-to-left.strat", "v6hit strat 1\ntitle Room 9,9, from the top to the left\n");
@@ -116,11 +116,8 @@ fn a_survey_goes_on_from_its_journal_and_leaves_no_stale_strat() {
         .unwrap()
         .map(|file| file.unwrap().file_name().into_string().unwrap())
         .collect();
-    assert!(
-        files.contains(&"mine.strat".into())
-            && files.iter().all(|name| !name.starts_with("099") && name.ends_with(".strat")),
-        "{files:?}"
-    );
+    assert!(["mine.strat", "099-room-9-9-top-to-left.strat"].iter().all(|name| files.contains(&name.to_string())));
+    assert!(files.iter().all(|name| !name.ends_with(".journal")), "{files:?}");
 }
 
 #[test]

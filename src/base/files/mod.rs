@@ -74,7 +74,9 @@ impl Files {
     }
 
     pub(crate) fn at(&self, path: impl AsRef<Path>) -> Place {
-        Place { files: self.clone(), path: path.as_ref().to_path_buf() }
+        // An example has one name on every system, however its parts were joined.
+        let example = path.as_ref().to_str().filter(|_| examples::is_example(path.as_ref()));
+        Place { files: self.clone(), path: example.map_or(path.as_ref().into(), |name| name.replace('\\', "/").into()) }
     }
 
     pub(crate) fn installed_game(&self) -> Option<Place> {
@@ -246,6 +248,13 @@ impl FileName for &Place {
     fn name(self) -> String {
         self.to_string()
     }
+}
+
+/// A short text that changes with the bytes, and is the same in every build.
+pub(crate) fn checksum(bytes: &[u8]) -> String {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    format!("{:08x}-{}", crc.sum(), bytes.len())
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

@@ -59,7 +59,11 @@ pub(crate) fn read(text: &str) -> Result<Level> {
 
     let mut by_room: Vec<Vec<Numbered>> = vec![Vec::new(); (columns * rows) as usize];
     let mut counts: FxHashMap<i32, i32> = FxHashMap::default();
+    level.editor_entities = document.entities.len();
     for entity in &document.entities {
+        if entity.kind == kind::ROOM_TEXT {
+            *level.room_texts.entry(entity.room()).or_default() += 1;
+        }
         let count = counts.entry(entity.kind).or_default();
         // The game never loads an entity outside the map. Ved keeps its metadata in one.
         let RoomPos { x, y } = entity.room();

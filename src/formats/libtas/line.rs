@@ -140,7 +140,7 @@ impl LineReader {
     fn meaning(&mut self, control: Control) -> Result<Keys> {
         let keys = match control {
             Control::Button('B') => {
-                bail!("the controller's pause button is pressed, which is not modelled; choose a --range without it")
+                bail!("the controller's pause button is pressed, which is not modelled (--range can leave it out)")
             }
             Control::Key(INTERACT_KEYSYM) | Control::Button('X') => {
                 self.warn("the movie presses the interact key, which does nothing with the game's default settings");
@@ -236,7 +236,7 @@ fn flags(section: &str) -> Result<()> {
     match section.chars().find(|flag| !"1234ILUO".contains(*flag)) {
         None => Ok(()),
         Some('R' | 'F') => {
-            bail!("the game restarts or loses focus here, which is not modelled; choose a --range without it")
+            bail!("the game restarts or loses focus here, which is not modelled (--range can leave it out)")
         }
         Some(_) => bail!("{} is not part of a libTAS line", quoted(section)),
     }

@@ -155,7 +155,7 @@ pub(crate) fn read_inputs(text: &str, rate: Option<Rate>, clip: &Clip) -> Result
         (None, Some(rate)) => rate.lines_per_frame()?,
         (None, None) => {
             reader.warn(
-                "a bare inputs file has no frame rate, so each line is one game frame; --lines-per-frame changes that",
+                "a bare inputs file has no frame rate, so each line is one game frame (--lines-per-frame changes that)",
             );
             1
         }

@@ -184,7 +184,7 @@ impl Frame<'_> {
     pub(in crate::game) fn quit_to_title(&mut self, old_menu: Menu) {
         let progress = &mut self.world.progress;
         let Some(session) = progress.menus.session_mut() else {
-            self.step.event = Some(Event::Menu("the title screen, which only a run from --power-on can reach"));
+            self.step.event = Some(Event::Menu("the title screen, which only a run from power-on can reach"));
             return;
         };
         session.install.most_trinkets = progress.most_trinkets;

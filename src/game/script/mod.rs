@@ -6,6 +6,7 @@ mod cast;
 pub(crate) mod command;
 pub(crate) mod creation;
 pub(crate) mod effects;
+mod line;
 mod perform;
 pub(crate) mod program;
 mod reading;

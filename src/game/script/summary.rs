@@ -13,8 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::command::{Command, Test};
 use super::effects::Effects;
+use super::line::{Host, run_line};
 use super::program::Program;
-use super::runner::{self, Host};
 use super::state::{RunningScript, ScriptId, WordId};
 use super::words::WORDS;
 use crate::base::geometry::RoomPos;
@@ -243,7 +243,7 @@ impl<'a> Builder<'a, '_> {
                 follows_unknown_loop,
                 calls_missing_story: false,
             };
-            runner::run_line(&mut host);
+            run_line(&mut host);
             let StandIn { script, commands, has_jumped, reads_unknown_word, follows_unknown_loop, .. } = host;
             let (mut effects, mut goes_to) = (Effects::empty(), *gone_to);
             effects.set(Effects::all(), host.calls_missing_story);

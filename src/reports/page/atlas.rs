@@ -31,17 +31,22 @@ const TILE_KINDS: [Tile; 9] = [
 ];
 
 #[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Atlas {
-    look: serde_json::Value,
-    rooms: Vec<MappedRoom>,
+    look: Look,
+
+    rooms: Vec<Room>,
+    /// PNGs in base64.
     art: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
-struct MappedRoom {
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Room {
     at: RoomPos,
     name: String,
     label: String,
+    /// Each tile's kind, row by row, and then each tile's place in the art, or -1. They are packed.
     tiles: String,
     art: Option<usize>,
 }
@@ -73,7 +78,7 @@ impl Atlas {
                 (Art::Numbers(numbers), _) => i16::try_from(numbers[index]).ok().filter(|&at| at > 0).unwrap_or(-1),
             };
             packer.add(room.tiles.iter().map(kind).chain(room.tiles.iter().enumerate().map(place_in_art)));
-            rooms.push(MappedRoom {
+            rooms.push(Room {
                 at: room.position,
                 name: room.name.trim().to_owned(),
                 label: scenario.level.describe_room(room.position),
@@ -89,7 +94,42 @@ fn css(Rgba { r, g, b, .. }: Rgba) -> String {
     format!("#{r:02x}{g:02x}{b:02x}")
 }
 
-pub(crate) fn look() -> serde_json::Value {
+/// The colours and names that pictures use too.
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Look {
+    parts: Vec<PartLook>,
+    /// For each kind of tile.
+    tiles: Vec<TileLook>,
+    wall: String,
+    spike: String,
+    not_solid: String,
+    series: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct PartLook {
+    colour: String,
+    label: &'static str,
+    is_player: bool,
+    is_enemy: bool,
+    /// The opacity of a box that has no sprite.
+    wash: f32,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+struct TileLook {
+    is_wall: bool,
+    /// A colour, and the part of the tile that has it.
+    mark: Option<(String, [i32; 4])>,
+}
+
+pub(crate) fn look() -> Look {
     let parts = PARTS.map(|(part, colour, label)| {
         let is_player = matches!(part, Part::Player | Part::Dead);
         let wash = match part {
@@ -98,7 +138,7 @@ pub(crate) fn look() -> serde_json::Value {
             Part::Script => 0.08,
             _ => 0.3,
         };
-        serde_json::json!({"colour": css(colour), "label": label, "isPlayer": is_player, "wash": wash})
+        PartLook { colour: css(colour), label, is_player, is_enemy: matches!(part, Part::Enemy | Part::Scenery), wash }
     });
     let tiles = TILE_KINDS.map(|tile| {
         let mark = match tile {
@@ -109,14 +149,15 @@ pub(crate) fn look() -> serde_json::Value {
             _ => tile.spike().map(|spike| (VERMILION, spike)),
         };
         let mark = mark.map(|(colour, Rect { x, y, w, h })| (css(colour), [x, y, w, h]));
-        serde_json::json!({"isWall": tile == Tile::Wall, "mark": mark})
+        TileLook { is_wall: tile == Tile::Wall, mark }
     });
-    serde_json::json!({
-        "parts": parts.as_slice(),
-        "tiles": tiles,
-        "wall": css(WALL),
-        "spike": css(VERMILION),
-        "notSolid": css(GHOST),
-        "series": ([0, 1, 2, 3, 4, 5].map(|index| css(series(index)))),
-    })
+    let series = (0..6).map(|index| css(series(index))).collect();
+    Look {
+        parts: parts.into(),
+        tiles: tiles.into(),
+        wall: css(WALL),
+        spike: css(VERMILION),
+        not_solid: css(GHOST),
+        series,
+    }
 }

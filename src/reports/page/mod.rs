@@ -1,15 +1,14 @@
 //! One self-contained page, with a map to click through and a frame scrubber.
 //!
-//! `web/data.d.ts` documents the data, and the rest of `web` draws it. The studio shares both. That code is JavaScript
-//! with its types in comments, checked as strictly as the studio's TypeScript, so that building v6hit needs no Node.
+//! `src/web` draws it, with code that the studio shares. `src/web/types.ts` is generated from the types here.
 
 pub(crate) mod atlas;
-pub(crate) mod footage;
 mod packed;
 pub(crate) mod playtest;
 mod private;
-pub(crate) mod reel;
+pub(crate) mod recording;
 pub(crate) mod report;
+pub(crate) mod runs;
 pub(crate) mod views;
 
 use self::atlas::Atlas;
@@ -22,18 +21,6 @@ use crate::tools::diff::Diff;
 use crate::tools::playtest::result::Playtest;
 use crate::tools::scenario::Scenario;
 use crate::tools::survey::Survey;
-
-/// Each comes after those that it imports.
-const MODULES: [&str; 8] = [
-    include_str!("web/dom.js"),
-    include_str!("web/packed.js"),
-    include_str!("web/scenery.js"),
-    include_str!("web/screen.js"),
-    include_str!("web/player.js"),
-    include_str!("web/map.js"),
-    include_str!("web/report.js"),
-    include_str!("web/page.js"),
-];
 
 pub(crate) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<String> {
     let targets: Vec<Target> = diff.results.iter().map(|result| result.target.clone()).collect();
@@ -59,14 +46,7 @@ fn html(report: Report, scenario: &Scenario, targets: &[Target]) -> Result<Strin
     let atlas = serde_json::to_string(&Atlas::new(scenario, targets)?).map_err(Error::new)?;
     // With every `<` escaped, no text can end the script element.
     let data = format!("{{\"report\":{report},\"atlas\":{atlas}}}").replace('<', "\\u003c");
-    // The modules become one, which needs no imports.
-    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
-    let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
-    let frame = include_str!("web/page.html").replacen("/* STYLE */", include_str!("web/look.css"), 1).replacen(
-        "/* SCRIPT */",
-        &script,
-        1,
-    );
+    let frame = include_str!("../../web/built/report.html");
     let (before, after) = frame.rsplit_once("\"DATA\"").expect("the page has a place for its data");
     Ok([before, &data, after].concat())
 }

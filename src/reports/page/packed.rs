@@ -1,4 +1,4 @@
-//! Bulky data in a page: deflated, and in base64. `web/packed.js` undoes it.
+//! Bulky data in a page: deflated, and in base64. `web/common/packed.ts` undoes it.
 
 use std::io::Write;
 

@@ -14,6 +14,7 @@ pub(super) fn folders(scenario: &Scenario, targets: &[Target]) -> Result<Vec<Str
     let mut paths: Vec<PathBuf> = vec![scenario.level.path.clone()];
     paths.extend(scenario.level.files.user_folder().map(|folder| folder.full_path()));
     paths.extend(scenario.sheets.chosen().map(|chosen| chosen.place.full_path()));
+    paths.extend(scenario.replaced_sheets.iter().flatten().map(|sheet| sheet.full_path()));
     for target in targets {
         for name in [SPRITES, FLIP_SPRITES] {
             let place = scenario.image_place(target, name)?;

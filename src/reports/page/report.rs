@@ -1,5 +1,6 @@
 //! The words of a page: its verdict, and the list of things to look at.
 
+use crate::base::words::without_flags;
 use serde::Serialize;
 
 use crate::base::geometry::{Point, RoomPos};
@@ -11,6 +12,7 @@ use crate::reports::picture::cells::short_name;
 use crate::tools::scenario::Provenance;
 
 #[derive(Debug, Clone, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Row {
     name: String,
@@ -37,6 +39,7 @@ impl Row {
 
 /// How an item and its room stand out.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Mark {
     Alert,
@@ -44,12 +47,15 @@ pub(crate) enum Mark {
     Flip,
     /// Not decided.
     Open,
+    /// Hard to play.
+    Hard,
     #[default]
     Plain,
 }
 
 /// One entry of the list beside the map.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Item {
     pub title: String,
     pub room: Option<RoomPos>,
@@ -57,16 +63,17 @@ pub(crate) struct Item {
     pub spot: Option<Point>,
     pub mark: Mark,
     pub rows: Vec<Row>,
-    /// Places in the report's reels.
-    pub reels: Vec<usize>,
-    /// Where the scrubber starts, if not where the reel would.
+    /// Places in the report's recordings.
+    pub recordings: Vec<usize>,
+    /// Where the scrubber starts, if not where the recording would.
     pub frame: Option<u32>,
-    /// Plays from its first frame when it is chosen.
+    /// Plays when it is chosen.
     pub plays: bool,
 }
 
 /// What stands above and below the items.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Sources {
     title: String,
     warnings: Vec<String>,
@@ -75,6 +82,11 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
+    pub fn without_flags(self) -> Self {
+        let plain = |texts: Vec<String>| texts.iter().map(|text| without_flags(text)).collect();
+        Self { warnings: plain(self.warnings), notes: plain(self.notes), ..self }
+    }
+
     /// Paths lose their folders, because pages get shared and folders are private.
     pub fn new(provenance: &Provenance, targets: &[Target]) -> Self {
         let sheets = provenance.sheets.iter().map(|used| {

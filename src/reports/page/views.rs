@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::reel::Reel;
+use super::recording::Recording;
 use super::report::{Item, Mark, Row, Sources};
 use crate::base::error::Result;
 use crate::base::geometry::RoomPos;
@@ -18,6 +18,7 @@ use crate::tools::scenario::Scenario;
 use crate::tools::survey::{Crossing, Survey};
 
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Report {
     pub command: &'static str,
     /// The first line is the headline.
@@ -25,7 +26,7 @@ pub(crate) struct Report {
     pub rows: Vec<Row>,
     pub marks: Vec<(Mark, &'static str)>,
     pub items: Vec<Item>,
-    pub reels: Vec<Reel>,
+    pub recordings: Vec<Recording>,
     /// What to say of a room that has no item: by room, and then for all others.
     pub remarks: Vec<(RoomPos, String)>,
     pub remark: &'static str,
@@ -36,10 +37,10 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    /// Returns the reel's place.
-    pub fn add(&mut self, reel: Reel) -> usize {
-        self.reels.push(reel);
-        self.reels.len() - 1
+    /// Returns the recording's place.
+    pub fn add(&mut self, recording: Recording) -> usize {
+        self.recordings.push(recording);
+        self.recordings.len() - 1
     }
 }
 
@@ -50,38 +51,40 @@ pub(crate) fn verdict_rows(diff: &Diff) -> Vec<Row> {
 }
 
 /// Adds the inputs of a diff, and the command and the file that play them from the same start.
-fn add_replay(reel: &mut Reel, strat: &Strat, diff: &Diff) {
+fn add_replay(recording: &mut Recording, strat: &Strat, diff: &Diff) {
     let targets = diff.results.iter().map(|result| result.target.clone()).collect();
     let strat = Strat { inputs: Some(diff.inputs.clone()), targets, ..strat.clone() };
-    reel.rows.extend([Row::code("Inputs", &diff.inputs), Row::code("Replay it", command::line("diff", &strat, &[]))]);
-    reel.offer(&strat);
+    recording
+        .rows
+        .extend([Row::code("Inputs", &diff.inputs), Row::code("Replay it", command::line("diff", &strat, &[]))]);
+    recording.offer(&strat);
 }
 
 pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Report> {
-    let mut reel = Reel::of_diff(scenario, diff)?;
-    reel.rows = verdict_rows(diff);
-    add_replay(&mut reel, strat, diff);
+    let mut recording = Recording::of_diff(scenario, diff)?;
+    recording.rows = verdict_rows(diff);
+    add_replay(&mut recording, strat, diff);
     let partings = diff.explained().map(|parting| Item {
         title: reports::diff::headline(parting),
-        room: reel.room_on(parting.frame),
+        room: recording.room_on(parting.frame),
         mark: Mark::Alert,
         rows: vec![Row::new("Why", reports::diff::explanation(parting).join(" "))],
-        reels: vec![0],
+        recordings: vec![0],
         frame: Some(parting.frame),
         ..Item::default()
     });
-    let entries = reel.entries.iter().map(|&(frame, room)| {
+    let entries = recording.entries.iter().map(|&(frame, room)| {
         let verb = if frame == 0 { "starts in" } else { "enters" };
         let title = format!("Frame {frame}: {verb} room {}", scenario.level.describe_room(room));
-        Item { title, room: Some(room), reels: vec![0], frame: Some(frame), ..Item::default() }
+        Item { title, room: Some(room), recordings: vec![0], frame: Some(frame), ..Item::default() }
     });
     let targets: Vec<Target> = diff.results.iter().map(|result| result.target.clone()).collect();
     Ok(Report {
         command: "diff",
         summary: vec![reports::diff::summary(diff).into()],
-        marks: vec![(Mark::Alert, "versions part here"), (Mark::Plain, "the run passes through")],
+        marks: vec![(Mark::Alert, "versions differ here"), (Mark::Plain, "the run passes through")],
         items: partings.chain(entries).collect(),
-        reels: vec![reel],
+        recordings: vec![recording],
         remark: "The run does not enter this room.",
         sources: Sources::new(&diff.provenance, &targets),
         ..Report::default()
@@ -120,19 +123,19 @@ pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> R
         if differs_in_flip_mode {
             modes.insert(usize::from(mark != Mark::Flip), ("Flip Mode", &flipped));
         }
-        let mut reels = Vec::new();
+        let mut recordings = Vec::new();
         if let Some(room) = room.filter(|&room| scenario.level.room(room).is_some()) {
             for (name, rulesets) in modes {
-                let mut reel = Reel::of_room(rulesets, room)?;
-                reel.name = name.into();
-                reels.push(report.add(reel));
+                let mut recording = Recording::of_room(rulesets, room)?;
+                recording.name = name.into();
+                recordings.push(report.add(recording));
             }
         }
         let place = room.map_or("Scripts that run in no known room".into(), |room| {
             format!("Room {}", scenario.level.describe_room(room))
         });
         let title = format!("{place}: {}", count(enemies.len(), "enemy"));
-        report.items.push(Item { title, room, mark, rows: enemy_rows(&enemies), reels, ..Item::default() });
+        report.items.push(Item { title, room, mark, rows: enemy_rows(&enemies), recordings, ..Item::default() });
     }
     report.items.sort_by_key(|item| item.mark);
     if !audit.not_judged.is_empty() {
@@ -154,7 +157,9 @@ fn enemy_rows(enemies: &[&AuditedEnemy]) -> Vec<Row> {
     let breeds = grouped(enemies.iter().map(|enemy| (Arc::as_ptr(&enemy.judgement), *enemy)));
     let rows = |(_, alike): (_, Vec<&AuditedEnemy>)| {
         let places: Vec<String> = alike.iter().map(|enemy| reports::audit::place(enemy)).collect();
-        let findings = reports::audit::findings(&alike[0].judgement).into_iter();
+        // One command, at the top of the page, fixes every room.
+        let findings =
+            reports::audit::findings(&alike[0].judgement).into_iter().filter(|row| !row.2.starts_with("v6hit "));
         [Row::new(reports::audit::breed(&alike[0].judgement), places.join("; "))]
             .into_iter()
             .chain(findings.map(|(name, _, text)| Row::new(name, text)))
@@ -185,19 +190,20 @@ pub(super) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Res
         findings.chain(survey.undecided.iter().chain(&survey.alike_if_avoided).map(|open| (open, Mark::Open)))
     {
         let room = scenario.level.describe_room(crossing.room);
-        let title = format!("{room} from the {}: {}", crossing.from.name(), reports::survey::cost(crossing));
+        let title = format!("{room}, from the {}: {}", reports::survey::way(crossing), reports::survey::cost(crossing));
         let mut rows = vec![Row::new("Crossing", reports::survey::way(crossing))];
         rows.extend(Row::by_target(
             crossing.results.iter().map(|result| (reports::survey::result(result), &result.target)),
         ));
-        let reels = routes(strat, scenario, crossing)?.into_iter().map(|reel| report.add(reel)).collect();
-        report.items.push(Item { title, room: Some(crossing.room), mark, rows, reels, ..Item::default() });
+        let recordings =
+            routes(strat, scenario, crossing)?.into_iter().map(|recording| report.add(recording)).collect();
+        report.items.push(Item { title, room: Some(crossing.room), mark, rows, recordings, ..Item::default() });
     }
     Ok(report)
 }
 
 /// Each target's best route, fastest first, played on every target.
-fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec<Reel>> {
+fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec<Recording>> {
     let strat = Strat { start: crossing.start.clone(), ..strat.clone() };
     let scenario = scenario.clone().with_start(crossing.start.clone());
     let targets: Vec<Target> = crossing.results.iter().map(|result| result.target.clone()).collect();
@@ -206,14 +212,14 @@ fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec
     routes.sort_by_key(|(inputs, _)| inputs.len());
     let record = |(inputs, solved_on): (_, Vec<&Target>)| {
         let diff = Diff::new(&scenario, inputs, &targets, false)?;
-        let mut reel = Reel::of_ending(&scenario, &diff, u32::MAX)?;
-        reel.name = format!("The route for {}: {}", list(solved_on), count(diff.inputs.len(), "frame"));
+        let mut recording = Recording::of_ending(&scenario, &diff, u32::MAX)?;
+        recording.name = format!("The route for {}: {}", list(solved_on), count(diff.inputs.len(), "frame"));
         let partings = diff
             .explained()
             .map(|parting| Row::new(reports::diff::headline(parting), reports::diff::explanation(parting).join(" ")));
-        add_replay(&mut reel, &strat, &diff);
-        reel.rows.extend(partings);
-        Ok(reel)
+        add_replay(&mut recording, &strat, &diff);
+        recording.rows.extend(partings);
+        Ok(recording)
     };
     routes.into_iter().map(record).collect()
 }

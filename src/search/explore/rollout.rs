@@ -230,8 +230,10 @@ impl<'a> Rollout<'a> {
                 let (world, path) =
                     locked.get_or_insert_with(|| (self.cursor.state.world.clone(), self.path.then(&self.keys)));
                 if is_second || !self.params.problem.allows_deaths {
+                    // A death loop also comes round, and no script is to blame for that.
                     self.observer
                         .iter_mut()
+                        .filter(|_| is_scripted(world))
                         .for_each(|observer| observer.note_lock(world, Lock::NeverEnds, path.clone()));
                     return Status::Ends;
                 }

@@ -46,6 +46,8 @@ pub(super) struct Priority {
     pub bytes: usize,
     /// Whether some other region was first reached from it.
     has_led_on: bool,
+    /// The way here took a flag away. That may be a softlock, so it gets its first turn however far behind it is.
+    has_lost_progress: bool,
     weight: u64,
     best_leads: LandmarkSet,
     leads_to_a_crewmate: bool,
@@ -57,6 +59,7 @@ pub(super) struct Priority {
 impl Priority {
     /// Counts a turn, in which a landmark may have been taken and some new cells reached.
     pub fn charge(&mut self, work: usize, (has_taken_a_lead, new_cells): (bool, usize)) {
+        self.has_lost_progress = false;
         let kept = if has_taken_a_lead { 0.0 } else { 0.98f32.powi(new_cells as i32) };
         (self.fruitless_work, self.is_stale) = ((self.fruitless_work as f32 * kept) as u64 + work as u64, true);
     }
@@ -80,7 +83,9 @@ impl Explorer {
     /// Takes in the last region, which was reached from `source`.
     pub(super) fn schedule_new_region(&mut self, source: Option<usize>) {
         let (index, Region { id, inventory, .. }) = (self.priorities.len(), &self.regions[self.priorities.len()]);
+        let has_lost_progress = source.is_some_and(|source| !inventory.holds(self.regions[source].inventory));
         self.priorities.push(Priority {
+            has_lost_progress,
             detour: u32::MAX / 2,
             inventory_size: inventory.size(),
             ..Priority::default()
@@ -253,6 +258,9 @@ impl Explorer {
     pub(super) fn choose_for_coverage(&mut self) -> Chosen {
         let largest = self.priorities.iter().map(|priority| priority.inventory_size).max().unwrap_or(0);
         let cost = |it: &Priority| {
+            if it.has_lost_progress {
+                return 0;
+            }
             let weight = if it.is_stale { 1 } else { it.weight } * if it.leads_to_a_crewmate { 1 } else { CREWMATE };
             ((it.fruitless_work + TURN as u64 / 2) * weight) << (largest - it.inventory_size).min(MOST_DOUBLINGS)
         };

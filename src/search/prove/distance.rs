@@ -5,6 +5,7 @@
 //! What has no such rule counts as the goal, and so does every room outside the flood's own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -30,8 +31,8 @@ use crate::search::rooms::surroundings::Surroundings;
 use crate::search::rooms::tower::{Outlet, TowerBound};
 
 const NEVER: u32 = u32::MAX / 2;
-/// Gravity takes five times the memory, so it is left out past this many floods.
-const MOST_WITH_GRAVITY: usize = 300;
+/// What one room's flood takes with gravity, which is left out if that would come to half of the memory.
+const BYTES_WITH_GRAVITY: usize = 1_600_000;
 static ALL_ROWS: Rows = [XSet::ALL; _];
 
 /// One room's distances on one leg.
@@ -51,8 +52,8 @@ pub(crate) enum DistanceKind {
     ToTheStory,
 }
 
-pub(crate) struct Distance<'a> {
-    context: &'a Context,
+pub(crate) struct Distance {
+    context: Arc<Context>,
     pub kind: DistanceKind,
     /// The rooms were chosen for routes of up to this many frames.
     pub radius: u32,
@@ -81,8 +82,8 @@ pub(crate) struct Distance<'a> {
     memory: Lease,
 }
 
-impl<'a> Distance<'a> {
-    pub fn new(context: &'a Context, kind: DistanceKind, radius: u32) -> Self {
+impl Distance {
+    pub fn new(context: &Arc<Context>, kind: DistanceKind, radius: u32) -> Self {
         let (rules, problem, start) = (context.rules(), &context.problem, &context.start.state);
         let (progress, mut rooms) = (&start.world.progress, Surroundings::new(rules, problem, start, radius).rooms());
         let all = rooms.clone();
@@ -126,7 +127,9 @@ impl<'a> Distance<'a> {
         let active: BTreeSet<_> = legs.flat_map(|leg| rooms.iter().map(move |&room| (leg, room))).collect();
         // A revival sets gravity as it likes.
         let may_revive = problem.allows_deaths || start.player.reviving > 0;
-        let has_gravity = kind == DistanceKind::Falling && !may_revive && active.len() <= MOST_WITH_GRAVITY;
+        let has_gravity = kind == DistanceKind::Falling
+            && !may_revive
+            && active.len() <= context.budget.spare_bytes() / 2 / BYTES_WITH_GRAVITY;
         let tower_bound = |&room: &RoomPos| {
             let stage = rules.stage_for(room, progress);
             let tower = rules.room(stage).tower.filter(|_| rules.dead_end_at(room).is_none())?;
@@ -138,7 +141,7 @@ impl<'a> Distance<'a> {
         let (floods, holds_for, after_respawn) =
             (FxHashMap::default(), Cache::default(), vec![0; problem.via.len() + 1]);
         let mut distance = Self {
-            context,
+            context: context.clone(),
             kind,
             radius,
             phases,
@@ -159,6 +162,28 @@ impl<'a> Distance<'a> {
             after_respawn,
             memory,
         };
+        if std::env::var_os("DEBUG").is_some() {
+            eprintln!(
+                "distance: {} rooms of {} gravity {has_gravity} reviving {}",
+                distance.layouts.len(),
+                all.len(),
+                start.player.reviving
+            );
+            for (room, layout) in &distance.layouts {
+                for (thing, _) in rules
+                    .room(layout.stage)
+                    .things
+                    .iter()
+                    .zip(&layout.things)
+                    .filter(|(_, a)| layout.unbounded.contains(a))
+                {
+                    eprintln!("unbounded {room} {thing:?}");
+                }
+            }
+            for room in all.iter().filter(|it| !distance.layouts.contains_key(it)) {
+                eprintln!("outside {room}");
+            }
+        } // DEBUG
         distance.pass_places();
         distance.open_towers();
         distance
@@ -281,7 +306,7 @@ impl<'a> Distance<'a> {
 
     /// Floods until every distance up to `horizon` is known.
     pub async fn extend(&mut self, horizon: u32) -> Result<(), Stop> {
-        let context = self.context;
+        let context = self.context.clone();
         while self.horizon < horizon.min(u32::from(UNREACHED) - 1) {
             context.budget.pause().await?;
             let active = std::mem::take(&mut self.active);

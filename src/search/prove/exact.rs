@@ -19,7 +19,7 @@ use crate::search::core::problem::Leg;
 
 pub(crate) struct Exact<'a> {
     pub context: &'a Context,
-    pub distance: &'a Distance<'a>,
+    pub distance: &'a Distance,
     pub deadline: u32,
     pub corridor: Option<(&'a Corridor<'a>, &'a Worlds<'a>)>,
     pub width: usize,

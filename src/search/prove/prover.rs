@@ -16,6 +16,7 @@ use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Cursor, Status};
+use std::sync::Arc;
 
 /// The widths of searches that only look for a route.
 const NARROW_BEAM: usize = 15;
@@ -31,8 +32,8 @@ const NEGLIGIBLE_WORK: u64 = 150_000;
 const MOST_SEEDS: usize = 64;
 
 pub(crate) struct Prover<'a> {
-    context: &'a Context,
-    distance: Distance<'a>,
+    context: &'a Arc<Context>,
+    distance: Distance,
     worlds: Worlds<'a>,
     /// The states after `first_frame`.
     seeds: Vec<Cursor>,
@@ -72,7 +73,7 @@ fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
 }
 
 impl<'a> Prover<'a> {
-    pub fn new(context: &'a Context) -> Self {
+    pub fn new(context: &'a Arc<Context>) -> Self {
         let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
         let distance = Distance::new(context, DistanceKind::Flying, FIRST_RADIUS.min(problem.max_frames));
         Self {
@@ -147,6 +148,12 @@ impl<'a> Prover<'a> {
         Ok(nearest + self.first_frame)
     }
 
+    /// Raises the bound by one flood of all the rooms in reach, with gravity, and returns that distance.
+    pub async fn bound_the_whole_way(mut self) -> Result<Distance, Stop> {
+        self.distance = Distance::new(self.context, DistanceKind::Falling, self.context.problem.max_frames);
+        self.bound_by_distance().await.map(|_| self.distance)
+    }
+
     /// Raises the bound as far as it goes with no exact search.
     pub async fn bound_by_relaxation(mut self) -> Result<(), Stop> {
         self.bound_by_distance().await?;
@@ -178,7 +185,7 @@ impl<'a> Prover<'a> {
     }
 
     /// The fewest frames, up to `most`, in which a route can come to any part of the story.
-    pub async fn frames_to_the_story(context: &Context, most: u32) -> Result<u32, Stop> {
+    pub async fn frames_to_the_story(context: &Arc<Context>, most: u32) -> Result<u32, Stop> {
         let mut distance = Distance::new(context, DistanceKind::ToTheStory, most);
         distance.extend(most).await?;
         let at_least = |seed: &Cursor| 1 + distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);

@@ -96,6 +96,9 @@ pub(crate) struct Rating {
     pub deaths: Option<f64>,
     pub tightest: Option<Change>,
     pub harder_on: Vec<Harder>,
+    /// Where the inputs begin.
+    #[serde(skip)]
+    pub start: (Arc<Rules>, State),
 }
 
 /// From a checkpoint, or the start, to the next checkpoint or crewmate.
@@ -230,6 +233,7 @@ impl Rater {
             deaths: (odds * f64::from(ATTEMPTS) >= 1.0).then(|| 1.0 / odds - 1.0),
             tightest: timed.min_by_key(|change| (change.window.width(), !change.window.perfect)),
             harder_on: self.versions[1..].iter().filter_map(compare).collect(),
+            start: (own.rules.clone(), start.clone()),
         };
         let room = room.unwrap_or(to_room);
         let skip = glitch.and_then(|used| skips::room(&of_the_win, used.trick, &easiest));

@@ -1,6 +1,5 @@
 //! Finds where the way into a softlock went wrong: the last moment at which a suicide still led back to a win.
 
-use super::softlocks::Situation;
 use super::winning::WinningPlaces;
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
@@ -8,6 +7,7 @@ use crate::game::note::NoteKind;
 use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
 use crate::game::{Rules, State};
+use crate::search::core::path::Path;
 use crate::search::explore::cells::{idle_keys, is_held, is_idle};
 
 /// A touch acts a frame or two later, even if the player dies meanwhile.
@@ -73,8 +73,14 @@ fn recovers(rules: &Rules, mut state: State, winning: &WinningPlaces) -> bool {
     is_winning
 }
 
-pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning: &WinningPlaces) -> Blame {
-    let (keys, respawn) = (situation.path.keys(), situation.state.world.scene.respawn);
+/// `path` leads from `start` to the respawn at which the player is stuck, after saving and quitting if `is_continued`.
+pub(super) fn blame(
+    rules: &Rules,
+    start: &State,
+    (path, respawn, is_continued): (&Path, Respawn, bool),
+    winning: &WinningPlaces,
+) -> Blame {
+    let keys = path.keys();
     let (mut state, mut notes, mut change, mut script) = (start.clone(), Vec::new(), None::<Change>, None);
     let mut blame = Blame { step: Step::ChangesProgress, change, last_chance: (0, start.world.scene.room), respawn };
     let mut recent = std::collections::VecDeque::from([(0, start.clone())]);
@@ -128,7 +134,7 @@ pub(super) fn blame(rules: &Rules, start: &State, situation: &Situation, winning
             recent.drain(..recent.len().saturating_sub(MARGIN));
         }
     }
-    if situation.is_continued && recovers(rules, state, winning) {
+    if is_continued && recovers(rules, state, winning) {
         return Blame { step: Step::SavesAndQuits, change, last_chance: (keys.len(), respawn.room), respawn };
     }
     blame

@@ -43,7 +43,9 @@ pub(super) struct Placed {
 
 impl Placed {
     pub fn all(level: &Level) -> Vec<Self> {
-        let things = level.rooms().flat_map(|room| room.things.iter().enumerate().map(move |thing| (room, thing)));
+        // Some builds of a main game's room leave a trinket out.
+        let things =
+            level.room_data().iter().flat_map(|room| room.things.iter().enumerate().map(move |thing| (room, thing)));
         let placed = things.filter_map(|(room, (index, thing))| {
             // The game makes none with a number past its hundred slots.
             let goal = match *thing {

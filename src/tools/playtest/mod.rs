@@ -18,6 +18,7 @@ mod winning;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use self::lane::{Lane, Placed};
 use self::result::{Attempt, Finding, Playtest};
@@ -58,6 +59,8 @@ pub(crate) struct Playtester {
     /// The memory of a lane's own explorer. Its search for softlocks gets a third as much.
     share: usize,
     rater: Option<Rater>,
+    /// The time that has gone into ratings.
+    rating_time: Duration,
 }
 
 fn lock(lane: &Mutex<Lane>) -> MutexGuard<'_, Lane> {
@@ -103,7 +106,18 @@ impl Playtester {
             parallel::map(&lanes, |lane| expect(&mut lock(lane), intent));
         }
         let (busy, explored) = ((0..lanes.len()).collect(), vec![false; lanes.len()]);
-        Ok(Self { scenario, targets: targets.to_vec(), busy, explored, share, lanes, harmless, intent, rater: None })
+        Ok(Self {
+            scenario,
+            targets: targets.to_vec(),
+            busy,
+            explored,
+            share,
+            lanes,
+            harmless,
+            intent,
+            rater: None,
+            rating_time: Duration::ZERO,
+        })
     }
 
     /// Does one round of work, and returns whether there is more.
@@ -129,8 +143,20 @@ impl Playtester {
         !self.busy.is_empty()
     }
 
+    /// As [`Self::work`], with ratings too. Problems matter most, so ratings get a third of the caller's `elapsed` time
+    /// until the search for problems is over.
+    pub fn work_and_rate(&mut self, elapsed: &dyn Fn() -> Duration, goes_on: &(dyn Fn() -> bool + Sync)) -> bool {
+        let (is_searching, before) = (self.work(), elapsed());
+        if is_searching && self.rating_time > before / 3 {
+            return true;
+        }
+        let is_rating = self.rate_difficulty(goes_on);
+        self.rating_time += elapsed() - before;
+        is_searching || is_rating
+    }
+
     /// Rates a few more stretches of the last target's win, if it has one. Returns whether there are more.
-    pub fn rate_difficulty(&mut self, goes_on: &(dyn Fn() -> bool + Sync)) -> bool {
+    fn rate_difficulty(&mut self, goes_on: &(dyn Fn() -> bool + Sync)) -> bool {
         if self.rater.is_none() && !self.scenario.level.modes.main_game {
             let version = |lane| {
                 let lane = lock(lane);

@@ -163,10 +163,12 @@ impl Playtest {
         self.findings.iter().any(Finding::fails)
     }
 
-    /// Whether every target was won with every trinket reached.
+    /// Whether every target was won, with every trinket reached and every respawn checked.
     pub fn is_complete(&self) -> bool {
         let is_whole = |result: &Attempt| {
-            result.winnable == Answer::Yes && Attempt::reached(&result.trinkets) == result.trinkets.len()
+            result.winnable == Answer::Yes
+                && Attempt::reached(&result.trinkets) == result.trinkets.len()
+                && result.situations_decided == result.situations
         };
         self.results.iter().all(is_whole)
     }

@@ -231,7 +231,8 @@ impl Softlocks {
         if self.situations[index].status != Status::Stuck {
             return;
         }
-        let blame = blame(explorer.rules(), explorer.start(), &self.situations[index], &self.winning);
+        let blame =
+            blame(explorer.rules(), explorer.start(), (&path, state.world.scene.respawn, is_continued), &self.winning);
         let is_a_loop = probe.found.death_loops.iter().any(|found| found.respawn.at == state.world.scene.respawn.at);
         if !is_a_loop && self.found.iter().all(|known| !known.blame.has_cause_of(&blame)) {
             let is_lost = |thing: &Thing| match *thing {

@@ -230,7 +230,12 @@ pub(crate) fn mend(
         run.finish(&rules, &mender.keys[failure - 1..failure]);
         // The user knows the frames by their numbers before any mending.
         let given = |frame: usize| frame.saturating_add_signed(-gained);
-        let how = run.cause(&rules).map_or("has lost its way".into(), |cause| format!("is stopped by {cause}"));
+        let lost = if failure == mender.keys.len() {
+            format!("never reaches {}: it ends", problem.goal)
+        } else {
+            "has lost its way".into()
+        };
+        let how = run.cause(&rules).map_or(lost, |cause| format!("is stopped by {cause}"));
         let room = rules.level.describe_room(run.state.world.scene.room);
         let is_apart = |frame: &usize| mender.guide.get(*frame).is_some_and(|guide| *guide != poses[*frame]);
         let drift = (0..poses.len()).rev().take_while(is_apart).last().zip(other.as_ref());

@@ -39,6 +39,9 @@ pub(crate) struct Split {
     /// The same for the route that was given to beat.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub frames_before: Option<u32>,
+    /// The part of those frames that the lower bound accounts for: by how much it falls from the stay's start to its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub least: Option<u32>,
 }
 
 /// What is wanted of a route for a person.

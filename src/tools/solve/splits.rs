@@ -24,6 +24,7 @@ pub(super) fn splits(rules: &Rules, new: &[(RoomPos, u32)], old: Option<&[(RoomP
         name: rules.level.room(room).map(|room| room.name.clone()).unwrap_or_default(),
         frames,
         frames_before,
+        least: None,
     };
     let Some(mut old) = old else { return new.iter().map(|&(room, frames)| split(room, frames, None)).collect() };
     let (mut splits, mut new) = (Vec::new(), new);
@@ -38,4 +39,17 @@ pub(super) fn splits(rules: &Rules, new: &[(RoomPos, u32)], old: Option<&[(RoomP
         (new, old) = (new.get(in_new + 1..).unwrap_or_default(), old.get(in_old + 1..).unwrap_or_default());
     }
     splits
+}
+
+/// Shares the lower bound out among the stays. `least_to_go` holds it for the route's last frames, and for its end.
+pub(super) fn share_the_bound(splits: &mut [Split], least_to_go: &[u32]) {
+    let (mut end, mut after) = (least_to_go.len().saturating_sub(1), 0);
+    for split in splits.iter_mut().rev().filter(|split| split.frames > 0) {
+        let Some(start) = end.checked_sub(split.frames as usize) else { return };
+        // The bound is 0 on a frame that it knows nothing of, and what holds for a later frame still holds then.
+        let here =
+            (0..).zip(&least_to_go[start..end]).map(|(ahead, least)| (ahead, *least)).find(|(_, least)| *least > after);
+        let least = here.map_or(0, |(ahead, least)| least + ahead - after).min(split.frames);
+        (split.least, end, after) = (Some(least), start, after + least);
+    }
 }

@@ -27,7 +27,7 @@ pub(crate) enum Arrival<T> {
 
 pub(crate) struct Pass<'a> {
     pub worlds: &'a Worlds<'a>,
-    pub distance: &'a Distance<'a>,
+    pub distance: &'a Distance,
     /// The real states after `first_frame`, which is at least 1. So nothing in them has been given by hand.
     pub seeds: &'a [Cursor],
     pub first_frame: u32,
