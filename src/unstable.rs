@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use crate::base::geometry::Rect;
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::formats::libtas::{self, Clip};
 use crate::formats::strat::Strat;
 use crate::formats::{campaign, custom, painted, room_file, save};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::pixel::collide::boxes::BoxSet;
 use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::image::Image;
@@ -24,17 +24,17 @@ use crate::{Files, Inputs, Keys, Level, Point, Result, RoomPos, Scenario, Start,
 /// Gives `bytes` to the reader for its kind, and plays any level that comes of it.
 pub fn read_anything(bytes: &[u8]) -> Result<()> {
     let (text, path) = (crate::base::text::decode_bytes(bytes), &Files::default().at("example:rooms/unnamed"));
-    match Kind::of(bytes) {
-        Kind::Level | Kind::OtherXml => play(custom::read(&text)?),
-        Kind::Room => play(room_file::read(&text, path)?),
-        Kind::Png => play(painted::read_level(&Image::decode(bytes)?, path)?),
-        Kind::Text if text.contains("::") => play(campaign::read_lone_file(&text)?),
-        Kind::Save => save::parse(&text).map(drop),
-        Kind::Strat => Strat::parse(&text, path).map(drop),
-        Kind::Boxes => BoxSet::parse(&text).map(drop),
-        Kind::Snapshot => Snapshot::parse(&text).map(drop),
-        Kind::Movie => libtas::read_movie(bytes, &Clip::default()).map(drop),
-        Kind::MovieInputs => libtas::read_inputs(&text, None, &Clip::default()).map(drop),
+    match FileKind::of(bytes) {
+        FileKind::Level | FileKind::OtherXml => play(custom::read(&text)?),
+        FileKind::Room => play(room_file::read(&text, path)?),
+        FileKind::Png => play(painted::read_level(&Image::decode(bytes)?, path)?),
+        FileKind::Text if text.contains("::") => play(campaign::read_lone_file(&text)?),
+        FileKind::Save => save::parse(&text).map(drop),
+        FileKind::Strat => Strat::parse(&text, path).map(drop),
+        FileKind::Boxes => BoxSet::parse(&text).map(drop),
+        FileKind::Snapshot => Snapshot::parse(&text).map(drop),
+        FileKind::Movie => libtas::read_movie(bytes, &Clip::default()).map(drop),
+        FileKind::MovieInputs => libtas::read_inputs(&text, None, &Clip::default()).map(drop),
         _ => text.parse::<Inputs>().map(drop),
     }
 }
@@ -44,14 +44,14 @@ fn play(level: Level) -> Result<()> {
     let (collider, level) =
         (Arc::new(Collider::new(Rule::Box, sheet, Cut::Whole, Rounding::default())?), Arc::new(level));
     for (target, room) in Target::released()[2..].iter().zip(level.rooms().cycle()) {
-        let rules = Rules::new(level.clone(), target.physics(), collider.clone());
-        let mut state = rules.begin(&Start {
+        let loaded = LoadedLevel::new(level.clone(), target.physics(), collider.clone());
+        let mut state = loaded.begin(&Start {
             room: Some(room.position.to_string()),
             at: Some(Point::new(100, 100)),
             ..Start::default()
         })?;
         for frame in 0..60 {
-            rules.step(&mut state, Keys::from_bits(frame / 4));
+            loaded.step(&mut state, Keys::from_bits(frame / 4));
         }
     }
     Ok(())
@@ -98,8 +98,8 @@ pub fn search(
     let area = x_at_least.map(|x| Rect::new(x, -100, 500, 500));
     let problem = Problem::new(Goal::At(Waypoint { area, ..Waypoint::room(room) }));
     if is_plain {
-        let rules = scenario.rules(target)?;
-        let (frames, states) = oracle::shortest(&rules, &scenario.begin(&rules)?, &problem);
+        let loaded = scenario.loaded(target)?;
+        let (frames, states) = oracle::shortest(&loaded, &scenario.begin(&loaded)?, &problem);
         return Ok(Searched { frames, states });
     }
     let solution = crate::solve(scenario, target, &crate::Request::new(problem), u64::MAX)?;

@@ -6,7 +6,7 @@ use super::text::{decode_bytes, numbered_lines};
 use crate::base::error::Error;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum FileKind {
     Empty,
     Png,
     OtherImage(&'static str),
@@ -28,7 +28,7 @@ pub(crate) fn has_zip_magic(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
-impl Kind {
+impl FileKind {
     pub fn of(bytes: &[u8]) -> Self {
         match bytes {
             [0x89, b'P', b'N', b'G', ..] => Self::Png,
@@ -70,7 +70,7 @@ impl Kind {
     }
 }
 
-impl Display for Kind {
+impl Display for FileKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Empty => "an empty file",

@@ -13,7 +13,7 @@ use crate::reports;
 use crate::tools::audit::{Audit as Findings, fix};
 use crate::tools::scenario::Scenario;
 
-/// Say of every enemy in a level whether it kills on each target, and how to fix those that differ
+/// Say of every enemy in a level whether it kills on each version, and how to fix those that differ
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit audit example:friendly-ghost

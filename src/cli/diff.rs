@@ -19,7 +19,7 @@ use crate::tools::diff::suite::Suite;
 use crate::tools::film::Film;
 use crate::tools::scenario::Scenario;
 
-/// Play inputs on every target, and show where they part and why
+/// Play inputs on every version, and show where they differ and why
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit diff example:hidden-halo
@@ -30,7 +30,7 @@ pub(super) struct Diff {
     #[command(flatten)]
     targets: TargetOptions,
 
-    /// Exit with 1 if the targets differ on any frame
+    /// Exit with 1 if the versions differ on any frame
     #[arg(long)]
     exit_code: bool,
 
@@ -52,7 +52,7 @@ pub(super) struct Diff {
     #[command(flatten)]
     run: RunOptions,
 
-    /// Draw the rooms with their hitboxes and each target's path
+    /// Draw the rooms with their hitboxes and each version's path
     #[arg(long, value_name = "PNG", help_heading = PICTURES)]
     picture: Option<PathBuf>,
 
@@ -60,7 +60,7 @@ pub(super) struct Diff {
     #[arg(long, value_name = "PNG", help_heading = PICTURES)]
     still: Option<PathBuf>,
 
-    /// Animate the targets side by side
+    /// Animate the versions side by side
     #[arg(long, value_name = "GIF", help_heading = PICTURES)]
     animation: Option<PathBuf>,
 
@@ -119,7 +119,7 @@ impl Diff {
         match (&self.still, self.still.as_ref().and_then(|_| picture::run::still(diff))) {
             (Some(file), Some(image)) => console::write_png(disk, file, &image)?,
             (Some(file), None) => {
-                console::warn(format_args!("no enemy kills on any target, so {} was not written", file.display()))
+                console::warn(format_args!("no enemy kills on any version, so {} was not written", file.display()))
             }
             (None, _) => {}
         }

@@ -73,7 +73,7 @@ impl GoalOptions {
         let room = match &self.to_room {
             Some(room) => scenario.level.locate_goal(room).in_file(&scenario.level.path)?,
             None if touching.is_none() && self.to_rect.is_none() => return Ok(self.to_finish.then_some(Goal::Finish)),
-            None => scenario.begin(&scenario.rules(target)?)?.world.scene.room,
+            None => scenario.begin(&scenario.loaded(target)?)?.world.scene.room,
         };
         Ok(Some(Goal::At(Waypoint { room, area: self.to_rect, touching })))
     }

@@ -55,7 +55,7 @@ impl Status {
     }
 }
 
-/// Does it behave the same on every version of VVVVVV, and if not, which pixel on which frame is to blame?
+/// Plays VVVVVV frame for frame on every version: check a strat, find a faster route, or playtest a level
 #[derive(Debug, Parser)]
 #[command(
     version,

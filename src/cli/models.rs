@@ -28,7 +28,7 @@ pub(super) struct Models {
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     rules: Vec<Rule>,
 
-    /// The cells to hold against the player's [default: all but the player's own]
+    /// The cells to test against the player's [default: all but the player's own]
     #[arg(long)]
     cells: Option<Cells>,
 

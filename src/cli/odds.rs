@@ -21,16 +21,16 @@ use crate::tools::scenario::Scenario;
 use crate::tools::window::{WindowOptions, Windows};
 
 pub(super) const HAND: &str = "The hand that is assumed";
-/// The failures that are saved for each target.
+/// The failures that are saved for each version.
 const MOST_SAVED: usize = 5;
 
 #[derive(Debug, Args)]
 pub(super) struct HandModel {
-    /// The standard deviation of a press's timing. 0 plays the strat as it is written
+    /// How far off a press usually is, as a standard deviation. 0 plays the strat as it is written
     #[arg(long, value_name = "FRAMES", help_heading = HAND, default_value_t = Hand::default().jitter, value_parser = jitter)]
     jitter: f64,
 
-    /// The time before a slip can be made up for
+    /// How long the runner takes to notice a mistake
     #[arg(long, value_name = "FRAMES", help_heading = HAND, default_value_t = Hand::default().reaction, value_parser = clap::value_parser!(u32).range(..=60))]
     reaction: u32,
 }
@@ -168,7 +168,7 @@ impl<'a> Practice<'a> {
   v6hit odds fast.strat --against safe.strat --jitter 1.5
   v6hit odds route.strat --save failures --html lesson.html")]
 pub(super) struct Odds {
-    /// The attempts to make on each target
+    /// The attempts to make on each version
     #[arg(long, value_name = "N", default_value_t = ATTEMPTS, value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     attempts: u32,
 

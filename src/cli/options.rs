@@ -50,7 +50,7 @@ impl RoundingOption {
 
 #[derive(Debug, Args)]
 pub(super) struct TargetOptions {
-    /// The targets: 2.0 to 2.4, amask, 2.4-gr2.0 for a glitchrunner mode, or ENGINE:RULE, where the rule is
+    /// The versions: 2.0 to 2.4, amask, 2.4-gr2.0 for a glitchrunner mode, or ENGINE:RULE, where the rule is
     /// any-rgb, red, amask, box, grid4, boxes=FILE or probe [default: 2.0 to 2.4 and amask]
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     pub on: Vec<Target>,

@@ -10,7 +10,7 @@ use crate::base::files::examples;
 use crate::base::words::grouped;
 use crate::disk::Disk;
 use crate::disk::folder::OutputFolder;
-use crate::formats::intent::Intent;
+use crate::formats::record::PlaytestRecord;
 use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
@@ -29,7 +29,7 @@ use crate::tools::scenario::Scenario;
   v6hit playtest mylevel.zip --save findings --html playtest.html
   v6hit playtest mylevel.zip --record     (later runs then fail on any change)")]
 pub(super) struct Playtest {
-    /// The targets, as for diff [default: 2.0 to 2.4]
+    /// The versions, as for diff [default: 2.0 to 2.4]
     #[arg(long, value_name = "A,B,..", value_delimiter = ',')]
     on: Vec<Target>,
 
@@ -59,11 +59,11 @@ pub(super) struct Playtest {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
 
-    /// Take this result as what you intend, and keep it with its routes
+    /// Save this result beside the level, so that later runs fail if it changes
     #[arg(long, help_heading = RECORD)]
     record: bool,
 
-    /// The file that holds what you intend [default: NAME.playtest beside the level, if there is one]
+    /// The file that --record writes, and later runs check [default: NAME.playtest beside the level, if there is one]
     #[arg(long, help_heading = RECORD, value_name = "FILE")]
     intent: Option<PathBuf>,
 
@@ -111,14 +111,14 @@ impl Limits {
         &self,
         scenario: &Scenario,
         targets: &[Target],
-        intent: Option<Intent>,
+        record: Option<PlaytestRecord>,
         rates_difficulty: bool,
     ) -> Result<Playtester> {
         // The limit covers reading the level too, and a tenth of it is kept for the report.
         let deadline = progress::Deadline::after((self.time_limit / 10 * 9).saturating_sub(self.started.0.elapsed()));
         // The rest is for the level, the routes and the allocator.
         let for_saves = (u64::from(self.memory) << 20) / 2;
-        let mut tester = Playtester::new(scenario, targets, intent, for_saves.try_into().unwrap_or(usize::MAX))?;
+        let mut tester = Playtester::new(scenario, targets, record, for_saves.try_into().unwrap_or(usize::MAX))?;
         let bar = progress::spinner();
         let (goes_on, elapsed) = (|| deadline.stop().is_none(), || deadline.started.elapsed());
         while (if rates_difficulty { tester.work_and_rate(&elapsed, &goes_on) } else { tester.work() }) && goes_on() {
@@ -138,20 +138,20 @@ impl Playtest {
         // The record is read apart from the inputs, because --record is meant to replace it.
         let record_place = if self.record { Disk::default().at(&record_file) } else { disk.at(&record_file) };
         let has_record = record_place.exists() || (self.intent.is_some() && !self.record);
-        let mut intent = has_record.then(|| Intent::open(&record_place)).transpose()?;
+        let mut record = has_record.then(|| PlaytestRecord::open(&record_place)).transpose()?;
         if self.record {
             if examples::is_example(&record_file) {
                 bail!("an example has no folder to keep a record in; give --intent FILE");
             }
             disk.check_writable(&record_file)?;
-            intent = intent.map(|old| Intent { routes: old.routes, ..Intent::default() });
+            record = record.map(|old| PlaytestRecord { routes: old.routes, ..PlaytestRecord::default() });
         }
         self.picture.iter().chain(&self.html).try_for_each(|file| disk.check_writable(file))?;
         let folder = self.save.as_ref().map(|folder| disk.output_folder(folder)).transpose()?;
 
         // A check against a record should be quick, and ratings are not in it.
-        let rates_difficulty = intent.is_none() && !self.record && !self.no_difficulty;
-        let tester = self.limits.explore(&scenario, &targets, intent, rates_difficulty)?;
+        let rates_difficulty = record.is_none() && !self.record && !self.no_difficulty;
+        let tester = self.limits.explore(&scenario, &targets, record, rates_difficulty)?;
         let report = tester.result()?;
         console::warn_of(&report.provenance);
         console::show(self.format.format, &report, |report| {

@@ -16,7 +16,7 @@ use crate::tools::plan::Success;
 use crate::tools::port::{self, PortOptions};
 use crate::tools::solve::solution::Verdict;
 
-/// Find the smallest change that makes a strat work on every target, or prove that there is none near it
+/// Find the smallest change that makes a strat work on every version, or prove that there is none near it
 ///
 /// An edit changes, adds or removes the keys of one frame. Without a goal, success is to reach the room in which the
 /// strat ends, or to survive if it never leaves its own.

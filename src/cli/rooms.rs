@@ -97,7 +97,7 @@ impl Rooms {
                 bail!("no room passes the filters, so there is nothing to draw");
             }
             let latest = Target::latest();
-            let explores = !self.time_limit.is_zero() && scenario.begin(&scenario.rules(&latest)?).is_ok();
+            let explores = !self.time_limit.is_zero() && scenario.begin(&scenario.loaded(&latest)?).is_ok();
             let explore = || {
                 playtest::Limits::of(self.time_limit)
                     .explore(&scenario, std::slice::from_ref(&latest), None, false)?

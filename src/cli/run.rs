@@ -9,13 +9,13 @@ use crate::game::target::Target;
 use crate::reports::trace::{self, TraceFormat};
 use crate::tools::replay::Replay;
 
-/// Play inputs on one target, and print every frame
+/// Play inputs on one version, and print every frame
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit run example:hidden-halo --on 2.0
   v6hit run level.vvvvvv --inputs route.txt --on 2.4 --keep-going --format csv")]
 pub(super) struct Run {
-    /// The target: 2.0 to 2.4, amask, or ENGINE:RULE
+    /// The version: 2.0 to 2.4, amask, or ENGINE:RULE
     #[arg(long, value_name = "TARGET", default_value = "2.4")]
     on: Target,
 
@@ -48,7 +48,7 @@ impl Run {
                 if !replay.step(keys) {
                     break;
                 }
-                replay.run.doubt(&replay.rules, &self.on).into_iter().for_each(|doubt| provenance.warn(doubt));
+                replay.run.doubt(&replay.loaded, &self.on).into_iter().for_each(|doubt| provenance.warn(doubt));
                 format.frame(out, &replay.frame(), keys)?;
             }
             format.end(out, &replay, &self.on, &provenance)

@@ -11,7 +11,7 @@ use super::options::{FormatOption, RunOptions, TargetOptions};
 use super::progress::{self, Deadline};
 use super::{Status, console};
 use crate::base::error::{Error, InFile, Result, bail};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::limits;
 use crate::disk::Disk;
 use crate::formats::libtas::{self, FrameRange, splice};
@@ -33,7 +33,7 @@ const IMPROVE: &str = "Improving a route";
 const PERSON: &str = "A route for a person";
 const USUAL_TIME: Duration = Duration::from_secs(120);
 
-/// Find the fastest route on each target, or prove that there is none
+/// Find the fastest route on each version, or prove that there is none
 ///
 /// It gives a good route at once, a better one the longer it runs, and a proof where one is in reach. Ctrl-C keeps the
 /// best so far. With --inputs, the route starts with those. A strat gives its level and start; --after keeps some of
@@ -53,7 +53,7 @@ pub(super) struct Solve {
     format: FormatOption,
 
     /// Save the fastest route: as a libTAS movie if FILE ends in .ltm (from power-on, for a start that the menus make), as bare inputs if it ends in .txt, and
-    /// otherwise as a strat, with how it fares on each target
+    /// otherwise as a strat, with how it fares on each version
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
 
@@ -69,7 +69,7 @@ pub(super) struct Solve {
     #[arg(long, value_name = "PLACE", help_heading = GOAL, allow_hyphen_values = true)]
     via: Vec<String>,
 
-    /// Hold every trinket of the level, or of the time trial, at the goal [default goal: the finish]
+    /// Have every trinket of the level, or of the time trial, at the goal [default goal: the finish]
     #[arg(long, help_heading = GOAL)]
     all_trinkets: bool,
 
@@ -121,7 +121,7 @@ pub(super) struct Solve {
     #[command(flatten)]
     hands: HandOptions,
 
-    /// The time for the whole command [default: 120 for each target, or up to an hour while a finish has no route yet]
+    /// The time for the whole command [default: 120 for each version, or up to an hour while a finish has no route yet]
     #[arg(long, value_name = "SECONDS", help_heading = BUDGET, value_parser = progress::seconds)]
     time_limit: Option<Duration>,
 
@@ -246,7 +246,7 @@ impl Solve {
         let given = self.given(disk, &mut strat)?;
         let mut scenario = strat.scenario()?;
         // A movie that is improved keeps its own first lines.
-        let is_spliced = self.original(disk).is_some_and(|(kind, _)| kind == Kind::Movie);
+        let is_spliced = self.original(disk).is_some_and(|(kind, _)| kind == FileKind::Movie);
         let has_menus = Menus::are_needed(&scenario, self.save.as_deref().filter(|_| !is_spliced));
         let usual = if has_menus { vec![Target::latest()] } else { Target::all() };
         let targets = self.targets.or(if strat.targets.is_empty() { usual } else { strat.targets.clone() });
@@ -281,9 +281,9 @@ impl Solve {
     }
 
     /// The file that holds the route to improve.
-    fn original(&self, disk: &Disk) -> Option<(Kind, Vec<u8>)> {
+    fn original(&self, disk: &Disk) -> Option<(FileKind, Vec<u8>)> {
         let bytes = disk.at(self.improve.as_ref()?).read().ok()?;
-        Some((Kind::of(&bytes), bytes))
+        Some((FileKind::of(&bytes), bytes))
     }
 
     /// Saves the fastest route, followed by `rest`.
@@ -309,12 +309,14 @@ impl Solve {
         let (clip, has_extension) =
             (self.run.clip.clip(), |wanted| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(wanted)));
         let bytes = match self.original(disk) {
-            Some((Kind::Movie, movie)) if has_extension("ltm") => splice::in_movie(&movie, &clip, &inputs)?,
+            Some((FileKind::Movie, movie)) if has_extension("ltm") => splice::in_movie(&movie, &clip, &inputs)?,
             _ if let Some(menus) = menus.filter(|_| has_extension("ltm")) => {
                 menus.movie(run.1, &inputs, clip.lines_per_frame.unwrap_or(1))?
             }
             _ if has_extension("ltm") => libtas::write_movie(&inputs, clip.lines_per_frame.unwrap_or(1))?,
-            Some((Kind::MovieInputs, lines)) if !has_extension("strat") => splice::in_inputs(&lines, &clip, &inputs)?,
+            Some((FileKind::MovieInputs, lines)) if !has_extension("strat") => {
+                splice::in_inputs(&lines, &clip, &inputs)?
+            }
             _ if has_extension("txt") => format!("{inputs}\n").into_bytes(),
             _ => {
                 let targets = solutions.results.iter().map(|result| result.target.clone()).collect();

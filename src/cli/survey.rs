@@ -28,7 +28,7 @@ use crate::tools::survey::{Survey as Findings, SurveyOptions, Surveyor, journal}
   v6hit survey example:hidden-halo
   v6hit survey VVVVVV --room Vertigo --save findings --html survey.html")]
 pub(super) struct Survey {
-    /// The targets to compare
+    /// The versions to compare
     #[arg(long, value_name = "A,B,..", value_delimiter = ',', default_value = "2.0,2.2,2.4")]
     on: Vec<Target>,
 

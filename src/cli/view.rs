@@ -7,7 +7,7 @@ use super::options::{RunOptions, TargetOptions};
 use crate::base::error::Result;
 use crate::disk::Disk;
 
-/// Play, step and rewind a room or a strat in a window, with every target at once (needs the `sdl` feature)
+/// Play, step and rewind a room or a strat in a window, with every version at once (needs the `sdl` feature)
 #[derive(Debug, Args)]
 #[command(after_help = "Press H in the window for its keys.
 

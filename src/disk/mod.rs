@@ -13,7 +13,7 @@ use std::{fs, io};
 use walkdir::WalkDir;
 
 use crate::base::error::{Error, Result, bail};
-use crate::base::files::{self, Entry, Files, Place, Storage, Stream};
+use crate::base::files::{self, EntryKind, Files, Place, Storage, Stream};
 use crate::base::limits;
 use crate::game::level::Level;
 
@@ -55,12 +55,12 @@ fn or_here(path: &Path) -> &Path {
 }
 
 impl Storage for Disk {
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Option<EntryKind> {
         let metadata = fs::metadata(or_here(path)).ok()?;
         if metadata.is_file() {
             self.used().inputs.extend(self.resolve(path));
         }
-        Some(if metadata.is_dir() { Entry::Folder } else { Entry::File })
+        Some(if metadata.is_dir() { EntryKind::Folder } else { EntryKind::File })
     }
 
     /// `-` is standard input.

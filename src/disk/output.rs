@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::{Disk, or_here};
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Storage;
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::formats::strat::Strat;
 
 impl Disk {
@@ -35,7 +35,7 @@ impl Disk {
             bail!("this file is read-only, so it will not be overwritten");
         }
         // No command writes these, so one that is in the way is somebody's work.
-        refuse_kinds(path, |old| matches!(old, Kind::Level | Kind::Save | Kind::Zip))
+        refuse_kinds(path, |old| matches!(old, FileKind::Level | FileKind::Save | FileKind::Zip))
     }
 
     pub fn create_folder(&self, folder: &Path) -> Result<()> {
@@ -46,7 +46,8 @@ impl Disk {
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         claim(&mut self.used().written, self.resolve(path), path)?;
         self.check(path).in_file(path)?;
-        refuse_kinds(path, |old| matches!(old, Kind::Png | Kind::Room) && old != Kind::of(bytes)).in_file(path)?;
+        refuse_kinds(path, |old| matches!(old, FileKind::Png | FileKind::Room) && old != FileKind::of(bytes))
+            .in_file(path)?;
         let advice =
             if cfg!(windows) && path.exists() { "; if another program has this file open, close it there" } else { "" };
         replace(path, bytes).map_err(|error| Error::new(format_args!("cannot write: {error}{advice}")).in_file(path))
@@ -64,11 +65,11 @@ fn is_device(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
-fn refuse_kinds(path: &Path, is_kept: impl Fn(Kind) -> bool) -> Result<()> {
+fn refuse_kinds(path: &Path, is_kept: impl Fn(FileKind) -> bool) -> Result<()> {
     let mut head = Vec::new();
     let is_read =
         path.is_file() && fs::File::open(path).and_then(|old| old.take(1 << 16).read_to_end(&mut head)).is_ok();
-    match Kind::of(&head) {
+    match FileKind::of(&head) {
         old if is_read && is_kept(old) => bail!("this is {old}, so it will not be overwritten; choose another name"),
         _ => Ok(()),
     }

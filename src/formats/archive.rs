@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use zip::ZipArchive;
 
 use crate::base::error::{Error, InFile, Result, bail};
-use crate::base::files::{self, Entry, Files, Place, Storage, Stream, Tree};
+use crate::base::files::{self, EntryKind, Files, Place, Storage, Stream, Tree};
 use crate::base::{kind, limits, text};
 
 struct Archive {
@@ -35,6 +35,10 @@ pub(crate) fn as_folder(place: &Place) -> Result<Option<Place>> {
 
 /// Follows a path that leads into a zip as if that were a folder, such as `data.zip/levels/seasons.vvvvvv`.
 pub(crate) fn reach(place: &Place) -> Result<Place> {
+    if place.is_named("VVVVVV") && !place.exists() {
+        let how = "the game's source is not here; get it with `git clone https://github.com/TerryCavanagh/VVVVVV`";
+        return Err(Error::new(how).in_file(place));
+    }
     let nearest = place.path.ancestors().map(|path| place.files.at(path)).find(Place::exists);
     match nearest.filter(|nearest| nearest != place && is_zip(nearest)) {
         Some(zip) => Ok(open(&zip)?.join(place.path.iter().skip(zip.path.iter().count()).collect::<PathBuf>())),
@@ -68,7 +72,7 @@ impl Archive {
 }
 
 impl Storage for Archive {
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Option<EntryKind> {
         self.entries.entry(path)
     }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use crate::base::error::{InFile, Result, bail};
 use crate::base::files::{Files, Place};
 use crate::base::geometry::{CELL, Rect};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::words::unknown;
 use crate::base::{limits, text};
 use crate::formats::lines::{Document, Line};
@@ -20,8 +20,8 @@ const REACH: Rect = Mask::AREA.grown(CELL, CELL);
 impl BoxSet {
     pub fn open(file: &Place) -> Result<Self> {
         let bytes = file.read()?;
-        match Kind::of(&bytes) {
-            Kind::Boxes | Kind::Text => Self::parse(&text::decode_bytes(&bytes)),
+        match FileKind::of(&bytes) {
+            FileKind::Boxes | FileKind::Text => Self::parse(&text::decode_bytes(&bytes)),
             other => Err(other.instead_of("a box file")),
         }
         .in_file(file)

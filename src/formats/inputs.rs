@@ -2,7 +2,7 @@
 
 use crate::base::error::{InFile, Result};
 use crate::base::files::Place;
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::text;
 use crate::formats::install::UNLOCKED;
 use crate::formats::libtas;
@@ -16,7 +16,9 @@ impl Strat {
     /// Starts from power-on, if `file` is a movie of the main game and nothing else says where it starts.
     /// Returns whether it is a movie that plays from power-on.
     pub(crate) fn start_with_movie(&mut self, file: &Place) -> Result<bool> {
-        let Some(movie) = file.read().ok().filter(|bytes| Kind::of(bytes) == Kind::Movie) else { return Ok(false) };
+        let Some(movie) = file.read().ok().filter(|bytes| FileKind::of(bytes) == FileKind::Movie) else {
+            return Ok(false);
+        };
         let [is_from_power_on, has_example_saves] = libtas::says_of_itself(&movie).in_file(file)?;
         let Start { room, at, at_checkpoint, opening, .. } = &self.start;
         let is_placed = room.is_some() || at.is_some() || at_checkpoint.is_some();
@@ -34,13 +36,13 @@ impl Inputs {
     pub(crate) fn open(file: &Place, clip: &libtas::Clip) -> Result<(Self, Vec<String>)> {
         let bytes = file.read()?;
         let cut = |inputs: Self| Ok((clip.cut(inputs.frames())?.iter().copied().collect(), Vec::new()));
-        match Kind::of(&bytes) {
-            Kind::Movie => libtas::read_movie(&bytes, clip),
-            Kind::MovieInputs => libtas::read_inputs(&text::decode_bytes(&bytes), None, clip),
-            Kind::Strat => {
+        match FileKind::of(&bytes) {
+            FileKind::Movie => libtas::read_movie(&bytes, clip),
+            FileKind::MovieInputs => libtas::read_inputs(&text::decode_bytes(&bytes), None, clip),
+            FileKind::Strat => {
                 Strat::parse(&text::decode_bytes(&bytes), file).and_then(|strat| cut(strat.inputs.unwrap_or_default()))
             }
-            Kind::Text | Kind::Empty => text::decode_bytes(&bytes).parse().and_then(cut),
+            FileKind::Text | FileKind::Empty => text::decode_bytes(&bytes).parse().and_then(cut),
             other => Err(other.instead_of("a file of inputs")),
         }
         .in_file(file)

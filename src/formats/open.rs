@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::base::error::{InFile, Result, bail};
 use crate::base::files::{Files, Place, has_extension};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::text;
 use crate::base::words::list;
 use crate::formats::campaign::{self, Checkout};
@@ -35,10 +35,6 @@ impl Level {
     }
 
     pub(crate) fn read(place: &Place, story: &Story) -> Result<Self> {
-        if place.is_named("VVVVVV") && !place.exists() {
-            let how = "the main game's rooms are in its source, which is not here; get it with `git clone https://github.com/TerryCavanagh/VVVVVV`, or give the ZIP from that page";
-            return Err(crate::base::error::Error::new(how).in_file(place));
-        }
         let mut level = read_any(&archive::reach(place)?).in_file(place)?.with_story(story);
         (level.files, level.path) = (place.files.clone(), place.path.clone());
         let is_main_game_only =
@@ -75,13 +71,13 @@ fn read_any(place: &Place) -> Result<Level> {
 fn from_file(file: &Place) -> Result<Level> {
     let bytes = file.read()?;
     let custom = |level| Ok(Level { graphics: LevelGraphics::of_level(file)?, ..level });
-    match Kind::of(&bytes) {
-        Kind::Level => custom::read(&text::decode_bytes(&bytes)).and_then(custom),
+    match FileKind::of(&bytes) {
+        FileKind::Level => custom::read(&text::decode_bytes(&bytes)).and_then(custom),
         other if file.container().is_some() && has_extension(&file.path, "vvvvvv") => {
             Err(other.instead_of("a VVVVVV level"))
         }
-        Kind::Room => room_file::read(&text::decode_bytes(&bytes), file),
-        Kind::Png => painted::read_level(&Image::decode(&bytes)?, file),
+        FileKind::Room => room_file::read(&text::decode_bytes(&bytes), file),
+        FileKind::Png => painted::read_level(&Image::decode(&bytes)?, file),
         other => {
             Err(other
                 .instead_of("a level (a .vvvvvv file, a level zip, a room file, a painted room or the game's source)"))

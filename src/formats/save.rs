@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::base::error::{InFile, Result, bail, quoted};
 use crate::base::files::Place;
 use crate::base::geometry::{Point, RoomPos};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::limits;
 use crate::base::text;
 use crate::formats::strat::Strat;
@@ -40,8 +40,8 @@ impl Strat {
 
 pub(crate) fn open(file: &Place) -> Result<Save> {
     let bytes = file.read()?;
-    match Kind::of(&bytes) {
-        Kind::Save => parse(&text::decode_bytes(&bytes)),
+    match FileKind::of(&bytes) {
+        FileKind::Save => parse(&text::decode_bytes(&bytes)),
         other => Err(other.instead_of("a VVVVVV save file")),
     }
     .in_file(file)

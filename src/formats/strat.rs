@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::error::{InFile, Result, bail};
 use crate::base::files::{Files, Place, has_extension};
 use crate::base::geometry::RoomPos;
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::limits;
 use crate::base::text;
 use crate::base::words::{name_of, unknown};
@@ -78,9 +78,9 @@ impl Strat {
     pub fn open_or_wrap(file: &Place) -> Result<Self> {
         let is_other = archive::reach(file)? != *file || archive::is_zip(file) || file.is_folder();
         let bytes = if is_other { Vec::new() } else { file.read()? };
-        match Kind::of(&bytes) {
-            Kind::Strat => Self::parse(&text::decode_bytes(&bytes), file).in_file(file),
-            other @ (Kind::Text | Kind::Empty) if !is_other && has_extension(&file.path, "strat") => {
+        match FileKind::of(&bytes) {
+            FileKind::Strat => Self::parse(&text::decode_bytes(&bytes), file).in_file(file),
+            other @ (FileKind::Text | FileKind::Empty) if !is_other && has_extension(&file.path, "strat") => {
                 Err(other.instead_of("a strat file, which starts with `v6hit strat 1`").in_file(file))
             }
             _ => Ok(Self { files: file.files.clone(), level: file.path.clone(), ..Self::default() }),

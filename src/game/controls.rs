@@ -1,19 +1,19 @@
 //! What the keys do: steer, advance text, use a terminal or a teleporter, and open a menu.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::keys::Keys;
 use super::level::thing::{Effect, MAIN_GAME_SCRIPT, Thing};
 use super::menu::state::Page;
 use super::physics::Switch;
 use super::progress::Progress;
 use super::step::{Death, Event};
-use super::story::deeds::Steering;
+use super::story::interference::Steering;
 use super::story::screen::Fade;
 
 /// The keys that count for nothing while a script runs.
 const SCRIPTED: Keys = Keys::LEFT.with(Keys::RIGHT, true).with(Keys::FLIP, true).with(Keys::ENTER, true);
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// Left, right, flip and the suicide key. `is_free` is false while a cutscene has taken control.
     #[inline]
     pub(super) fn steer(&mut self, keys: Keys, is_free: bool) {
@@ -126,14 +126,14 @@ impl Frame<'_> {
     }
 
     fn use_terminal(&mut self, terminal: u16) {
-        let things = &self.rules.room(self.world.scene.stage).things;
+        let things = &self.loaded.room(self.world.scene.stage).things;
         let Some(Thing::Trigger { effect: Effect::Terminal(script), .. }) = things.get(usize::from(terminal)) else {
             return;
         };
         if script == MAIN_GAME_SCRIPT {
             self.step.event = Some(Event::Other("an activity zone that starts one of the main game's scripts"));
-        } else if self.rules.plays_story {
-            self.load_script(self.rules.program().own(script));
+        } else if self.loaded.plays_story {
+            self.load_script(self.loaded.program().own(script));
             self.world.blocks.remove_trigger(terminal);
         }
     }

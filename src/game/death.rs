@@ -1,6 +1,6 @@
 //! The second between a death and the respawn.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::physics::Switch;
 use super::player::{DEATH_FRAMES, REVIVAL_CONTROL, REVIVAL_FRAMES};
 use super::step::{Death, Event};
@@ -16,7 +16,7 @@ const PRIZE_EDGE: i32 = 152;
 /// The frames from a death in No Death Mode until the screen fades.
 const GAME_OVER_WAIT: u8 = 70;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     pub(super) fn kill(&mut self, death: Death) {
         self.player.dying = DEATH_FRAMES;
         self.step.death.get_or_insert(death);
@@ -63,7 +63,7 @@ impl Frame<'_> {
     }
 
     fn restore_platforms(&mut self) {
-        let (room, modes) = (self.world.scene.room, self.rules.level.modes);
+        let (room, modes) = (self.world.scene.room, self.loaded.level.modes);
         let (moves_movers, adds_tile) = match self.physics.has(Switch::PrizeFixConfined) {
             true => (modes.main_game && room == PRIZE_ROOM, modes.main_game && room == PRIZE_ROOM),
             false => (room == PRIZE_ROOM, room.x == PRIZE_ROOM.x || room.y == PRIZE_ROOM.y),

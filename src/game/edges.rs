@@ -1,6 +1,6 @@
 //! The edges of a room: screen wrap, warp lines and room changes.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::physics::Switch;
 use super::world::EntityState;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect};
@@ -41,7 +41,7 @@ impl Wrap {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     #[inline]
     pub(super) fn cross_edges(&mut self) {
         if self.is_directed
@@ -151,7 +151,7 @@ impl Frame<'_> {
         self.obey_warp_token(rooms_left);
         if rooms_left > 0
             && self.physics.has(Switch::ScriptsStartOnEntry)
-            && !self.rules.level.modes.main_game
+            && !self.loaded.level.modes.main_game
             && !self.player.is_dead()
         {
             self.start_script_on_entry();

@@ -1,7 +1,7 @@
 //! What each entity does on its own turn. Touches from the frame before take effect here.
 
 use super::blocks::Purpose;
-use super::frame::{Frame, Warp};
+use super::frame::{FrameUpdate, Warp};
 use super::note::NoteKind;
 use super::physics::Switch;
 use super::stage::{Role, block_under};
@@ -45,7 +45,7 @@ fn last_busy(entities: &mut [Entity], roles: &[Role], is_free: impl Fn(Rect) -> 
     })
 }
 
-impl<'a> Frame<'a> {
+impl<'a> FrameUpdate<'a> {
     /// The game goes from the last entity to the first, and the player is the very first.
     #[inline]
     pub(super) fn update_entities(&mut self) {
@@ -69,7 +69,7 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn thing(&self, entity: &Entity) -> Option<&'a Thing> {
-        self.rules.room(self.world.scene.stage).things.get(usize::from(self.stage.role(entity).thing?))
+        self.loaded.room(self.world.scene.stage).things.get(usize::from(self.stage.role(entity).thing?))
     }
 
     fn updated(&mut self, slot: usize) -> Entity {
@@ -175,7 +175,7 @@ impl<'a> Frame<'a> {
         progress.trinkets.take(number, self.physics);
         let count = progress.trinkets.count;
         if progress.trial.is_none() {
-            if !(self.rules.level.is_custom && self.physics.has(Switch::PickupsCountOnce)) {
+            if !(self.loaded.level.is_custom && self.physics.has(Switch::PickupsCountOnce)) {
                 progress.most_trinkets = progress.most_trinkets.max(count);
             }
             self.cue(TRINKET);
@@ -192,7 +192,7 @@ impl<'a> Frame<'a> {
         (self.world.entities[index].state, self.world.crew[number].touched) = (EntityState::Gone, false);
         let progress = &mut self.world.progress;
         progress.crewmates.take(found, self.physics);
-        let (count, total) = (u32::from(progress.crewmates.count), self.rules.crewmates_to_find());
+        let (count, total) = (u32::from(progress.crewmates.count), self.loaded.crewmates_to_find());
         self.step.finished |= count == total;
         if progress.trial.is_none() {
             self.cue(CREWMATE);

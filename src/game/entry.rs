@@ -1,12 +1,12 @@
 //! Entering a room, which is built from the level's fixed data and the player's progress, and making things in it.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::level::crew::Friend;
 use super::level::room::OnEntry;
 use super::level::thing::{Effect, Thing};
 use super::level::{MAP_SIDE, map_index};
+use super::loaded::NO_STAGE;
 use super::physics::Switch;
-use super::rules::NO_STAGE;
 use super::step::Event;
 use super::world::{Entity, EntityState};
 use crate::base::geometry::{Rect, RoomPos};
@@ -17,7 +17,7 @@ const LINE_EDGES: (i32, i32) = (0, 312);
 /// Falling out of the top of the Final Level never leads higher than this row.
 const HIGHEST_FINAL_ROW: i32 = 11;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// Goes to a room. A gravity line that runs across the border keeps its cooldown.
     pub(super) fn enter(&mut self, room: RoomPos) {
         if self.world.progress.is_adrift {
@@ -36,10 +36,10 @@ impl Frame<'_> {
             true if room.y < HIGHEST_FINAL_ROW - 1 => RoomPos::new(room.x, HIGHEST_FINAL_ROW),
             true => room,
             // The Final Level's numbers are below those of the map, so a reset there leads to its far corner.
-            false if self.rules.level.has_story && room.x.min(room.y) > MAP_SIDE => {
+            false if self.loaded.level.has_story && room.x.min(room.y) > MAP_SIDE => {
                 RoomPos::new(MAP_SIDE - 1, MAP_SIDE - 1)
             }
-            false => self.rules.level.on_the_map(room),
+            false => self.loaded.level.on_the_map(room),
         });
         for entity in &mut self.world.entities {
             if is_line(entity) && reaches(self.stage.area(entity), !is_leftward) {
@@ -47,7 +47,7 @@ impl Frame<'_> {
             }
         }
         let stage = self.world.scene.stage;
-        if stage != NO_STAGE && self.rules.room(stage).unmodelled.is_some() {
+        if stage != NO_STAGE && self.loaded.room(stage).unmodelled.is_some() {
             self.step.event = Some(Event::Entered(stage));
         }
         self.enter_tower();
@@ -56,10 +56,10 @@ impl Frame<'_> {
     }
 
     fn load(&mut self, position: RoomPos) {
-        let (rules, world) = (self.rules, &mut *self.world);
-        let (level, progress, scene) = (&*rules.level, &mut world.progress, &mut world.scene);
-        let id = rules.stage_for(position, progress);
-        let (room, stage) = (rules.room(id), rules.stage(id));
+        let (loaded, world) = (self.loaded, &mut *self.world);
+        let (level, progress, scene) = (&*loaded.level, &mut world.progress, &mut world.scene);
+        let id = loaded.stage_for(position, progress);
+        let (room, stage) = (loaded.room(id), loaded.stage(id));
         (self.stage, self.step.entered_room, self.is_directed) = (stage, true, true);
         world.entities.clone_from(&stage.entities);
         world.blocks.clone_from(&stage.blocks);
@@ -81,15 +81,15 @@ impl Frame<'_> {
         if !progress.in_final_level && progress.trial.is_none() {
             progress.explore(level, map_index(position), true);
         }
-        if !stage.script_boxes.is_empty() && rules.reaches_old_boxes() {
+        if !stage.script_boxes.is_empty() && loaded.reaches_old_boxes() {
             let (boxes, count) = (&mut progress.script.boxes, stage.script_boxes.len());
-            let scripts = stage.script_boxes.iter().filter_map(|&thing| rules.script_of_box(id, thing));
+            let scripts = stage.script_boxes.iter().filter_map(|&thing| loaded.script_of_box(id, thing));
             boxes.splice(..count.min(boxes.len()), scripts);
         }
         for change in &room.on_entry {
             match change {
                 OnEntry::SetFlag(flag) => progress.flags.set(*flag, true),
-                OnEntry::TeleportScript(name) => progress.teleport.script = Some(rules.program().own(name)),
+                OnEntry::TeleportScript(name) => progress.teleport.script = Some(loaded.program().own(name)),
                 OnEntry::EndGravitron => progress.gravitron.stop(),
                 OnEntry::EditorEnemy(look) => progress.editor_enemy = *look,
             }
@@ -107,13 +107,13 @@ impl Frame<'_> {
         let is_terminal = matches!(thing, Thing::Trigger { effect: Effect::Terminal(_), .. });
         let count =
             if is_terminal { self.world.blocks.len() } else { self.world.entities.len().max(self.world.crew.len()) };
-        let grown = self.rules.stage_with(self.world.scene.stage, thing).filter(|_| count < 2 * limits::ROOM_ENTITIES);
+        let grown = self.loaded.stage_with(self.world.scene.stage, thing).filter(|_| count < 2 * limits::ROOM_ENTITIES);
         let Some((id, index)) = grown else {
             self.step.event.get_or_insert(Event::TooManyEnemies);
             return None;
         };
-        (self.stage, self.world.scene.stage) = (self.rules.stage(id), id);
-        let (world, thing) = (&mut *self.world, &self.rules.room(id).things[usize::from(index)]);
+        (self.stage, self.world.scene.stage) = (self.loaded.stage(id), id);
+        let (world, thing) = (&mut *self.world, &self.loaded.room(id).things[usize::from(index)]);
         if matches!(thing, Thing::WarpLine(_)) {
             (world.scene.wraps_x, world.scene.wraps_y) = (false, false);
         }

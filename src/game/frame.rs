@@ -5,10 +5,10 @@ use super::hooks::AnyHooks;
 pub(crate) use super::hooks::Hooks;
 use super::keys::Keys;
 use super::level::thing::Destination;
+use super::loaded::LoadedLevel;
 use super::note::{Note, NoteKind};
 use super::physics::{Physics, Switch};
 use super::player::Player;
-use super::rules::Rules;
 use super::stage::Stage;
 use super::step::Step;
 use super::world::{State, World};
@@ -24,8 +24,8 @@ pub(super) struct Warp {
 const NOTES_A_FRAME: u8 = 40;
 
 /// One frame in progress.
-pub(super) struct Frame<'a> {
-    pub rules: &'a Rules,
+pub(super) struct FrameUpdate<'a> {
+    pub loaded: &'a LoadedLevel,
     pub physics: Physics,
     pub stage: &'a Stage,
     pub world: &'a mut World,
@@ -55,7 +55,7 @@ pub(super) struct Frame<'a> {
     pub has_quit: bool,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> FrameUpdate<'a> {
     fn play(&mut self, keys: Keys) -> Step {
         self.is_directed |= keys.has_any(Keys::ENTER | Keys::ESCAPE);
         if !self.is_directed {
@@ -106,13 +106,18 @@ impl<'a> Frame<'a> {
     }
 
     #[inline]
-    pub fn new(rules: &'a Rules, world: &'a mut World, player: &'a mut Player, hooks: &'a mut impl Hooks) -> Self {
+    pub fn new(
+        loaded: &'a LoadedLevel,
+        world: &'a mut World,
+        player: &'a mut Player,
+        hooks: &'a mut impl Hooks,
+    ) -> Self {
         Self {
-            physics: rules.physics,
-            stage: rules.stage(world.scene.stage),
+            physics: loaded.physics,
+            stage: loaded.stage(world.scene.stage),
             is_directed: world.progress.is_eventful,
             came_from: player.at,
-            rules,
+            loaded,
             world,
             player,
             hooks: hooks.are_used().then_some(hooks),
@@ -154,13 +159,13 @@ impl<'a> Frame<'a> {
     }
 
     /// A note that begins with the running script's name.
-    pub fn note_script(&mut self, kind: NoteKind, deed: impl FnOnce() -> String) {
-        let (rules, script) = (self.rules, self.world.progress.script.id);
-        self.note(kind, || format!("{} {}", rules.describe_script(script), deed()));
+    pub fn note_script(&mut self, kind: NoteKind, action: impl FnOnce() -> String) {
+        let (loaded, script) = (self.loaded, self.world.progress.script.id);
+        self.note(kind, || format!("{} {}", loaded.describe_script(script), action()));
     }
 }
 
-impl Rules {
+impl LoadedLevel {
     /// Plays one frame.
     #[inline]
     pub fn step(&self, state: &mut State, keys: Keys) -> Step {
@@ -169,17 +174,18 @@ impl Rules {
 
     #[inline]
     pub fn step_with(&self, world: &mut World, player: &mut Player, keys: Keys, hooks: &mut impl Hooks) -> Step {
-        Frame::new(self, world, player, hooks).play(keys)
+        FrameUpdate::new(self, world, player, hooks).play(keys)
     }
 
     /// Plays one frame, and adds what happened in it to `notes`.
     #[inline]
     pub fn step_noting(&self, state: &mut State, keys: Keys, hooks: &mut impl Hooks, notes: &mut Vec<Note>) -> Step {
-        Frame { notes: Some(notes), ..Frame::new(self, &mut state.world, &mut state.player, hooks) }.play(keys)
+        FrameUpdate { notes: Some(notes), ..FrameUpdate::new(self, &mut state.world, &mut state.player, hooks) }
+            .play(keys)
     }
 
     /// Plays one frame of the room alone. An ambusher still takes its bearings from `player_at`.
     pub fn idle(&self, world: &mut World, player_at: Point, hooks: &mut impl Hooks) {
-        Frame::new(self, world, &mut Player::at_rest(player_at), hooks).idle();
+        FrameUpdate::new(self, world, &mut Player::at_rest(player_at), hooks).idle();
     }
 }

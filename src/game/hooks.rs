@@ -1,7 +1,7 @@
 //! Lets a caller watch a frame, or relax it.
 
 use super::player::Player;
-use super::story::deeds::{Deed, Steering};
+use super::story::interference::{Interference, Steering};
 use super::world::World;
 
 /// The defaults are the game.
@@ -24,7 +24,7 @@ pub(crate) trait Hooks {
 
     /// A script or a cutscene is about to do something.
     #[inline]
-    fn note_deed(&mut self, _deed: Deed) {}
+    fn note_interference(&mut self, _deed: Interference) {}
 
     /// The player's cell for this frame has just been chosen.
     #[inline]

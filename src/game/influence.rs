@@ -4,7 +4,7 @@
 //! until it is declared. [`Influence::Anything`] and [`Pending::Anything`] are always safe: the solver then assumes
 //! nothing, and plays the simulator.
 
-use super::Rules;
+use super::LoadedLevel;
 use super::edges::WARP_LINE_REACH;
 use super::keys::Keys;
 use super::level::map_index;
@@ -74,7 +74,7 @@ impl Tile {
 
 impl Room {
     /// Whether merely being in the room is [`Influence::Anything`], as where its edges or its deaths have own rules.
-    pub fn has_own_rules(&self) -> bool {
+    pub fn is_tower(&self) -> bool {
         let Self {
             position: _,
             name: _,
@@ -95,7 +95,7 @@ impl Room {
     }
 }
 
-impl Rules {
+impl LoadedLevel {
     pub fn influence(&self, thing: &Thing) -> Influence {
         let if_it_ends_the_run = if self.is_event(thing) { Influence::Note } else { Influence::Nothing };
         let if_the_story_is_played = if self.plays_story { Influence::Anything } else { if_it_ends_the_run };
@@ -131,7 +131,7 @@ impl Rules {
     /// What this world is about to do, wherever the player is.
     pub fn pending(&self, world: &World) -> Pending {
         let World { scene, entities: _, blocks: _, crew, progress } = world;
-        if self.room(scene.stage).has_own_rules()
+        if self.room(scene.stage).is_tower()
             || (progress.is_eventful && !world.is_only_timed())
             || crew.iter().any(|crewmate| crewmate.touched)
         {
@@ -213,7 +213,7 @@ impl Rules {
                 || !matches!(self.influence(thing), Influence::Nothing | Influence::Note)
         };
         let (one, other) = (self.room(a), self.room(b));
-        let frame = |room: &Room| (room.position, room.wraps_x, room.wraps_y, room.has_own_rules());
+        let frame = |room: &Room| (room.position, room.wraps_x, room.wraps_y, room.is_tower());
         a == b
             || (frame(one) == frame(other)
                 && (&one.tiles, &one.unmodelled) == (&other.tiles, &other.unmodelled)

@@ -1,13 +1,13 @@
 //! Footing and animation, which pick the cells that collide.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::obstacles::contact;
 use super::world::EntityState;
 use crate::pixel::sheet::SAD_OFFSET;
 
 const ELEPHANT_PATIENCE: u16 = 300;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     #[inline]
     pub(super) fn animate(&mut self) {
         if self.is_directed {

@@ -1,6 +1,6 @@
 //! The game, frame for frame. It does no I/O, and allocates only when a room loads or something is made in it.
 //!
-//! Four things are kept apart: a level's fixed data ([`Rules`], with a [`stage::Stage`] for each room), the player's
+//! Four things are kept apart: a level's fixed data ([`LoadedLevel`], with a [`stage::Stage`] for each room), the player's
 //! [`progress::Progress`], what changes in the room ([`world::World`]), and the [`player::Player`]. [`frame`] tells
 //! the order of a frame.
 
@@ -17,6 +17,7 @@ mod hooks;
 pub(crate) mod influence;
 pub(crate) mod keys;
 pub(crate) mod level;
+mod loaded;
 mod looks;
 pub(crate) mod menu;
 pub(crate) mod motion;
@@ -28,7 +29,6 @@ pub(crate) mod physics;
 mod platforms;
 pub(crate) mod player;
 pub(crate) mod progress;
-mod rules;
 pub(crate) mod script;
 pub(crate) mod stage;
 mod start;
@@ -46,6 +46,6 @@ mod travel;
 pub(crate) mod tricks;
 pub(crate) mod world;
 
-pub(crate) use self::rules::Rules;
+pub(crate) use self::loaded::LoadedLevel;
 pub(crate) use self::step::{Death, Event, Step};
 pub(crate) use self::world::State;

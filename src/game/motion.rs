@@ -1,7 +1,7 @@
 //! The player's own move.
 
 use super::body::{GRAVITY, slide};
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::obstacles::{Obstacles, is_blocked};
 use super::stage::Stage;
 use super::terrain::Heading;
@@ -43,7 +43,7 @@ fn stops_player(stage: &Stage, world: &World, at: Point, heading: Option<Heading
     is_blocked(stage, world, PLAYER_BOX.moved(at), heading)
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     #[inline]
     pub(super) fn player_area(&self) -> Rect {
         player_box(self.world).moved(self.player.at)

@@ -2,7 +2,7 @@
 
 use super::blocks::Purpose;
 use super::body::{Body, FULL_GRACE};
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::motion::player_box;
 use super::obstacles::is_blocked;
 use super::physics::Switch;
@@ -15,7 +15,7 @@ use crate::game::level::thing::Motion;
 /// With `CarryWaitsAfterRespawn`, nothing carries until fewer frames of the revival than this are left.
 const CARRY_RESUMES: u8 = 8;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// The game sorts platforms by their speed at the moment, so one at rest takes part in both passes.
     #[inline]
     pub(super) fn move_platforms(&mut self) {

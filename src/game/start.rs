@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use super::blocks::BlockList;
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::level::install::Install;
 use super::level::start::{Facing, Opening, Spawn, Start};
 use super::level::story::Story;
 use super::level::thing::{Thing, WHOLE_ROOM};
+use super::loaded::{LoadedLevel, NO_STAGE};
 use super::menu::state::{Menus, Screen, Session};
 use super::obstacles::contact;
 use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
-use super::rules::{NO_STAGE, Rules};
 use super::script::state::ScriptId;
 use super::story::screen::{Bars, Fade};
 use super::story::state::CameraMode;
@@ -28,7 +28,7 @@ use crate::base::words::count;
 const TRINKETS: i32 = 20;
 const FRAME_MILLISECONDS: u32 = 34;
 
-impl Rules {
+impl LoadedLevel {
     /// A start that the game's menu makes: where it is, and the script that it runs first.
     pub(super) fn open(&self, opening: Opening, progress: &mut Progress) -> (Spawn, Option<&'static str>) {
         let at = |column, row, x, y| Spawn::new(RoomPos::new(column, row), Point::new(x, y));
@@ -201,7 +201,7 @@ impl Rules {
         player.holds_flip |= is_from_menu;
 
         let hooks = &mut ();
-        let mut frame = Frame::new(self, &mut world, &mut player, hooks);
+        let mut frame = FrameUpdate::new(self, &mut world, &mut player, hooks);
         // 2.2 uses a respawn to settle a saved game in a tower, and otherwise leaves a new player as they were made.
         let is_placed_by_game = self.physics.has(Switch::StartsPlacePlayer);
         let is_in_tower = self.level.room(spawn.room).is_some_and(|room| room.tower.is_some());
@@ -238,7 +238,7 @@ impl Rules {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// Loads a start's room afresh, and makes the start the place of the next respawn.
     pub(super) fn place_at_start(
         &mut self,

@@ -14,7 +14,7 @@ use crate::game::keys::Keys;
 use crate::game::level::Level;
 use crate::game::level::start::Start;
 use crate::game::target::Target;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::Collider;
 use crate::pixel::sheet::Sheet;
 use crate::pixel::{Rgba, Rounding};
@@ -42,10 +42,10 @@ pub(crate) fn level(text: &str) -> Level {
     room_file::read(text, &Files::default().at("test.room")).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-pub(crate) fn rules_on(sheet: &Arc<Sheet>, level: Level, target: &str) -> Rules {
+pub(crate) fn load_on(sheet: &Arc<Sheet>, level: Level, target: &str) -> LoadedLevel {
     let target: Target = target.parse().unwrap();
     let collider = Collider::new(target.rule.clone(), sheet.clone(), target.cut(), Rounding::default()).unwrap();
-    Rules::new(Arc::new(level), target.physics(), Arc::new(collider))
+    LoadedLevel::new(Arc::new(level), target.physics(), Arc::new(collider))
 }
 
 /// A room file of one room, whose tiles are `.` but for the given rectangles.
@@ -87,10 +87,10 @@ impl std::fmt::Debug for Arena {
 }
 
 impl Arena {
-    pub fn play(&self) -> (Rules, State) {
-        let rules = rules_on(&SHEET, level(&self.text), self.engine);
-        let state = rules.begin(&self.start).unwrap();
-        (rules, state)
+    pub fn play(&self) -> (LoadedLevel, State) {
+        let loaded = load_on(&SHEET, level(&self.text), self.engine);
+        let state = loaded.begin(&self.start).unwrap();
+        (loaded, state)
     }
 }
 

@@ -12,18 +12,18 @@ use crate::game::level::room::Room;
 use crate::game::level::start::{Start, Velocity};
 use crate::game::outcome::Outcome;
 use crate::game::player::Player;
-use crate::game::testing::{SHEET, any_arena, any_keys, cases, level, repository, room_text, rules_on};
+use crate::game::testing::{SHEET, any_arena, any_keys, cases, level, load_on, repository, room_text};
 use crate::tools::replay::Run;
 
 /// Plays a room with a floor at y 200, through deaths.
-fn play(target: &str, fills: &[(Rect, char)], things: &str, at: (i32, i32), inputs: &str) -> (Run, Rules) {
+fn play(target: &str, fills: &[(Rect, char)], things: &str, at: (i32, i32), inputs: &str) -> (Run, LoadedLevel) {
     let fills = [&[(Rect::new(0, 25, 40, 5), '#')], fills].concat();
-    let rules = rules_on(&SHEET, level(&room_text(&fills, &format!("map 2x1\n{things}"))), target);
+    let loaded = load_on(&SHEET, level(&room_text(&fills, &format!("map 2x1\n{things}"))), target);
     let mut run =
-        Run::from_state(rules.begin(&Start { at: Some(Point::new(at.0, at.1)), ..Start::default() }).unwrap(), false);
+        Run::from_state(loaded.begin(&Start { at: Some(Point::new(at.0, at.1)), ..Start::default() }).unwrap(), false);
     run.keep_going = true;
-    run.finish(&rules, inputs.parse::<Inputs>().unwrap().frames());
-    (run, rules)
+    run.finish(&loaded, inputs.parse::<Inputs>().unwrap().frames());
+    (run, loaded)
 }
 
 #[test]
@@ -35,13 +35,13 @@ fn what_is_not_played_is_named_on_the_frame_of_the_touch() {
     ];
     for (thing, name) in events {
         // The box's right edge starts at 18, and moves by 1, 3, 5 and then 6 a frame from frame 13.
-        let mut rules = play("2.2", &[], thing, (0, 177), "").1;
-        rules.plays_story = false;
+        let mut loaded = play("2.2", &[], thing, (0, 177), "").1;
+        loaded.plays_story = false;
         let mut run =
-            Run::from_state(rules.begin(&Start { at: Some(Point::new(0, 177)), ..Start::default() }).unwrap(), false);
-        run.finish(&rules, "12 30R".parse::<Inputs>().unwrap().frames());
+            Run::from_state(loaded.begin(&Start { at: Some(Point::new(0, 177)), ..Start::default() }).unwrap(), false);
+        run.finish(&loaded, "12 30R".parse::<Inputs>().unwrap().frames());
         assert_eq!((run.outcome(), run.frame), (Outcome::Unmodelled, 21), "{thing}");
-        assert!(run.cause(&rules).unwrap().starts_with(name));
+        assert!(run.cause(&loaded).unwrap().starts_with(name));
     }
 }
 
@@ -91,12 +91,12 @@ fn a_cell_past_the_sheet_leaves_the_model_only_on_the_engine_that_would_crash() 
 #[test]
 fn a_run_can_be_joined_midway() {
     let things = "enemy at 200,40 cell 78 frames 4 hold 8 move down speed 3\nplatform at 240,100 move left speed 2";
-    let (midway, rules) = play("2.4", &[], things, (20, 20), "9R");
+    let (midway, loaded) = play("2.4", &[], things, (20, 20), "9R");
     let player = midway.state.player;
     let velocity = Some(Velocity { x: player.vx, y: player.vy });
     let start = Start { at: Some(player.at), velocity, held: "9R".parse().unwrap(), room_age: 9, ..Start::default() };
-    let mut joined = Run::from_state(rules.begin(&start).unwrap(), false);
-    joined.finish(&rules, "2R 3 4L 1F 9".parse::<Inputs>().unwrap().frames());
+    let mut joined = Run::from_state(loaded.begin(&start).unwrap(), false);
+    joined.finish(&loaded, "2R 3 4L 1F 9".parse::<Inputs>().unwrap().frames());
     let whole = play("2.4", &[], things, (20, 20), "11R 3 4L 1F 9").0;
     assert_eq!((joined.state.player, joined.state.world.entities), (whole.state.player, whole.state.world.entities));
 }
@@ -123,9 +123,9 @@ proptest! {
 
     #[test]
     fn a_packed_player_is_the_same_player(arena in any_arena(), keys in any_keys(80, 16)) {
-        let (rules, mut state) = arena.play();
+        let (loaded, mut state) = arena.play();
         for keys in keys {
-            rules.step(&mut state, keys);
+            loaded.step(&mut state, keys);
             prop_assert_eq!(Player::unpack(state.player.pack()), state.player);
         }
     }

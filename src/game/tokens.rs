@@ -1,12 +1,12 @@
 //! Warp tokens. The game remembers a touched token by its slot, and reads where it leads only after the player has had
 //! the chance to leave the room. One who does is sent wherever the next room's thing in that slot seems to point.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::physics::Switch;
 use super::step::Event;
 use crate::game::level::thing::{Destination, Direction, Motion, Path, Thing};
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// `rooms_left` counts the edges that the player has crossed on this frame.
     pub(super) fn obey_warp_token(&mut self, rooms_left: u8) {
         let waiting = self.world.progress.stray_warp.take();
@@ -15,7 +15,7 @@ impl Frame<'_> {
         if let (Some(to), 0) = (own, rooms_left) {
             return self.follow_warp(to);
         }
-        let is_custom = !self.rules.level.modes.main_game;
+        let is_custom = !self.loaded.level.modes.main_game;
         let to = match self.world.entities.get(usize::from(slot)) {
             Some(entity) => self.thing(entity).and_then(seeming_destination),
             None if is_custom && self.physics.has(Switch::StrayWarpsWait) => {

@@ -1,6 +1,6 @@
 //! What the player touches once everything has moved.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::motion::player_box;
 use super::physics::Switch;
 use super::step::{Death, Event};
@@ -18,7 +18,7 @@ fn straddles(line: i32, now: i32, before: i32, length: i32) -> bool {
     now.min(before) < line && now.max(before) + length >= line
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     #[inline]
     pub(super) fn touch_everything(&mut self) {
         let cell = self.step.cell;
@@ -149,7 +149,7 @@ impl Frame<'_> {
     /// The death of someone at `victim`, if the enemy whose box they are in kills them.
     fn hit_by(&mut self, entity: &Entity, cell: u16, victim: Point, victim_cell: u16) -> Option<Death> {
         let enemy = self.stage.role(entity).enemy.as_ref().filter(|enemy| !enemy.harmless)?;
-        let (body, collider, offset) = (enemy.body(cell), &**self.rules.collider_in(self.world), victim - entity.at);
+        let (body, collider, offset) = (enemy.body(cell), &**self.loaded.collider_in(self.world), victim - entity.at);
         let missing = [cell, victim_cell].into_iter().find(|&cell| !collider.has_cell(cell));
         if let Some(cell) = missing.filter(|_| !body.box_only && collider.cut == Cut::Fixed) {
             self.step.event = Some(Event::MissingCell(cell));
@@ -165,7 +165,7 @@ impl Frame<'_> {
             offset,
             victim_cell,
             is_giant: self.world.progress.is_giant,
-            is_on_other_sheet: self.rules.is_flip_mode(self.world) != self.rules.has_flip_sheet,
+            is_on_other_sheet: self.loaded.is_flip_mode(self.world) != self.loaded.has_flip_sheet,
         })
     }
 
@@ -178,9 +178,9 @@ impl Frame<'_> {
             self.step.touched_checkpoint = true;
             return *id != scene.spent_checkpoint.unwrap_or(scene.respawn.checkpoint);
         }
-        let is_passed = self.rules.event_name(thing).is_some();
-        self.may_have_event |= is_passed && !self.rules.ignores_events;
-        !(is_passed && self.rules.ignores_events)
+        let is_passed = self.loaded.event_name(thing).is_some();
+        self.may_have_event |= is_passed && !self.loaded.ignores_events;
+        !(is_passed && self.loaded.ignores_events)
     }
 
     /// The game leaves the box's vertical offset out of this test.
@@ -211,11 +211,11 @@ impl Frame<'_> {
         let (player, stage) = (self.player_area(), self.world.scene.stage);
         let can_touch = |area: Rect| !(area.is_empty() && self.physics.has(Switch::EmptyBoxesNeverTouch));
         for (_, thing) in self.world.blocks.triggers().filter(|(area, _)| area.overlaps(player) && can_touch(*area)) {
-            let trigger = &self.rules.room(stage).things[usize::from(thing)];
-            if self.rules.is_event(trigger) {
+            let trigger = &self.loaded.room(stage).things[usize::from(thing)];
+            if self.loaded.is_event(trigger) {
                 self.world.scene.script.get_or_insert(ThingId { stage, thing });
                 self.may_have_event = true;
-            } else if self.rules.acts_on(trigger) {
+            } else if self.loaded.acts_on(trigger) {
                 return Some(thing);
             }
         }
@@ -233,7 +233,7 @@ impl Frame<'_> {
 
     #[cold]
     fn fire_trigger(&mut self, thing: u16) {
-        let Thing::Trigger { effect, .. } = &self.rules.room(self.world.scene.stage).things[usize::from(thing)] else {
+        let Thing::Trigger { effect, .. } = &self.loaded.room(self.world.scene.stage).things[usize::from(thing)] else {
             return;
         };
         match effect {
@@ -241,7 +241,7 @@ impl Frame<'_> {
             Effect::Cutscene { cue, .. } => self.cue_at_once(*cue),
             Effect::Script(name) => {
                 let number = self.stage.script_boxes.partition_point(|&other| other < thing) as i32;
-                let script = self.rules.program().own(name);
+                let script = self.loaded.program().own(name);
                 if number >= SCRIPT_BOXES && self.physics.has(Switch::AnyNumberOfScriptBoxes) {
                     self.world.blocks.remove_trigger(thing);
                     self.queue_script(script);
@@ -258,7 +258,7 @@ impl Frame<'_> {
     /// Starts the script of a box that the player has just entered the room in, without the usual two frames' wait.
     pub(super) fn start_script_on_entry(&mut self) {
         let Some(thing) = self.touched_trigger() else { return };
-        if let Some(script) = self.rules.script_of_box(self.world.scene.stage, thing) {
+        if let Some(script) = self.loaded.script_of_box(self.world.scene.stage, thing) {
             self.world.blocks.remove_trigger(thing);
             self.cue_at_once(0);
             self.load_script(script);
@@ -284,7 +284,7 @@ impl Frame<'_> {
                 EntityState::Teleporter(teleporter) => teleporter.call == TeleporterCall::Touched,
                 _ => false,
             };
-            if is_touched && self.thing(&entity).is_some_and(|thing| self.rules.is_event(thing)) {
+            if is_touched && self.thing(&entity).is_some_and(|thing| self.loaded.is_event(thing)) {
                 self.world.entities[index].state = EntityState::Gone;
                 self.step.event = self.stage.role(&entity).thing.map(|thing| Event::Touched(ThingId { stage, thing }));
                 return;

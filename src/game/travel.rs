@@ -1,6 +1,6 @@
 //! An enemy's or a platform's turn: it decides, moves, and perhaps emits another.
 
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::movers::{Mover, Phase};
 use super::obstacles::Obstacles;
 use super::physics::Switch;
@@ -11,7 +11,7 @@ use super::world::{Entity, EntityState, Footing, World};
 use crate::base::geometry::Point;
 use crate::game::level::thing::{Direction, Motion, PLATFORM_WIDTH};
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// One frame of the enemy or platform in slot `index`.
     pub(super) fn update_mover(&mut self, index: usize) {
         let role = self.stage.role(&self.world.entities[index]);

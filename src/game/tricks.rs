@@ -8,8 +8,8 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::keys::Keys;
+use super::loaded::LoadedLevel;
 use super::player::Player;
-use super::rules::Rules;
 use super::step::Step;
 use super::world::{Entity, EntityState, Tripwire, World};
 use crate::base::error::{Error, Result};
@@ -49,8 +49,8 @@ impl Trick {
     }
 
     pub fn is_used(self, frame: &PlayedFrame) -> bool {
-        let PlayedFrame { rules, before, keys, world, player, step } = *frame;
-        let stage = rules.stage(world.scene.stage);
+        let PlayedFrame { loaded, before, keys, world, player, step } = *frame;
+        let stage = loaded.stage(world.scene.stage);
         let near = |reach: i32| {
             let area = player.area().grown(reach, reach);
             world.entities.iter().filter(move |entity| stage.area(entity).overlaps(area))
@@ -70,7 +70,7 @@ impl Trick {
             }
             Self::HarmlessPixel => near(0).any(|entity| match (entity.state, &stage.role(entity).enemy) {
                 (EntityState::Enemy(mover), Some(enemy)) if !enemy.harmless && !enemy.is_box_only() => {
-                    let (collider, offset) = (&*rules.collider, player.at - entity.at);
+                    let (collider, offset) = (&*loaded.collider, player.at - entity.at);
                     !collider.hits(step.cell, mover.cell, offset)
                         && collider.drawn(mover.cell).overlaps(collider.drawn(step.cell), offset)
                 }
@@ -114,7 +114,7 @@ impl Display for Trick {
 /// A frame that has just been played.
 #[derive(Clone, Copy)]
 pub(crate) struct PlayedFrame<'a> {
-    pub rules: &'a Rules,
+    pub loaded: &'a LoadedLevel,
     /// The player before the frame. The rest is as it is after.
     pub before: &'a Player,
     pub keys: Keys,
@@ -129,18 +129,18 @@ mod tests {
     use crate::base::geometry::{Point, Rect};
     use crate::game::keys::Inputs;
     use crate::game::level::start::Start;
-    use crate::game::testing::{SHEET, level, room_text, rules_on};
+    use crate::game::testing::{SHEET, level, load_on, room_text};
 
     /// Each trick that the inputs use with its first frame, and where the player ends.
     fn play(things: &str, inputs: &str) -> (Vec<(Trick, usize)>, Point) {
         let walls = [(Rect::new(0, 25, 40, 1), '#'), (Rect::new(0, 5, 40, 1), '#')];
-        let rules = rules_on(&SHEET, level(&room_text(&walls, things)), "2.4");
-        let mut state = rules.begin(&Start { at: Some(Point::new(100, 177)), ..Start::default() }).unwrap();
+        let loaded = load_on(&SHEET, level(&room_text(&walls, things)), "2.4");
+        let mut state = loaded.begin(&Start { at: Some(Point::new(100, 177)), ..Start::default() }).unwrap();
         let mut used = Vec::new();
         for (number, &keys) in (1..).zip(inputs.parse::<Inputs>().unwrap().frames()) {
-            let (before, step) = (state.player, rules.step(&mut state, keys));
+            let (before, step) = (state.player, loaded.step(&mut state, keys));
             let (world, player) = (&state.world, &state.player);
-            let frame = PlayedFrame { rules: &rules, before: &before, keys, world, player, step: &step };
+            let frame = PlayedFrame { loaded: &loaded, before: &before, keys, world, player, step: &step };
             let is_new = |trick: &Trick| trick.is_used(&frame) && used.iter().all(|(known, _)| known != trick);
             used.extend(Trick::all().find(is_new).map(|trick| (trick, number)));
         }

@@ -9,7 +9,7 @@ use super::story::state::Camera;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::level::start::Facing;
 
-/// A room as it was built, with whatever has been made in it since. [`super::Rules`] holds its fixed data.
+/// A room as it was built, with whatever has been made in it since. [`super::LoadedLevel`] holds its fixed data.
 pub(crate) type StageId = u16;
 
 /// All that changes in play. It is cloned for a save state, and hashed for search.

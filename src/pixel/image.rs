@@ -8,7 +8,7 @@ use super::Rgba;
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Place;
 use crate::base::geometry::{Point, Rect};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::limits;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,8 +29,8 @@ impl Image {
 
     /// Decodes to 8-bit RGBA as the game does, which keeps the colour of transparent pixels.
     pub fn decode(png: &[u8]) -> Result<Self> {
-        match Kind::of(png) {
-            Kind::Png => check_size(png)?,
+        match FileKind::of(png) {
+            FileKind::Png => check_size(png)?,
             other => return Err(other.instead_of("a PNG image")),
         }
         let mut decoder = lodepng::Decoder::new();

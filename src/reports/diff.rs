@@ -11,7 +11,7 @@ use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::collide::Collider;
 use crate::tools::diff::hit::{Hit, Ink};
-use crate::tools::diff::parting::{Cause, Parting};
+use crate::tools::diff::parting::{Cause, Divergence};
 use crate::tools::diff::pixel_tests::{PixelTests, Subject};
 use crate::tools::diff::suite::Suite;
 use crate::tools::diff::{Diff, Ending};
@@ -53,7 +53,7 @@ pub(super) fn detail(result: &Ending) -> String {
     }
 }
 
-pub(crate) fn headline(parting: &Parting) -> String {
+pub(crate) fn headline(parting: &Divergence) -> String {
     let [first, second] = parting.groups.each_ref().map(list);
     match &parting.cause {
         Cause::Pixels { hit, .. } => {
@@ -64,7 +64,7 @@ pub(crate) fn headline(parting: &Parting) -> String {
     }
 }
 
-pub(crate) fn explanation(parting: &Parting) -> Vec<String> {
+pub(crate) fn explanation(parting: &Divergence) -> Vec<String> {
     let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
     match &parting.cause {
         Cause::Pixels { hit, pixel, judged_by, .. } => {
@@ -110,10 +110,11 @@ pub(crate) fn explanation(parting: &Parting) -> Vec<String> {
 
 pub(crate) fn summary(diff: &Diff) -> &'static str {
     match (diff.same, diff.same_outcome) {
-        (true, _) => "Every target plays the same, frame for frame.",
-        (false, true) if diff.causes.is_empty() => "The outcome is the same on every target, but the runs are not.",
-        (false, true) => "The outcome is the same on every target, but not where or how it comes.",
-        (false, false) => "The outcome depends on the target.",
+        (true, _) if diff.results.len() == 1 => "Only one version was played.",
+        (true, _) => "Every version plays the same, frame for frame.",
+        (false, true) if diff.causes.is_empty() => "The outcome is the same on every version, but the runs are not.",
+        (false, true) => "The outcome is the same on every version, but not where or how it comes.",
+        (false, false) => "The outcome depends on the version.",
     }
 }
 

@@ -42,6 +42,9 @@ pub(crate) fn headline(difficulty: &Difficulty) -> String {
         return format!("Difficulty on {targets}: every stretch between checkpoints has an easy way.");
     }
     let more = if difficulty.stretches.len() < all { " More time (--time-limit) rates the rest." } else { "" };
+    if rated(difficulty).count() == 0 {
+        return format!("Difficulty on {targets}: no stretch between checkpoints could be rated.{more}");
+    }
     let deaths = || rated(difficulty).map(|(_, rating)| rating.deaths);
     let expected: f64 = deaths().map(|deaths| deaths.unwrap_or(difficulty.attempts.into())).sum();
     format!(

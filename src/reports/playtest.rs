@@ -2,32 +2,32 @@
 
 use super::terminal::{BAD, Cell, FAINT, GOOD, STRONG, Terminal, UNSURE, plain, styled};
 use crate::base::words::{count, grouped, list};
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::game::level::Level;
 use crate::tools::playtest::result::{Answer, Attempt, Finding, Playtest, Prize};
 
 /// The notes of one kind that are listed, unless all are asked for.
 const FEW: usize = 3;
 
-pub(crate) fn title(kind: Kind) -> &'static str {
+pub(crate) fn title(kind: FindingKind) -> &'static str {
     match kind {
-        Kind::Changed => "Not as recorded",
-        Kind::Unwinnable => "Cannot be won",
-        Kind::ProbablyUnwinnable => "Probably cannot be won",
-        Kind::VersionSplit => "Versions differ",
-        Kind::DeathLoop => "Death loop",
-        Kind::BadStart => "Bad start",
-        Kind::DeadEnd => "Softlock",
-        Kind::ScriptHang => "Endless script",
-        Kind::Overflow => "Too much for 2.2",
-        Kind::Unreachable => "Out of reach",
-        Kind::MissingScript => "Missing script",
-        Kind::UnknownCommand => "Unknown command",
-        Kind::FlagNeverSet => "Flag never set",
-        Kind::RareLock => "Script that can hold a player",
-        Kind::HarmlessEnemy => "Way through a harmless enemy",
-        Kind::UnusedScript => "Unused script",
-        Kind::Unmodelled => "Not tested",
+        FindingKind::Changed => "Not as recorded",
+        FindingKind::Unwinnable => "Cannot be won",
+        FindingKind::ProbablyUnwinnable => "Probably cannot be won",
+        FindingKind::VersionSplit => "Versions differ",
+        FindingKind::DeathLoop => "Death loop",
+        FindingKind::BadStart => "Bad start",
+        FindingKind::DeadEnd => "Softlock",
+        FindingKind::ScriptHang => "Endless script",
+        FindingKind::Overflow => "Too much for 2.2",
+        FindingKind::Unreachable => "Out of reach",
+        FindingKind::MissingScript => "Missing script",
+        FindingKind::UnknownCommand => "Unknown command",
+        FindingKind::FlagNeverSet => "Flag never set",
+        FindingKind::RareLock => "Script that can hold a player",
+        FindingKind::HarmlessEnemy => "Way through a harmless enemy",
+        FindingKind::UnusedScript => "Unused script",
+        FindingKind::Unmodelled => "Not tested",
     }
 }
 
@@ -51,8 +51,8 @@ pub(crate) fn headline(playtest: &Playtest) -> String {
 pub(crate) fn heading(finding: &Finding, level: &Level) -> String {
     let room = finding.room.map(|room| format!(" in room {}", level.describe_room(room)));
     let title = match (finding.kind, finding.is_proved) {
-        (Kind::DeadEnd, false) => "Probable softlock",
-        (Kind::Unreachable, false) => "Probably out of reach",
+        (FindingKind::DeadEnd, false) => "Probable softlock",
+        (FindingKind::Unreachable, false) => "Probably out of reach",
         (kind, _) => title(kind),
     };
     format!("{title}{}, on {}", room.unwrap_or_default(), list(&finding.targets))
@@ -121,7 +121,7 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
         .results
         .iter()
         .flat_map(|result| gaps(playtest, result, level).into_iter().map(|gap| (gap, &result.target)));
-    let is_told = playtest.findings.iter().any(|finding| finding.kind == Kind::ProbablyUnwinnable);
+    let is_told = playtest.findings.iter().any(|finding| finding.kind == FindingKind::ProbablyUnwinnable);
     for (gap, targets) in grouped(gaps.filter(|_| !is_told)) {
         out.gap();
         out.say(0, format!("On {}: {gap} That does not prove that there is none.", list(targets)));
@@ -152,7 +152,7 @@ pub(crate) fn text(playtest: &Playtest, level: &Level, lists_all: bool) -> Termi
         playtest
             .findings
             .iter()
-            .any(|finding| finding.kind == Kind::Changed)
+            .any(|finding| finding.kind == FindingKind::Changed)
             .then(|| "If a change is on purpose, run again with --record.".into()),
         playtest.cut_short.then(|| {
             "The exploring was stopped before it was done. More --time-limit or --memory may find more.".into()

@@ -75,7 +75,11 @@ pub(crate) fn detail(result: &Solution, fixed_frames: [u32; 2]) -> String {
     let ease = ways::detail(result).map(|detail| format!("; {detail}"));
     let clock = result.time.as_ref().map_or(String::new(), |time| format!(" ({time} on the clock)"));
     let length = format!("{}{clock}{}", count(frames, "frame"), gain.unwrap_or_default());
-    let proof = if result.verdict == Verdict::Found { format!(", not proved best: {bound}") } else { String::new() };
+    let proof = match result.verdict {
+        Verdict::Found if result.lower_bound > 1 => format!(", not proved best: {bound}"),
+        Verdict::Found => ", not proved best".into(),
+        _ => String::new(),
+    };
     format!("{length}{proof}{conditions}{}{}", why.unwrap_or_default(), ease.unwrap_or_default())
 }
 

@@ -60,7 +60,7 @@ pub(super) fn summary(survey: &Survey) -> Vec<String> {
         let avoided = grouped(avoided.map(|event| (event, ())));
         let more = if avoided.len() > 1 { format!(" and {} more", avoided.len() - 1) } else { String::new() };
         format!(
-            "Not proved alike: {} (in {}) where the targets agree only on routes that avoid what the model or the proof does not cover: {}{more}.",
+            "Not proved alike: {} (in {}) where the versions agree only on routes that avoid what the model or the proof does not cover: {}{more}.",
             count(survey.alike_if_avoided.len(), "crossing"),
             rooms(&survey.alike_if_avoided),
             avoided[0].0,
@@ -71,7 +71,7 @@ pub(super) fn summary(survey: &Survey) -> Vec<String> {
     }));
     lines.extend((survey.rooms_skipped > 0).then(|| {
         format!(
-            "Not searched: {} with nothing that these targets treat differently.",
+            "Not searched: {} with nothing that these versions treat differently.",
             count(survey.rooms_skipped, "room")
         )
     }));
@@ -149,7 +149,7 @@ pub(crate) fn text(survey: &Survey, strat: &Strat, most: usize) -> Terminal {
         out.heading("What a runner can use");
         let by_room = grouped(groups.iter().map(|((room, ..), alike)| (room, alike[0])));
         by_room.iter().take(most).for_each(|(_, findings)| out.say(2, headline(findings[0])));
-        out.heading("Where the best time, in frames, depends on the target");
+        out.heading("Where the best time, in frames, depends on the version");
         let names: Vec<String> = survey.targets.iter().map(ToString::to_string).collect();
         let headings: Vec<&str> = ["differs in", "room", "crossing"]
             .into_iter()

@@ -20,22 +20,22 @@ pub(crate) trait TraceFormat {
 }
 
 /// How the run ended, in words.
-pub(crate) fn ending(Replay { rules, run }: &Replay, target: &Target) -> Terminal {
+pub(crate) fn ending(Replay { loaded, run }: &Replay, target: &Target) -> Terminal {
     let mut out = Terminal::default();
     for (frame, note) in &run.notes {
         out.say(0, format!("frame {frame}: {}", note.text));
     }
-    for passed in run.passed_events(rules) {
+    for passed in run.passed_events(loaded) {
         out.say(0, format!("Frame {}: passed {}.", passed.frame, passed.event));
     }
-    let trial = run.trial(rules);
+    let trial = run.trial(loaded);
     let mut entered = 0;
     for Split { room, frames, time, .. } in trial.iter().flat_map(|trial| &trial.splits) {
         let spent = count(frames - std::mem::replace(&mut entered, *frames), "frame");
-        out.say(0, format!("{time:>8} out of {}, after {spent}", rules.level.describe_room(*room)));
+        out.say(0, format!("{time:>8} out of {}, after {spent}", loaded.level.describe_room(*room)));
     }
     let frame = run.death.filter(|_| run.outcome() == Outcome::Died).map_or(run.frame, |(frame, _)| frame);
-    let mut cause = run.cause(rules).map_or(String::new(), |cause| format!(": {cause}"));
+    let mut cause = run.cause(loaded).map_or(String::new(), |cause| format!(": {cause}"));
     if let Some(TrialResult { time, deaths, trinkets, .. }) = trial {
         cause +=
             &format!(". The clock shows {time}, with {} and {}", count(deaths, "death"), count(trinkets, "trinket"));
@@ -103,13 +103,13 @@ impl TraceFormat for Json {
     fn end(
         &self,
         out: &mut dyn Write,
-        Replay { rules, run }: &Replay,
+        Replay { loaded, run }: &Replay,
         target: &Target,
         provenance: &Provenance,
     ) -> io::Result<()> {
         let ending = json!({
             "target": target, "outcome": run.outcome(), "frame": run.frame, "first_death": run.death.map(|(frame, _)| frame),
-            "cause": run.cause(rules), "passed": run.passed_events(rules), "trial": run.trial(rules),
+            "cause": run.cause(loaded), "passed": run.passed_events(loaded), "trial": run.trial(loaded),
             "events": run.notes.iter().map(|(frame, note)| json!({"frame": frame, "event": note.text})).collect::<Vec<_>>(),
         });
         write!(out, "\n]")?;

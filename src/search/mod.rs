@@ -40,7 +40,7 @@ use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
 use crate::game::level::room::Room;
 use crate::game::level::thing::{Effect, Thing};
-use crate::game::{Event, Rules, State};
+use crate::game::{Event, LoadedLevel, State};
 
 /// The work that the prover does alone, which settles most short routes.
 const HEAD_START: u64 = 1_500_000;
@@ -48,7 +48,7 @@ const HEAD_START: u64 = 1_500_000;
 const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
-/// The work in which the optimiser finds a good route through a time trial.
+/// The work that the optimiser does alone in a time trial, since the proof is cheaper the better its route is.
 const FIRST_ROUTES: u64 = 40_000_000;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
 const TURN: u64 = 50_000;
@@ -95,26 +95,25 @@ pub(crate) struct Answer {
 }
 
 /// Whether a thing does something only when the story is played.
-fn starts_the_story(rules: &Rules, thing: &Thing) -> bool {
-    let is_harmless = rules.influence(thing) == Influence::Nothing;
-    rules.plays_story
+fn starts_the_story(loaded: &LoadedLevel, thing: &Thing) -> bool {
+    let is_harmless = loaded.influence(thing) == Influence::Nothing;
+    loaded.plays_story
         && !is_harmless
         && (thing.story_name().is_some() || matches!(thing, Thing::Trigger { effect: Effect::Terminal(_), .. }))
 }
 
 /// The search without the story, if the level has one, and the start and the goal are clear of it.
 fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
-    let (rules, problem, world) = (context.rules(), &context.problem, &context.start.state.world);
+    let (loaded, problem, world) = (context.loaded(), &context.problem, &context.start.state.world);
     let needs_none = problem.goal != Goal::Finish
         && problem.trinkets == 0
         && problem.via.iter().all(|place| place.touching != Some(Item::Trinket));
-    let is_clear = rules.pending(world) < Pending::Item
+    let is_clear = loaded.pending(world) < Pending::Item
         && !world.progress.is_eventful
-        && usize::from(world.scene.stage) < rules.level.room_data().len();
+        && usize::from(world.scene.stage) < loaded.level.room_data().len();
     let is_open = |room: &&Room| problem.allows_room(room.position) && !problem.ends_on_entering(room.position);
-    let is_storied =
-        |room: &Room| room.has_own_rules() || room.things.iter().any(|thing| starts_the_story(rules, thing));
-    let has_story = || rules.level.room_data().iter().filter(is_open).any(is_storied);
+    let is_storied = |room: &Room| room.is_tower() || room.things.iter().any(|thing| starts_the_story(loaded, thing));
+    let has_story = || loaded.level.room_data().iter().filter(is_open).any(is_storied);
     (needs_none && is_clear && has_story()).then(|| Arc::new(context.without_the_story()))
 }
 
@@ -122,11 +121,16 @@ fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
 async fn prove(
     context: Arc<Context>,
     storyless: Option<Arc<Context>>,
-    kept: Arc<OnceLock<Distance>>,
+    kept: Arc<OnceLock<Arc<Distance>>>,
 ) -> Result<(), Stop> {
-    if context.problem.goal == Goal::Finish && context.start.state.world.progress.trial.is_some() {
-        let distance = Prover::new(&context).bound_the_whole_way().await?;
+    if context.is_a_whole_trial() {
+        let mut prover = Prover::new(&context);
+        let distance = prover.bound_the_whole_way().await?;
         kept.get_or_init(|| distance);
+        prover.bound_without_enemies().await?;
+        if !context.problem.allows_deaths {
+            return prover.run().await;
+        }
     }
     // The best route with no death is far easier to find, and is then the one for a death warp to beat.
     if context.problem.allows_deaths {
@@ -172,19 +176,19 @@ pub(crate) struct Search {
     parts: [Part; 2],
     ran_out_of_memory: bool,
     /// The distance to a time trial's finish, once it is known.
-    whole_way: Arc<OnceLock<Distance>>,
+    whole_way: Arc<OnceLock<Arc<Distance>>>,
 }
 
 impl Search {
     pub fn new(tables: &Arc<Tables>, start: State, mut problem: Problem, options: Options) -> Self {
         let Options { most_bytes, is_parallel, mut opening, route_to_beat, fixed_ending } = options;
         problem.allow_room(start.world.scene.room);
-        let (mut cursor, mut status) = Cursor::begin(&tables.rules, &problem, start);
+        let (mut cursor, mut status) = Cursor::begin(&tables.loaded, &problem, start);
         let mut played = 0;
         if status == Status::GoesOn {
             // The opening is given, so it may go where the route may not.
             let free = Problem { within: Vec::new(), avoid: Vec::new(), ..problem.clone() };
-            (played, status) = cursor.open(&tables.rules, &free, &opening);
+            (played, status) = cursor.open(&tables.loaded, &free, &opening);
         }
         opening.truncate(played);
         problem.allow_room(cursor.state.world.scene.room);
@@ -210,8 +214,11 @@ impl Search {
             }
         };
         let plan = async move { optimise::plan(&for_planner, fixed_ending).await };
-        let parts = [Part::new(prove, 0), Part::new(plan, if is_long { 0 } else { HEAD_START })];
-        let story_work = STORY_WORK[usize::from(tables.rules.level.has_story)];
+        let parts = [
+            Part::new(prove, if context.is_a_whole_trial() { FIRST_ROUTES } else { 0 }),
+            Part::new(plan, if is_long { 0 } else { HEAD_START }),
+        ];
+        let story_work = STORY_WORK[usize::from(tables.loaded.level.has_story)];
         let (opening, (settles_for_no_storyless_route, ran_out_of_memory)) = ((opening, status), Default::default());
         Self {
             context,
@@ -238,7 +245,7 @@ impl Search {
         let storyless = self.storyless.as_deref().filter(|_| self.story_work == 0 || has_ended);
         let storyless = storyless.filter(|storyless| storyless.lower_bound() > self.context.lower_bound())?;
         let works = |route: Arc<[Keys]>| {
-            storyless.start.clone().follow(storyless.rules(), &storyless.problem, &route).1 == Status::Arrives
+            storyless.start.clone().follow(storyless.loaded(), &storyless.problem, &route).1 == Status::Arrives
         };
         let route = storyless.best().filter(|route| route.len() as u32 <= storyless.problem.max_frames);
         route.map_or(self.settles_for_no_storyless_route || !storyless.is_proved(), works).then_some(storyless)
@@ -269,7 +276,7 @@ impl Search {
         let context = self.context.clone();
         let end = context.budget.work().saturating_add(work);
         while !self.is_over() && context.budget.work() < end {
-            // A proof of a long route is out of reach, and one of a short route is what is wanted most.
+            // Outside a time trial a proof of a long route is out of reach, and one of a short route is what is wanted most.
             let is_long = match context.best() {
                 Some(route) => route.len() >= LONG_ROUTE,
                 None => {
@@ -278,10 +285,10 @@ impl Search {
                         || self.lower_bound() as usize >= LONG_ROUTE
                 }
             };
-            // Once a good route has had its chance, the flood of a whole trial is worth a third of the work until it is done.
-            let is_flooding = context.start.state.world.progress.trial.is_some() && self.whole_way.get().is_none();
-            let weights = if is_long {
-                [if is_flooding && context.budget.work() > FIRST_ROUTES { 2 } else { 12 }, 1]
+            let weights = if context.is_a_whole_trial() {
+                [1, 1]
+            } else if is_long {
+                [12, 1]
             } else {
                 [1, if context.best().is_some() { 4 } else { 1 }]
             };
@@ -338,7 +345,7 @@ impl Search {
     /// The answer as it stands. `stop` is the caller's reason for asking, in case the search is not over.
     pub fn answer(&self, stop: Stop) -> Answer {
         let Context { problem, start, fixed_ending, .. } = &*self.context;
-        let (rules, (opening, status)) = (self.context.rules(), &self.opening);
+        let (loaded, (opening, status)) = (self.context.loaded(), &self.opening);
         let mut route = self.best().filter(|route| route.len() as u32 <= self.max_frames);
         let mut avoided = self.context.avoided();
         if let Status::Avoids(event) = status {
@@ -346,20 +353,26 @@ impl Search {
         } else if *status == Status::GoesOn {
             let frames = route.as_ref().map_or(problem.max_frames, |route| (route.len() - opening.len()) as u32);
             // Only things that can be reached within the route's length could have shortened it.
-            let is_left_out = |thing: &Thing| self.storyless_view().is_some() && starts_the_story(rules, thing);
+            let is_left_out = |thing: &Thing| self.storyless_view().is_some() && starts_the_story(loaded, thing);
             avoided.append(
                 &mut Surroundings::new(
-                    self.storyless_view().map_or(rules, Context::rules),
+                    self.storyless_view().map_or(loaded, Context::loaded),
                     problem,
                     &start.state,
                     frames,
                 )
-                .events(|thing| rules.is_event(thing) || is_left_out(thing)),
+                .events(|thing| loaded.is_event(thing) || is_left_out(thing)),
             );
             route = route.map(|route| {
                 [
                     &opening[..],
-                    &optimise::simplify::simplified(rules, problem, start, &route[opening.len()..], fixed_ending.len()),
+                    &optimise::simplify::simplified(
+                        loaded,
+                        problem,
+                        start,
+                        &route[opening.len()..],
+                        fixed_ending.len(),
+                    ),
                 ]
                 .concat()
             });
@@ -368,25 +381,12 @@ impl Search {
         let is_proved = self.is_proved() || self.storyless_view().is_some_and(Context::is_proved);
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
         let least_to_go = self.whole_way.get().zip(route.as_ref()).map_or_else(Vec::new, |(distance, route)| {
-            let points = start.along(rules, problem, &route[opening.len()..]);
+            let points = start.along(loaded, problem, &route[opening.len()..]);
             points
                 .iter()
                 .map(|Cursor { state, leg, .. }| distance.view(&state.world, *leg).at_least(&state.player))
                 .collect()
         });
-        if std::env::var_os("DEBUG").is_some() {
-            for (i, p) in start.along(rules, problem, route.as_deref().unwrap_or_default()).windows(2).enumerate() {
-                if p[0].state.world.scene.room != p[1].state.world.scene.room {
-                    eprintln!(
-                        "frame {} room {} left {} least {:?}",
-                        i + 1,
-                        p[1].state.world.scene.room,
-                        route.as_ref().unwrap().len() - i - 1,
-                        least_to_go.get(i + 1)
-                    );
-                }
-            }
-        } // DEBUG
         Answer { route, lower_bound: self.lower_bound(), stop, avoided, least_to_go, statistics: self.statistics() }
     }
 }

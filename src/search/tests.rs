@@ -7,9 +7,9 @@ use super::core::oracle;
 use super::core::problem::{Goal, Item, Waypoint};
 use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::level::start::Start;
-use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, level, room_text, rules_on};
+use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, level, load_on, room_text};
 use crate::game::tricks::Trick;
 
 /// As [`cases`], for a test that must fail if it skips more cases than it checks.
@@ -18,13 +18,13 @@ pub(super) fn mostly_checked(count: u32) -> ProptestConfig {
 }
 
 fn play(arena: &Arena) -> (Arc<Tables>, State) {
-    let (rules, start) = arena.play();
-    (Tables::new(Arc::new(rules)), start)
+    let (loaded, start) = arena.play();
+    (Tables::new(Arc::new(loaded)), start)
 }
 
 /// A context whose parts never pause.
 pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> Arc<Context> {
-    let (cursor, budget) = (Cursor::begin(&tables.rules, &problem, start.clone()).0, Budget::new(usize::MAX));
+    let (cursor, budget) = (Cursor::begin(&tables.loaded, &problem, start.clone()).0, Budget::new(usize::MAX));
     budget.allow(u64::MAX);
     Arc::new(Context::new(tables.clone(), problem, cursor, budget, false))
 }
@@ -37,10 +37,10 @@ pub(super) fn to_the_end<T>(task: impl Future<Output = Result<T, Stop>>) -> T {
 }
 
 /// The states that `keys` pass through, until they would end a branch of the search.
-fn walk(rules: &Rules, start: &State, keys: &[Keys], allows_deaths: bool) -> Vec<State> {
+fn walk(loaded: &LoadedLevel, start: &State, keys: &[Keys], allows_deaths: bool) -> Vec<State> {
     let mut state = start.clone();
     let states = keys.iter().map_while(|&keys| {
-        let step = rules.step(&mut state, keys);
+        let step = loaded.step(&mut state, keys);
         (step.event.is_none() && (allows_deaths || !state.player.is_dead())).then(|| state.clone())
     });
     states.collect()
@@ -76,11 +76,11 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: &Problem) -> Answer {
 
 fn assert_agrees_with_plain_search(arena: &Arena, problem: &Problem) {
     let (tables, start) = play(arena);
-    let (answer, (expected, _)) = (solve(&tables, &start, problem), oracle::shortest(&tables.rules, &start, problem));
+    let (answer, (expected, _)) = (solve(&tables, &start, problem), oracle::shortest(&tables.loaded, &start, problem));
     assert_eq!(answer.route.as_ref().map(|route| route.len() as u32), expected);
     assert_eq!(answer.lower_bound, expected.unwrap_or(problem.max_frames + 1));
     if let Some(route) = answer.route {
-        let end = walk(&tables.rules, &start, &route, false).pop().unwrap();
+        let end = walk(&tables.loaded, &start, &route, false).pop().unwrap();
         assert!(problem.goal.is_met(&end.world, &end.player, &Default::default()));
     }
 }
@@ -91,8 +91,8 @@ proptest! {
     /// The goal lies beside a place that can be reached, so some goals can be met and some cannot.
     #[test]
     fn solving_agrees_with_plain_search(arena in any_arena(), keys in any_keys(8, 8), miss in (-1..=1, -1..=1)) {
-        let (rules, start) = arena.play();
-        let place = walk(&rules, &start, &keys, false).pop().map_or(start.player.at, |end| end.player.at) + Point::new(miss.0, miss.0 * miss.1);
+        let (loaded, start) = arena.play();
+        let place = walk(&loaded, &start, &keys, false).pop().map_or(start.player.at, |end| end.player.at) + Point::new(miss.0, miss.0 * miss.1);
         prop_assume!(place != start.player.at);
         assert_agrees_with_plain_search(&arena, &Problem { max_frames: 8, ..at(place) });
     }
@@ -103,8 +103,8 @@ proptest! {
         keys in any_keys(12, 8),
         (min_hold, max_changes, no_left_right) in (2..5u8, prop::option::of(0..4u8), any::<bool>()),
     ) {
-        let (rules, start) = arena.play();
-        let goal = goal_of(&start, walk(&rules, &start, &keys, false));
+        let (loaded, start) = arena.play();
+        let goal = goal_of(&start, walk(&loaded, &start, &keys, false));
         prop_assume!(goal.is_some());
         let hands = Hands { min_hold, max_changes, no_left_right };
         assert_agrees_with_plain_search(&arena, &Problem { max_frames: 11, hands, ..goal.unwrap().0 });
@@ -114,9 +114,9 @@ proptest! {
 /// A corridor with a floor at y 200 and a ceiling at y 160, closed at both ends.
 fn corridor(things: &str) -> (Arc<Tables>, State) {
     let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.')];
-    let rules = rules_on(&SHEET, level(&room_text(&walls, things)), "2.4");
-    let start = rules.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
-    (Tables::new(Arc::new(rules)), start)
+    let loaded = load_on(&SHEET, level(&room_text(&walls, things)), "2.4");
+    let start = loaded.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
+    (Tables::new(Arc::new(loaded)), start)
 }
 
 fn beyond(x: i32) -> Problem {
@@ -128,7 +128,7 @@ fn what_is_not_modelled_is_named_as_avoided() {
     let (tables, start) = corridor("event \"the door\" at 100,160 8x40");
     let answer = solve(&tables, &start, &beyond(200));
     assert_eq!((answer.route, answer.lower_bound), (None, Problem::DEFAULT_MAX_FRAMES + 1));
-    let avoided: Vec<String> = answer.avoided.into_iter().map(|event| tables.rules.describe(event)).collect();
+    let avoided: Vec<String> = answer.avoided.into_iter().map(|event| tables.loaded.describe(event)).collect();
     assert_eq!(avoided, ["the door at 100,160 in room 0,0"]);
 }
 
@@ -147,7 +147,7 @@ fn a_terminal_can_open_the_way() {
     let answer = solve(&tables, &start, &problem);
     assert_eq!(
         answer.route.as_ref().map(|route| route.len() as u32),
-        oracle::shortest(&tables.rules, &start, &problem).0
+        oracle::shortest(&tables.loaded, &start, &problem).0
     );
     assert!(answer.route.unwrap().iter().any(|keys| keys.has(Keys::ENTER)));
     assert_eq!(answer.avoided, BTreeSet::new());
@@ -157,7 +157,7 @@ fn a_terminal_can_open_the_way() {
 fn a_script_that_only_plays_music_is_no_wall() {
     let (tables, start) = scripted("event \"box 0\" at 44,160 8x40");
     let answer = solve(&tables, &start, &beyond(50));
-    assert_eq!(answer.route.map(|route| route.len() as u32), oracle::shortest(&tables.rules, &start, &beyond(50)).0);
+    assert_eq!(answer.route.map(|route| route.len() as u32), oracle::shortest(&tables.loaded, &start, &beyond(50)).0);
 }
 
 #[test]
@@ -285,7 +285,7 @@ fn places_on_the_way_and_places_to_avoid_agree_with_plain_search() {
         Problem { via: vec![area(Rect::new(29, 0, 9, 240))], ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) };
     let over_the_top = Problem { avoid: vec![area(Rect::new(30, 170, 9, 9))], ..beyond(45) };
     for (problem, frames) in [(there_and_back, 6), (over_the_top, 6)] {
-        assert_eq!(oracle::shortest(&tables.rules, &start, &problem).0, Some(frames));
+        assert_eq!(oracle::shortest(&tables.loaded, &start, &problem).0, Some(frames));
         assert_eq!(solve(&tables, &start, &problem).lower_bound, frames);
     }
 }

@@ -1,6 +1,6 @@
 //! A strat as the page edits it, and what each kind of file does to it.
 
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::text::{decode_bytes, numbered_lines};
 use crate::base::words::without_flags;
 use crate::formats::lines::Line;
@@ -114,7 +114,7 @@ impl Draft {
     /// The draft of a strat file, or of a level.
     fn open(file: &Place) -> Result<Self> {
         let draft = Self::of(&Strat::open_or_wrap(file)?);
-        let bytes = file.read().ok().filter(|bytes| Kind::of(bytes) == Kind::Strat);
+        let bytes = file.read().ok().filter(|bytes| FileKind::of(bytes) == FileKind::Strat);
         Ok(Self { inputs: bytes.map_or(draft.inputs, |bytes| written_inputs(&decode_bytes(&bytes))), ..draft })
     }
 
@@ -177,7 +177,7 @@ impl Draft {
                 let (inputs, warnings) = Inputs::open(&file, &Clip::default())?;
                 strat.start_with_movie(&file)?;
                 let typed = decode_bytes(&bytes);
-                let has_comments = Kind::of(&bytes) == Kind::Text && typed.contains('#');
+                let has_comments = FileKind::of(&bytes) == FileKind::Text && typed.contains('#');
                 let lines: Vec<&str> = numbered_lines(&typed).map(|(_, line)| line).filter(|_| has_comments).collect();
                 let inputs = if has_comments { lines.join("\n") } else { inputs.to_string() };
                 let warnings = warnings.iter().map(|warning| without_flags(warning)).collect();

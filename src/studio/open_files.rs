@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::error::{InFile, Result};
 use crate::base::files::{Files, Place, has_extension};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::words::count;
 use crate::formats::campaign::Checkout;
 use crate::formats::graphics::SPRITES;
@@ -88,7 +88,7 @@ impl OpenFiles {
         let own = contents.iter().find(|(path, _)| path == Path::new(name));
         let taken = match role {
             Some(role) => Taken { role, description: String::new(), levels: Vec::new() },
-            None => examine(&files.at(name), own.map(|(_, bytes)| Kind::of(bytes)))?,
+            None => examine(&files.at(name), own.map(|(_, bytes)| FileKind::of(bytes)))?,
         };
         self.entries.retain(|other| other.name != name);
         self.entries.push(OpenFile { name: name.to_owned(), role: taken.role, contents });
@@ -128,18 +128,20 @@ pub(super) fn levels_in(zip: &Place) -> Result<Vec<PathBuf>> {
 }
 
 /// A folder has no kind.
-fn examine(file: &Place, kind: Option<Kind>) -> Result<Taken> {
+fn examine(file: &Place, kind: Option<FileKind>) -> Result<Taken> {
     let Some(kind) = kind else { return examine_folder(file) };
     let plain = |role, description: &str| Ok(Taken { role, description: description.into(), levels: Vec::new() });
     match kind {
-        Kind::Zip => examine_zip(file),
-        Kind::Png => examine_png(file),
-        Kind::Save => save::open(file).and_then(|_| plain(Role::Save, "a save, to start from")),
-        Kind::Strat => Strat::open_or_wrap(file).and_then(|_| plain(Role::Strat, "a strat")),
-        Kind::Boxes => BoxSet::open(file).and_then(|_| plain(Role::Extra, "named boxes, for a strat that uses them")),
+        FileKind::Zip => examine_zip(file),
+        FileKind::Png => examine_png(file),
+        FileKind::Save => save::open(file).and_then(|_| plain(Role::Save, "a save, to start from")),
+        FileKind::Strat => Strat::open_or_wrap(file).and_then(|_| plain(Role::Strat, "a strat")),
+        FileKind::Boxes => {
+            BoxSet::open(file).and_then(|_| plain(Role::Extra, "named boxes, for a strat that uses them"))
+        }
         // A damaged level should be told that it is no level, and not that it is no inputs.
-        Kind::Movie | Kind::MovieInputs | Kind::Text if !has_extension(&file.path, "vvvvvv") => {
-            let what = if kind == Kind::Text { "inputs" } else { "a libTAS movie" };
+        FileKind::Movie | FileKind::MovieInputs | FileKind::Text if !has_extension(&file.path, "vvvvvv") => {
+            let what = if kind == FileKind::Text { "inputs" } else { "a libTAS movie" };
             let (inputs, _) = Inputs::open(file, &Clip::default())?;
             plain(Role::Inputs, &format!("{what} of {}", count(inputs.len(), "frame")))
         }

@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::parallel;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::reports::page::runs::{PackedShot, RunSummary, Runs};
 use crate::tools::replay::Run;
 use crate::tools::seek::SeekableRun;
@@ -23,7 +23,7 @@ pub(super) struct Playback {
 #[derive(Debug)]
 struct Screen {
     summary: RunSummary,
-    rules: Rules,
+    loaded: LoadedLevel,
     run: SeekableRun,
     /// A digest of all that is seen on the way.
     seen: u64,
@@ -32,16 +32,16 @@ struct Screen {
 impl Playback {
     /// Versions share a screen when their runs look the same, and they collide by the same pixels.
     pub fn load(&mut self, Setup { scenario, targets, .. }: &Setup, inputs: Inputs) -> Result<Runs> {
-        let mut distinct: Vec<(Rules, Vec<&Target>)> = Vec::new();
+        let mut distinct: Vec<(LoadedLevel, Vec<&Target>)> = Vec::new();
         for target in targets {
-            let rules = scenario.rules(target)?;
-            match distinct.iter_mut().find(|(known, _)| known.plays_as(&rules)) {
+            let loaded = scenario.loaded(target)?;
+            match distinct.iter_mut().find(|(known, _)| known.plays_as(&loaded)) {
                 Some((_, alike)) => alike.push(target),
-                None => distinct.push((rules, vec![target])),
+                None => distinct.push((loaded, vec![target])),
             }
         }
-        let play = |(rules, alike): (Rules, Vec<_>)| -> Result<_> {
-            Ok((Screen::play(Run::new(scenario, &rules)?, alike[0], rules, &inputs), alike))
+        let play = |(loaded, alike): (LoadedLevel, Vec<_>)| -> Result<_> {
+            Ok((Screen::play(Run::new(scenario, &loaded)?, alike[0], loaded, &inputs), alike))
         };
         let mut screens: Vec<Screen> = Vec::new();
         for played in parallel::map(distinct, play) {
@@ -57,19 +57,19 @@ impl Playback {
     }
 
     pub fn shots(&mut self, frame: u32) -> Vec<PackedShot> {
-        let shot = |Screen { summary, rules, run, .. }: &mut Screen| {
-            run.seek(rules, &self.inputs.frames()[..frame.min(summary.frames()) as usize]);
-            PackedShot::of(rules, &run.run)
+        let shot = |Screen { summary, loaded, run, .. }: &mut Screen| {
+            run.seek(loaded, &self.inputs.frames()[..frame.min(summary.frames()) as usize]);
+            PackedShot::of(loaded, &run.run)
         };
         self.screens.iter_mut().map(shot).collect()
     }
 }
 
 impl Screen {
-    fn play(start: Run, target: &Target, rules: Rules, inputs: &Inputs) -> Self {
+    fn play(start: Run, target: &Target, loaded: LoadedLevel, inputs: &Inputs) -> Self {
         let (mut run, mut seen) = (SeekableRun::new(start), FxHasher::default());
         for frame in 1..=inputs.len() {
-            run.seek(&rules, &inputs.frames()[..frame as usize]);
+            run.seek(&loaded, &inputs.frames()[..frame as usize]);
             let Run { state: State { world, player }, step, frame: played, .. } = &run.run;
             if *played < frame {
                 break;
@@ -80,12 +80,12 @@ impl Screen {
                 world.entities.iter().filter(|it| !it.is_free()).fold(0, |sum, it| place(it.at).wrapping_add(sum));
             (world.scene.room, player.at, player.is_dead(), step.cell, things).hash(&mut seen);
         }
-        Self { summary: RunSummary::of_run(target, &rules, &run.run, 0), rules, run, seen: seen.finish() }
+        Self { summary: RunSummary::of_run(target, &loaded, &run.run, 0), loaded, run, seen: seen.finish() }
     }
 
     fn looks_like(&self, other: &Self) -> bool {
         let [ours, theirs] = [self, other].map(|screen| {
-            let collider = &screen.rules.collider;
+            let collider = &screen.loaded.collider;
             (screen.seen, &collider.rule, &collider.sheet.name, collider.sheet.grid(collider.cut))
         });
         ours == theirs && self.summary.ends_like(&other.summary)

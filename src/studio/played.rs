@@ -110,7 +110,7 @@ pub(super) fn play(setup: Result<Setup>, inputs: &str, playback: &mut Playback) 
 
 impl Setting {
     fn of(Setup { strat, sheet, scenario, targets, edition, .. }: &Setup) -> Self {
-        let begun = targets.last().and_then(|target| scenario.begin(&scenario.rules(target).ok()?).ok());
+        let begun = targets.last().and_then(|target| scenario.begin(&scenario.loaded(target).ok()?).ok());
         let named_room = strat.start.room.as_ref().and_then(|room| scenario.level.locate(room).ok());
         let own_room = scenario.level.start.map(|start| start.room);
         let room = begun.as_ref().map(|state| state.world.scene.room).or(named_room).or(own_room);
@@ -148,10 +148,10 @@ pub(super) fn judge(setup: &Setup) -> Result<Judgement> {
     let longest = diff.results.iter().max_by_key(|result| result.frame);
     let mut tricks = Vec::new();
     if let Some(result) = longest {
-        let Replay { rules, mut run } = Replay::new(&setup.scenario, &result.target)?;
+        let Replay { loaded, mut run } = Replay::new(&setup.scenario, &result.target)?;
         let span =
             |used: TrickUse| TrickSpan { name: used.trick.to_string(), frame: used.when.frame, last: used.last_frame };
-        tricks.extend(tricks_used(&rules, &mut run, diff.inputs.frames()).into_iter().map(span));
+        tricks.extend(tricks_used(&loaded, &mut run, diff.inputs.frames()).into_iter().map(span));
     }
     Ok(Judgement { blames: blames(&diff), headline, verdicts, divergences: partings.collect(), tricks, sources })
 }

@@ -74,6 +74,6 @@ pub(super) fn attempt(practice: &mut Practice, from: u32, inputs: &Inputs) -> At
         }
         Ending::Missed { cause, advice } => Told { is_made: false, text: format!("{cause} {advice}") },
     });
-    let shots = [&practice.attempt, &practice.ghost].map(|run| PackedShot::of(&practice.rules, run));
+    let shots = [&practice.attempt, &practice.ghost].map(|run| PackedShot::of(&practice.loaded, run));
     Attempt { frame: practice.attempt.frame, shots, ending }
 }

@@ -69,7 +69,7 @@ impl Question {
             "" if self.goal == Aim::Place && self.rect.is_empty() => {
                 bail!("Click a goal, or type a room or a place.")
             }
-            "" => Ok(scenario.begin(&scenario.rules(&targets[0])?)?.world.scene.room),
+            "" => Ok(scenario.begin(&scenario.loaded(&targets[0])?)?.world.scene.room),
             room => scenario.level.locate_goal(room),
         }
     }

@@ -75,7 +75,7 @@ struct TaughtWay {
 }
 
 pub(super) fn doors_of(Setup { scenario, .. }: &Setup, room: RoomPos) -> Result<Doors> {
-    let (level, doors) = (&scenario.level, doors(&scenario.rules(&Target::latest())?, room));
+    let (level, doors) = (&scenario.level, doors(&scenario.loaded(&Target::latest())?, room));
     let own =
         level.start.filter(|start| start.room == room).map(|_| (OWN_START.into(), "From the level's start".into()));
     let sides = doors.iter().map(|door| (door.side.name().into(), format!("From the {}", door.side.name())));

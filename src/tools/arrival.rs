@@ -3,7 +3,7 @@
 use crate::base::error::{Result, bail};
 use crate::base::geometry::RoomPos;
 use crate::base::words::{count, list};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 use crate::game::level::start::Start;
 use crate::tools::scenario::Scenario;
@@ -30,20 +30,20 @@ fn describe(Entry { start, run_up }: &Entry) -> String {
     format!("{manner} at {}{source}", start.at.unwrap_or_default())
 }
 
-/// The newest version's rules, and the start's room. Every target gets the same start, so one version has to find it.
-fn room_of(scenario: &Scenario) -> Result<(Rules, RoomPos)> {
+/// The level as the newest version loads it, and the start's room. Every target gets the same start, so one version has to find it.
+fn room_of(scenario: &Scenario) -> Result<(LoadedLevel, RoomPos)> {
     let named = scenario.start.room.as_deref().map(|room| scenario.level.locate(room)).transpose()?;
     let Some(room) = named.or(scenario.level.start.map(|start| start.room)) else { bail!("--from needs --room") };
-    Ok((scenario.rules(&"2.4".parse()?)?, room))
+    Ok((scenario.loaded(&"2.4".parse()?)?, room))
 }
 
 /// The scenario's start with the place, the speed and the held keys of the arrival with this number, from 1. The first
 /// is on foot, if any is.
 pub(crate) fn arrive(scenario: &Scenario, side: Side, number: u32) -> Result<Start> {
-    let (start, &(ref rules, room)) = (&scenario.start, &room_of(scenario)?);
-    let (all_doors, name) = (doors(rules, room), rules.level.describe_room(room));
+    let (start, &(ref loaded, room)) = (&scenario.start, &room_of(scenario)?);
+    let (all_doors, name) = (doors(loaded, room), loaded.level.describe_room(room));
     let own = all_doors.iter().filter(|door| door.side == side);
-    let mut arrivals: Vec<Entry> = own.clone().flat_map(|door| entries(rules, room, door, SPACING)).collect();
+    let mut arrivals: Vec<Entry> = own.clone().flat_map(|door| entries(loaded, room, door, SPACING)).collect();
     if own.count() == 0 {
         let mut sides: Vec<&str> = all_doors.iter().map(|door| door.side.name()).collect();
         sides.dedup();
@@ -58,8 +58,8 @@ pub(crate) fn arrive(scenario: &Scenario, side: Side, number: u32) -> Result<Sta
     }
     let is_doomed = |start: &Start| {
         let dies = |keys: Keys| {
-            let mut state = rules.begin(start).ok();
-            state.as_mut().is_none_or(|state| (0..DOOMED_WITHIN).any(|_| rules.step(state, keys).death.is_some()))
+            let mut state = loaded.begin(start).ok();
+            state.as_mut().is_none_or(|state| (0..DOOMED_WITHIN).any(|_| loaded.step(state, keys).death.is_some()))
         };
         [Keys::NONE, Keys::LEFT, Keys::RIGHT].into_iter().all(dies)
     };
@@ -93,7 +93,7 @@ pub(crate) fn arrive(scenario: &Scenario, side: Side, number: u32) -> Result<Sta
 
 /// The room on the far side for a player who comes in at `side`, if there is only one.
 pub(crate) fn way_out(scenario: &Scenario, side: Side) -> Option<RoomPos> {
-    let (rules, room) = room_of(scenario).ok()?;
-    let mut rooms = doors(&rules, room).into_iter().filter(|door| door.side != side).map(|door| door.leads_to);
+    let (loaded, room) = room_of(scenario).ok()?;
+    let mut rooms = doors(&loaded, room).into_iter().filter(|door| door.side != side).map(|door| door.leads_to);
     rooms.next().filter(|&first| rooms.all(|other| other == first))
 }

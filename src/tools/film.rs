@@ -11,7 +11,7 @@ use crate::game::level::start::{Facing, Start};
 use crate::game::level::thing::{Effect, Mount, Thing};
 use crate::game::target::Target;
 use crate::game::world::{Entity, EntityState, World};
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::Collider;
 use crate::tools::diff::Diff;
 use crate::tools::replay::Run;
@@ -68,8 +68,8 @@ impl Shape {
         Self { part, area, sprite: None, art: None }
     }
 
-    fn of_entity(rules: &Rules, world: &World, entity: &Entity) -> Option<Self> {
-        let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
+    fn of_entity(loaded: &LoadedLevel, world: &World, entity: &Entity) -> Option<Self> {
+        let (stage, things) = (loaded.stage(world.scene.stage), &loaded.room(world.scene.stage).things);
         let (role, area) = (stage.role(entity), stage.area(entity));
         let thing = role.thing.map(|thing| &things[usize::from(thing)]);
         let shown = |part, cell| Self { art: Some((entity.at, cell)), ..Self::plain(part, area) };
@@ -77,7 +77,7 @@ impl Shape {
             (EntityState::Gone | EntityState::DisappearingPlatform(_) | EntityState::CrumblingTile(_), _) => {
                 return None;
             }
-            (_, Some(thing)) if rules.event_name(thing).is_some() => Self::plain(Part::Event, area),
+            (_, Some(thing)) if loaded.event_name(thing).is_some() => Self::plain(Part::Event, area),
             (EntityState::Enemy(mover), _) => {
                 let enemy = role.enemy.as_ref()?;
                 let sprite = (!enemy.is_box_only()).then_some((entity.at, mover.cell));
@@ -133,10 +133,10 @@ pub(crate) struct Shot {
 }
 
 impl Shot {
-    pub fn of_world(rules: &Rules, world: &World) -> Self {
-        let things = &rules.room(world.scene.stage).things;
+    pub fn of_world(loaded: &LoadedLevel, world: &World) -> Self {
+        let things = &loaded.room(world.scene.stage).things;
         let trigger = |(area, thing): (Rect, u16)| match &things[usize::from(thing)] {
-            thing if rules.event_name(thing).is_some() => Some(Shape::plain(Part::Event, area)),
+            thing if loaded.event_name(thing).is_some() => Some(Shape::plain(Part::Event, area)),
             Thing::Trigger { effect: Effect::Terminal(_), .. } => Some(Shape::plain(Part::Script, area)),
             thing => thing.story_name().map(|_| Shape::plain(Part::Script, area)),
         };
@@ -148,7 +148,7 @@ impl Shot {
             .flat_map(|top| [Rect::new(0, top, ROOM_WIDTH, 3), Rect::new(0, top + 230, ROOM_WIDTH, 10)]);
         let hazards = things.iter().filter(|thing| matches!(thing, Thing::Hazard { .. })).map(Thing::area);
         let hazards = hazards.chain(edges).map(|area| Shape::plain(Part::Hazard, area));
-        let entities = world.entities.iter().filter_map(|entity| Shape::of_entity(rules, world, entity));
+        let entities = world.entities.iter().filter_map(|entity| Shape::of_entity(loaded, world, entity));
         let mut shapes: Vec<Shape> = triggers.chain(hazards).chain(entities).collect();
         let blocks = world.blocks.solids().map(|area| Shape::plain(Part::Block, area));
         let blocks: Vec<Shape> = blocks.filter(|block| !shapes.contains(block)).collect();
@@ -161,10 +161,10 @@ impl Shot {
         }
     }
 
-    pub fn of(rules: &Rules, run: &Run) -> Self {
+    pub fn of(loaded: &LoadedLevel, run: &Run) -> Self {
         let State { world, player } = &run.state;
         let cell = if run.frame == 0 { player.clone().animate() } else { run.step.cell };
-        let mut shot = Self::of_world(rules, world);
+        let mut shot = Self::of_world(loaded, world);
         let part = if player.is_dead() { Part::Dead } else { Part::Player };
         shot.shapes.push(Shape { sprite: Some((player.at, cell)), ..Shape::plain(part, player.area()) });
         shot
@@ -176,15 +176,15 @@ impl Shot {
     }
 
     /// A room that has just loaded, with no player.
-    pub fn of_room(rules: &Rules, room: RoomPos) -> Result<Self> {
+    pub fn of_room(loaded: &LoadedLevel, room: RoomPos) -> Result<Self> {
         let start = Start { room: Some(room.to_string()), at: Some(Point::default()), ..Start::default() };
-        Ok(Self::of_world(rules, &rules.begin(&start)?.world))
+        Ok(Self::of_world(loaded, &loaded.begin(&start)?.world))
     }
 
     /// The run as it stands, and after each of these keys for as long as it lasts.
-    fn of_each(rules: &Rules, run: &mut Run, keys: &[Keys]) -> Vec<Self> {
-        let first = Self::of(rules, run);
-        let rest = keys.iter().map_while(|&keys| run.advance(rules, keys, &mut ()).then(|| Self::of(rules, run)));
+    fn of_each(loaded: &LoadedLevel, run: &mut Run, keys: &[Keys]) -> Vec<Self> {
+        let first = Self::of(loaded, run);
+        let rest = keys.iter().map_while(|&keys| run.advance(loaded, keys, &mut ()).then(|| Self::of(loaded, run)));
         [first].into_iter().chain(rest).collect()
     }
 
@@ -227,12 +227,12 @@ impl Film {
 
     /// The last frames of a run that plays through deaths.
     pub fn of_ending(scenario: &Scenario, target: &Target, inputs: &Inputs, frames: usize) -> Result<Self> {
-        let rules = scenario.rules(target)?;
-        let mut run = Run { keep_going: true, ..Run::new(scenario, &rules)? };
+        let loaded = scenario.loaded(target)?;
+        let mut run = Run { keep_going: true, ..Run::new(scenario, &loaded)? };
         let (unseen, seen) = inputs.frames().split_at(inputs.frames().len().saturating_sub(frames));
-        run.finish(&rules, unseen);
-        let shots = Shot::of_each(&rules, &mut run, seen);
-        Ok(Self { targets: vec![target.clone()], collider: rules.collider, shots, ending: String::new() })
+        run.finish(&loaded, unseen);
+        let shots = Shot::of_each(&loaded, &mut run, seen);
+        Ok(Self { targets: vec![target.clone()], collider: loaded.collider, shots, ending: String::new() })
     }
 
     /// One film for each way that the targets of a diff play.
@@ -242,10 +242,10 @@ impl Film {
         }
         let mut films = Vec::new();
         for result in &diff.results {
-            let rules = scenario.rules(&result.target)?;
-            let shots = Shot::of_each(&rules, &mut Run::new(scenario, &rules)?, diff.inputs.frames());
+            let loaded = scenario.loaded(&result.target)?;
+            let shots = Shot::of_each(&loaded, &mut Run::new(scenario, &loaded)?, diff.inputs.frames());
             let ending = format!("{}, frame {}", result.outcome, result.frame);
-            Self { targets: vec![result.target.clone()], collider: rules.collider, shots, ending }.add_to(&mut films);
+            Self { targets: vec![result.target.clone()], collider: loaded.collider, shots, ending }.add_to(&mut films);
         }
         Ok(films)
     }

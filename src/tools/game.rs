@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::replay::{Frame, Run};
 use super::scenario::Scenario;
 use crate::base::error::Result;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
@@ -38,21 +38,21 @@ use crate::game::target::Target;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Game {
-    rules: Arc<Rules>,
+    loaded: Arc<LoadedLevel>,
     run: Run,
 }
 
 impl Game {
     /// The state before frame 1. Fails if the start or a sheet is bad.
     pub fn new(scenario: &Scenario, target: &Target) -> Result<Self> {
-        let rules = scenario.rules(target)?;
-        Ok(Self { run: Run { keep_going: true, ..Run::new(scenario, &rules)? }, rules: Arc::new(rules) })
+        let loaded = scenario.loaded(target)?;
+        Ok(Self { run: Run { keep_going: true, ..Run::new(scenario, &loaded)? }, loaded: Arc::new(loaded) })
     }
 
     /// Plays one frame, and says how things stand after it. A game that has finished, or has met something that is
     /// not modelled, plays no more.
     pub fn step(&mut self, keys: Keys) -> Outcome {
-        self.run.advance(&self.rules, keys, &mut ());
+        self.run.advance(&self.loaded, keys, &mut ());
         // A save state carries no history.
         self.run.notes.clear();
         self.run.splits.clear();
@@ -64,7 +64,7 @@ impl Game {
 
     /// The state after the last frame played.
     pub fn frame(&self) -> Frame {
-        self.run.snapshot(&self.rules)
+        self.run.snapshot(&self.loaded)
     }
 
     /// What scripts and the story did on the last frame, such as "script `gate` removes the gravity lines".
@@ -74,14 +74,14 @@ impl Game {
 
     /// What the game has met that is not modelled, if it has.
     pub fn unmodelled(&self) -> Option<String> {
-        self.run.stop.map(|event| self.rules.describe(event))
+        self.run.stop.map(|event| self.loaded.describe(event))
     }
 }
 
 impl PartialEq for Game {
     fn eq(&self, other: &Self) -> bool {
         let (own, others) = (&self.run, &other.run);
-        Arc::ptr_eq(&self.rules, &other.rules)
+        Arc::ptr_eq(&self.loaded, &other.loaded)
             && (&own.state, own.stop, own.is_finished) == (&others.state, others.stop, others.is_finished)
     }
 }

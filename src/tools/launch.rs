@@ -26,12 +26,12 @@ pub(crate) struct Launch {
 impl Launch {
     /// The part of a run from power-on that ends as its last game starts. `None` if it starts none.
     pub fn of_inputs(scenario: &Scenario, target: &Target, keys: &[Keys]) -> Result<Option<Self>> {
-        let Replay { rules, mut run } = Replay::new(scenario, target)?.keep_going();
+        let Replay { loaded, mut run } = Replay::new(scenario, target)?.keep_going();
         let (mut last, mut length) = (None, 0);
-        while keys.get(run.frame as usize).is_some_and(|&keys| run.advance(&rules, keys, &mut ())) {
+        while keys.get(run.frame as usize).is_some_and(|&keys| run.advance(&loaded, keys, &mut ())) {
             let progress = &run.state.world.progress;
             if run.fresh_notes.iter().any(|note| note.kind == NoteKind::GameStarts) {
-                last = Some((rules.seed_on(run.frame), progress.trial.map(|trial| trial.number)));
+                last = Some((loaded.seed_on(run.frame), progress.trial.map(|trial| trial.number)));
                 length = run.frame as usize + usize::from(progress.menus.screen == Screen::FirstPicture);
             }
         }
@@ -41,10 +41,10 @@ impl Launch {
 
     /// The quickest way to start `mode`, after the inputs `before`, which start no game.
     pub fn find(scenario: &Scenario, target: &Target, before: &[Keys], mode: Mode) -> Result<Self> {
-        let Replay { rules, mut run } = Replay::new(scenario, target)?;
+        let Replay { loaded, mut run } = Replay::new(scenario, target)?;
         // libTAS gives the game no key before its first picture.
         let before = if before.is_empty() { &[Keys::NONE] } else { before };
-        run.finish(&rules, before);
+        run.finish(&loaded, before);
         let session = |run: &Run| run.state.world.progress.menus.session.clone().unwrap_or_default();
         let first = session(&run);
         // Left comes first, since counting from a menu's end suits more folders of saves.
@@ -59,7 +59,7 @@ impl Launch {
             let count = if now.chosen.is_some() { 1 } else { 2 * moves.len() };
             for &next in &moves.as_flattened()[..count] {
                 let mut run = run.clone();
-                let is_played = run.advance(&rules, next, &mut ()) && run.stop.is_none();
+                let is_played = run.advance(&loaded, next, &mut ()) && run.stop.is_none();
                 let now = session(&run);
                 let is_on_course = now.chosen.is_none_or(|chosen| chosen == mode) && now.flip_mode == first.flip_mode;
                 if is_played && is_on_course && seen.insert(run.state.clone()) {

@@ -11,7 +11,7 @@ use crate::base::geometry::{ROOM_HEIGHT, ROOM_WIDTH, RoomPos};
 use crate::base::parallel;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
-use crate::game::{Death, Event, Rules, State};
+use crate::game::{Death, Event, LoadedLevel, State};
 use crate::search::core::problem::{Goal, Waypoint};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
@@ -45,15 +45,15 @@ impl Default for Success {
 impl Success {
     /// With no goal given, it is to finish, or to reach the room in which the strat ends alive on some target if that
     /// is not its first.
-    pub fn implied(mut self, scenario: &Scenario, inputs: &Inputs, rulesets: &[Rules]) -> Result<Self> {
+    pub fn implied(mut self, scenario: &Scenario, inputs: &Inputs, rulesets: &[LoadedLevel]) -> Result<Self> {
         self.keep_going = scenario.keep_going;
-        for rules in rulesets {
+        for loaded in rulesets {
             if self.goal.is_some() {
                 break;
             }
-            let mut run = Run::new(scenario, rules)?;
+            let mut run = Run::new(scenario, loaded)?;
             let start = run.state.world.scene.room;
-            run.finish(rules, inputs.frames());
+            run.finish(loaded, inputs.frames());
             let room = run.state.world.scene.room;
             let is_alive = run.death.is_none() || (run.keep_going && !run.state.player.is_dead());
             let end = (is_alive && room != start).then(|| Goal::At(Waypoint::room(room)));
@@ -123,7 +123,7 @@ pub(crate) enum End {
 pub(crate) type MomentKey = (u128, u64);
 
 pub(crate) struct Plan<'a> {
-    pub rules: &'a Rules,
+    pub loaded: &'a LoadedLevel,
     pub success: Success,
     /// The first has no keys, and may have no frames. Any after the goal are left out.
     pub holds: Vec<Hold>,
@@ -143,7 +143,7 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(rules: &'a Rules, mut start: State, inputs: &[Keys], success: Success) -> Self {
+    pub fn new(loaded: &'a LoadedLevel, mut start: State, inputs: &[Keys], success: Success) -> Self {
         let nears_par = start.world.frames_until_par().is_some_and(|left| left < inputs.len() as u32 + PAR_MARGIN);
         if !nears_par {
             start.world.stop_clock();
@@ -158,7 +158,7 @@ impl<'a> Plan<'a> {
         }
         let (stays, (starts, checkpoints)) = (vec![(start.world.scene.room, 0)], Default::default());
         let (end, frames, trinkets) = (End::Misses, 0, 0);
-        let mut plan = Self { rules, success, holds, starts, stays, checkpoints, end, frames, nears_par, trinkets };
+        let mut plan = Self { loaded, success, holds, starts, stays, checkpoints, end, frames, nears_par, trinkets };
         let mut now = Moment::start(start);
         plan.end = plan.rehearse(&mut now);
         plan.frames = now.frame;
@@ -177,7 +177,7 @@ impl<'a> Plan<'a> {
     fn rehearse(&mut self, now: &mut Moment) -> End {
         for index in 0..self.holds.len() {
             self.starts.push(now.clone());
-            if let Some(event) = self.rules.dead_end(&now.state.world) {
+            if let Some(event) = self.loaded.dead_end(&now.state.world) {
                 return End::Unmodelled(event);
             }
             let (due, most) =
@@ -198,23 +198,23 @@ impl<'a> Plan<'a> {
     /// Plays a frame of a hold. The inputs count as played from frame `due`. Also says whether it touched a checkpoint.
     #[inline]
     fn step(&self, now: &mut Moment, hold: usize, due: u32) -> (Option<End>, bool) {
-        let (rules, hold) = (self.rules, self.holds[hold]);
-        let step = rules.step(&mut now.state, hold.keys);
+        let (loaded, hold) = (self.loaded, self.holds[hold]);
+        let step = loaded.step(&mut now.state, hold.keys);
         (now.frame, now.deaths) = (now.frame + 1, now.deaths + u32::from(step.death.is_some()));
         let State { world, player } = &mut now.state;
         // Where nobody may die, checkpoints stay unlit, so that more moments are equal.
         if step.touched_checkpoint && !self.success.keep_going {
-            rules.leave_checkpoints_unlit(world);
+            loaded.leave_checkpoints_unlit(world);
         }
         let has_arrived = self.success.goal.map_or(step.finished, |goal| goal.is_met(world, player, &step))
-            && (!self.success.plays_to_the_end || now.frame >= due || rules.dead_end(world).is_some());
+            && (!self.success.plays_to_the_end || now.frame >= due || loaded.dead_end(world).is_some());
         let end = match step.event {
             _ if now.deaths > hold.deaths && step.death.is_some() => step.death.map(End::Dies),
             _ if has_arrived && world.progress.trinkets.count >= self.trinkets => Some(End::Succeeds),
             _ if step.finished => Some(End::Misses),
-            Some(Event::Touched(_)) if !rules.plays_story => None,
+            Some(Event::Touched(_)) if !loaded.plays_story => None,
             Some(event) if event != Event::WarpWhileLeaving => Some(End::Unmodelled(event)),
-            _ => step.entered_room.then(|| rules.dead_end(world)).flatten().map(End::Unmodelled),
+            _ => step.entered_room.then(|| loaded.dead_end(world)).flatten().map(End::Unmodelled),
         };
         (end, step.touched_checkpoint)
     }
@@ -319,7 +319,7 @@ impl<'a> Plan<'a> {
 
     /// A plain run from the plan's start.
     pub fn run(&self) -> Run {
-        let run = Run::from_state(self.starts[0].state.clone(), !self.rules.plays_story);
+        let run = Run::from_state(self.starts[0].state.clone(), !self.loaded.plays_story);
         Run { keep_going: self.success.keep_going, ..run }
     }
 
@@ -328,8 +328,8 @@ impl<'a> Plan<'a> {
         match end {
             End::Succeeds => "the goal".into(),
             End::Misses => "going off course".into(),
-            End::Unmodelled(event) => self.rules.describe(event),
-            End::Dies(death) => Run { death: Some((0, death)), ..self.run() }.cause(self.rules).unwrap_or_default(),
+            End::Unmodelled(event) => self.loaded.describe(event),
+            End::Dies(death) => Run { death: Some((0, death)), ..self.run() }.cause(self.loaded).unwrap_or_default(),
         }
     }
 
@@ -353,7 +353,7 @@ pub(crate) fn on_each_target<T: Clone + Send>(
     success: Success,
     ask: impl Fn(&Plan) -> T + Sync + Send,
 ) -> Result<(Success, Vec<(Target, T)>)> {
-    let rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
+    let rulesets: Vec<LoadedLevel> = targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
     let (is_given, mut success) = (success.goal.is_some(), success.implied(scenario, inputs, &rulesets)?);
     success.plays_to_the_end |= !is_given && matches!(success.goal, Some(Goal::At(_)));
     let twin = |index: usize| rulesets.iter().position(|other| other.plays_as(&rulesets[index])).unwrap_or(index);

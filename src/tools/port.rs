@@ -14,7 +14,7 @@ use crate::game::keys::{Inputs, Keys};
 use crate::game::player::Player;
 use crate::game::target::Target;
 use crate::game::world::World;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::search::core::budget::Stop;
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Goal, Problem, Status};
@@ -73,7 +73,7 @@ struct Node {
 }
 
 struct Porter<'a> {
-    rulesets: &'a [&'a Rules],
+    rulesets: &'a [&'a LoadedLevel],
     problem: Problem,
     /// The strat, and then its last keys for as long as arriving still counts.
     frames: Vec<Keys>,
@@ -99,17 +99,17 @@ impl Porter<'_> {
     /// `None` if the frame fails on some target.
     fn play(&mut self, sides: &[Side], keys: Keys) -> Option<Arc<[Side]>> {
         let rulesets = self.rulesets;
-        let play_side = |(side, rules): (&Side, &&Rules)| {
+        let play_side = |(side, loaded): (&Side, &&LoadedLevel)| {
             let Some((world, player)) = *side else { return Some(None) };
             self.scratch.world.clone_from(&self.worlds[world as usize]);
             self.scratch.player = Player::unpack(player);
-            let step = rules.step(&mut self.scratch, keys);
-            match self.problem.judge(rules, &self.scratch.world, &self.scratch.player, &step, &mut 0) {
+            let step = loaded.step(&mut self.scratch, keys);
+            match self.problem.judge(loaded, &self.scratch.world, &self.scratch.player, &step, &mut 0) {
                 Status::Arrives => Some(None),
                 Status::GoesOn => Some(self.side()),
                 Status::Ends => None,
                 Status::Avoids(event) => {
-                    self.avoided.extend(Some(rules.describe(event)).filter(|name| !self.avoided.contains(name)));
+                    self.avoided.extend(Some(loaded.describe(event)).filter(|name| !self.avoided.contains(name)));
                     None
                 }
             }
@@ -165,21 +165,23 @@ pub(crate) struct PortOptions<'a> {
 impl Port {
     pub fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], options: PortOptions) -> Result<Self> {
         let PortOptions { mut success, max_edits, most_bytes, stop } = options;
-        let mut rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
+        let mut rulesets: Vec<LoadedLevel> =
+            targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
         success = success.implied(scenario, inputs, &rulesets)?;
-        rulesets.iter_mut().for_each(|rules| rules.ignores_events = scenario.ignore_events);
+        rulesets.iter_mut().for_each(|loaded| loaded.ignores_events = scenario.ignore_events);
         let mut frames = inputs.frames().to_vec();
         frames.resize(frames.len() + success.goal.map_or(0, |_| success.grace as usize), frames[frames.len() - 1]);
         let problem =
             Problem { allows_deaths: scenario.keep_going, ..Problem::new(success.goal.unwrap_or(Goal::Finish)) };
         // The frame on which the keys succeed on a target, if they do.
-        let arrival = |rules: &Rules, keys: &[Keys]| -> Result<Option<usize>> {
-            let (frames, status) = crate::search::core::problem::Cursor::begin(rules, &problem, scenario.begin(rules)?)
-                .0
-                .follow(rules, &problem, keys);
+        let arrival = |loaded: &LoadedLevel, keys: &[Keys]| -> Result<Option<usize>> {
+            let (frames, status) =
+                crate::search::core::problem::Cursor::begin(loaded, &problem, scenario.begin(loaded)?)
+                    .0
+                    .follow(loaded, &problem, keys);
             Ok((status == Status::Arrives || (status == Status::GoesOn && success.goal.is_none())).then_some(frames))
         };
-        let arrivals: Vec<_> = rulesets.iter().map(|rules| arrival(rules, &frames)).collect::<Result<_>>()?;
+        let arrivals: Vec<_> = rulesets.iter().map(|loaded| arrival(loaded, &frames)).collect::<Result<_>>()?;
         let fails_on: Vec<Target> = targets
             .iter()
             .zip(arrivals)
@@ -188,15 +190,15 @@ impl Port {
             .collect();
         if fails_on.len() == targets.len() {
             bail!(
-                "the strat works on none of these targets, so there is nothing to port; success is {}",
+                "the strat works on none of these versions, so there is nothing to port; success is {}",
                 success.describe()
             );
         }
 
         let is_first_of_its_kind =
-            |&(index, rules): &(usize, &Rules)| !rulesets[..index].iter().any(|other| other.plays_as(rules));
-        let distinct: Vec<&Rules> =
-            rulesets.iter().enumerate().filter(is_first_of_its_kind).map(|(_, rules)| rules).collect();
+            |&(index, loaded): &(usize, &LoadedLevel)| !rulesets[..index].iter().any(|other| other.plays_as(loaded));
+        let distinct: Vec<&LoadedLevel> =
+            rulesets.iter().enumerate().filter(is_first_of_its_kind).map(|(_, loaded)| loaded).collect();
         let (worlds, numbers, seen, avoided) = Default::default();
         let (scratch, has_goal) = (scenario.begin(distinct[0])?, success.goal.is_some());
         let mut porter = Porter {
@@ -211,8 +213,8 @@ impl Port {
             bytes: 0,
             avoided,
         };
-        let first_side = |rules: &&Rules| {
-            porter.scratch = scenario.begin(rules)?;
+        let first_side = |loaded: &&LoadedLevel| {
+            porter.scratch = scenario.begin(loaded)?;
             Ok(porter.side())
         };
         let start =
@@ -235,8 +237,8 @@ impl Port {
         let (mut ported, mut edits) = (None, Vec::new());
         if let Some(winner) = &winner {
             let (keys, mut last) = (edited(&frames, &winner.edits), 0);
-            for rules in &rulesets {
-                let Some(frame) = arrival(rules, &keys)? else {
+            for loaded in &rulesets {
+                let Some(frame) = arrival(loaded, &keys)? else {
                     bail!("the ported strat does not replay, which is a bug in v6hit")
                 };
                 last = last.max(frame);

@@ -3,7 +3,7 @@
 use crate::base::error::{Result, bail};
 use crate::base::geometry::Rect;
 use crate::base::words::count;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::search::core::problem::{Goal, Waypoint};
@@ -21,7 +21,7 @@ const KEYS: [(Keys, &str); 5] =
 
 #[derive(Debug)]
 pub(crate) struct Practice {
-    pub rules: Rules,
+    pub loaded: LoadedLevel,
     start: Run,
     pub route: Vec<Keys>,
     /// The route's changes of keys, with their windows.
@@ -66,17 +66,17 @@ impl Practice {
         route: &Inputs,
         goes_on: &(dyn Fn() -> bool + Sync),
     ) -> Result<Self> {
-        let rules = scenario.rules(target)?;
-        let success = Success::default().implied(scenario, route, std::slice::from_ref(&rules))?;
-        let (start, route) = (Run::new(scenario, &rules)?, route.frames().to_vec());
-        let plan = Plan::new(&rules, start.state.clone(), &route, success);
+        let loaded = scenario.loaded(target)?;
+        let success = Success::default().implied(scenario, route, std::slice::from_ref(&loaded))?;
+        let (start, route) = (Run::new(scenario, &loaded)?, route.frames().to_vec());
+        let plan = Plan::new(&loaded, start.state.clone(), &route, success);
         if route.is_empty() {
             bail!("this strat has no inputs to practise yet");
         } else if let Some(failure) = plan.failure() {
             bail!("on {target} this strat fails as it stands: {failure}");
         }
         let mut end = start.clone();
-        end.finish(&rules, &route[..route.len().min(plan.frames as usize)]);
+        end.finish(&loaded, &route[..route.len().min(plan.frames as usize)]);
         let near = Rect::sized(end.state.player.at, 1, 1).grown(NEAR_THE_END, NEAR_THE_END);
         let goal = success
             .goal
@@ -84,7 +84,7 @@ impl Practice {
         let changes = Meter::new(&plan, WindowOptions { success, ..WindowOptions::default() }, goes_on).changes();
         let (earliest, route) = (end.frame / 2, route[..end.frame as usize].to_vec());
         let (attempt, ghost, keys) = (start.clone(), start.clone(), Vec::new());
-        Ok(Self { rules, start, route, changes, deaths: end.deaths, goal, earliest, attempt, ghost, keys })
+        Ok(Self { loaded, start, route, changes, deaths: end.deaths, goal, earliest, attempt, ghost, keys })
     }
 
     pub fn restart(&mut self) {
@@ -93,18 +93,18 @@ impl Practice {
 
     /// Plays a frame of the attempt, and says how it ends if it does.
     pub fn play(&mut self, keys: Keys) -> Option<Ending> {
-        self.route.get(self.keys.len()).inspect(|&&keys| _ = self.ghost.advance(&self.rules, keys, &mut ()));
+        self.route.get(self.keys.len()).inspect(|&&keys| _ = self.ghost.advance(&self.loaded, keys, &mut ()));
         self.keys.push(keys);
-        let is_played = self.attempt.advance(&self.rules, keys, &mut ());
+        let is_played = self.attempt.advance(&self.loaded, keys, &mut ());
         let Run { state, step, frame, deaths, .. } = &self.attempt;
         let cause = if *frame >= self.earliest && self.goal.is_met(&state.world, &state.player, step) {
             return Some(Ending::Made { frames: *frame });
         } else if *deaths > self.deaths {
-            format!("You died on frame {frame}, by {}.", self.attempt.cause(&self.rules)?)
+            format!("You died on frame {frame}, by {}.", self.attempt.cause(&self.loaded)?)
         } else if !is_played {
             format!(
                 "The run ended on frame {frame}, at {}.",
-                self.attempt.cause(&self.rules).unwrap_or("the finish".into())
+                self.attempt.cause(&self.loaded).unwrap_or("the finish".into())
             )
         } else if *frame > self.route.len() as u32 + PATIENCE {
             "You went off course.".into()
@@ -126,7 +126,7 @@ impl Practice {
             let Some((_, frame)) = own.iter().position(|(other, _)| *other == press).map(|index| own.remove(index))
             else {
                 faults.extend(
-                    (latest < last).then(|| (latest, format!("The {} never came. It works {works}.", name(press)))),
+                    (latest <= last).then(|| (latest, format!("The {} never came. It works {works}.", name(press)))),
                 );
                 continue;
             };
@@ -164,7 +164,7 @@ mod tests {
         assert_eq!(attempt("6R 1RF 11R 1RF 60R"), Ending::Made { frames: 52 });
         let misses = [
             ("60R", "The press of flip never came."),
-            ("6R 1RF 26R 1RF 60R", "The press of flip on frame 34 was 15 frames late."),
+            ("6R 1RF 16R 1RF 60R", "The press of flip on frame 24 was 5 frames late. It works from frame 13 to 23."),
             ("3R 400", "The route has no release of right on frame 4."),
         ];
         for (inputs, wanted) in misses {

@@ -12,17 +12,17 @@ use crate::game::outcome::Outcome;
 use crate::game::physics::Engine;
 use crate::game::story::trial::shown_time;
 use crate::game::target::Target;
-use crate::game::{Death, Event, Rules, State, Step};
+use crate::game::{Death, Event, LoadedLevel, State, Step};
 use crate::tools::scenario::Scenario;
 
 /// One run on one target, played a frame at a time.
 #[derive(Debug)]
 pub struct Replay {
-    pub(crate) rules: Rules,
+    pub(crate) loaded: LoadedLevel,
     pub(crate) run: Run,
 }
 
-/// A run in progress. It is apart from its [`Rules`], so that many can share one.
+/// A run in progress. It is apart from its [`LoadedLevel`], so that many can share one.
 #[derive(Debug, Clone)]
 pub(crate) struct Run {
     pub state: State,
@@ -52,8 +52,11 @@ pub(crate) struct Run {
 const MOST_NOTES: usize = 1000;
 
 impl Run {
-    pub fn new(scenario: &Scenario, rules: &Rules) -> Result<Self> {
-        Ok(Self { keep_going: scenario.keep_going, ..Self::from_state(scenario.begin(rules)?, scenario.ignore_events) })
+    pub fn new(scenario: &Scenario, loaded: &LoadedLevel) -> Result<Self> {
+        Ok(Self {
+            keep_going: scenario.keep_going,
+            ..Self::from_state(scenario.begin(loaded)?, scenario.ignore_events)
+        })
     }
 
     pub fn from_state(state: State, ignore_events: bool) -> Self {
@@ -78,12 +81,12 @@ impl Run {
 
     /// Plays a frame, unless the run is over.
     #[inline]
-    pub fn advance(&mut self, rules: &Rules, keys: Keys, hooks: &mut impl Hooks) -> bool {
+    pub fn advance(&mut self, loaded: &LoadedLevel, keys: Keys, hooks: &mut impl Hooks) -> bool {
         if self.stop.is_some() || self.is_finished || (self.death.is_some() && !self.keep_going) {
             return false;
         }
         if self.frame == 0 || self.step.entered_room {
-            self.stop = rules.dead_end(&self.state.world);
+            self.stop = loaded.dead_end(&self.state.world);
             if self.stop.is_some() {
                 return false;
             }
@@ -91,12 +94,12 @@ impl Run {
         self.frame += 1;
         let (last_cell, room) = (self.step.cell, self.state.world.scene.room);
         self.fresh_notes.clear();
-        self.step = rules.step_noting(&mut self.state, keys, hooks, &mut self.fresh_notes);
+        self.step = loaded.step_noting(&mut self.state, keys, hooks, &mut self.fresh_notes);
         if self.step.holds_cell {
             self.step.cell = last_cell;
         }
         if !self.fresh_notes.is_empty() || self.step.entered_room || self.step.finished {
-            self.keep_history(rules, room);
+            self.keep_history(loaded, room);
         }
         self.is_finished = self.step.finished;
         self.deaths += u32::from(self.step.death.is_some());
@@ -116,14 +119,14 @@ impl Run {
 
     /// `room` is the one that the frame began in.
     #[cold]
-    fn keep_history(&mut self, rules: &Rules, room: RoomPos) {
+    fn keep_history(&mut self, loaded: &LoadedLevel, room: RoomPos) {
         for note in &self.fresh_notes {
             match note.kind {
                 NoteKind::ClockStarts => self.clock_start = Some(self.frame - 1),
                 NoteKind::TrialRestarts => (self.clock_start, self.splits, self.deaths) = Default::default(),
                 // The game's state holds no count of frames, so that a search's states can meet.
                 NoteKind::GameStarts => {
-                    self.state.world.progress.gravitron.seed(rules.seed_on(self.frame));
+                    self.state.world.progress.gravitron.seed(loaded.seed_on(self.frame));
                     (self.clock_start, self.splits, self.deaths) = Default::default();
                 }
                 _ => {}
@@ -138,10 +141,10 @@ impl Run {
     }
 
     /// A time trial's result as the game's last screen gives it, or as it stands so far.
-    pub fn trial(&self, rules: &Rules) -> Option<TrialResult> {
+    pub fn trial(&self, loaded: &LoadedLevel) -> Option<TrialResult> {
         let split = |&(room, frames): &(RoomPos, u32)| Split {
             room,
-            name: rules.level.room(room).map_or(String::new(), |room| room.name.clone()),
+            name: loaded.level.room(room).map_or(String::new(), |room| room.name.clone()),
             frames,
             time: shown_time(frames),
         };
@@ -154,8 +157,8 @@ impl Run {
         })
     }
 
-    pub fn finish(&mut self, rules: &Rules, keys: &[Keys]) {
-        keys.iter().all(|&keys| self.advance(rules, keys, &mut ()));
+    pub fn finish(&mut self, loaded: &LoadedLevel, keys: &[Keys]) {
+        keys.iter().all(|&keys| self.advance(loaded, keys, &mut ()));
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -168,7 +171,7 @@ impl Run {
         }
     }
 
-    pub fn snapshot(&self, rules: &Rules) -> Frame {
+    pub fn snapshot(&self, loaded: &LoadedLevel) -> Frame {
         let State { world, player } = &self.state;
         Frame {
             frame: self.frame,
@@ -178,11 +181,11 @@ impl Run {
             flipped: player.flipped,
             sprite: self.step.cell,
             dead: player.is_dead(),
-            enemies: rules.enemies(world).map(|(_, at, cell)| (at, cell)).collect(),
+            enemies: loaded.enemies(world).map(|(_, at, cell)| (at, cell)).collect(),
             trinkets: world.progress.trinkets.count.into(),
-            crew: world.progress.crew_count(&rules.level),
+            crew: world.progress.crew_count(&loaded.level),
             camera: world.scene.camera.is_in_tower.then_some(world.scene.camera.y.into()),
-            companion: rules.escort(world).map(|(index, _)| world.entities[index].at),
+            companion: loaded.escort(world).map(|(index, _)| world.entities[index].at),
             awaits_press: world.progress.cutscene.waits_for_flip(),
         }
     }
@@ -193,12 +196,12 @@ impl Run {
     }
 
     /// Why the run ended, unless it survived.
-    pub fn cause(&self, rules: &Rules) -> Option<String> {
+    pub fn cause(&self, loaded: &LoadedLevel) -> Option<String> {
         let killer = match (self.outcome(), self.stop, self.death) {
             (Outcome::Finished, ..) => return None,
-            (Outcome::Unmodelled, Some(event), _) => return Some(rules.describe(event)),
+            (Outcome::Unmodelled, Some(event), _) => return Some(loaded.describe(event)),
             (_, _, Some((_, Death::Enemy { stage, role, .. }))) => {
-                rules.stage(stage).roles[usize::from(role)].enemy.as_ref().map(|enemy| enemy.label())
+                loaded.stage(stage).roles[usize::from(role)].enemy.as_ref().map(|enemy| enemy.label())
             }
             (_, _, Some((_, Death::Spikes))) => Some("spikes".into()),
             (_, _, Some((_, Death::Suicide))) => Some("the suicide key".into()),
@@ -207,14 +210,14 @@ impl Run {
         killer.map(|killer| if self.companion_died { format!("{killer}, which killed the companion") } else { killer })
     }
 
-    pub fn passed_events(&self, rules: &Rules) -> Vec<Passed> {
-        self.passed.iter().map(|&(frame, event)| Passed { frame, event: rules.describe(event) }).collect()
+    pub fn passed_events(&self, loaded: &LoadedLevel) -> Vec<Passed> {
+        self.passed.iter().map(|&(frame, event)| Passed { frame, event: loaded.describe(event) }).collect()
     }
 
     /// What makes the present room doubtful on this target, if anything does.
-    pub fn doubt(&self, rules: &Rules, target: &Target) -> Option<String> {
+    pub fn doubt(&self, loaded: &LoadedLevel, target: &Target) -> Option<String> {
         let (world, room) = (&self.state.world, self.state.world.scene.room);
-        if rules.overflows(world.scene.stage) {
+        if loaded.overflows(world.scene.stage) {
             return Some(format!(
                 "room {room} has more entities or blocks than 2.2 and earlier have memory for; what they do there is undefined"
             ));
@@ -293,8 +296,8 @@ pub struct Frame {
 impl Replay {
     /// The state before frame 1. Fails if the start or a sheet is bad.
     pub fn new(scenario: &Scenario, target: &Target) -> Result<Self> {
-        let rules = scenario.rules(target)?;
-        Ok(Self { run: Run::new(scenario, &rules)?, rules })
+        let loaded = scenario.loaded(target)?;
+        Ok(Self { run: Run::new(scenario, &loaded)?, loaded })
     }
 
     /// Plays on through deaths and respawns.
@@ -305,18 +308,18 @@ impl Replay {
 
     /// Plays one frame. Returns false, and plays nothing, once the run has ended.
     pub fn step(&mut self, keys: Keys) -> bool {
-        self.run.advance(&self.rules, keys, &mut ())
+        self.run.advance(&self.loaded, keys, &mut ())
     }
 
     /// Plays these inputs, or as many as come before the run ends.
     pub fn play(&mut self, inputs: &Inputs) -> Outcome {
-        self.run.finish(&self.rules, inputs.frames());
+        self.run.finish(&self.loaded, inputs.frames());
         self.outcome()
     }
 
     /// The state after the last frame played.
     pub fn frame(&self) -> Frame {
-        self.run.snapshot(&self.rules)
+        self.run.snapshot(&self.loaded)
     }
 
     /// How the run stands.

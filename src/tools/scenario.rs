@@ -19,7 +19,7 @@ use crate::game::script::program::Program;
 use crate::game::script::summary::Summary;
 use crate::game::script::warnings::warnings;
 use crate::game::target::Target;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::Rounding;
 use crate::pixel::collide::Collider;
 use crate::pixel::collide::boxes::BoxSet;
@@ -158,29 +158,29 @@ impl Scenario {
         Collider::with_boxes(target.rule.clone(), self.sheet(target, flip_mode)?, target.cut(), self.rounding, boxes)
     }
 
-    pub(crate) fn rules(&self, target: &Target) -> Result<Rules> {
+    pub(crate) fn loaded(&self, target: &Target) -> Result<LoadedLevel> {
         let settings = self.start.install.settings(target.physics());
         let (physics, flip_mode) =
             (target.or_in_mode(settings.glitchrunner).physics(), self.start.flip_mode || settings.flip_mode);
-        let mut rules = Rules::new(self.level.clone(), physics, Arc::new(self.collider(target, flip_mode)?));
-        rules.has_flip_sheet = flip_mode;
+        let mut loaded = LoadedLevel::new(self.level.clone(), physics, Arc::new(self.collider(target, flip_mode)?));
+        loaded.has_flip_sheet = flip_mode;
         let other_sheet = if flip_mode { SPRITES } else { FLIP_SPRITES };
         if self.start.install.may_play_flip_mode() && matches!(self.image_place(target, other_sheet), Ok(Some(_))) {
-            rules.other_collider = Some(Arc::new(self.collider(target, !flip_mode)?));
+            loaded.other_collider = Some(Arc::new(self.collider(target, !flip_mode)?));
         }
-        (rules.plays_story, rules.keeps_old_boxes) = (!self.ignore_events, true);
-        Ok(rules)
+        (loaded.plays_story, loaded.keeps_old_boxes) = (!self.ignore_events, true);
+        Ok(loaded)
     }
 
     /// Rules under which more states meet. A route that needs what they forget ends as not modelled.
-    pub(crate) fn rules_for_a_search(&self, target: &Target) -> Result<Rules> {
-        let mut rules = self.rules(target)?;
-        rules.keeps_old_boxes = false;
-        Ok(rules)
+    pub(crate) fn load_for_a_search(&self, target: &Target) -> Result<LoadedLevel> {
+        let mut loaded = self.loaded(target)?;
+        loaded.keeps_old_boxes = false;
+        Ok(loaded)
     }
 
-    pub(crate) fn begin(&self, rules: &Rules) -> Result<State> {
-        rules.begin(&self.start).in_file(&self.level.path)
+    pub(crate) fn begin(&self, loaded: &LoadedLevel) -> Result<State> {
+        loaded.begin(&self.start).in_file(&self.level.path)
     }
 
     /// The facts to print with any result for these targets.

@@ -1,7 +1,7 @@
 //! A run that can be moved to any frame of its inputs, by playing on from the nearest save state.
 
 use super::replay::Run;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 
 /// The frames between two save states, and so the most that are played to go back by one.
@@ -21,13 +21,13 @@ impl SeekableRun {
     }
 
     /// Goes to the state after all of `keys`, which must agree with those that it has been given before.
-    pub fn seek(&mut self, rules: &Rules, keys: &[Keys]) {
+    pub fn seek(&mut self, loaded: &LoadedLevel, keys: &[Keys]) {
         let nearest = (keys.len() / SAVE_INTERVAL).min(self.saves.len() - 1);
         if !(nearest * SAVE_INTERVAL..=keys.len()).contains(&self.frame) {
             (self.frame, self.run) = (nearest * SAVE_INTERVAL, self.saves[nearest].clone());
         }
         for &keys in &keys[self.frame..] {
-            self.run.advance(rules, keys, &mut ());
+            self.run.advance(loaded, keys, &mut ());
             self.frame += 1;
             if self.frame == self.saves.len() * SAVE_INTERVAL {
                 // Only the latest note is ever shown.

@@ -19,13 +19,13 @@ use super::solve::request::Request;
 use crate::base::files::Files;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::custom;
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::game::keys::Keys;
 use crate::game::level::Level;
 use crate::game::note::NoteKind;
 use crate::game::target::Target;
 use crate::game::testing::cases;
-use crate::game::{Death, Rules, State};
+use crate::game::{Death, LoadedLevel, State};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "d"];
 const ROUTES: usize = 6;
@@ -156,17 +156,17 @@ struct Played {
 }
 
 impl Played {
-    fn add_route(&mut self, rules: &Rules, mut state: State, rng: &mut Rng) {
+    fn add_route(&mut self, loaded: &LoadedLevel, mut state: State, rng: &mut Rng) {
         let (mut keys, mut notes, mut has_died, mut arrival) = (Keys::NONE, Vec::new(), false, None);
         for frames in 1..=FRAMES as u32 {
             if rng.u8(..5) == 0 {
                 keys = pick(rng, &[Keys::RIGHT, Keys::RIGHT, Keys::RIGHT, Keys::NONE, Keys::LEFT]);
             }
-            let is_at_terminal = rules.keys_for_the_story(&state.world, &state.player).has(Keys::ENTER);
+            let is_at_terminal = loaded.keys_for_the_story(&state.world, &state.player).has(Keys::ENTER);
             let flips = rng.u8(..if state.world.progress.cutscene.awaits_press { 3 } else { 40 }) == 0;
             let pressed = keys.with(Keys::FLIP, flips).with(Keys::ENTER, is_at_terminal && rng.bool());
             let step =
-                rules.step_noting(&mut state, pressed.with(Keys::KILL, rng.u16(..600) == 0), &mut (), &mut notes);
+                loaded.step_noting(&mut state, pressed.with(Keys::KILL, rng.u16(..600) == 0), &mut (), &mut notes);
             let runs_away = notes.last().is_some_and(|note| note.kind == NoteKind::Runaway);
             if runs_away || (step.event.is_some() && !step.finished) {
                 break;
@@ -174,7 +174,7 @@ impl Played {
             has_died |= step.death.is_some();
             if let Some(Death::Enemy { stage, role, .. }) = step.death {
                 self.killers
-                    .extend(rules.stage(stage).roles[usize::from(role)].enemy.iter().map(|enemy| enemy.cells()));
+                    .extend(loaded.stage(stage).roles[usize::from(role)].enemy.iter().map(|enemy| enemy.cells()));
             }
             let progress = &state.world.progress;
             for number in 0..16 {
@@ -192,16 +192,16 @@ impl Played {
             }
         }
         let started = notes.iter().filter(|note| note.kind == NoteKind::ScriptStarts);
-        self.scripts.extend(started.map(|note| rules.program().routine(note.script).name.clone()));
+        self.scripts.extend(started.map(|note| loaded.program().routine(note.script).name.clone()));
         self.arrivals.extend(arrival);
     }
 }
 
 fn check(text: &str, target: &Target, rng: &mut Rng, count: &mut impl FnMut(&'static str, bool)) {
     let scenario = Scenario { level: custom::read(text).unwrap().into(), ..SHEETS.clone() };
-    let (rules, targets) = (scenario.rules(target).unwrap(), std::slice::from_ref(target));
+    let (loaded, targets) = (scenario.loaded(target).unwrap(), std::slice::from_ref(target));
     let mut played = Played::default();
-    (0..ROUTES).for_each(|_| played.add_route(&rules, scenario.begin(&rules).unwrap(), rng));
+    (0..ROUTES).for_each(|_| played.add_route(&loaded, scenario.begin(&loaded).unwrap(), rng));
     count("levels", true);
     count("with a script that ran", !played.scripts.is_empty());
 
@@ -238,8 +238,8 @@ fn check(text: &str, target: &Target, rng: &mut Rng, count: &mut impl FnMut(&'st
     }
     for finding in &playtest.findings {
         let disproofs = match finding.kind {
-            Kind::FlagNeverSet => &played.flags,
-            Kind::UnusedScript => &played.scripts,
+            FindingKind::FlagNeverSet => &played.flags,
+            FindingKind::UnusedScript => &played.scripts,
             _ => continue,
         };
         assert!(!disproofs.contains(&finding.subject), "{}", finding.cause);

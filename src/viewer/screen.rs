@@ -25,11 +25,11 @@ const HELP: [(&str, &str); 16] = [
     (". and ,", "step on or back. With game keys held, . records a frame"),
     ("Backspace", "rewind while held"),
     ("Home and End", "go to the first or the last frame"),
-    ("J", "jump to where the targets part"),
+    ("J", "jump to where the versions differ"),
     ("[ and ]", "slower or faster"),
     ("- and =", "zoom out or in"),
-    ("Tab", "follow the next target"),
-    ("M, B, G", "masks, boxes, ghosts of the other targets"),
+    ("Tab", "follow the next version"),
+    ("M, B, G", "masks, boxes, ghosts of the other versions"),
     ("F2", "save as a strat"),
     ("H", "this help"),
     ("Escape", "quit"),
@@ -70,19 +70,19 @@ impl Screen {
             image.text(at + Point::new(16, 0), BODY, if index == self.focus { WHITE } else { GREY }, &label);
             at.x += 32 + text_width(BODY, &label);
         }
-        let (run, rules) = (session.runs()[self.focus], &session.loaded.rulesets[self.focus]);
-        let stop = run.stop.map(|event| format!("Not modelled: {}", rules.describe(event)));
+        let (run, loaded) = (session.runs()[self.focus], &session.loaded.rulesets[self.focus]);
+        let stop = run.stop.map(|event| format!("Not modelled: {}", loaded.describe(event)));
         // What a script did stays up for a second or two.
         let is_recent = |(frame, _): &&(u32, Note)| run.frame - frame < 60;
         let stop =
             stop.or(run.notes.last().filter(is_recent).map(|(frame, note)| format!("Frame {frame}: {}", note.text)));
         image.text(row(2), BODY, YELLOW, stop.as_ref().filter(|_| self.message.is_empty()).unwrap_or(&self.message));
-        let sheet = crate::reports::picture::cells::short_name(&rules.collider.sheet.name);
+        let sheet = crate::reports::picture::cells::short_name(&loaded.collider.sheet.name);
         image.text(
             row(3),
             BODY,
             GREY,
-            &format!("H: help    Room {}    Sheet: {sheet}", rules.level.describe_room(run.state.world.scene.room)),
+            &format!("H: help    Room {}    Sheet: {sheet}", loaded.level.describe_room(run.state.world.scene.room)),
         );
 
         if self.shows_help {
@@ -100,8 +100,8 @@ impl Screen {
         let runs: Vec<_> = session.loaded.runs.iter().map(|seekable| &seekable.run).collect();
         let shot = Shot::of(&rulesets[self.focus], runs[self.focus]);
         let mut room = session.loaded.backdrops.screen(shot.room, shot.camera)?.scaled(SCALE);
-        for (index, (rules, run)) in rulesets.iter().zip(&runs).enumerate().filter(|_| self.shows_ghosts) {
-            let ghost = Shot::of(rules, run);
+        for (index, (loaded, run)) in rulesets.iter().zip(&runs).enumerate().filter(|_| self.shows_ghosts) {
+            let ghost = Shot::of(loaded, run);
             if let Some(player) =
                 ghost.player().filter(|player| ghost.room == shot.room && Some(*player) != shot.player())
             {
@@ -110,7 +110,7 @@ impl Screen {
                     &mut room,
                     &player.seen_from(shot.camera),
                     ghost_colour(index).with_alpha(alpha),
-                    &rules.collider,
+                    &loaded.collider,
                     SCALE,
                     self.layers,
                 );

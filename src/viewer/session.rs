@@ -7,7 +7,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::disk::Disk;
 use crate::formats::strat::Strat;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::reports;
@@ -25,7 +25,7 @@ pub(super) struct Loaded {
     strat: Strat,
     pub scenario: Scenario,
     pub targets: Vec<Target>,
-    pub rulesets: Vec<Rules>,
+    pub rulesets: Vec<LoadedLevel>,
     pub backdrops: Backdrops,
     warnings: Vec<String>,
     /// One for each target.
@@ -36,8 +36,8 @@ impl Loaded {
     fn new(open: Open) -> Result<Self> {
         let (targets, strat) = open()?;
         let scenario = strat.scenario()?;
-        let rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
-        let start = |rules| Ok(SeekableRun::new(Run { keep_going: true, ..Run::new(&scenario, rules)? }));
+        let rulesets: Vec<LoadedLevel> = targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+        let start = |loaded| Ok(SeekableRun::new(Run { keep_going: true, ..Run::new(&scenario, loaded)? }));
         let runs = rulesets.iter().map(start).collect::<Result<_>>()?;
         let (backdrops, provenance) = (Backdrops::new(&scenario, &targets), scenario.provenance(&targets)?);
         Ok(Self {
@@ -85,8 +85,8 @@ impl<'a> Session<'a> {
     /// Goes to a frame, or as near as the inputs allow.
     pub(super) fn seek(&mut self, frame: usize) {
         self.frame = frame.min(self.keys.len());
-        for (run, rules) in self.loaded.runs.iter_mut().zip(&self.loaded.rulesets) {
-            run.seek(rules, &self.keys[..self.frame]);
+        for (run, loaded) in self.loaded.runs.iter_mut().zip(&self.loaded.rulesets) {
+            run.seek(loaded, &self.keys[..self.frame]);
         }
     }
 

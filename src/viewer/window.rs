@@ -195,7 +195,7 @@ pub(crate) fn show(session: Session, tell: fn(String)) -> Result<()> {
     let message = if session.keys.is_empty() {
         "Press a game key to start recording."
     } else {
-        "P plays, and J jumps to where the targets part."
+        "P plays, and J jumps to where the versions differ."
     };
     let focus = session.loaded.targets.iter().rposition(|target| !target.is_reference()).unwrap_or(0);
     let screen =

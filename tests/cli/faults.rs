@@ -57,10 +57,10 @@ fn each_planted_mistake_is_a_problem_in_its_own_room() {
     ];
     for (name, room, words) in cases {
         // These levels were made for the game's own enemies, and ours would block a corridor.
-let (desk, level) = (Desk::new(), repository(&format!("tests/faults/{name}.zip")));
-desk.png("blank.png", (384, 512), |_, _| [0; 4]);
-let flags = "--sprites blank.png --on 2.4 --format json --time-limit 1000 --no-difficulty";
-let output = desk.run(&format!("playtest '{}' {flags}", level.display())).exits(1).says(words);
+        let (desk, level) = (Desk::new(), repository(&format!("tests/faults/{name}.zip")));
+        desk.png("blank.png", (384, 512), |_, _| [0; 4]);
+        let flags = "--sprites blank.png --on 2.4 --format json --time-limit 1000 --no-difficulty";
+        let output = desk.run(&format!("playtest '{}' {flags}", level.display())).exits(1).says(words);
         assert_eq!(output.json()["findings"][0]["room"], json!(room), "{name}");
     }
 }

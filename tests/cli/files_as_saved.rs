@@ -123,7 +123,7 @@ fn a_wrong_kind_of_file_is_named_as_such() {
     desk.zip("data.zip", &[("graphics/sprites.png", &desk.read("spritesheets/sprites.png"))]);
     desk.run("rooms qsave.vvv").refuses("qsave.vvv: this is a VVVVVV save file, not a level");
     desk.run("rooms empty.vvvvvv").refuses("this is an empty file");
-    desk.run("rooms data.zip").refuses("give it as --sprites");
+    desk.run("rooms data.zip").refuses("give it for the sprites (--sprites)");
     desk.run("rooms spritesheets").refuses("this folder is not a level");
     desk.run("rooms missing.vvvvvv").refuses("missing.vvvvvv: no such file");
     desk.run("sheet inspect photo.png").refuses("this is a JPEG image, not a PNG image");

@@ -153,7 +153,7 @@ fn githubs_zip_of_the_source_works_as_a_clone_does() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_users_folder_replaces_data_zip_on_every_version() {
+fn the_users_folder_replaces_data_zip_for_every_version_on_linux() {
     let (desk, level, harmless) = desk();
     desk.write("a.vvvvvv", &level);
     desk.write(".local/share/Steam/steamapps/common/vvvvvv/data.zip", desk.read("data.zip"));
@@ -167,7 +167,7 @@ fn the_users_folder_replaces_data_zip_on_every_version() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_game_is_found_wherever_a_shop_puts_it() {
+fn the_game_is_found_wherever_a_shop_puts_it_on_linux() {
     let places = [
         ".steam/steam/steamapps/common/vvvvvv",
         ".var/app/com.valvesoftware.Steam/.local/share/Steam/steamapps/common/vvvvvv",

@@ -4,6 +4,7 @@ mod campaign;
 #[path = "../common/mod.rs"]
 mod common;
 mod diff;
+mod docs;
 mod faults;
 mod files_as_saved;
 mod graphics;
@@ -18,6 +19,8 @@ mod scripted_files;
 mod sheets;
 mod solve;
 mod story;
+mod studio;
 mod support;
 #[cfg(all(feature = "sdl", target_os = "linux"))]
 mod viewer;
+mod wine;

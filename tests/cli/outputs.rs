@@ -34,7 +34,7 @@ fn two_outputs_cannot_share_a_path() {
 
 #[cfg(unix)]
 #[test]
-fn a_replaced_file_keeps_its_mode() {
+fn a_replaced_file_keeps_its_mode_on_unix() {
     use std::os::unix::fs::PermissionsExt;
     let desk = Desk::new();
     desk.write("out", "old");
@@ -90,4 +90,24 @@ fn contents_count_and_extensions_do_not() {
     desk.run("convert empty.txt").refuses("no frames");
     desk.write("level.strat", level("", ""));
     desk.run("convert level.strat").refuses("this is a VVVVVV level");
+}
+
+#[test]
+fn a_reader_who_stops_reading_is_no_error() {
+    let (desk, (reader, writer)) = (Desk::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let output = crate::support::finish(desk.command("run example:hidden-halo --on 2.4").stdout(writer)).exits(0);
+    assert!(!output.err.contains("error"), "{}", output.err);
+}
+
+#[test]
+fn what_the_last_release_wrote_opens_whole() {
+    let (desk, written) = (Desk::with_examples(), "tests/fixtures/version-2/written");
+    [written, "tests/fixtures/version-1"].iter().for_each(|folder| desk.copy(folder, folder));
+    desk.run(&format!("sheet check {written}")).exits(0).says("3 as recorded, 0 changed, 0 unreadable");
+    desk.run(&format!("rooms {written}/exported.room --export {written}/again.room")).exits(0);
+    assert_eq!(desk.text(&format!("{written}/again.room")), desk.text(&format!("{written}/exported.room")));
+    desk.run(&format!("playtest {written}/exported.room")).exits(0).says("No problems found");
+    desk.edit(&format!("{written}/exported.room"), "cell 28", "cell 24");
+    desk.run(&format!("playtest {written}/exported.room")).exits(1).says("was harmless");
 }

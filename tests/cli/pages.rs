@@ -103,16 +103,16 @@ fn a_surveys_page_has_every_targets_route_and_each_command_replays_it() {
     let desk = Desk::new();
     desk.run("survey example:hidden-halo --on 2.0,2.2 --html a.html");
     let report = &data_of(&desk.text("a.html"))["report"];
-    let reels = report["reels"].as_array().unwrap();
-    assert_eq!(report["items"][0]["reels"], json!([0, 1]));
-    for reel in reels {
-        let (command, inputs) = reel["rows"][1]["text"].as_str().unwrap().split_once(" --inputs ").unwrap();
+    let recordings = report["recordings"].as_array().unwrap();
+    assert_eq!(report["items"][0]["recordings"], json!([0, 1]));
+    for recording in recordings {
+        let (command, inputs) = recording["rows"][1]["text"].as_str().unwrap().split_once(" --inputs ").unwrap();
         desk.write("inputs.txt", inputs.trim_matches('"'));
         let replayed = desk.run(&format!("{} --inputs inputs.txt --format json", &command["v6hit ".len()..]));
-        for film in reel["films"].as_array().unwrap() {
-            let on = usize::from(film["label"] == "2.2");
-            assert_eq!(replayed.column("outcome")[on], film["outcome"], "{command}");
-            assert_eq!(replayed.column("frame")[on], film["frames"], "{command}");
+        for run in recording["summaries"].as_array().unwrap() {
+            let on = usize::from(run["label"] == "2.2");
+            assert_eq!(replayed.column("outcome")[on], run["outcome"], "{command}");
+            assert_eq!(replayed.column("frame")[on], run["frames"], "{command}");
         }
     }
 }

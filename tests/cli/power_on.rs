@@ -55,7 +55,7 @@ fn a_pause_holds_the_room_in_any_level() {
     };
     assert_eq!(death("1XR 30 1F 10 5R 1RF 11R 1RF 33R"), death("6R 1RF 11R 1RF 33R") + 41);
     let quit = desk.run(&format!("run example:hidden-halo.room --inputs '{QUIT}'"));
-    quit.exits(3).says("only a run from --power-on");
+    quit.exits(3).says("only a run from power-on");
 }
 
 #[test]

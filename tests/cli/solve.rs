@@ -180,5 +180,5 @@ fn a_survey_ranks_what_depends_on_the_version_and_saves_a_strat_for_each() {
         (&json!("left"), &json!(null), &json!("impossible"))
     );
     desk.run("sheet check found").exits(0).says(&format!("{} as recorded", findings.len()));
-    desk.run("survey rooms/empty-hall.room").exits(0).says("1 room with nothing that these targets treat differently");
+    desk.run("survey rooms/empty-hall.room").exits(0).says("1 room with nothing that these versions treat differently");
 }

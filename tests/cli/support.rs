@@ -124,7 +124,8 @@ impl Desk {
 
     /// Words are split at spaces, except inside single quotes.
     pub fn command(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_v6hit"));
+        // `.ci/wine` names another build.
+        let mut command = Command::new(std::env::var_os("V6HIT_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_v6hit").into()));
         for (index, part) in words.split('\'').enumerate() {
             if index % 2 == 1 {
                 command.arg(part)

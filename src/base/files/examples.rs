@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::{Entry, Storage, Stream, Tree, in_memory};
+use super::{EntryKind, Storage, Stream, Tree, in_memory};
 use crate::base::error::{Result, bail, suggestion};
 
 const PREFIX: &str = "example:";
@@ -37,7 +37,7 @@ static TREE: LazyLock<Tree<&[u8]>> =
 pub(super) struct Examples;
 
 impl Storage for Examples {
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Option<EntryKind> {
         TREE.entry(&expand(path))
     }
 

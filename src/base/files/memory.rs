@@ -6,7 +6,7 @@ use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Entry, Storage, Stream, in_memory};
+use super::{EntryKind, Storage, Stream, in_memory};
 use crate::base::error::Result;
 
 /// Something for each file, by its path. A folder is any start of a file's path.
@@ -40,8 +40,8 @@ impl<T> Tree<T> {
         after.map_while(move |(path, _)| path.strip_prefix(&folder).ok())
     }
 
-    pub fn entry(&self, path: &Path) -> Option<Entry> {
-        self.get(path).ok().map(|_| Entry::File).or_else(|| self.below(path).next().map(|_| Entry::Folder))
+    pub fn entry(&self, path: &Path) -> Option<EntryKind> {
+        self.get(path).ok().map(|_| EntryKind::File).or_else(|| self.below(path).next().map(|_| EntryKind::Folder))
     }
 
     pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
@@ -57,7 +57,7 @@ impl<T> Tree<T> {
 }
 
 impl Storage for Memory {
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Option<EntryKind> {
         self.entry(path)
     }
 

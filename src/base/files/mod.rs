@@ -17,14 +17,14 @@ pub(crate) trait Stream: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Stream for T {}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Entry {
+pub(crate) enum EntryKind {
     File,
     Folder,
 }
 
 /// A tree of files: the disk, a zip or memory. Its errors give the cause, and [`Place`] adds the name.
 pub(crate) trait Storage: Send + Sync {
-    fn entry(&self, path: &Path) -> Option<Entry>;
+    fn entry(&self, path: &Path) -> Option<EntryKind>;
 
     fn open(&self, file: &Path) -> Result<Box<dyn Stream>>;
 
@@ -124,7 +124,7 @@ impl Place {
     }
 
     pub fn is_folder(&self) -> bool {
-        self.storage().entry(&self.path) == Some(Entry::Folder)
+        self.storage().entry(&self.path) == Some(EntryKind::Folder)
     }
 
     pub fn exists(&self) -> bool {

@@ -6,7 +6,7 @@ use clap::Args;
 
 use crate::base::error::{Error, Result, bail};
 use crate::base::files::Place;
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::cli::options::FormatOption;
 use crate::cli::{Status, console};
 use crate::disk::Disk;
@@ -14,7 +14,7 @@ use crate::pixel::sheet::Sheet;
 use crate::reports;
 use crate::tools::sheet::{check, snapshot};
 
-/// Record every mask of a sheet in a readable file beside it
+/// Record which pixels of a sheet are solid, in a readable file beside it
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit sheet snapshot graphics/sprites.png
@@ -55,7 +55,7 @@ impl Snapshot {
         }
         // Taking a snapshot again is how a change is accepted, so only a snapshot may be in the way.
         let is_other =
-            |file: &PathBuf| Disk::default().at(file).read().is_ok_and(|old| Kind::of(&old) != Kind::Snapshot);
+            |file: &PathBuf| Disk::default().at(file).read().is_ok_and(|old| FileKind::of(&old) != FileKind::Snapshot);
         if let Some((file, _)) = sheets.iter().find(|(file, _)| self.output.is_none() && is_other(file)) {
             return Err(Error::new("this is no snapshot, so it will not be overwritten").in_file(file));
         }
@@ -70,7 +70,7 @@ impl Snapshot {
     }
 }
 
-/// Hold sheets to their snapshots and strats to their expected outcomes. Exits with 1 on a change
+/// Check that sheets collide as their snapshots say, and that strats end as expected. Exits with 1 on a change
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   v6hit sheet check example:spritesheets example:rooms

@@ -87,7 +87,7 @@ impl Sheets {
         let own = level.graphics.own.iter().flatten().find_map(Graphics::any_sheet);
         if let Some(chosen) = self.overriding() {
             let is_replaced = |own: &&Place| !chosen.images.iter().any(|(_, file)| file.resolved() == own.resolved());
-            let warning = |own| format!("{} is used on every target, in place of the level's own {own}", chosen.place);
+            let warning = |own| format!("{} is used on every version, in place of the level's own {own}", chosen.place);
             return own.filter(is_replaced).map(warning).into_iter().collect();
         }
         let mut warnings = level.graphics.warnings.clone();

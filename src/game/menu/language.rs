@@ -2,11 +2,11 @@
 
 use super::Presses;
 use super::state::Screen;
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
 use crate::game::step::Event;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// Left and right both go to the other of its two columns.
     pub(super) fn play_language(&mut self, row: i8, is_across: bool, keys: Keys) {
         let (sideways, upright) = (keys.without(Keys::UP | Keys::DOWN), keys.without(Keys::LEFT | Keys::RIGHT));

@@ -4,7 +4,7 @@ use super::Presses;
 use super::saving::Slot;
 use super::state::{Map, Menu, Page, Screen};
 use crate::base::geometry::{Point, RoomPos};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
@@ -32,7 +32,7 @@ impl Map {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// A run plays on behind the event that this raises, and a search does not. From power-on, a search is given
     /// inputs that pass through menus, so there is no event.
     pub(in crate::game) fn open_map(&mut self, page: Page) {
@@ -116,7 +116,7 @@ impl Frame<'_> {
     fn use_map(&mut self, map: &mut Map, keys: Keys) {
         let is_new = self.physics.has(Switch::EscapePauses);
         let (mut presses, escapes) = (Presses::of(keys), keys.has(Keys::ESCAPE));
-        if !is_new && self.rules.is_flip_mode(self.world) && !keys.has(Keys::LEFT) && !keys.has(Keys::RIGHT) {
+        if !is_new && self.loaded.is_flip_mode(self.world) && !keys.has(Keys::LEFT) && !keys.has(Keys::RIGHT) {
             presses.step = if keys.has(Keys::DOWN) { -1 } else { keys.has(Keys::UP).into() };
         }
         let Progress { teleport, cutscene, script, .. } = &mut self.world.progress;
@@ -179,7 +179,7 @@ impl Frame<'_> {
         let progress = &mut self.world.progress;
         let is_barred =
             if self.physics.has(Switch::EscapePauses) { progress.is_side_mode() } else { progress.in_secret_lab };
-        if progress.flags.has(GAME_BEATEN) && !is_barred && self.rules.level.has_story {
+        if progress.flags.has(GAME_BEATEN) && !is_barred && self.loaded.level.has_story {
             let Progress { teleport, cutscene, .. } = progress;
             (teleport.is_map_closing, teleport.to, teleport.reach, cutscene.takes_control) = (true, SHIP, None, true);
             self.cue_at_once(TELEPORT);

@@ -13,7 +13,7 @@ pub(crate) mod state;
 mod title;
 
 use self::state::Screen;
-use super::frame::Frame;
+use super::frame::FrameUpdate;
 use super::keys::Keys;
 use super::physics::Switch;
 
@@ -39,7 +39,7 @@ impl Presses {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// A frame on which a menu covers the game, and nothing in the room moves.
     #[cold]
     pub(super) fn play_menu(&mut self, keys: Keys) {

@@ -1,7 +1,7 @@
 //! What a game leaves in the folder of saves. Only a run from power-on can read it again, so only that keeps it.
 
 use super::state::Session;
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::install::{Save, unlock};
 use crate::game::level::start::Facing;
 use crate::game::level::story::Story;
@@ -16,10 +16,10 @@ pub(in crate::game) enum Slot {
     Teleporter,
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// Returns whether the mode that is being played allows it.
     pub(in crate::game) fn save_game(&mut self, slot: Slot) -> bool {
-        let (progress, level) = (&self.world.progress, &self.rules.level);
+        let (progress, level) = (&self.world.progress, &self.loaded.level);
         let is_lab_allowed = slot == Slot::Teleporter && !self.physics.has(Switch::SecretLabNeverSaves);
         let is_other_mode = progress.trial.is_some() || progress.no_death_mode || progress.replays_intermission;
         if progress.menus.session.is_none() || is_other_mode || (progress.in_secret_lab && !is_lab_allowed) {
@@ -27,7 +27,7 @@ impl Frame<'_> {
         }
         let set = |numbers: Numbers| (0..100).filter(|number| numbers.has(*number)).collect();
         let is_explored = |room: &i32| progress.has_explored(level, *room) == Some(true);
-        let script = progress.teleport.script.map(|script| self.rules.program().routine(script).name.clone());
+        let script = progress.teleport.script.map(|script| self.loaded.program().routine(script).name.clone());
         let story = Story {
             flags: set(progress.flags),
             rescued: (1..6).filter(|crewmate| progress.is_aboard(*crewmate as usize)).collect(),

@@ -1,7 +1,7 @@
 //! Starting a game while the program is running, and what is left of the one before.
 
 use super::state::{Mode, Screen};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::start::{Facing, Opening, Spawn};
 use crate::game::level::story::Story;
 use crate::game::note::NoteKind;
@@ -11,7 +11,7 @@ use crate::game::progress::Progress;
 use crate::game::step::Event;
 use crate::game::story::screen::Fade;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// The game's hard reset. The room, the player's place and their checkpoint are as they were.
     pub(in crate::game) fn reset_everything(&mut self) {
         let count = self.world.progress.trinkets.count;
@@ -22,10 +22,10 @@ impl Frame<'_> {
 
     /// Puts this story in the place of the one that was being played. Each line here keeps what the game fails to reset.
     fn begin_story(&mut self, story: &Story) {
-        let old = std::mem::replace(&mut self.world.progress, Progress::new(&self.rules.level, story));
+        let old = std::mem::replace(&mut self.world.progress, Progress::new(&self.loaded.level, story));
         let (new, scene) = (&mut self.world.progress, &mut self.world.scene);
         (new.trial, new.no_death_mode, new.in_final_stretch) = (None, false, story.final_stretch);
-        new.teleport.script = self.rules.teleport_script(story);
+        new.teleport.script = self.loaded.teleport_script(story);
         (new.menus, new.most_trinkets, new.is_giant, new.stretch) =
             (old.menus, old.most_trinkets, old.is_giant, old.stretch);
         new.menus.owes_restart |= old.trial.is_some_and(|trial| trial.restarts);
@@ -62,12 +62,12 @@ impl Frame<'_> {
         let progress = &mut self.world.progress;
         let (spawn, script) = match (mode, &save) {
             (_, Some(save)) => (Spawn::of_save(save), None),
-            (Mode::Fresh(opening), None) => self.rules.open(opening, progress),
-            (_, None) => self.rules.open(Opening::NoDeathMode, progress),
+            (Mode::Fresh(opening), None) => self.loaded.open(opening, progress),
+            (_, None) => self.loaded.open(Opening::NoDeathMode, progress),
         };
         progress.skips_cutscenes = mode == Mode::NoDeathModeWithoutCutscenes;
         progress.in_final_level =
-            save.as_ref().map_or(self.rules.level.is_off_the_map(spawn.room), |save| save.in_final_level);
+            save.as_ref().map_or(self.loaded.level.is_off_the_map(spawn.room), |save| save.in_final_level);
         if let Some(trial) = &mut progress.trial {
             trial.restarts = std::mem::take(&mut progress.menus.owes_restart);
         }
@@ -80,7 +80,7 @@ impl Frame<'_> {
             self.note(NoteKind::GameStarts, || format!("a game starts from the title screen, in room {}", spawn.room));
         }
 
-        if self.rules.is_flip_mode(self.world) != self.rules.has_flip_sheet && self.rules.other_collider.is_none() {
+        if self.loaded.is_flip_mode(self.world) != self.loaded.has_flip_sheet && self.loaded.other_collider.is_none() {
             self.step.event = Some(Event::Other("a change of Flip Mode, whose sheet is not among those given"));
         }
 
@@ -95,13 +95,13 @@ impl Frame<'_> {
         if (is_placed || has_played) && (forgets_room || self.world.scene.room != spawn.room) {
             self.enter(spawn.room);
         }
-        let is_in_tower = self.rules.level.room(spawn.room).is_some_and(|room| room.tower.is_some());
+        let is_in_tower = self.loaded.level.room(spawn.room).is_some_and(|room| room.tower.is_some());
         let flickers = !is_placed && (has_played || (mode == Mode::QuickSave && is_in_tower));
         self.place_at_start(spawn, save.map_or(0, |save| save.checkpoint), flickers);
         if !is_placed && !has_played {
             self.player.aim_y = spawn.at.y;
             self.player.facing = if flickers { spawn.facing } else { Facing::Right };
         }
-        script.into_iter().for_each(|script| self.load_script(self.rules.program().own(script)));
+        script.into_iter().for_each(|script| self.load_script(self.loaded.program().own(script)));
     }
 }

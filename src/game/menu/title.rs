@@ -2,7 +2,7 @@
 
 use super::Presses;
 use super::state::{Menu, Mode, Screen, Session};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
 use crate::game::level::install::unlock;
 use crate::game::level::start::Opening;
@@ -129,7 +129,7 @@ impl Session {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     pub(super) fn play_title(&mut self, keys: Keys) {
         let (presses, is_new) = (Presses::of(keys), self.physics.has(Switch::MenusGoBack));
         let progress = &mut self.world.progress;

@@ -3,7 +3,7 @@
 use super::command::{Command, Who};
 use crate::base::geometry::{Point, Rect};
 use crate::game::crew::Crewmate;
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::crew::{CREW_COLOURS, Duty, Friend, GRAY, talk_script};
 use crate::game::level::start::Facing;
 use crate::game::level::thing::{Effect, MAIN_GAME_SCRIPT, Thing};
@@ -29,7 +29,7 @@ enum Actor {
     Nobody,
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     pub(super) fn direct_cast(&mut self, command: Command) {
         match command {
             Command::Name(who) => drop(self.cast(who)),
@@ -102,10 +102,10 @@ impl Frame<'_> {
         };
         let area = if is_low { Rect::new(x - 32, y - 20, 96, 60) } else { Rect::new(x - 32, 0, 96, 240) };
         self.world.progress.script.subject = Some(kind as u16);
-        let own_things = &self.rules.room(self.world.scene.stage).things[..self.stage.own_things];
+        let own_things = &self.loaded.room(self.world.scene.stage).things[..self.stage.own_things];
         let last_terminal = own_things.iter().rposition(|thing| matches!(thing, Thing::Ornament { .. }));
         let script = match last_terminal.and_then(|cabinet| own_things.get(cabinet + 1)) {
-            _ if self.rules.level.has_story && crewmate.is_some() => talk_script(kind),
+            _ if self.loaded.level.has_story && crewmate.is_some() => talk_script(kind),
             _ if kind < OWN_ZONE => MAIN_GAME_SCRIPT,
             _ if kind > OWN_ZONE => "",
             Some(Thing::Trigger { effect: Effect::Terminal(script), .. }) => script,

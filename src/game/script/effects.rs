@@ -92,7 +92,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::game::frame::Frame;
+    use crate::game::frame::FrameUpdate;
     use crate::game::keys::Keys;
     use crate::game::script::words::{self, Word};
     use crate::game::testing::{any_arena, cases};
@@ -114,12 +114,12 @@ mod tests {
             arena in any_arena(),
             lines in prop::collection::vec(prop::sample::select(Vec::from_iter(LINES.split_whitespace())), 4),
         ) {
-            let (rules, mut state) = arena.play();
-            rules.step(&mut state, Keys::RIGHT);
+            let (loaded, mut state) = arena.play();
+            loaded.step(&mut state, Keys::RIGHT);
             for line in lines {
                 let (words, blank, before, hooks) = (words::split(line), Word::default(), state.clone(), &mut ());
-                let command = Command::parse(&|index| words.get(index).unwrap_or(&blank), words.len(), rules.physics);
-                let mut frame = Frame::new(&rules, &mut state.world, &mut state.player, hooks);
+                let command = Command::parse(&|index| words.get(index).unwrap_or(&blank), words.len(), loaded.physics);
+                let mut frame = FrameUpdate::new(&loaded, &mut state.world, &mut state.player, hooks);
                 frame.perform(command);
                 let finishes = frame.step.finished;
                 let [old, new] = [&before, &state].map(|state| {

@@ -6,7 +6,7 @@ use super::state::ScriptId;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
 use crate::game::Event;
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
 use crate::game::level::install::unlock;
 use crate::game::level::map_index;
@@ -18,7 +18,7 @@ use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
 use crate::game::stage::MOST_ENTITIES;
-use crate::game::story::deeds::Deed;
+use crate::game::story::interference::Interference;
 use crate::game::world::{EntityState, Respawn};
 
 /// Where the terminal of each of the jukebox's songs stands.
@@ -27,11 +27,11 @@ const SONGS: [(i32, i32); 10] =
 const GIANT_STANDS_AT: Point = Point::new(30, 46);
 const GIANT_SHRINKS_AT: i32 = 100;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// Carries out any command but those that steer the script itself.
     pub(in crate::game) fn perform(&mut self, command: Command) {
-        self.hook(|hooks, _, _| hooks.note_deed(Deed::of(command.effects())));
-        let (progress, level) = (&mut self.world.progress, &*self.rules.level);
+        self.hook(|hooks, _, _| hooks.note_interference(Interference::of(command.effects())));
+        let (progress, level) = (&mut self.world.progress, &*self.loaded.level);
         let (script, cutscene) = (&mut progress.script, &mut progress.cutscene);
         match command {
             Command::Unknown | Command::ForShow | Command::Caption => {}
@@ -138,7 +138,7 @@ impl Frame<'_> {
             }
             Command::TeleportScript("") => progress.teleport.script = None,
             Command::TeleportScript(name) => {
-                progress.teleport.script = Some(self.rules.program().named(name).unwrap_or(ScriptId::NOT_HELD))
+                progress.teleport.script = Some(self.loaded.program().named(name).unwrap_or(ScriptId::NOT_HELD))
             }
             Command::Companion(companion) => progress.companion = companion,
             Command::SecretLab(is_inside) => {
@@ -171,9 +171,9 @@ impl Frame<'_> {
     }
 
     /// Tells of something that the running script does.
-    pub(super) fn tell(&mut self, deed: impl FnOnce() -> String) {
+    pub(super) fn tell(&mut self, action: impl FnOnce() -> String) {
         if self.world.progress.script.is_running {
-            self.note_script(NoteKind::ScriptActs, deed);
+            self.note_script(NoteKind::ScriptActs, action);
         }
     }
 
@@ -205,7 +205,7 @@ impl Frame<'_> {
     }
 
     fn set_wrap(&mut self, room: i32, way: i32) {
-        self.world.progress.set_wrap(&self.rules.level, room, way);
+        self.world.progress.set_wrap(&self.loaded.level, room, way);
         let scene = &mut self.world.scene;
         if map_index(scene.room) == room {
             (scene.wraps_x, scene.wraps_y) = (matches!(way, 1 | 3), matches!(way, 2 | 3));

@@ -5,12 +5,12 @@ use super::line::{Host, run_line};
 use super::program::Program;
 use super::state::{RunningScript, ScriptId};
 use crate::game::Event;
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
+use crate::game::loaded::Premise;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::player::Player;
-use crate::game::rules::Premise;
 use crate::game::story::screen::Fade;
 use crate::game::world::World;
 
@@ -21,9 +21,9 @@ const OUR_PATIENCE: u32 = 1 << 18;
 /// The lines that 2.2 has room for.
 pub(crate) const LINES_OF_2_2: usize = 500;
 
-impl<'a> Host<'a> for Frame<'a> {
+impl<'a> Host<'a> for FrameUpdate<'a> {
     fn program(&self) -> &'a Program {
-        self.rules.program()
+        self.loaded.program()
     }
 
     fn script(&mut self) -> &mut RunningScript {
@@ -32,11 +32,11 @@ impl<'a> Host<'a> for Frame<'a> {
 
     fn read(&mut self, line: u32, given: usize) -> Command<'a> {
         self.script_line = line;
-        self.rules.program().parse(&|index| self.world.progress.script.words[index], given)
+        self.loaded.program().parse(&|index| self.world.progress.script.words[index], given)
     }
 
     fn passes(&mut self, test: Test) -> bool {
-        Frame::passes(self, test)
+        FrameUpdate::passes(self, test)
     }
 
     fn call(&mut self, script: Option<ScriptId>) {
@@ -55,7 +55,7 @@ impl<'a> Host<'a> for Frame<'a> {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     #[cold]
     pub(in crate::game) fn run_script(&mut self, keys: Keys) {
         let script = &mut self.world.progress.script;
@@ -109,8 +109,8 @@ impl Frame<'_> {
 
     /// Replaces the running script. A delay or a text box that held the old one up holds up the new one.
     pub(in crate::game) fn load_script(&mut self, id: ScriptId) {
-        let routine = self.rules.program().routine(id);
-        self.world.progress.script.start(id, self.rules.program());
+        let routine = self.loaded.program().routine(id);
+        self.world.progress.script.start(id, self.loaded.program());
         self.is_directed = true;
         if id != ScriptId::ABSENT {
             self.note_script(NoteKind::ScriptStarts, || "starts".into());
@@ -138,7 +138,7 @@ impl Frame<'_> {
     }
 
     pub(in crate::game) fn passes(&mut self, test: Test) -> bool {
-        let (progress, level, room) = (&self.world.progress, &self.rules.level, self.world.scene.room);
+        let (progress, level, room) = (&self.world.progress, &self.loaded.level, self.world.scene.room);
         match test {
             Test::Always => true,
             Test::Not(test) => !self.passes(*test),
@@ -147,7 +147,7 @@ impl Frame<'_> {
             Test::TrinketsBelow(count) => i32::from(progress.trinkets.count) < count,
             Test::RecordBelow(count) => {
                 let is_below = i32::from(progress.most_trinkets) < count;
-                is_below.then(|| self.rules.note_premise(Premise::TrinketRecord)).is_some()
+                is_below.then(|| self.loaded.note_premise(Premise::TrinketRecord)).is_some()
             }
             Test::Wraps(room, way) => progress.wrap_of(level, room) == way,
             Test::Explored(room) => progress.has_explored(level, room).unwrap_or_else(|| {
@@ -168,7 +168,7 @@ impl Frame<'_> {
             Test::ScreenIsBlack => progress.cutscene.fade == Fade::Black,
             Test::FlipIsPressed => self.player.flip_buffer > 0,
             Test::TextAwaitsPress => progress.cutscene.awaits_press,
-            Test::EveryCrewmateFound => u32::from(progress.crewmates.count) == self.rules.crewmates_to_find(),
+            Test::EveryCrewmateFound => u32::from(progress.crewmates.count) == self.loaded.crewmates_to_find(),
         }
     }
 }

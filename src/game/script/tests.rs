@@ -9,8 +9,8 @@ use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::start::Start;
 use crate::game::outcome::Outcome;
-use crate::game::testing::{SHEET, rules_on};
-use crate::game::{Rules, State};
+use crate::game::testing::{SHEET, load_on};
+use crate::game::{LoadedLevel, State};
 use crate::tools::replay::Run;
 
 const ENGINES: [&str; 3] = ["2.2", "2.3", "2.4"];
@@ -25,13 +25,13 @@ fn level(entities: &str, script: &str) -> Level {
     custom::read(&text).unwrap()
 }
 
-fn play(target: &str, entities: &str, script: &str, inputs: &str) -> (Run, Rules) {
-    let rules = rules_on(&SHEET, level(entities, script), target);
+fn play(target: &str, entities: &str, script: &str, inputs: &str) -> (Run, LoadedLevel) {
+    let loaded = load_on(&SHEET, level(entities, script), target);
     let mut run =
-        Run::from_state(rules.begin(&Start { at: Some(Point::new(100, 177)), ..Start::default() }).unwrap(), false);
+        Run::from_state(loaded.begin(&Start { at: Some(Point::new(100, 177)), ..Start::default() }).unwrap(), false);
     run.keep_going = true;
-    run.finish(&rules, inputs.parse::<Inputs>().unwrap().frames());
-    (run, rules)
+    run.finish(&loaded, inputs.parse::<Inputs>().unwrap().frames());
+    (run, loaded)
 }
 
 fn after(target: &str, script: &str, inputs: &str) -> State {
@@ -54,8 +54,8 @@ fn a_run_tells_what_each_script_does() {
 #[test]
 fn a_script_that_never_yields_hangs_2_2_and_is_stopped_by_later_versions() {
     let endings = ENGINES.map(|target| {
-        let (run, rules) = play(target, BOX, "main:|iftrinkets(0,main)|flash", "9");
-        run.cause(&rules).unwrap_or_else(|| run.notes.iter().rfind(|_| true).unwrap().1.text.clone())
+        let (run, loaded) = play(target, BOX, "main:|iftrinkets(0,main)|flash", "9");
+        run.cause(&loaded).unwrap_or_else(|| run.notes.iter().rfind(|_| true).unwrap().1.text.clone())
     });
     let stopped = "script `main` never yields, so the game stops it";
     assert_eq!(endings, ["script `main`, which never yields and so hangs the game", stopped, stopped]);
@@ -69,9 +69,9 @@ fn what_is_not_modelled_is_named_with_its_script_and_line() {
         ("gamestate(81)", "the title screen"),
     ];
     for (command, cause) in causes {
-        let (run, rules) = play("2.4", BOX, &internal(&[command]), "40");
+        let (run, loaded) = play("2.4", BOX, &internal(&[command]), "40");
         assert_eq!(run.outcome(), Outcome::Unmodelled);
-        assert!(run.cause(&rules).unwrap().starts_with(cause), "{:?}", run.cause(&rules));
+        assert!(run.cause(&loaded).unwrap().starts_with(cause), "{:?}", run.cause(&loaded));
     }
 }
 
@@ -125,10 +125,10 @@ fn a_mood_for_a_crewmate_who_is_not_there_falls_on_the_player() {
 fn room_19_8_always_wraps_on_2_2() {
     let text = "<MapData><Data><mapwidth>20</mapwidth><mapheight>20</mapheight></Data></MapData>";
     let ends_in = |target| {
-        let rules = rules_on(&SHEET, custom::read(text).unwrap(), target);
+        let loaded = load_on(&SHEET, custom::read(text).unwrap(), target);
         let start = Start { room: Some("19,8".into()), at: Some(Point::new(100, 200)), ..Start::default() };
-        let mut run = Run::from_state(rules.begin(&start).unwrap(), false);
-        run.finish(&rules, "12".parse::<Inputs>().unwrap().frames());
+        let mut run = Run::from_state(loaded.begin(&start).unwrap(), false);
+        run.finish(&loaded, "12".parse::<Inputs>().unwrap().frames());
         run.state.world.scene.room
     };
     assert_eq!(ENGINES.map(ends_in), [RoomPos::new(19, 8), RoomPos::new(19, 9), RoomPos::new(19, 9)]);
@@ -137,7 +137,7 @@ fn room_19_8_always_wraps_on_2_2() {
 #[test]
 fn likely_slips_are_warned_of_and_comments_are_not() {
     let level = level(BOX, "main:|dleay(3)|a note to myself|ifflag(1,mian)|flag(100,on)|delay|unused:|dleay(3)");
-    let program = Program::new(&level, rules_on(&SHEET, level.clone(), "2.4").physics);
+    let program = Program::new(&level, load_on(&SHEET, level.clone(), "2.4").physics);
     let found = warnings(&level, &program, &Summary::new(&level, &program), usize::MAX);
     let expected = [
         "line 1: `dleay(3)`",
@@ -159,10 +159,10 @@ fn a_warp_token_left_behind_follows_what_has_its_slot() {
             "<MapData><Data><mapwidth>2</mapwidth><mapheight>1</mapheight><contents>{floor}</contents>\
              <edEntities>{entities}</edEntities></Data></MapData>"
         );
-        let rules = rules_on(&SHEET, custom::read(&text).unwrap(), target);
+        let loaded = load_on(&SHEET, custom::read(&text).unwrap(), target);
         let start = Start { at: Some(Point::new(307, 177)), ..Start::default() };
-        let mut run = Run::from_state(rules.begin(&start).unwrap(), false);
-        run.finish(&rules, "1 1R".parse::<Inputs>().unwrap().frames());
+        let mut run = Run::from_state(loaded.begin(&start).unwrap(), false);
+        run.finish(&loaded, "1 1R".parse::<Inputs>().unwrap().frames());
         assert_eq!(run.outcome(), Outcome::Survived);
         (run.state.world.scene.room.x, run.state.player.at.x)
     };
@@ -195,8 +195,8 @@ fn a_script_can_make_a_zone_that_runs_the_rooms_last_terminal() {
 fn a_teleport_runs_the_levels_own_script() {
     let script = format!("{}|there:|flag(7,on)", internal(&["teleportscript(custom_there)", "gamestate(4003)"]));
     assert!(after("2.4", &script, "40").world.progress.flags.has(7));
-    let (run, rules) = play("2.4", BOX, &internal(&["teleportscript(intro)", "gamestate(4003)"]), "40");
-    assert_eq!(run.cause(&rules).unwrap(), "a teleport that leads to one of the main game's scripts");
+    let (run, loaded) = play("2.4", BOX, &internal(&["teleportscript(intro)", "gamestate(4003)"]), "40");
+    assert_eq!(run.cause(&loaded).unwrap(), "a teleport that leads to one of the main game's scripts");
 }
 
 #[test]
@@ -206,10 +206,10 @@ fn a_runaway_script_stops_on_the_command_that_the_game_stops_on() {
         let script = format!("flag(1,{first})\nflag(1,{second})\nloadscript(custom_a)");
         let things = format!("mode custom-level\nscript-box \"a\" at 0,0 320x240\ninternal-script a\n{script}\nend");
         let text = crate::game::testing::room_text(&[], &things).replace("room 1", "room 2");
-        let rules = rules_on(&SHEET, crate::game::testing::level(&text), "2.4");
+        let loaded = load_on(&SHEET, crate::game::testing::level(&text), "2.4");
         let mut run =
-            Run::from_state(rules.begin(&Start { at: Some(Point::new(9, 9)), ..Start::default() }).unwrap(), false);
-        run.finish(&rules, "5".parse::<Inputs>().unwrap().frames());
+            Run::from_state(loaded.begin(&Start { at: Some(Point::new(9, 9)), ..Start::default() }).unwrap(), false);
+        run.finish(&loaded, "5".parse::<Inputs>().unwrap().frames());
         assert_eq!(
             (run.state.world.progress.flags.has(1), run.state.world.progress.script.is_running),
             (second == "on", false)

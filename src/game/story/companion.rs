@@ -3,7 +3,7 @@
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
 use crate::game::body::{STRIDE, WALK_PUSH, slide};
 use crate::game::crew::Crewmate;
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::crew::{CREW_COLOURS, Duty, Friend};
 use crate::game::level::start::Facing;
 use crate::game::level::thing::Thing;
@@ -29,10 +29,10 @@ const HAS_DROPPED: i32 = 59;
 /// Someone who has left the room stops this far out, so that the world comes to rest.
 const FARTHEST: i32 = 1000;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// The first intermission's companion: their place among the entities, and among the crew.
     pub(in crate::game) fn escort(&self) -> Option<(usize, usize)> {
-        self.rules.escort(self.world)
+        self.loaded.escort(self.world)
     }
 
     pub(in crate::game) fn call_companion(&mut self) {

@@ -6,7 +6,7 @@ use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, GAME_ENDS, RADIO_CHATTER, SC
 use super::screen::{Bars, Fade};
 use super::state::Cutscene;
 use crate::base::geometry::{Point, RoomPos};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::note::NoteKind;
@@ -36,7 +36,7 @@ impl Cutscene {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// The story's turn before anything moves.
     #[cold]
     pub(in crate::game) fn advance_story(&mut self) {
@@ -94,7 +94,7 @@ impl Frame<'_> {
     pub(in crate::game) fn cue_radio_chatter(&mut self) {
         let progress = &self.world.progress;
         let is_early = progress.trial.is_none() && !progress.in_final_level && !progress.flags.has(RADIO_ANSWERED);
-        if self.rules.level.has_story && self.rules.plays_story && is_early {
+        if self.loaded.level.has_story && self.loaded.plays_story && is_early {
             self.cue(if self.world.scene.room == COMMS_RELAY { RADIO_CHATTER } else { 0 });
         }
     }
@@ -143,8 +143,8 @@ impl Frame<'_> {
         let number = (cue - FIRST_SCRIPT_BOX) as usize;
         let here = self.stage.script_boxes.get(number).copied();
         let older = || self.world.progress.script.boxes.get(number).copied().unwrap_or(ScriptId::ABSENT);
-        let script = here.and_then(|thing| self.rules.script_of_box(self.world.scene.stage, thing));
-        let script = script.or(touched).or_else(|| self.rules.reaches_old_boxes().then(older));
+        let script = here.and_then(|thing| self.loaded.script_of_box(self.world.scene.stage, thing));
+        let script = script.or(touched).or_else(|| self.loaded.reaches_old_boxes().then(older));
         here.into_iter().for_each(|thing| self.world.blocks.remove_trigger(thing));
         match script {
             Some(script) => self.queue_script(script),
@@ -159,7 +159,7 @@ impl Frame<'_> {
     }
 
     fn queue_story_script(&mut self, cue: i32, name: &str) {
-        match self.rules.program().of_story(name) {
+        match self.loaded.program().of_story(name) {
             Some(script) => self.queue_script(script),
             None => drop(self.step.event.get_or_insert(Event::Cue(cue))),
         }
@@ -168,7 +168,7 @@ impl Frame<'_> {
     /// Breaks with the next cue, if that is not the next number.
     fn play_beat(&mut self, cue: i32, beat: &[Act]) -> ControlFlow<i32> {
         for &act in beat {
-            self.hook(|hooks, _, _| hooks.note_deed(act.deed()));
+            self.hook(|hooks, _, _| hooks.note_interference(act.interference()));
             let passes = match act {
                 Act::Until(test) => self.passes(test),
                 Act::If(tests, _) => self.passes_all(tests),
@@ -197,7 +197,7 @@ impl Frame<'_> {
                 Act::AwaitPress => progress.cutscene.awaits_press = true,
                 Act::Freeze(is_frozen) => progress.cutscene.is_frozen = is_frozen,
                 Act::Menu(name) => drop(self.step.event.get_or_insert(Event::Menu(name))),
-                Act::Win if self.rules.level.modes.main_game => drop(self.step.event.get_or_insert(Event::Cue(cue))),
+                Act::Win if self.loaded.level.modes.main_game => drop(self.step.event.get_or_insert(Event::Cue(cue))),
                 Act::Win => self.step.finished = true,
                 Act::Quit(menu) => {
                     self.quit_to_title(menu);
@@ -208,7 +208,7 @@ impl Frame<'_> {
                         self.reset_everything();
                     }
                 }
-                Act::LeaveGravitron if !self.rules.level.has_story => {
+                Act::LeaveGravitron if !self.loaded.level.has_story => {
                     self.step.event.get_or_insert(Event::Cue(cue));
                 }
                 Act::LeaveGravitron if self.physics.has(Switch::EscapePauses) => self.return_to_lab(),
@@ -234,7 +234,7 @@ impl Frame<'_> {
                 Act::LeaveFinalLevel => progress.in_final_level = false,
                 Act::HeadHome => {
                     (progress.in_final_stretch, progress.cutscene.bars.reach) = (false, Bars::NEARLY_IN);
-                    progress.teleport.script = self.rules.program().of_story("gamecomplete");
+                    progress.teleport.script = self.loaded.program().of_story("gamecomplete");
                     progress.teleport.is_due = progress.teleport.script.is_some();
                     if !progress.teleport.is_due {
                         self.step.event.get_or_insert(Event::Cue(cue));
@@ -246,7 +246,7 @@ impl Frame<'_> {
     }
 
     fn spend_triggers(&mut self, spent: i32) {
-        for (index, thing) in (0..).zip(&self.rules.room(self.world.scene.stage).things) {
+        for (index, thing) in (0..).zip(&self.loaded.room(self.world.scene.stage).things) {
             if matches!(thing, Thing::Trigger { effect: Effect::Cutscene { cue, .. }, .. } if *cue == spent) {
                 self.world.blocks.remove_trigger(index);
             }

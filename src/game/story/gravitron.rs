@@ -3,13 +3,13 @@
 use super::state::{GravitronPhase as Phase, Waves};
 use super::waves::{MOST_DEATHS, Side};
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_WIDTH};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::start::Facing;
 use crate::game::level::thing::{Axis, Direction, Line, Motion, Thing};
+use crate::game::loaded::Premise;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::player::DEATH_FRAMES;
-use crate::game::rules::Premise;
 use crate::game::script::creation::gravitron_square;
 use crate::game::step::Event;
 use crate::game::world::{Entity, EntityState, Respawn};
@@ -28,7 +28,7 @@ const PENALTY: (u16, u16) = (8, 150);
 /// In the second half of a death, squares clear the screen this many times as fast.
 const RUSH: i32 = 5;
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     pub(super) fn start_gravitron(&mut self, is_super: bool) {
         let gravitron = &mut self.world.progress.gravitron;
         gravitron.phase = if is_super { Phase::SuperEntered } else { Phase::Entered };
@@ -53,7 +53,7 @@ impl Frame<'_> {
                     gravitron.phase =
                         if gravitron.phase == Phase::Countdown { Phase::Playing } else { Phase::SuperPlaying };
                     gravitron.timer = MINUTE - 1;
-                    self.rules.note_premise(Premise::GravitronSeed);
+                    self.loaded.note_premise(Premise::GravitronSeed);
                     self.note(NoteKind::Story, || "the squares begin".into());
                 }
             }

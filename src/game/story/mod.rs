@@ -2,9 +2,9 @@
 
 mod companion;
 pub(crate) mod cutscenes;
-pub(crate) mod deeds;
 mod director;
 mod gravitron;
+pub(crate) mod interference;
 pub(crate) mod screen;
 pub(crate) mod state;
 pub(crate) mod teleporter;

@@ -3,7 +3,7 @@
 use super::cutscenes::{GAME_SAVED, TELEPORT, TELEPORT_WITH_COMPANION};
 use super::state::TeleporterMap;
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::keys::Keys;
 use crate::game::level::room::ROWS;
 use crate::game::level::start::Facing;
@@ -38,7 +38,7 @@ fn arrival(room: RoomPos) -> i32 {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     /// The room's first teleporter, and its corner.
     fn teleporter(&mut self) -> Option<(Point, &mut Teleporter)> {
         self.world.entities.iter_mut().find_map(|Entity { at, state, .. }| match state {
@@ -97,7 +97,7 @@ impl Frame<'_> {
             self.set_off(TELEPORT);
         } else if progress.companion != 0 {
             self.set_off(TELEPORT_WITH_COMPANION);
-        } else if !self.rules.level.has_story {
+        } else if !self.loaded.level.has_story {
             self.step.event.get_or_insert(Event::Menu("the map of the main game's teleporters"));
         } else {
             self.open_teleporter_map(true);
@@ -113,12 +113,12 @@ impl Frame<'_> {
 
     /// How far the map slides. 2.2 leaves out the height of the name bar in a room that has none.
     pub(in crate::game) fn map_height(&self) -> u8 {
-        let is_full_height = self.rules.room(self.world.scene.stage).rows() == ROWS;
+        let is_full_height = self.loaded.room(self.world.scene.stage).rows() == ROWS;
         if is_full_height && !self.physics.has(Switch::MapSlidesAlike) { 230 } else { 240 }
     }
 
     pub(in crate::game) fn open_teleporter_map(&mut self, to_choose: bool) {
-        let here = self.rules.level.teleporters.iter().position(|&room| room == self.world.scene.room).unwrap_or(0);
+        let here = self.loaded.level.teleporters.iter().position(|&room| room == self.world.scene.room).unwrap_or(0);
         let map = TeleporterMap { offset: self.map_height(), choice: to_choose.then_some(here as u8) };
         let Progress { teleport, cutscene, .. } = &mut self.world.progress;
         let is_guarded = self.physics.has(Switch::EnterWorksInCutscenes);
@@ -160,7 +160,7 @@ impl Frame<'_> {
 
     /// One key at a time counts here: left, right and flip must all be let go between presses.
     fn choose_teleporter(&mut self, choice: u8, keys: Keys) {
-        let (level, progress) = (&*self.rules.level, &mut self.world.progress);
+        let (level, progress) = (&*self.loaded.level, &mut self.world.progress);
         let is_any_down = [Keys::LEFT, Keys::RIGHT, Keys::FLIP].into_iter().any(|key| keys.has(key));
         progress.cutscene.holds_enter &= keys.has(Keys::ENTER);
         if is_any_down && self.player.holds_flip {
@@ -192,7 +192,7 @@ impl Frame<'_> {
         if !std::mem::take(&mut progress.teleport.is_due) {
             return;
         }
-        let (script, program) = (progress.teleport.script.take(), self.rules.program());
+        let (script, program) = (progress.teleport.script.take(), self.loaded.program());
         if script == Some(ScriptId::NOT_HELD) {
             self.step.event = Some(Event::Other("a teleport that leads to one of the main game's scripts"));
             return;

@@ -4,7 +4,7 @@ use super::screen::Fade;
 use super::state::{Camera, CameraMode};
 use crate::base::geometry::{Point, ROOM_WIDTH};
 use crate::game::edges::{IN_ROOM, Wrap};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::room::{Entrance, Exit, Tower};
 use crate::game::physics::Switch;
 use crate::game::step::Death;
@@ -26,7 +26,7 @@ impl Tower {
     }
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     pub(in crate::game) fn enter_tower(&mut self) {
         let scene = &mut self.world.scene;
         (scene.camera.y, scene.camera.is_in_tower) = (0, self.stage.tower.is_some());

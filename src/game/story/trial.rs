@@ -3,7 +3,7 @@
 use super::screen::Fade;
 use super::state::Trial;
 use crate::base::geometry::{Point, RoomPos};
-use crate::game::frame::Frame;
+use crate::game::frame::FrameUpdate;
 use crate::game::level::start::{Facing, Opening, Spawn};
 use crate::game::menu::state::Mode;
 use crate::game::note::NoteKind;
@@ -48,7 +48,7 @@ pub(in crate::game) fn opening(number: i32) -> (Trial, Spawn) {
     (Trial { number, countdown: COUNTDOWN, par_in: Some((par + 1) * FRAMES_A_SECOND as u16), restarts: false }, spawn)
 }
 
-impl Frame<'_> {
+impl FrameUpdate<'_> {
     pub(super) fn run_trial(&mut self) {
         let Progress { trial: Some(trial), cutscene, .. } = &mut self.world.progress else { return };
         if trial.countdown > 0 {
@@ -70,7 +70,7 @@ impl Frame<'_> {
     }
 
     pub(in crate::game) fn begin_trial_restart(&mut self) {
-        if !self.rules.level.has_story {
+        if !self.loaded.level.has_story {
             self.step.event.get_or_insert(Event::Menu("the restart of a time trial, which Enter asks for"));
         }
         if !self.physics.has(Switch::RestartWaitsForBlack) {

@@ -53,7 +53,7 @@ pub(super) const MOST_DEATHS: u8 = 26;
 
 /// The Super Gravitron takes a frame over each choice on the way to a wave.
 #[derive(Clone, Copy)]
-enum Step {
+enum WaveChoice {
     /// The first with a chance of a quarter, and otherwise the second.
     Toss(u8, u8),
     Pick(&'static [u8]),
@@ -73,8 +73,8 @@ const SIMPLE: u8 = 2;
 const MEDIUM: u8 = 3;
 const HARD: u8 = 4;
 
-const fn wave(volley: Volley, count: u8, gap: u8, rest: u8, then: u8) -> Step {
-    Step::Wave { volley, count, gap, rest, then }
+const fn wave(volley: Volley, count: u8, gap: u8, rest: u8, then: u8) -> WaveChoice {
+    WaveChoice::Wave { volley, count, gap, rest, then }
 }
 
 macro_rules! walls {
@@ -112,12 +112,12 @@ const SCISSORS: Volley = Volley::Fixed(&[
 ]);
 const CAGE: Volley = Volley::Fixed(&[&[(Left, 0, 0, 0), (Right, 1, 0, 10), (Right, 4, 0, -10), (Left, 5, 0, 0)]]);
 
-const STEPS: [Step; 20] = [
-    Step::Toss(MEDIUM, SIMPLE),
-    Step::Toss(HARD, MEDIUM),
-    Step::Pick(&[5, 6, 5, 6, 7, 8]),
-    Step::Pick(&[9, 10, 11, 12, 13, 14]),
-    Step::Pick(&[15, 16, 14, 17, 18, 19, 19, 14]),
+const STEPS: [WaveChoice; 20] = [
+    WaveChoice::Toss(MEDIUM, SIMPLE),
+    WaveChoice::Toss(HARD, MEDIUM),
+    WaveChoice::Pick(&[5, 6, 5, 6, 7, 8]),
+    WaveChoice::Pick(&[9, 10, 11, 12, 13, 14]),
+    WaveChoice::Pick(&[15, 16, 14, 17, 18, 19, 19, 14]),
     wave(Volley::Random(Left), 7, 8, 15, HARDER),
     wave(Volley::Random(Right), 7, 8, 15, HARDER),
     wave(Volley::Pair(Left), 3, 14, 15, HARDER),
@@ -175,15 +175,17 @@ impl Gravitron {
             return;
         }
         let next = match STEPS[usize::from(self.waves.wave)] {
-            Step::Toss(rare, usual) => {
+            WaveChoice::Toss(rare, usual) => {
                 if self.roll(100) < 25 {
                     rare
                 } else {
                     usual
                 }
             }
-            Step::Pick(steps) => *steps.get(usize::from(self.roll(steps.len() as u8))).unwrap_or(&self.waves.wave),
-            Step::Wave { volley, count, gap, rest, then } => {
+            WaveChoice::Pick(steps) => {
+                *steps.get(usize::from(self.roll(steps.len() as u8))).unwrap_or(&self.waves.wave)
+            }
+            WaveChoice::Wave { volley, count, gap, rest, then } => {
                 self.fire(volley, send);
                 self.waves.volley += 1;
                 self.delay = if self.waves.volley < count { gap } else { rest };
@@ -194,7 +196,7 @@ impl Gravitron {
             }
         };
         // Fixed waves keep a count of their own.
-        let is_fixed = matches!(STEPS[usize::from(next)], Step::Wave { volley: Volley::Fixed(_), .. });
+        let is_fixed = matches!(STEPS[usize::from(next)], WaveChoice::Wave { volley: Volley::Fixed(_), .. });
         let volley = if counts_afresh || is_fixed || next == START { 0 } else { self.waves.volley };
         self.waves = Waves { wave: next, volley, ..Waves::default() };
     }

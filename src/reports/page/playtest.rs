@@ -6,7 +6,7 @@ use super::views::Report;
 use crate::base::error::Result;
 use crate::base::words::without_flags;
 use crate::base::words::{count, grouped, list};
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::formats::strat::Strat;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
@@ -106,8 +106,8 @@ pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) ->
                 Row::new("Tightest press", difficulty::tightest(rating)),
                 Row::code("Easiest way", &rating.inputs),
             ];
-            let (rules, start) = &rating.start;
-            let record = |target| Recording::of_stretch(target, rules, start, rating.inputs.frames());
+            let (loaded, start) = &rating.start;
+            let record = |target| Recording::of_stretch(target, loaded, start, rating.inputs.frames());
             let recordings = rated.targets.last().map(|target| report.add(record(target))).into_iter().collect();
             report.items.push(Item {
                 recordings,
@@ -121,7 +121,7 @@ pub(crate) fn report(strat: &Strat, scenario: &Scenario, playtest: &Playtest) ->
         }
     }
     for (kind, notes) in grouped(notes.into_iter().map(|note| (note.kind, note))) {
-        if kind == Kind::UnusedScript && notes.len() > 1 {
+        if kind == FindingKind::UnusedScript && notes.len() > 1 {
             let rows = notes.iter().map(|note| Row::new(&note.subject, &note.cause)).collect();
             report.items.push(Item { title: count(notes.len(), "unused script"), rows, ..Item::default() });
             continue;

@@ -11,7 +11,7 @@ use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::grouped;
 use crate::formats::strat::Strat;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::level::start::Start;
 use crate::game::target::Target;
 use crate::pixel::collide::Collider;
@@ -54,21 +54,21 @@ struct PackedRun {
 impl PackedRun {
     /// Plays the keys, and records them from the frame `first` on. Adds the first frame of each stay in a room.
     fn play(
-        rules: &Rules,
+        loaded: &LoadedLevel,
         run: &mut Run,
         (keys, first): (&[Keys], u32),
         entries: &mut Vec<(u32, RoomPos)>,
         packer: &mut Packer,
     ) -> Self {
         let (skipped, keys) = keys.split_at(keys.len().min(first as usize));
-        run.finish(rules, skipped);
-        let (opening, mut room) = (Shot::of(rules, run), None);
-        let rest = keys.iter().map_while(|&keys| run.advance(rules, keys, &mut ()).then(|| Shot::of(rules, run)));
+        run.finish(loaded, skipped);
+        let (opening, mut room) = (Shot::of(loaded, run), None);
+        let rest = keys.iter().map_while(|&keys| run.advance(loaded, keys, &mut ()).then(|| Shot::of(loaded, run)));
         let shots = (first..).zip([opening].into_iter().chain(rest)).map(|(frame, shot)| {
             entries.extend((room.replace(shot.room) != Some(shot.room)).then_some((frame, shot.room)));
             shot
         });
-        Self::record(shots, &rules.collider, packer)
+        Self::record(shots, &loaded.collider, packer)
     }
 
     /// Things move a little and steadily, so a frame's changes from the last pack far smaller than the frame.
@@ -110,11 +110,11 @@ impl Recording {
         let (mut entries, mut packer) = (Vec::new(), Packer::new());
         let mut distinct: Vec<(PackedRun, RunSummary)> = Vec::new();
         for result in &diff.results {
-            let rules = scenario.rules(&result.target)?;
+            let loaded = scenario.loaded(&result.target)?;
             let keys = &diff.inputs.frames()[..result.frame as usize];
-            let mut run = Run::new(scenario, &rules)?;
-            let run_data = PackedRun::play(&rules, &mut run, (keys, first), &mut entries, &mut packer);
-            let summary = RunSummary::of_run(&result.target, &rules, &run, first);
+            let mut run = Run::new(scenario, &loaded)?;
+            let run_data = PackedRun::play(&loaded, &mut run, (keys, first), &mut entries, &mut packer);
+            let summary = RunSummary::of_run(&result.target, &loaded, &run, first);
             match distinct.iter_mut().find(|known| known.0 == run_data && known.1.ends_like(&summary)) {
                 Some((_, twin)) => twin.add(&result.target),
                 None => distinct.push((run_data, summary)),
@@ -130,24 +130,24 @@ impl Recording {
     }
 
     /// A run on one target from some state of a level.
-    pub fn of_stretch(target: &Target, rules: &Rules, start: &State, keys: &[Keys]) -> Self {
+    pub fn of_stretch(target: &Target, loaded: &LoadedLevel, start: &State, keys: &[Keys]) -> Self {
         let mut run = Run::from_state(start.clone(), false);
-        let packed = PackedRun::play(rules, &mut run, (keys, 0), &mut Vec::new(), &mut Packer::new());
-        Self::new(Runs::new(vec![RunSummary::of_run(target, rules, &run, 0)], keys, 0), vec![packed])
+        let packed = PackedRun::play(loaded, &mut run, (keys, 0), &mut Vec::new(), &mut Packer::new());
+        Self::new(Runs::new(vec![RunSummary::of_run(target, loaded, &run, 0)], keys, 0), vec![packed])
     }
 
     /// A room running by itself, on each target whose masks or motion differ.
-    pub fn of_room(rulesets: &[(Target, Rules)], room: RoomPos) -> Result<Self> {
+    pub fn of_room(rulesets: &[(Target, LoadedLevel)], room: RoomPos) -> Result<Self> {
         let start = Start { room: Some(room.to_string()), at: Some(Point::default()), ..Start::default() };
         let mut packer = Packer::new();
-        let record = |(target, rules): &(Target, Rules)| {
-            let mut world = rules.begin(&start)?.world;
+        let record = |(target, loaded): &(Target, LoadedLevel)| {
+            let mut world = loaded.begin(&start)?.world;
             let shots = (0..=ROOM_FRAMES).map(|_| {
-                let shot = Shot::of_world(rules, &world);
-                rules.idle(&mut world, Point::default(), &mut ());
+                let shot = Shot::of_world(loaded, &world);
+                loaded.idle(&mut world, Point::default(), &mut ());
                 shot
             });
-            Ok((PackedRun::record(shots, &rules.collider, &mut packer), target.clone()))
+            Ok((PackedRun::record(shots, &loaded.collider, &mut packer), target.clone()))
         };
         let distinct = grouped(rulesets.iter().map(record).collect::<Result<Vec<_>>>()?);
         let (packed, summaries) = distinct

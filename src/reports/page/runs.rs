@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::words::list;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
@@ -15,7 +15,7 @@ use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::sheet::Mask;
 use crate::reports::picture::room::PARTS;
 use crate::tools::diff::Diff;
-use crate::tools::diff::parting::{Cause, Parting};
+use crate::tools::diff::parting::{Cause, Divergence};
 use crate::tools::film::{Part, Shape, Shot};
 use crate::tools::replay::Run;
 
@@ -72,11 +72,11 @@ impl RunSummary {
     }
 
     /// Of a run that is over. Events before `first` are left out.
-    pub fn of_run(target: &Target, rules: &Rules, run: &Run, first: u32) -> Self {
+    pub fn of_run(target: &Target, loaded: &LoadedLevel, run: &Run, first: u32) -> Self {
         let notes = run.notes.iter().filter(|(frame, _)| *frame >= first);
         Self {
             outcome: Some(run.outcome()),
-            clock: run.trial(rules).map(|trial| trial.time),
+            clock: run.trial(loaded).map(|trial| trial.time),
             events: notes.map(|(frame, note)| (*frame, note.text.clone())).collect(),
             ..Self::of_room(vec![target.clone()], run.frame)
         }
@@ -98,7 +98,7 @@ impl RunSummary {
 
 /// Each frame on which pixels decide between life and death.
 pub(crate) fn blames(diff: &Diff) -> Vec<Blame> {
-    let blame = |parting: &Parting| {
+    let blame = |parting: &Divergence| {
         let Cause::Pixels { hit, pixel, .. } = &parting.cause else { return None };
         let overlap: Vec<Point> = hit.overlap().points().filter(|_| hit.pixels.is_some()).collect();
         let boxes = hit.body.hitbox.intersection(PLAYER_BOX.moved(hit.offset()));
@@ -126,9 +126,9 @@ pub(crate) struct PackedShot {
 }
 
 impl PackedShot {
-    pub fn of(rules: &Rules, run: &Run) -> Self {
+    pub fn of(loaded: &LoadedLevel, run: &Run) -> Self {
         let mut sprites = Sprites::new();
-        Self { numbers: numbers(&Shot::of(rules, run), &rules.collider, &mut sprites), sprites }
+        Self { numbers: numbers(&Shot::of(loaded, run), &loaded.collider, &mut sprites), sprites }
     }
 }
 

@@ -95,7 +95,7 @@ pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> R
     let rulesets = |flip_mode: bool| -> Result<Vec<_>> {
         let mut scenario = scenario.clone();
         scenario.start.flip_mode = flip_mode;
-        targets.iter().map(|target| Ok((target.clone(), scenario.rules(target)?))).collect()
+        targets.iter().map(|target| Ok((target.clone(), scenario.loaded(target)?))).collect()
     };
     let has_flip_mode = audit.enemies.iter().any(|enemy| enemy.judgement.differs_in_flip_mode);
     let (upright, flipped) = (rulesets(false)?, if has_flip_mode { rulesets(true)? } else { Vec::new() });
@@ -169,7 +169,7 @@ fn enemy_rows(enemies: &[&AuditedEnemy]) -> Vec<Row> {
 
 pub(super) fn survey(strat: &Strat, scenario: &Scenario, survey: &Survey) -> Result<Report> {
     let remarks = [
-        (&survey.visited[0], "Not searched: nothing here is treated differently by these targets."),
+        (&survey.visited[0], "Not searched: nothing here is treated differently by these versions."),
         (&survey.visited[1], "Every crossing that was tried here is proved alike."),
         (&survey.rooms_without_crossing, "Not searched: this room may differ, but has fewer than two openings."),
     ];

@@ -61,7 +61,7 @@ pub(crate) fn map(
     let shrink = [1, 2, 4, 8].into_iter().find(|shrink| longest * ROOM_WIDTH / shrink <= WIDEST).unwrap_or(40);
     let (w, h) = (ROOM_WIDTH * scale / shrink, ROOM_HEIGHT * scale / shrink);
     let mut whole = Image::filled(columns.len() as i32 * w, rows.len() as i32 * h, BACKGROUND);
-    let (rules, mut shown) = (scenario.rules(target)?, Vec::new());
+    let (loaded, mut shown) = (scenario.loaded(target)?, Vec::new());
     let findings: Vec<(usize, &Finding)> = (1..).zip(playtest.iter().flat_map(|playtest| &playtest.findings)).collect();
     for &room in rooms {
         let mut image = Backdrops::new(scenario, std::slice::from_ref(target)).screen(room, 0)?.scaled(scale);
@@ -72,8 +72,8 @@ pub(crate) fn map(
             Some(None) => image.fill(image.area(), PANEL.with_alpha(130)),
             None => {}
         }
-        let shapes = Shot::of_room(&rules, room)?.shapes;
-        draw_shapes(&mut image, &shapes, &rules.collider, scale, Layers::ALL);
+        let shapes = Shot::of_room(&loaded, room)?.shapes;
+        draw_shapes(&mut image, &shapes, &loaded.collider, scale, Layers::ALL);
         shown.extend(shapes);
         let here = || findings.iter().filter(|(_, finding)| finding.room == Some(room));
         here().filter_map(|(_, finding)| finding.at).for_each(|at| ring(&mut image, at, scale));
@@ -129,12 +129,12 @@ pub(crate) fn finding(scenario: &Scenario, playtest: &Playtest, finding: &Findin
     }
     let played =
         finding.inputs.as_ref().map(|inputs| Film::of_ending(scenario, target, inputs, PATH_FRAMES)).transpose()?;
-    let rules = scenario.rules(target)?;
+    let loaded = scenario.loaded(target)?;
     let last = played.as_ref().and_then(|film| film.shots.iter().rfind(|shot| shot.room == room).cloned());
-    let shot = last.map_or_else(|| Shot::of_room(&rules, room), Ok)?;
+    let shot = last.map_or_else(|| Shot::of_room(&loaded, room), Ok)?;
     let mut image = Backdrops::new(scenario, std::slice::from_ref(target)).screen(room, shot.camera)?.scaled(SCALE);
     played.iter().for_each(|film| draw_path(&mut image, film, (room, shot.camera), SCALE, 2, SKY));
-    draw_shapes(&mut image, &shot.on_screen(), &rules.collider, SCALE, Layers::ALL);
+    draw_shapes(&mut image, &shot.on_screen(), &loaded.collider, SCALE, Layers::ALL);
     finding.at.into_iter().for_each(|at| ring(&mut image, at - Point::new(0, shot.camera), SCALE));
     let mut legend = legend(shot.shapes.iter(), has_spikes(scenario, &[room]));
     legend.extend(finding.at.map(|_| (YELLOW, "the place".into())));

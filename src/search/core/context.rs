@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::budget::Budget;
-use super::problem::{Cursor, Problem, Status};
+use super::problem::{Cursor, Goal, Problem, Status};
 use super::tables::Tables;
 use crate::base::parallel;
 use crate::game::keys::Keys;
-use crate::game::{Event, Rules};
+use crate::game::{Event, LoadedLevel};
 
 /// Lengths here count from `start`.
 pub(crate) struct Context {
@@ -57,13 +57,18 @@ impl Context {
         self.narrowed(self.tables.without_the_story(), self.problem.clone())
     }
 
+    /// The same search from a later point of a route.
+    pub fn going_on_from(self: &Arc<Self>, start: Cursor) -> Self {
+        Self { start, ..self.narrowed(self.tables.clone(), self.problem.clone()) }
+    }
+
     pub fn without_deaths(self: &Arc<Self>) -> Self {
         self.narrowed(self.tables.clone(), Problem { allows_deaths: false, ..self.problem.clone() })
     }
 
     #[inline]
-    pub fn rules(&self) -> &Rules {
-        &self.tables.rules
+    pub fn loaded(&self) -> &LoadedLevel {
+        &self.tables.loaded
     }
 
     /// `job` of each item, in order, on the threads that this search may use.
@@ -84,7 +89,7 @@ impl Context {
         if let Some(whole) = &self.whole {
             return whole.offer(route);
         }
-        let (frames, status) = self.start.clone().follow(self.rules(), &self.problem, route);
+        let (frames, status) = self.start.clone().follow(self.loaded(), &self.problem, route);
         self.budget.count(frames, 0);
         let mut best = self.best.lock().unwrap_or_else(PoisonError::into_inner);
         let is_better = status == Status::Arrives
@@ -108,6 +113,10 @@ impl Context {
 
     pub fn raise_lower_bound(&self, frames: u32) {
         self.lower_bound.fetch_max(frames.min(self.upper_bound() + 1), Relaxed);
+    }
+
+    pub fn is_a_whole_trial(&self) -> bool {
+        self.problem.goal == Goal::Finish && self.start.state.world.progress.trial.is_some()
     }
 
     pub fn is_proved(&self) -> bool {

@@ -251,35 +251,35 @@ impl<'a> Frontier<'a> {
     /// Clears what no later frame can read, so that states which differ only in that are one.
     #[inline]
     fn normalise(&self, world: &World, player: &mut Player) {
-        let rules = self.context.rules();
-        let stage = rules.stage(world.scene.stage);
+        let loaded = self.context.loaded();
+        let stage = loaded.stage(world.scene.stage);
         // On 2.2 both outlive a death, and may be read in the room of the respawn.
         let may_respawn = self.problem.allows_deaths;
         // A script may take the player to a room where either is read.
         if world.progress.script.is_running || world.progress.cutscene.cue != 0 {
             return;
         }
-        if !stage.has_carriers && (!may_respawn || rules.physics.has(Switch::RespawnResetsAim)) {
+        if !stage.has_carriers && (!may_respawn || loaded.physics.has(Switch::RespawnResetsAim)) {
             player.aim_y = player.at.y;
         }
-        if rules.physics.has(Switch::FootingIgnoresSpeed) || (stage.one_ways.is_none() && !may_respawn) {
+        if loaded.physics.has(Switch::FootingIgnoresSpeed) || (stage.one_ways.is_none() && !may_respawn) {
             player.last_heading_right = Some(false);
         }
     }
 
     fn expand<G: Heuristic>(&self, guide: &G, nodes: &[Node]) -> Children {
-        let (rules, problem, frame) = (self.context.rules(), self.problem, self.frame + 1);
+        let (loaded, problem, frame) = (self.context.loaded(), self.problem, self.frame + 1);
         let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
         let (mut world, mut last, mut frames) = (self.setting(&nodes[0]).world.clone(), 0, 0);
         let slot = self.frame as usize % RECENT;
         for nodes in nodes.chunk_by(|a, b| a.key.setting == b.key.setting) {
             // The world is stepped once for all its players who touch nothing: by the first of them.
             let (from, mut untouched) = (self.setting(&nodes[0]), None::<usize>);
-            let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(rules, &from.world)).flatten();
+            let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(loaded, &from.world)).flatten();
             for node in nodes {
                 let before = node.player();
                 let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.surfaces(&before)?)));
-                let keys = combinations(problem.keys_to_try(rules, &from.world, &before));
+                let keys = combinations(problem.keys_to_try(loaded, &from.world, &before));
                 for keys in keys.filter(|&keys| guide.tries(&from.world, &before, keys)) {
                     let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else {
                         continue;
@@ -292,15 +292,15 @@ impl<'a> Frontier<'a> {
                     let alone = in_the_open.and_then(|(space, surfaces)| space.play(before, surfaces, keys));
                     let shared = alone.as_ref().zip(untouched).and_then(|((player, step), index)| {
                         let (world, mut leg) = (&children.settings[index].world, leg);
-                        let played = PlayedFrame { rules, before: &before, keys, world, player, step };
-                        let goes_on = problem.judge(rules, world, player, step, &mut leg) == Status::GoesOn;
+                        let played = PlayedFrame { loaded, before: &before, keys, world, player, step };
+                        let goes_on = problem.judge(loaded, world, player, step, &mut leg) == Status::GoesOn;
                         (goes_on && leg == from.leg && !problem.forbids(&played)).then_some((*player, index))
                     });
                     if let Some(shared) = shared {
                         (player, last) = shared;
                     } else {
                         world.clone_from(&from.world);
-                        let (status, step) = problem.play(rules, &mut world, &mut player, keys, &mut leg);
+                        let (status, step) = problem.play(loaded, &mut world, &mut player, keys, &mut leg);
                         match status {
                             Status::Avoids(event) => self.context.avoid(event),
                             Status::Arrives if children.arrival.is_none_or(|(least, _)| effort < least) => {

@@ -8,11 +8,11 @@ use super::hands::{HeldKeys, combinations};
 use super::problem::{Cursor, Problem, Status};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 
 /// The length of a shortest route, and the number of states that were visited.
-pub(crate) fn shortest(rules: &Rules, start: &State, problem: &Problem) -> (Option<u32>, u64) {
-    let (Cursor { leg, .. }, status) = Cursor::begin(rules, problem, start.clone());
+pub(crate) fn shortest(loaded: &LoadedLevel, start: &State, problem: &Problem) -> (Option<u32>, u64) {
+    let (Cursor { leg, .. }, status) = Cursor::begin(loaded, problem, start.clone());
     if status == Status::Arrives {
         return (Some(0), 0);
     }
@@ -30,8 +30,8 @@ pub(crate) fn shortest(rules: &Rules, start: &State, problem: &Problem) -> (Opti
                 let Some((held, changes)) = problem.hands.press(*held, *changes, keys) else { continue };
                 let (mut player, mut leg) = (Player::unpack(*packed), *leg);
                 world.clone_from(from);
-                let step = rules.step_with(&mut world, &mut player, keys, &mut ());
-                match problem.judge(rules, &world, &player, &step, &mut leg) {
+                let step = loaded.step_with(&mut world, &mut player, keys, &mut ());
+                match problem.judge(loaded, &world, &player, &step, &mut leg) {
                     Status::Arrives => return (Some(frame), visited),
                     Status::GoesOn => {
                         let shared: Arc<_> = worlds.get(&world).cloned().unwrap_or_else(|| Arc::new(world.clone()));

@@ -10,7 +10,7 @@ use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::tricks::{PlayedFrame, Trick};
 use crate::game::world::World;
-use crate::game::{Event, Rules, State, Step};
+use crate::game::{Event, LoadedLevel, State, Step};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Item {
@@ -181,23 +181,23 @@ impl Problem {
     }
 
     /// Whether a route may go in by a room's number. A tower may count as another room once it is entered.
-    pub(crate) fn may_enter(&self, rules: &Rules, room: RoomPos) -> bool {
-        self.allows_room(rules.level.room(room).and_then(|room| room.tower).map_or(room, |tower| tower.counts_as))
+    pub(crate) fn may_enter(&self, loaded: &LoadedLevel, room: RoomPos) -> bool {
+        self.allows_room(loaded.level.room(room).and_then(|room| room.tower).map_or(room, |tower| tower.counts_as))
     }
 
     /// The keys that can make a difference on the coming frame.
     #[inline]
-    pub(crate) fn keys_to_try(&self, rules: &Rules, world: &World, player: &Player) -> Keys {
+    pub(crate) fn keys_to_try(&self, loaded: &LoadedLevel, world: &World, player: &Player) -> Keys {
         let all = (Keys::LEFT | Keys::RIGHT | Keys::FLIP).with(Keys::KILL, self.allows_deaths);
         // Limited hands may have to press a key early, or keep it down.
         let own = if self.hands.have_memory() { all } else { keys_that_act(player, self.allows_deaths) };
-        own | rules.keys_for_the_story(world, player)
+        own | loaded.keys_for_the_story(world, player)
             | Keys::NONE.with(Keys::ENTER, self.hands.have_memory() && world.progress.cutscene.holds_enter)
     }
 
     /// Judges the frame that has just been played, and counts the places that it met.
     #[inline]
-    pub fn judge(&self, rules: &Rules, world: &World, player: &Player, step: &Step, leg: &mut Leg) -> Status {
+    pub fn judge(&self, loaded: &LoadedLevel, world: &World, player: &Player, step: &Step, leg: &mut Leg) -> Status {
         if (player.is_dead() && !self.allows_deaths)
             || (step.entered_room && !self.allows_room(world.scene.room))
             || self.avoid.iter().any(|place| place.is_met(world, player, step))
@@ -220,7 +220,7 @@ impl Problem {
             }
             _ if step.finished || (step.entered_room && self.ends_on_entering(world.scene.room)) => Status::Ends,
             Some(event) => Status::Avoids(event),
-            None if step.entered_room => rules.dead_end(world).map_or(Status::GoesOn, Status::Avoids),
+            None if step.entered_room => loaded.dead_end(world).map_or(Status::GoesOn, Status::Avoids),
             None => Status::GoesOn,
         }
     }
@@ -234,20 +234,20 @@ impl Problem {
     #[inline]
     pub(crate) fn play(
         &self,
-        rules: &Rules,
+        loaded: &LoadedLevel,
         world: &mut World,
         player: &mut Player,
         keys: Keys,
         leg: &mut Leg,
     ) -> (Status, Step) {
         let before = *player;
-        let step = rules.step_with(world, player, keys, &mut ());
-        if self.forbids(&PlayedFrame { rules, before: &before, keys, world, player, step: &step }) {
+        let step = loaded.step_with(world, player, keys, &mut ());
+        if self.forbids(&PlayedFrame { loaded, before: &before, keys, world, player, step: &step }) {
             return (Status::Ends, step);
         } else if step.touched_checkpoint && !self.allows_deaths {
-            rules.leave_checkpoints_unlit(world);
+            loaded.leave_checkpoints_unlit(world);
         }
-        (self.judge(rules, world, player, &step, leg), step)
+        (self.judge(loaded, world, player, &step, leg), step)
     }
 }
 
@@ -262,38 +262,38 @@ pub(crate) struct Cursor {
 
 impl Cursor {
     /// The start of a route, and whether it has arrived already.
-    pub fn begin(rules: &Rules, problem: &Problem, state: State) -> (Self, Status) {
+    pub fn begin(loaded: &LoadedLevel, problem: &Problem, state: State) -> (Self, Status) {
         let (mut leg, step) = (0, Step { entered_room: true, ..Step::default() });
-        let status = problem.judge(rules, &state.world, &state.player, &step, &mut leg);
+        let status = problem.judge(loaded, &state.world, &state.player, &step, &mut leg);
         (Self { state, leg, held: HeldKeys::default(), changes: 0 }, status)
     }
 
     /// Plays opening inputs, which may use any keys and any trick. Returns how many were played, and the last one's status.
-    pub fn open(&mut self, rules: &Rules, problem: &Problem, opening: &[Keys]) -> (usize, Status) {
+    pub fn open(&mut self, loaded: &LoadedLevel, problem: &Problem, opening: &[Keys]) -> (usize, Status) {
         let played =
-            self.follow(rules, &Problem { hands: Hands::default(), without: Vec::new(), ..problem.clone() }, opening);
+            self.follow(loaded, &Problem { hands: Hands::default(), without: Vec::new(), ..problem.clone() }, opening);
         self.held = problem.hands.held_after(opening);
         played
     }
 
     #[inline]
-    pub fn play(&mut self, rules: &Rules, problem: &Problem, keys: Keys) -> Status {
+    pub fn play(&mut self, loaded: &LoadedLevel, problem: &Problem, keys: Keys) -> Status {
         let Some(hands) = problem.hands.press(self.held, self.changes, keys) else { return Status::Ends };
         (self.held, self.changes) = hands;
-        problem.play(rules, &mut self.state.world, &mut self.state.player, keys, &mut self.leg).0
+        problem.play(loaded, &mut self.state.world, &mut self.state.player, keys, &mut self.leg).0
     }
 
     /// Plays keys for as long as the route goes on. Returns how many were played, and the last one's status.
-    pub fn follow(&mut self, rules: &Rules, problem: &Problem, keys: &[Keys]) -> (usize, Status) {
-        let mut statuses = (1..).zip(keys).map(|(played, &keys)| (played, self.play(rules, problem, keys)));
+    pub fn follow(&mut self, loaded: &LoadedLevel, problem: &Problem, keys: &[Keys]) -> (usize, Status) {
+        let mut statuses = (1..).zip(keys).map(|(played, &keys)| (played, self.play(loaded, problem, keys)));
         statuses.find(|(_, status)| *status != Status::GoesOn).unwrap_or((keys.len(), Status::GoesOn))
     }
 
     /// This point, and the one after each of `keys`.
-    pub fn along(&self, rules: &Rules, problem: &Problem, keys: &[Keys]) -> Vec<Self> {
+    pub fn along(&self, loaded: &LoadedLevel, problem: &Problem, keys: &[Keys]) -> Vec<Self> {
         let mut cursor = self.clone();
         let later = keys.iter().map(|&keys| {
-            cursor.play(rules, problem, keys);
+            cursor.play(loaded, problem, keys);
             cursor.clone()
         });
         [self.clone()].into_iter().chain(later).collect()

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::xset::{Rows, XSet, YS};
 use crate::base::geometry::{PLAYER_BOX, Point, Rect};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::level::start::Facing;
 use crate::game::player::Player;
 use crate::pixel::collide::Collider;
@@ -36,40 +36,40 @@ impl<K: Eq + Hash, V> Cache<K, V> {
     }
 }
 
-/// The rules that searches play by, and what they have worked out from them.
+/// The level that searches play, and what they have worked out about it.
 #[derive(Debug)]
 pub(crate) struct Tables {
-    pub rules: Arc<Rules>,
+    pub loaded: Arc<LoadedLevel>,
     terrains: Arc<Cache<(u16, bool), Terrain>>,
     hit_tables: Arc<Cache<Body, HitTable>>,
     without_the_story: OnceLock<Arc<Tables>>,
 }
 
 impl Tables {
-    pub fn new(rules: Arc<Rules>) -> Arc<Self> {
+    pub fn new(loaded: Arc<LoadedLevel>) -> Arc<Self> {
         Arc::new(Self {
-            rules,
+            loaded,
             terrains: Arc::default(),
             hit_tables: Arc::default(),
             without_the_story: OnceLock::new(),
         })
     }
 
-    /// The same, for rules by which touching a script box, a trinket, a tower or the like ends the run. Only scripts add
+    /// The same, for a level in which touching a script box, a trinket, a tower or the like ends the run. Only scripts add
     /// stages, so the two number theirs alike.
     pub(crate) fn without_the_story(&self) -> Arc<Self> {
         let make = || {
-            let mut rules = self.rules.with_physics(self.rules.physics);
-            (rules.plays_story, rules.stops_at_towers) = (false, true);
+            let mut loaded = self.loaded.with_physics(self.loaded.physics);
+            (loaded.plays_story, loaded.stops_at_towers) = (false, true);
             let (terrains, hit_tables) = (self.terrains.clone(), self.hit_tables.clone());
-            Arc::new(Self { rules: Arc::new(rules), terrains, hit_tables, without_the_story: OnceLock::new() })
+            Arc::new(Self { loaded: Arc::new(loaded), terrains, hit_tables, without_the_story: OnceLock::new() })
         };
         self.without_the_story.get_or_init(make).clone()
     }
 
     pub(crate) fn terrain(&self, stage: u16, has_prize_tile: bool) -> Arc<Terrain> {
         self.terrains.get((stage, has_prize_tile), || {
-            let stage = self.rules.stage(stage);
+            let stage = self.loaded.stage(stage);
             let walls = stage.walls(has_prize_tile);
             Terrain {
                 walls: rows_where(|player| walls.touch(player)),

@@ -21,7 +21,7 @@ use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::terrain::{Spikes, Walls};
 use crate::game::world::{EntityState, World};
-use crate::game::{Rules, Step};
+use crate::game::{LoadedLevel, Step};
 use crate::pixel::collide::Collider;
 
 #[derive(Debug)]
@@ -46,11 +46,11 @@ impl Hooks for AtContact {
 impl Timeline {
     /// The step of a relaxed world, and the world after it. `None` if the coming frame acts on a player wherever they are.
     pub fn relaxed(context: &Context, world: &World, leg: Leg) -> Option<(Self, World)> {
-        let (rules, problem) = (context.rules(), &context.problem);
-        (rules.pending(world) == Pending::Nothing).then_some(())?;
+        let (loaded, problem) = (context.loaded(), &context.problem);
+        (loaded.pending(world) == Pending::Nothing).then_some(())?;
         let end = problem.end_of(leg).filter(|end| end.room == world.scene.room);
         let prize = end.and_then(|end| end.touching);
-        let (mut timeline, at_contact, next) = Self::new(rules, world, |thing| acts(rules, thing, prize))?;
+        let (mut timeline, at_contact, next) = Self::new(loaded, world, |thing| acts(loaded, thing, prize))?;
         // A place on the way changes the leg, and one to avoid ends the route. The goal's own area is read off the rows.
         let places = problem.avoid.iter().copied().chain(end.filter(|_| leg < problem.last_leg()));
         timeline
@@ -58,15 +58,15 @@ impl Timeline {
             .extend(places.filter(|place| place.room == world.scene.room).filter_map(|place| place.area));
         timeline.near_things.sort_unstable_by_key(|area| (area.y, area.x, area.w, area.h));
         timeline.near_things.dedup();
-        let lethal = rules.enemies(&at_contact).filter(|(enemy, ..)| !enemy.harmless);
+        let lethal = loaded.enemies(&at_contact).filter(|(enemy, ..)| !enemy.harmless);
         timeline.enemies = lethal.map(|(enemy, at, cell)| (at, context.tables.hit_table(enemy.body(cell)))).collect();
         Some((timeline, next))
     }
 
     /// The step with no enemies, the world as touches are tested, and the world after it.
-    fn new(rules: &Rules, world: &World, acts: impl Fn(&Thing) -> bool + Copy) -> Option<(Self, World, World)> {
-        let (stage, mut next, mut at_contact) = (rules.stage(world.scene.stage), world.clone(), AtContact(None));
-        rules.idle(&mut next, Point::default(), &mut at_contact);
+    fn new(loaded: &LoadedLevel, world: &World, acts: impl Fn(&Thing) -> bool + Copy) -> Option<(Self, World, World)> {
+        let (stage, mut next, mut at_contact) = (loaded.stage(world.scene.stage), world.clone(), AtContact(None));
+        loaded.idle(&mut next, Point::default(), &mut at_contact);
         let at_contact = at_contact.0?;
 
         let mut clear_of_edges = IN_ROOM;
@@ -78,10 +78,10 @@ impl Timeline {
             clear_of_edges = CLEAR_OF_WARP_LINES;
         }
         let mut things: Vec<Rect> =
-            [world, &at_contact].into_iter().flat_map(|world| areas_that_act(rules, world, acts)).collect();
+            [world, &at_contact].into_iter().flat_map(|world| areas_that_act(loaded, world, acts)).collect();
         if stage.one_ways.is_some() {
             let tiles =
-                rules.room(world.scene.stage).placed_tiles().filter(|(_, tile)| matches!(tile, Tile::OneWay(_)));
+                loaded.room(world.scene.stage).placed_tiles().filter(|(_, tile)| matches!(tile, Tile::OneWay(_)));
             things.extend(tiles.map(|(at, _)| Rect::sized(at, TILE, TILE).grown(0, 1)));
         }
         let near_things = things.into_iter().map(|area| area.offsets_touching(PLAYER_BOX)).collect();
@@ -124,12 +124,12 @@ pub(crate) struct OpenSpace<'a> {
 
 impl<'a> OpenSpace<'a> {
     /// `None` if the coming frame may read or change a player wherever they are.
-    pub fn of(rules: &'a Rules, world: &World) -> Option<Self> {
-        let (progress, stage) = (&world.progress, rules.stage(world.scene.stage));
+    pub fn of(loaded: &'a LoadedLevel, world: &World) -> Option<Self> {
+        let (progress, stage) = (&world.progress, loaded.stage(world.scene.stage));
         let is_only_timed = progress.trial.is_none_or(|trial| trial.countdown == 0 && trial.par_in != Some(0));
         let is_plain = is_only_timed && progress.cutscene.push == 0 && world.crew.is_empty() && !world.scene.has_ghosts;
-        (is_plain && rules.pending(world) <= Pending::Clock).then_some(())?;
-        let (timeline, at_contact, _) = Timeline::new(rules, world, |thing| !matches!(thing, Thing::Enemy(_)))?;
+        (is_plain && loaded.pending(world) <= Pending::Clock).then_some(())?;
+        let (timeline, at_contact, _) = Timeline::new(loaded, world, |thing| !matches!(thing, Thing::Enemy(_)))?;
         let enemies = at_contact.entities.iter().filter(|entity| matches!(entity.state, EntityState::Enemy(_)));
         let near_enemies = enemies.map(|enemy| stage.area(enemy).offsets_touching(PLAYER_BOX)).collect();
         Some(Self { timeline, near_enemies, walls: stage.walls(world.scene.has_prize_tile), spikes: &stage.spikes })
@@ -165,13 +165,13 @@ impl<'a> OpenSpace<'a> {
 }
 
 /// Whether a thing can change a relaxed route that is on its way to touch `prize`.
-fn acts(rules: &Rules, thing: &Thing, prize: Option<Item>) -> bool {
-    match rules.influence(thing) {
+fn acts(loaded: &LoadedLevel, thing: &Thing, prize: Option<Item>) -> bool {
+    match loaded.influence(thing) {
         Influence::Nothing => prize == Some(Item::Trinket) && matches!(thing, Thing::Trinket { .. }),
         Influence::Harm => false,
         // No relaxed route dies, so none needs a checkpoint.
         Influence::Checkpoint(_) => prize == Some(Item::Checkpoint),
-        Influence::Wrap => rules.physics.has(Switch::LegacyWarpLines),
+        Influence::Wrap => loaded.physics.has(Switch::LegacyWarpLines),
         Influence::Wall
         | Influence::Obstacle
         | Influence::Platform(_)
@@ -184,11 +184,11 @@ fn acts(rules: &Rules, thing: &Thing, prize: Option<Item>) -> bool {
 }
 
 fn areas_that_act<'a>(
-    rules: &'a Rules,
+    loaded: &'a LoadedLevel,
     world: &'a World,
     acts: impl Fn(&Thing) -> bool + Copy + 'a,
 ) -> impl Iterator<Item = Rect> + 'a {
-    let (stage, things) = (rules.stage(world.scene.stage), &rules.room(world.scene.stage).things);
+    let (stage, things) = (loaded.stage(world.scene.stage), &loaded.room(world.scene.stage).things);
     let entities = world.entities.iter().filter(|entity| entity.state != EntityState::Gone).filter_map(move |entity| {
         let role = stage.role(entity);
         // A line reaches a little past its box, and a platform may be felt partway through its frame.

@@ -103,13 +103,13 @@ pub(crate) struct WorldKey {
 
 impl SearchParams {
     pub fn new(context: &Arc<Context>, problem: &Problem, purpose: Purpose) -> Self {
-        let relevant = RelevantFlags::assumed(&context.rules().level);
+        let relevant = RelevantFlags::assumed(&context.loaded().level);
         Self { context: context.clone(), problem: problem.clone(), purpose, relevant, is_goal: None }
     }
 
     #[inline]
     pub fn world_key(&self, world: &World, leg: Leg) -> WorldKey {
-        let (level, World { scene, progress, .. }) = (&*self.context.rules().level, world);
+        let (level, World { scene, progress, .. }) = (&*self.context.loaded().level, world);
         let crew = (progress.aboard, progress.companion, progress.escorted);
         let chapter =
             (progress.alt_state, progress.in_final_level, progress.in_final_stretch, progress.teleport.script);

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::cells::is_held;
 use crate::game::keys::Keys;
-use crate::game::{Death, Rules, State};
+use crate::game::{Death, LoadedLevel, State};
 use crate::search::core::random_play::RandomPlayer;
 
 /// A player who lives this many frames after a respawn has had a chance.
@@ -14,13 +14,13 @@ pub(crate) const CHANCE: u32 = 45;
 const MOST_STATES: usize = 30_000;
 
 /// Nearly every checkpoint is sound, and a little play shows that at a small part of the cost of the search.
-fn gets_away_by_chance(rules: &Rules, start: &State, frames: &mut u64) -> bool {
+fn gets_away_by_chance(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> bool {
     let mut rng = Rng::with_seed(0);
     (0..200).any(|_| {
         let (mut state, mut pilot) = (start.clone(), RandomPlayer::new(&mut rng, &start.player));
         (0..CHANCE).all(|_| {
             let keys = pilot.keys(&mut rng, &state.player, || None);
-            rules.step(&mut state, keys);
+            loaded.step(&mut state, keys);
             *frames += 1;
             !state.player.is_dead()
         })
@@ -28,8 +28,8 @@ fn gets_away_by_chance(rules: &Rules, start: &State, frames: &mut u64) -> bool {
 }
 
 /// What kills, if from this state every life is short whatever is pressed, for ever, and reaches nothing.
-pub(crate) fn killer(rules: &Rules, start: &State, frames: &mut u64) -> Option<Death> {
-    if gets_away_by_chance(rules, start, frames) {
+pub(crate) fn killer(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> Option<Death> {
+    if gets_away_by_chance(loaded, start, frames) {
         return None;
     }
     let mut killer = None;
@@ -42,7 +42,7 @@ pub(crate) fn killer(rules: &Rules, start: &State, frames: &mut u64) -> Option<D
         let choices = steering.iter().rev().flat_map(|&keys| [keys | Keys::FLIP, keys]);
         for keys in suicide.into_iter().chain(choices) {
             let mut next = state.clone();
-            let step = rules.step(&mut next, keys);
+            let step = loaded.step(&mut next, keys);
             *frames += 1;
             let has_gained = next.world.progress.trinkets != start.world.progress.trinkets || step.finished;
             let (scene, first) = (&next.world.scene, &start.world.scene);

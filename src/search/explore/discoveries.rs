@@ -96,10 +96,10 @@ impl Observer {
     pub fn play(&mut self, params: &SearchParams, state: &mut State, keys: Keys, path: impl Fn() -> Path) -> Step {
         let pickups = |world: &World| [world.progress.crewmates.taken, world.progress.trinkets.taken].map(bits);
         let (before, was_dead, last_room) = (pickups(&state.world), state.player.is_dead(), state.world.scene.room);
-        let (rules, mut notes) = (params.context.rules(), Vec::new());
+        let (loaded, mut notes) = (params.context.loaded(), Vec::new());
         let step = match is_held(&state.world) {
-            true => rules.step_noting(state, keys, &mut (), &mut notes),
-            false => rules.step(state, keys),
+            true => loaded.step_noting(state, keys, &mut (), &mut notes),
+            false => loaded.step(state, keys),
         };
         let (State { world, player }, after, room) = (&*state, pickups(&state.world), state.world.scene.room);
         if before != after {
@@ -107,7 +107,7 @@ impl Observer {
             let goals = crew.map(Objective::Crewmate).chain(trinkets.map(Objective::Trinket));
             goals.for_each(|goal| _ = self.found.reach(goal, path()));
         }
-        let dead_end = step.entered_room.then(|| rules.dead_end(world)).flatten();
+        let dead_end = step.entered_room.then(|| loaded.dead_end(world)).flatten();
         if step.finished {
             self.found.reach(Objective::Finish, path());
         } else if let Some(event) = step.event.or(dead_end) {
@@ -159,7 +159,7 @@ impl Discoveries {
         Observer { found, revivals, .. }: Observer,
         frames: &mut u64,
     ) {
-        let rules = params.context.rules();
+        let loaded = params.context.loaded();
         for (goal, path) in found.goals {
             if self.reach(goal, path) {
                 self.latest = *self.effort.entry(goal).or_insert(*frames);
@@ -173,14 +173,14 @@ impl Discoveries {
             let is_here = |other: &Respawn| (other.room, other.at) == (respawn.room, respawn.at);
             if self.tested.insert((respawn, is_same_room))
                 && !self.death_loops.iter().any(|known| is_here(&known.respawn))
-                && let Some(killer) = death_loop::killer(rules, &revival.state, frames)
+                && let Some(killer) = death_loop::killer(loaded, &revival.state, frames)
             {
                 self.death_loops.push(DeathLoop { respawn, killer, trail: revival.trail.clone() });
             }
             let World { scene, entities, blocks, progress, .. } = &revival.state.world;
             let gone = entities.iter().filter(|entity| entity.state == EntityState::Gone).count();
             let room = (scene.stage, scene.wraps_x, scene.wraps_y, gone, blocks.triggers().count());
-            let inventory = params.relevant.inventory(&rules.level, progress);
+            let inventory = params.relevant.inventory(&loaded.level, progress);
             if self.kinds_of_revival.insert(digest((respawn.room, respawn.at, inventory, room))) {
                 self.revivals.push(revival);
             }

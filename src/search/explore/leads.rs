@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::inventory::members;
 use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::world::World;
 use crate::search::core::xset::{Rows, meets};
@@ -32,9 +32,9 @@ pub(super) struct RoomMap {
 }
 
 impl RoomMap {
-    pub fn new(rules: &Rules, map: &LevelMap, world: &World) -> Self {
-        let (room, is_tower) = (world.scene.room, rules.room(world.scene.stage).tower.is_some());
-        let landmarks = if is_tower { Vec::new() } else { landmarks(rules, world) };
+    pub fn new(loaded: &LoadedLevel, map: &LevelMap, world: &World) -> Self {
+        let (room, is_tower) = (world.scene.room, loaded.room(world.scene.stage).tower.is_some());
+        let landmarks = if is_tower { Vec::new() } else { landmarks(loaded, world) };
         let landmarks: Vec<_> = landmarks.into_iter().take(LandmarkSet::BITS as usize).collect();
         let nav_grids = landmarks.iter().map(|_| OnceLock::new()).collect();
         let layout = (!is_tower).then(|| map.layout(room, &world.progress));
@@ -48,18 +48,18 @@ impl RoomMap {
         passing.fold(0, |set, bit| set | bit)
     }
 
-    pub fn nav_grid(&self, rules: &Rules, landmark: usize) -> Option<&NavGrid> {
+    pub fn nav_grid(&self, loaded: &LoadedLevel, landmark: usize) -> Option<&NavGrid> {
         let (layout, goal) = (self.layout.as_ref()?, self.landmarks[landmark].area);
-        Some(self.nav_grids[landmark].get_or_init(|| NavGrid::new(&rules.level, self.room, layout, goal)))
+        Some(self.nav_grids[landmark].get_or_init(|| NavGrid::new(&loaded.level, self.room, layout, goal)))
     }
 
     /// The landmarks that a player who could fly would come to from a position.
-    fn in_reach_of(&self, rules: &Rules, at: Point) -> LandmarkSet {
+    fn in_reach_of(&self, loaded: &LoadedLevel, at: Point) -> LandmarkSet {
         let Some(layout) = self.layout.as_ref().filter(|_| COVERED.contains(at)) else { return 0 };
         let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
         let known = parts.iter().find(|(part, _)| meets(part, Rect::sized(at, 1, 1))).map(|(_, set)| *set);
         known.unwrap_or_else(|| {
-            let part = RoomFlood::flying_from(&rules.level, self.room, layout.clone(), at).visited;
+            let part = RoomFlood::flying_from(&loaded.level, self.room, layout.clone(), at).visited;
             let set = self.those(LandmarkSet::MAX, |landmark| meets(&part, landmark.area));
             parts.push((part, set));
             set
@@ -100,9 +100,9 @@ impl Leads {
         self.map.those(self.live(), |own| own == landmark) != 0
     }
 
-    pub fn update(&mut self, rules: &Rules) {
+    pub fn update(&mut self, loaded: &LoadedLevel) {
         for (at, is_counted) in self.samples.values_mut().filter(|(_, is_counted)| !is_counted) {
-            (self.in_reach, *is_counted) = (self.in_reach | self.map.in_reach_of(rules, *at), true);
+            (self.in_reach, *is_counted) = (self.in_reach | self.map.in_reach_of(loaded, *at), true);
         }
     }
 

@@ -38,7 +38,7 @@ use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
 use crate::game::keys::Keys;
 use crate::game::world::StageId;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 
 /// The frames of play in one region's turn.
 const TURN: usize = 8000;
@@ -51,7 +51,7 @@ type RoomMaps = FxHashMap<(RoomPos, StageId, [bool; 2]), Arc<RoomMap>>;
 fn covering_params(tables: Arc<Tables>, start: State, most_bytes: usize) -> SearchParams {
     let allows_deaths = !start.world.progress.no_death_mode;
     let problem = Problem { allows_deaths, max_frames: limits::FRAMES, ..Problem::new(Goal::Finish) };
-    let start = Cursor::begin(&tables.rules, &problem, start).0;
+    let start = Cursor::begin(&tables.loaded, &problem, start).0;
     let context = Arc::new(Context::new(tables, problem.clone(), start, Budget::new(most_bytes), true));
     SearchParams::new(&context, &problem, Purpose::Cover)
 }
@@ -116,8 +116,8 @@ impl Explorer {
     }
 
     /// One that covers all that can be reached from `start`, and keeps its [`Discoveries`].
-    pub fn covering(rules: Arc<Rules>, start: State, relevant: RelevantFlags, most_bytes: usize) -> Self {
-        Self::new(SearchParams { relevant, ..covering_params(Tables::new(rules), start, most_bytes) })
+    pub fn covering(loaded: Arc<LoadedLevel>, start: State, relevant: RelevantFlags, most_bytes: usize) -> Self {
+        Self::new(SearchParams { relevant, ..covering_params(Tables::new(loaded), start, most_bytes) })
     }
 
     /// Another that covers the same level from elsewhere, until it finishes or comes to a state that passes `is_goal`.
@@ -129,8 +129,8 @@ impl Explorer {
         Self::with_maps(params, self.map.clone(), self.room_maps.clone())
     }
 
-    pub fn rules(&self) -> &Arc<Rules> {
-        &self.params.context.tables.rules
+    pub fn loaded(&self) -> &Arc<LoadedLevel> {
+        &self.params.context.tables.loaded
     }
 
     pub fn start(&self) -> &State {
@@ -141,11 +141,11 @@ impl Explorer {
     fn enter(&mut self, key: &WorldKey, save: SaveState, source: Option<(usize, Option<usize>)>) -> usize {
         let index = *self.by_id.entry(key.region).or_insert(self.regions.len());
         if index == self.regions.len() {
-            let (rules, scene) = (self.params.context.rules(), save.world.scene);
-            let wraps = [scene.wraps_x, scene.wraps_y].map(|wraps| wraps && !rules.stage(scene.stage).has_warp_lines);
+            let (loaded, scene) = (self.params.context.loaded(), save.world.scene);
+            let wraps = [scene.wraps_x, scene.wraps_y].map(|wraps| wraps && !loaded.stage(scene.stage).has_warp_lines);
             let map = self.room_maps.entry((scene.room, scene.stage, wraps));
-            let map = map.or_insert_with(|| Arc::new(RoomMap::new(rules, &self.map, &save.world))).clone();
-            let inventory = self.params.relevant.inventory(&rules.level, &save.world.progress);
+            let map = map.or_insert_with(|| Arc::new(RoomMap::new(loaded, &self.map, &save.world))).clone();
+            let inventory = self.params.relevant.inventory(&loaded.level, &save.world.progress);
             self.regions.push(Region::new(key.region, inventory, Leads::new(map)));
             self.by_room.entry(scene.room).or_default().push(index);
             self.schedule_new_region(source.map(|(source, _)| source));
@@ -163,7 +163,7 @@ impl Explorer {
 
     /// Whether a room is in the Final Level's void, which has no end, and is next to nothing that a route could want.
     fn is_astray(&self, room: RoomPos) -> bool {
-        let is_real = |room: RoomPos| self.rules().level.room(room).is_some_and(|it| it.position == room);
+        let is_real = |room: RoomPos| self.loaded().level.room(room).is_some_and(|it| it.position == room);
         let is_wanted = |room: RoomPos| is_real(room) || self.params.problem.places().any(|place| place.room == room);
         !is_wanted(room) && !Rect::new(-1, -1, 3, 3).points().any(|step| is_wanted(room.step(step.x, step.y)))
     }

@@ -74,7 +74,7 @@ impl<'a> Rollout<'a> {
                 }
             }
             let map = region.leads.map.clone();
-            let nav_grid = lead.and_then(|lead| map.nav_grid(params.context.rules(), lead));
+            let nav_grid = lead.and_then(|lead| map.nav_grid(params.context.loaded(), lead));
             let aim = nav_grid.and_then(|grid| Some((grid, region.archive.nearest(grid)?)));
             region.leads.too_far |= lead.filter(|_| aim.is_none()).map_or(0, |lead| 1 << lead);
             while self.work < work
@@ -99,14 +99,14 @@ impl<'a> Rollout<'a> {
 
     #[inline]
     pub fn play(&mut self, keys: Keys) -> Status {
-        let (rules, problem) = (self.params.context.rules(), &self.params.problem);
+        let (loaded, problem) = (self.params.context.loaded(), &self.params.problem);
         self.keys.push(keys);
         (self.work, self.came_from) = (self.work + 1, self.cursor.state.player.at);
-        let Some(observer) = &mut self.observer else { return self.cursor.play(rules, problem, keys) };
+        let Some(observer) = &mut self.observer else { return self.cursor.play(loaded, problem, keys) };
         let Cursor { state, leg, .. } = &mut self.cursor;
         let step = observer.play(self.params, state, keys, || self.path.then(&self.keys));
         self.work += std::mem::take(&mut observer.extra_work);
-        problem.judge(rules, &state.world, &state.player, &step, leg)
+        problem.judge(loaded, &state.world, &state.player, &step, leg)
     }
 
     /// Plays these keys, or else keeps down those that limited hands cannot let go of yet.
@@ -135,7 +135,7 @@ impl<'a> Rollout<'a> {
 
     /// Plays at random from a save state, for as long as that comes to new cells and stays in the region.
     fn play_at_random(&mut self, region: &mut Region, mut from: SaveState, aim: Option<&NavGrid>) {
-        let (params, rules, leg) = (self.params, self.params.context.rules(), region.id.progress.leg);
+        let (params, loaded, leg) = (self.params, self.params.context.loaded(), region.id.progress.leg);
         self.load(&from, leg);
         let (mut hands, mut stale) = (RandomPlayer::new(&mut region.rng, &from.player), 0);
         let mut from_cell = params.world_key(&from.world, leg).cell(&from.player);
@@ -143,7 +143,7 @@ impl<'a> Rollout<'a> {
         let dies_after = (params.problem.allows_deaths && region.rng.u8(..8) == 0).then(|| region.rng.usize(..30));
         while stale < PATIENCE {
             let State { world, player } = &self.cursor.state;
-            let keys = match rules.keys_for_the_story(world, player) {
+            let keys = match loaded.keys_for_the_story(world, player) {
                 useful if useful.has(Keys::ENTER) && region.rng.u8(..4) == 0 => Keys::ENTER,
                 _ if dies_after == Some(self.keys.len()) => Keys::KILL,
                 _ => hands.keys(&mut region.rng, player, || Some(aim?.keys(player))),
@@ -184,12 +184,12 @@ impl<'a> Rollout<'a> {
 
     /// Makes every move of the grid search from one state.
     fn expand(&mut self, region: &mut Region, from: &SaveState) {
-        let (rules, problem, leg) = (self.params.context.rules(), &self.params.problem, region.id.progress.leg);
+        let (loaded, problem, leg) = (self.params.context.loaded(), &self.params.problem, region.id.progress.leg);
         let (key, mut last_world) = (self.params.world_key(&from.world, leg), from.world.clone());
         // Left with right only ever saves a little.
         let is_plain =
             |keys: &Keys| !keys.has(Keys::LEFT | Keys::RIGHT) && is_sensible(&from.world, &from.player, *keys);
-        for keys in combinations(problem.keys_to_try(rules, &from.world, &from.player)).filter(is_plain) {
+        for keys in combinations(problem.keys_to_try(loaded, &from.world, &from.player)).filter(is_plain) {
             self.load(from, leg);
             let status = self.make_move(region.grid.resolution, keys);
             self.finish_move(region, from, key.cell(&from.player), status, &mut last_world);
@@ -257,7 +257,7 @@ impl<'a> Rollout<'a> {
         status: Status,
         last_world: &mut Arc<World>,
     ) {
-        let (params, rules, State { world, player }) = (self.params, self.params.context.rules(), &self.cursor.state);
+        let (params, loaded, State { world, player }) = (self.params, self.params.context.loaded(), &self.cursor.state);
         let (records_moves, resolution) = (params.purpose == Purpose::MapMoves, region.grid.resolution);
         let (has_left, mut counted) = (world.scene.room != region.id.room, 0);
         let has_departed = has_left || is_scripted(world) || matches!(status, Status::Avoids(_));
@@ -270,7 +270,7 @@ impl<'a> Rollout<'a> {
             }
             // Where the player dies matters only through what they touch as they do.
             let vanished = if resolution > 1 { vanished_platforms(world) } else { 0 };
-            if !region.grid.claim(digest((dead_cell, rules.pending(world) as u8, vanished, player.is_sad)), from.age) {
+            if !region.grid.claim(digest((dead_cell, loaded.pending(world) as u8, vanished, player.is_sad)), from.age) {
                 return;
             }
         }
@@ -311,7 +311,7 @@ impl<'a> Rollout<'a> {
         let is_touching = world.entities.iter().any(|entity| entity.state == EntityState::Item { touched: true })
             || world.progress.script.is_queued
             || world.crew.iter().any(|crewmate| crewmate.touched);
-        let due = (is_touching, rules.keys_for_the_story(world, player).has(Keys::ENTER), world.progress.cutscene.cue);
+        let due = (is_touching, loaded.keys_for_the_story(world, player).has(Keys::ENTER), world.progress.cutscene.cue);
         if region.grid.claim(if due == Default::default() { cell } else { digest((cell, due)) }, age) {
             if **last_world != *world {
                 *last_world = Arc::new(world.clone());

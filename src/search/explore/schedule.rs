@@ -100,7 +100,7 @@ impl Explorer {
         self.strata.push(Stratum { progress: id.progress, depth, work: 0, regions: vec![index] });
         // In the main game a place is best reached without the story, and a finish only through it.
         let shuns_story =
-            |leg| self.params.context.rules().level.has_story && self.params.problem.end_of(leg).is_some();
+            |leg| self.params.context.loaded().level.has_story && self.params.problem.end_of(leg).is_some();
         self.strata.sort_by_key(|&Stratum { progress: ProgressKey { leg, crew, .. }, depth, .. }| {
             Reverse(if shuns_story(leg) { (leg, 0, !depth) } else { (leg, crew, depth) })
         });
@@ -111,9 +111,9 @@ impl Explorer {
 
     /// Works out which leads of a region are most worth following, and their weight.
     fn weigh(&mut self, index: usize) {
-        let (params, rules) = (&self.params, self.params.context.rules());
+        let (params, loaded) = (&self.params, self.params.context.loaded());
         let in_reach = self.regions[index].leads.in_reach;
-        self.regions[index].leads.update(rules);
+        self.regions[index].leads.update(loaded);
         let region @ Region { id, inventory, leads, .. } = &self.regions[index];
         let (progress, is_covering) = (&region.entries[0].world.progress, params.purpose == Purpose::Cover);
         let end = params.problem.end_of(id.progress.leg);
@@ -235,7 +235,7 @@ impl Explorer {
 
     /// In a straight line, round the map's edges too.
     fn rooms_between(&self, from: RoomPos, to: RoomPos) -> u64 {
-        let (columns, rows) = self.rules().level.map_size.unwrap_or_default();
+        let (columns, rows) = self.loaded().level.map_size.unwrap_or_default();
         let steps = |a: i32, b: i32, side: i32| a.abs_diff(b).min((side - (a - b).abs()).unsigned_abs());
         steps(from.x, to.x, columns).max(steps(from.y, to.y, rows)).into()
     }

@@ -88,7 +88,7 @@ struct Incumbent {
 impl Beam<'_> {
     fn incumbent(&self) -> Option<Incumbent> {
         let (context, keys) = (&*self.params.context, self.params.context.best()?.to_vec());
-        let points = context.start.along(context.rules(), &self.params.problem, &keys);
+        let points = context.start.along(context.loaded(), &self.params.problem, &keys);
         let open = points.iter().enumerate().take(keys.len() + 1 - self.fixed_ending.max(1));
         let frames = open
             .map(|(frame, Cursor { state, leg, .. })| (pose_key(&state.world, *leg, &state.player), frame))

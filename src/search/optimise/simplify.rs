@@ -2,7 +2,7 @@
 //!
 //! A rewrite is kept only if the simulator plays it to the goal, or to the very state that the route had.
 
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 use crate::search::core::hands::effort;
 use crate::search::core::problem::{Cursor, Problem, Status};
@@ -28,7 +28,7 @@ fn rewrites(keys: &[Keys]) -> [Vec<Keys>; 5] {
 }
 
 struct Simplifier<'a> {
-    rules: &'a Rules,
+    loaded: &'a LoadedLevel,
     problem: &'a Problem,
     route: Vec<Keys>,
     /// The point before each frame.
@@ -50,7 +50,7 @@ impl Simplifier<'_> {
         let keys = rewrite.iter().chain(self.route[end..].iter().take(PATIENCE));
         let verdict = (first + 1..).zip(keys).find_map(|(frame, &keys)| {
             self.spent += 1;
-            match self.scratch.play(self.rules, self.problem, keys) {
+            match self.scratch.play(self.loaded, self.problem, keys) {
                 Status::GoesOn => (frame >= end && self.scratch == self.points[frame]).then_some(Some((frame, false))),
                 status => {
                     let keeps_the_ending = self.fixed_ending == 0 || frame == self.route.len();
@@ -61,7 +61,7 @@ impl Simplifier<'_> {
         let Some((last, has_arrived)) = verdict.flatten() else { return false };
         self.route[first..end].copy_from_slice(rewrite);
         self.route.truncate(if has_arrived { last } else { usize::MAX });
-        let points = self.points[first].along(self.rules, self.problem, &self.route[first..last]);
+        let points = self.points[first].along(self.loaded, self.problem, &self.route[first..last]);
         self.points.splice(first..=last, points);
         true
     }
@@ -85,15 +85,15 @@ impl Simplifier<'_> {
 }
 
 pub(crate) fn simplified(
-    rules: &Rules,
+    loaded: &LoadedLevel,
     problem: &Problem,
     start: &Cursor,
     route: &[Keys],
     fixed_ending: usize,
 ) -> Vec<Keys> {
-    let (points, allowance) = (start.along(rules, problem, route), ALLOWANCE * route.len());
+    let (points, allowance) = (start.along(loaded, problem, route), ALLOWANCE * route.len());
     let mut work =
-        Simplifier { rules, problem, route: route.to_vec(), points, scratch: start.clone(), spent: 0, fixed_ending };
+        Simplifier { loaded, problem, route: route.to_vec(), points, scratch: start.clone(), spent: 0, fixed_ending };
     let mut has_improved = true;
     while std::mem::take(&mut has_improved) {
         for (runs, first) in (1..=WIDEST).rev().flat_map(|runs| (0..route.len()).map(move |first| (runs, first))) {

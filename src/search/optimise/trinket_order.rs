@@ -40,13 +40,13 @@ fn shortened(mut tour: Vec<usize>, costs: &[Vec<u64>]) -> Vec<usize> {
 
 /// The context's problem, with its trinkets as places on the way. `None` if some cannot be found.
 pub(crate) async fn with_trinkets_in_order(context: &Arc<Context>) -> Result<Option<Problem>, Stop> {
-    let (rules, problem, start) = (context.rules(), &context.problem, &context.start);
+    let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start);
     let wanted = usize::from(problem.trinkets.saturating_sub(start.state.world.progress.trinkets.count));
     let mut ordered = problem.clone();
     let mut add =
         |number, room| ordered.via.push(Waypoint { touching: Some(Item::Taken(number)), ..Waypoint::room(room) });
     if let Some(route) = context.best() {
-        for pair in start.along(rules, problem, &route).windows(2) {
+        for pair in start.along(loaded, problem, &route).windows(2) {
             let [before, after] = [&pair[0], &pair[1]].map(|point| &point.state.world);
             let number = trinket_taken(before, after).filter(|_| wanted > 0 && problem.via.is_empty());
             number.into_iter().for_each(|number| add(number, before.scene.room));

@@ -79,37 +79,39 @@ pub(crate) struct Distance {
     horizon: u32,
     /// For each leg, the least that a route still needs after a respawn.
     after_respawn: Vec<u32>,
+    /// The distance for when the story has changed how rooms are built.
+    pub later: Option<Box<Distance>>,
     memory: Lease,
 }
 
 impl Distance {
     pub fn new(context: &Arc<Context>, kind: DistanceKind, radius: u32) -> Self {
-        let (rules, problem, start) = (context.rules(), &context.problem, &context.start.state);
-        let (progress, mut rooms) = (&start.world.progress, Surroundings::new(rules, problem, start, radius).rooms());
+        let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start.state);
+        let (progress, mut rooms) = (&start.world.progress, Surroundings::new(loaded, problem, start, radius).rooms());
         let all = rooms.clone();
         rooms.retain(|&room| {
-            let entered = rules.progress_on_entering(room, progress);
-            rules.dead_end_at(room).is_none()
+            let entered = loaded.progress_on_entering(room, progress);
+            loaded.dead_end_at(room).is_none()
                 && !problem.ends_on_entering(room)
-                && !rules.room(rules.stage_for(room, progress)).has_own_rules()
+                && !loaded.room(loaded.stage_for(room, progress)).is_tower()
                 && (entered.flags == progress.flags
-                    || all.iter().all(|&room| rules.builds_alike(room, progress, &entered)))
+                    || all.iter().all(|&room| loaded.builds_alike(room, progress, &entered)))
         });
         let mut token_sources: FxHashMap<RoomPos, Vec<RoomPos>> = FxHashMap::default();
         for &room in &rooms {
-            for thing in &rules.room(rules.stage_for(room, progress)).things {
-                if let Influence::Warp(to) = rules.influence(thing)
+            for thing in &loaded.room(loaded.stage_for(room, progress)).things {
+                if let Influence::Warp(to) = loaded.influence(thing)
                     && let Some(to) = to.room()
                 {
-                    token_sources.entry(rules.level.arrival(room, to)).or_default().push(room);
+                    token_sources.entry(loaded.level.arrival(room, to)).or_default().push(room);
                 }
             }
         }
         let entry = |room: RoomPos| {
             let around = Rect::new(-1, -1, 3, 3).points().map(|step| (step, room.step(step.x, step.y)));
-            let around = around.map(|(step, next)| (step, rules.level.arrival(room, next)));
-            let from = |(step, next): (Point, RoomPos)| match rules.room(rules.stage_for(next, progress)) {
-                next if next.has_own_rules() => EntryDepth::Anywhere,
+            let around = around.map(|(step, next)| (step, loaded.level.arrival(room, next)));
+            let from = |(step, next): (Point, RoomPos)| match loaded.room(loaded.stage_for(next, progress)) {
+                next if next.is_tower() => EntryDepth::Anywhere,
                 next if step.y != 0 && next.things.iter().any(|it| matches!(it, Thing::Platform { .. })) => {
                     EntryDepth::ByAPlatform
                 }
@@ -131,9 +133,9 @@ impl Distance {
             && !may_revive
             && active.len() <= context.budget.spare_bytes() / 2 / BYTES_WITH_GRAVITY;
         let tower_bound = |&room: &RoomPos| {
-            let stage = rules.stage_for(room, progress);
-            let tower = rules.room(stage).tower.filter(|_| rules.dead_end_at(room).is_none())?;
-            Some((room, TowerBound::new(rules, problem, stage, tower)))
+            let stage = loaded.stage_for(room, progress);
+            let tower = loaded.room(stage).tower.filter(|_| loaded.dead_end_at(room).is_none())?;
+            Some((room, TowerBound::new(loaded, problem, stage, tower)))
         };
         let may_climb = !may_revive && !start.player.is_dead() && kind != DistanceKind::ToTheStory;
         let towers = all.iter().filter(|_| may_climb).filter_map(tower_bound).collect();
@@ -160,30 +162,9 @@ impl Distance {
                 .unwrap_or(EVERYWHERE)])),
             horizon: 0,
             after_respawn,
+            later: None,
             memory,
         };
-        if std::env::var_os("DEBUG").is_some() {
-            eprintln!(
-                "distance: {} rooms of {} gravity {has_gravity} reviving {}",
-                distance.layouts.len(),
-                all.len(),
-                start.player.reviving
-            );
-            for (room, layout) in &distance.layouts {
-                for (thing, _) in rules
-                    .room(layout.stage)
-                    .things
-                    .iter()
-                    .zip(&layout.things)
-                    .filter(|(_, a)| layout.unbounded.contains(a))
-                {
-                    eprintln!("unbounded {room} {thing:?}");
-                }
-            }
-            for room in all.iter().filter(|it| !distance.layouts.contains_key(it)) {
-                eprintln!("outside {room}");
-            }
-        } // DEBUG
         distance.pass_places();
         distance.open_towers();
         distance
@@ -191,18 +172,18 @@ impl Distance {
 
     /// The positions in a room that the last frame found to lead to the goal.
     fn fresh(&self, leg: Leg, room: RoomPos, phase: usize) -> Option<&Rows> {
-        let (rules, problem) = (self.context.rules(), &self.context.problem);
+        let (loaded, problem) = (self.context.loaded(), &self.context.problem);
         let is_to_the_goal = self.kind != DistanceKind::ToTheStory;
         let is_a_place = || is_to_the_goal && problem.places().any(|place| place.room == room);
         let ends_there = !is_to_the_goal && problem.ends_on_entering(room);
         let is_the_goal = match (leg > problem.last_leg(), self.layouts.contains_key(&room)) {
             (false, true) => return self.floods.get(&(leg, room))?.front.fresh[phase].as_deref(),
             (true, _) => is_to_the_goal,
-            (false, false) if self.towers.contains_key(&room) && problem.may_enter(rules, room) => {
+            (false, false) if self.towers.contains_key(&room) && problem.may_enter(loaded, room) => {
                 return (self.first_reached.get(&(leg, room)) == Some(&self.horizon)).then_some(&ALL_ROWS);
             }
             (false, false) => {
-                problem.may_enter(rules, room) && (rules.dead_end_at(room).is_none() || is_a_place()) && !ends_there
+                problem.may_enter(loaded, room) && (loaded.dead_end_at(room).is_none() || is_a_place()) && !ends_there
             }
         };
         let rows = if is_to_the_goal && problem.ends_on_entering(room) { &*self.doorway } else { &ALL_ROWS };
@@ -213,7 +194,7 @@ impl Distance {
     fn beyond(&self, leg: Leg, outlet: Outlet) -> Option<u32> {
         let Some((room, area)) = outlet.filter(|(room, _)| self.layouts.contains_key(room)) else {
             return outlet
-                .is_none_or(|(room, _)| self.context.problem.may_enter(self.context.rules(), room))
+                .is_none_or(|(room, _)| self.context.problem.may_enter(self.context.loaded(), room))
                 .then_some(0);
         };
         self.doorways_reached.get(&(leg, room, area)).copied()
@@ -268,7 +249,7 @@ impl Distance {
     /// Marks a room, and all that lead into its fresh positions.
     fn activate(&mut self, leg: Leg, room: RoomPos, is_at_an_edge: bool) {
         let (level, steps) =
-            (&self.context.rules().level, Rect::new(0, 0, 1, 1).grown(is_at_an_edge.into(), is_at_an_edge.into()));
+            (&self.context.loaded().level, Rect::new(0, 0, 1, 1).grown(is_at_an_edge.into(), is_at_an_edge.into()));
         let around = steps.points().map(|step| level.arrival(room, room.step(step.x, step.y)));
         let sources = around.chain(self.token_sources.get(&room).into_iter().flatten().copied());
         let sources: Vec<_> = sources.filter(|room| self.layouts.contains_key(room)).collect();
@@ -335,7 +316,7 @@ impl Distance {
             Destination::Row(to, y) => (to, Rect { y, h: 1, ..EVERYWHERE }),
             Destination::Unknown => return false,
         };
-        let (to, problem) = (self.context.rules().level.arrival(room, to), &self.context.problem);
+        let (to, problem) = (self.context.loaded().level.arrival(room, to), &self.context.problem);
         // Places may be met between the touch and the warp, and the goal among them.
         let passed =
             (leg..=problem.last_leg()).take_while(|&leg| problem.end_of(leg).is_some_and(|end| end.room == room));
@@ -368,7 +349,8 @@ impl Distance {
         let unbounded = layout.unbounded.iter().chain(scripted).copied().filter(|_| self.horizon == 0);
         let touches: Vec<Rect> = prizes.map(|(area, _)| *area).chain(tokens).chain(unbounded).collect();
         let ends = |phase| {
-            let mut ends = before_exits(&self.context.rules().level, room, layout, |room| self.fresh(leg, room, phase));
+            let mut ends =
+                before_exits(&self.context.loaded().level, room, layout, |room| self.fresh(leg, room, phase));
             if !touches.is_empty() {
                 add(&mut ends, &rows_of(touches.iter().copied()), |_| XSet::ALL);
             }
@@ -402,11 +384,11 @@ impl Distance {
     }
 
     fn nearest_respawn(&self, leg: Leg) -> u32 {
-        let (rules, first) = (self.context.rules(), self.context.start.state.world.scene.respawn);
+        let (loaded, first) = (self.context.loaded(), self.context.start.state.world.scene.respawn);
         let from = |room: RoomPos, area: Rect| {
             let Some(layout) = self.layouts.get(&room) else { return 0 };
             // On 2.2 a carrier can snap a player who has just respawned to any height.
-            if area == EVERYWHERE || (!layout.carries.is_empty() && !rules.physics.has(Switch::RespawnResetsAim)) {
+            if area == EVERYWHERE || (!layout.carries.is_empty() && !loaded.physics.has(Switch::RespawnResetsAim)) {
                 return 0;
             }
             // What was touched on the frame of the death acts after the respawn, wherever that is in the room.
@@ -428,23 +410,27 @@ impl Distance {
     }
 
     /// Whether rooms are built for this world's progress as they are for the flood.
-    fn holds_for(&self, world: &World) -> bool {
-        let (rules, start, progress) = (self.context.rules(), &self.context.start.state.world, &world.progress);
-        let builds_alike = || self.layouts.keys().all(|&room| rules.builds_alike(room, &start.progress, progress));
+    pub fn holds_for(&self, world: &World) -> bool {
+        let (loaded, start, progress) = (self.context.loaded(), &self.context.start.state.world, &world.progress);
+        let builds_alike = || self.layouts.keys().all(|&room| loaded.builds_alike(room, &start.progress, progress));
         *self.holds_for.get(progress.lasting(), builds_alike)
     }
 
     /// Whether the rooms of this world are the flood's.
     fn holds_in(&self, world: &World) -> bool {
-        let (rules, stage) = (self.context.rules(), world.scene.stage);
-        let acts_alike = |own| own == stage || *self.holds_on.get(stage, || rules.stages_act_alike(stage, own));
+        let (loaded, stage) = (self.context.loaded(), world.scene.stage);
+        let acts_alike = |own| own == stage || *self.holds_on.get(stage, || loaded.stages_act_alike(stage, own));
         self.layouts.get(&world.scene.room).is_some_and(|layout| acts_alike(layout.stage) && layout.wraps_as(world))
             && self.holds_for(world)
     }
 
+    fn chosen_for(&self, world: &World) -> &Self {
+        self.later.as_deref().filter(|_| !self.holds_for(world)).map_or(self, |later| later.chosen_for(world))
+    }
+
     /// What a world may be about to do that the flood does not know of.
     pub fn pending(&self, world: &World) -> Pending {
-        if self.holds_in(world) { self.context.rules().pending(world) } else { Pending::Anything }
+        if self.chosen_for(world).holds_in(world) { self.context.loaded().pending(world) } else { Pending::Anything }
     }
 
     pub fn view(&self, world: &World, leg: Leg) -> View<'_> {
@@ -452,6 +438,10 @@ impl Distance {
     }
 
     pub fn view_given(&self, world: &World, leg: Leg, pending: Pending) -> View<'_> {
+        self.chosen_for(world).own_view(world, leg, pending)
+    }
+
+    fn own_view(&self, world: &World, leg: Leg, pending: Pending) -> View<'_> {
         let (view, start) = (self.in_room(leg, world.scene.room), &self.context.start.state.world);
         // A script, or a room outside, may have put the checkpoint anywhere.
         let respawn = world.scene.respawn;
@@ -462,7 +452,7 @@ impl Distance {
         };
         let view =
             if self.context.problem.allows_deaths && !is_known() { View { after_respawn: 0, ..view } } else { view };
-        let view = View { has_carriers: self.context.rules().stage(world.scene.stage).has_carriers, ..view };
+        let view = View { has_carriers: self.context.loaded().stage(world.scene.stage).has_carriers, ..view };
         match pending {
             Pending::Nothing | Pending::Clock => view,
             Pending::Glance => View { is_disturbed: true, ..view },

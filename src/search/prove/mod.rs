@@ -1,7 +1,7 @@
 //! Lower bounds, and the exact search that meets them.
 //!
 //! These are all the pruning rules, in the order in which a state meets them. The tests are in `search/soundness`,
-//! `search/tests.rs` and `rooms`, and `docs/solver.md` says why each rule loses no shortest route.
+//! `search/tests.rs` and `rooms`, and `docs/proofs.md` says why each rule loses no shortest route.
 //!
 //! | Rule | Where | Test |
 //! |---|---|---|
@@ -9,6 +9,7 @@
 //! | Step a world once for all who touch nothing | `core::timeline` | `a_frame_in_open_space_is_the_real_one` |
 //! | Drop a state too far from the goal | [`distance`] | `the_distance_covers_every_real_step` |
 //! | Wait for a tower's camera | `rooms::tower` | `the_distance_covers_every_step_in_a_tower` |
+//! | Bound a time trial without its enemies | [`prover`] | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
 //! | Drop a state outside the corridor | [`relaxation`] | `each_relaxed_step_covers_the_real_one` |
 //! | Merge equal states | `core::frontier` | `solving_agrees_with_plain_search` |
 //! | Drop a state seen on an earlier frame | `core::frontier` | `limited_hands_agree_with_plain_search` |

@@ -29,11 +29,14 @@ const GRACE: u32 = 12;
 const FIRST_RADIUS: u32 = 120;
 /// Any step that costs less work than this is worth trying.
 const NEGLIGIBLE_WORK: u64 = 150_000;
+/// How far past the lower bound a search of a whole time trial looks.
+const STRIDE: u32 = 200;
 const MOST_SEEDS: usize = 64;
 
 pub(crate) struct Prover<'a> {
     context: &'a Arc<Context>,
-    distance: Distance,
+    /// It is shared only once it is whole.
+    distance: Arc<Distance>,
     worlds: Worlds<'a>,
     /// The states after `first_frame`.
     seeds: Vec<Cursor>,
@@ -48,7 +51,7 @@ pub(crate) struct Prover<'a> {
 /// The states after the first frame, or after the part of a trial's countdown in which the player cannot move, and
 /// that frame. Any route that has arrived by then is offered, so none that is left is as short.
 fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
-    let (rules, problem) = (context.rules(), &context.problem);
+    let (loaded, problem) = (context.loaded(), &context.problem);
     let is_held = |(seed, _): &(Cursor, _)| {
         let progress = &seed.state.world.progress;
         progress.cutscene.takes_control && progress.trial.is_some_and(|trial| trial.countdown > 0)
@@ -56,9 +59,9 @@ fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
     let (mut seeds, mut frame) = (vec![(context.start.clone(), Vec::new())], 0);
     while frame == 0 || ((1..MOST_SEEDS).contains(&seeds.len()) && seeds.iter().all(is_held)) {
         for (parent, route) in std::mem::take(&mut seeds) {
-            for keys in combinations(problem.keys_to_try(rules, &parent.state.world, &parent.state.player)) {
+            for keys in combinations(problem.keys_to_try(loaded, &parent.state.world, &parent.state.player)) {
                 let (mut seed, route) = (parent.clone(), [&route[..], &[keys]].concat());
-                match seed.play(rules, problem, keys) {
+                match seed.play(loaded, problem, keys) {
                     Status::Arrives => _ = context.offer(&route),
                     Status::GoesOn if seeds.iter().all(|(known, _)| *known != seed) => seeds.push((seed, route)),
                     Status::Avoids(event) => context.avoid(event),
@@ -75,7 +78,7 @@ fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
 impl<'a> Prover<'a> {
     pub fn new(context: &'a Arc<Context>) -> Self {
         let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
-        let distance = Distance::new(context, DistanceKind::Flying, FIRST_RADIUS.min(problem.max_frames));
+        let distance = Distance::new(context, DistanceKind::Flying, FIRST_RADIUS.min(problem.max_frames)).into();
         Self {
             context,
             distance,
@@ -97,7 +100,7 @@ impl<'a> Prover<'a> {
         let is_cheap = self.distance.cost_with_gravity() <= self.context.budget.work().max(NEGLIGIBLE_WORK);
         let adds = is_cheap && self.distance.kind == DistanceKind::Flying;
         if adds {
-            self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius);
+            self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius).into();
         }
         adds
     }
@@ -107,12 +110,15 @@ impl<'a> Prover<'a> {
         if horizon > self.distance.radius {
             let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
             let had_gravity = self.distance.kind == DistanceKind::Falling;
-            self.distance = Distance::new(self.context, DistanceKind::Flying, radius);
+            self.distance = Distance::new(self.context, DistanceKind::Flying, radius).into();
             if had_gravity || radius > 4 * FIRST_RADIUS {
                 self.add_gravity_if_cheap();
             }
         }
-        self.distance.extend(horizon).await
+        match Arc::get_mut(&mut self.distance) {
+            Some(distance) => distance.extend(horizon).await,
+            None => Ok(()),
+        }
     }
 
     /// Returns the distance of the nearest seed.
@@ -149,9 +155,40 @@ impl<'a> Prover<'a> {
     }
 
     /// Raises the bound by one flood of all the rooms in reach, with gravity, and returns that distance.
-    pub async fn bound_the_whole_way(mut self) -> Result<Distance, Stop> {
-        self.distance = Distance::new(self.context, DistanceKind::Falling, self.context.problem.max_frames);
-        self.bound_by_distance().await.map(|_| self.distance)
+    pub async fn bound_the_whole_way(&mut self) -> Result<Arc<Distance>, Stop> {
+        let context = self.context;
+        let flood = async |context: &Arc<Context>| {
+            let mut distance = Distance::new(context, DistanceKind::Falling, context.problem.max_frames);
+            distance.extend(context.problem.max_frames.min(LONGEST_ROUTE)).await.map(|()| distance)
+        };
+        let mut distance = flood(context).await?;
+        // The Final Level's terminal changes its rooms, and the best route shows how.
+        let route = context.start.along(context.loaded(), &context.problem, &context.best().unwrap_or_default());
+        if let Some(point) = route.into_iter().find(|point| !distance.holds_for(&point.state.world)) {
+            distance.later = Some(flood(&Arc::new(context.going_on_from(point))).await?.into());
+        }
+        self.distance = distance.into();
+        self.raise_bound_by(&self.distance);
+        Ok(self.distance.clone())
+    }
+
+    /// Raises the bound by the coarsest relaxation, with no enemies. Most rooms then stand still, so each is searched
+    /// once however long the route is. A near deadline keeps the others cheap, so the deadline grows by strides.
+    pub async fn bound_without_enemies(&self) -> Result<(), Stop> {
+        let (context, worlds) = (self.context, Worlds::without_enemies(self.context));
+        while !context.is_proved() {
+            let deadline = context.upper_bound().min(context.lower_bound() + STRIDE);
+            let Some(pass) = self.pass(Detail::Position, deadline) else { break };
+            let pass = Pass { worlds: &worlds, ..pass };
+            match ForwardPass::new(&pass, context.budget.lease()).earliest(&pass).await? {
+                Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
+                Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
+                    context.raise_lower_bound(frame);
+                    break;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Raises the bound as far as it goes with no exact search.
@@ -194,7 +231,8 @@ impl<'a> Prover<'a> {
 
     /// Raises the bound to the earliest relaxed arrival.
     async fn find_soonest(&mut self) -> Result<(), Stop> {
-        let (context, mut slack, mut nearest) = (self.context, 8, self.context.lower_bound());
+        let first_slack = if self.context.is_a_whole_trial() { STRIDE / 3 } else { 8 };
+        let (context, mut slack, mut nearest) = (self.context, first_slack, self.context.lower_bound());
         while !context.is_proved() {
             // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
             let near = context.lower_bound() + slack;

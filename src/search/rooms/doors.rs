@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
@@ -55,17 +55,17 @@ pub(crate) struct Door {
     pub leads_to: RoomPos,
 }
 
-fn is_safe(rules: &Rules, stage: StageId, at: Point) -> bool {
-    let (stage, player) = (rules.stage(stage), PLAYER_BOX.moved(at));
+fn is_safe(loaded: &LoadedLevel, stage: StageId, at: Point) -> bool {
+    let (stage, player) = (loaded.stage(stage), PLAYER_BOX.moved(at));
     !stage.walls(false).touch(player) && !stage.spikes.touch(player)
 }
 
 /// The stretches of a room's edges that lead to another room, and at whose thresholds `is_open` holds.
-fn doors_where(rules: &Rules, position: RoomPos, is_open: impl Fn(Side, Point, RoomPos) -> bool) -> Vec<Door> {
+fn doors_where(loaded: &LoadedLevel, position: RoomPos, is_open: impl Fn(Side, Point, RoomPos) -> bool) -> Vec<Door> {
     let mut doors = Vec::new();
     for side in [Side::Left, Side::Right, Side::Top, Side::Bottom] {
-        let leads_to = rules.level.arrival(position, position.step(side.outwards().x, side.outwards().y));
-        let is_the_void = rules.level.room(leads_to).is_some_and(|room| room.position != leads_to);
+        let leads_to = loaded.level.arrival(position, position.step(side.outwards().x, side.outwards().y));
+        let is_the_void = loaded.level.room(leads_to).is_some_and(|room| room.position != leads_to);
         let edge = if side.is_upright() { IN_ROOM.y..IN_ROOM.bottom() } else { IN_ROOM.x..IN_ROOM.right() };
         let edge = edge.filter(|_| leads_to != position && !is_the_void);
         let open: Vec<i32> = edge.filter(|&along| is_open(side, side.threshold(along), leads_to)).collect();
@@ -76,12 +76,12 @@ fn doors_where(rules: &Rules, position: RoomPos, is_open: impl Fn(Side, Point, R
 }
 
 /// The doors of a room that are clear of walls and spikes on both sides.
-pub(crate) fn doors(rules: &Rules, position: RoomPos) -> Vec<Door> {
-    let stage = rules.stage_at(position);
-    doors_where(rules, position, |side, at, next| {
-        let wraps = if side.is_upright() { rules.room(stage).wraps_x } else { rules.room(stage).wraps_y };
+pub(crate) fn doors(loaded: &LoadedLevel, position: RoomPos) -> Vec<Door> {
+    let stage = loaded.stage_at(position);
+    doors_where(loaded, position, |side, at, next| {
+        let wraps = if side.is_upright() { loaded.room(stage).wraps_x } else { loaded.room(stage).wraps_y };
         let beyond = at - Point::new(side.outwards().x * ROOM_WIDTH, side.outwards().y * ROOM_HEIGHT);
-        !wraps && is_safe(rules, stage, at) && is_safe(rules, rules.stage_at(next), beyond)
+        !wraps && is_safe(loaded, stage, at) && is_safe(loaded, loaded.stage_at(next), beyond)
     })
 }
 
@@ -107,8 +107,8 @@ pub(crate) struct Landmark {
 }
 
 /// The landmarks of a world's room, as it is built and wraps there.
-pub(crate) fn landmarks(rules: &Rules, World { scene, .. }: &World) -> Vec<Landmark> {
-    let (stage, things) = (rules.stage(scene.stage), &rules.room(scene.stage).things);
+pub(crate) fn landmarks(loaded: &LoadedLevel, World { scene, .. }: &World) -> Vec<Landmark> {
+    let (stage, things) = (loaded.stage(scene.stage), &loaded.room(scene.stage).things);
     let wraps = |side: Side, at: Point| {
         let is_in_the_way = |thing: &Thing| {
             matches!(thing, Thing::WarpLine(line) if (line.axis == Axis::Vertical) == side.is_upright())
@@ -118,7 +118,7 @@ pub(crate) fn landmarks(rules: &Rules, World { scene, .. }: &World) -> Vec<Landm
         if stage.has_warp_lines { things.iter().any(is_in_the_way) } else { whole_side }
     };
     let mut all = Vec::new();
-    for door in doors_where(rules, scene.room, |side, at, _| is_safe(rules, scene.stage, at) && !wraps(side, at)) {
+    for door in doors_where(loaded, scene.room, |side, at, _| is_safe(loaded, scene.stage, at) && !wraps(side, at)) {
         let (side, [first, last]) = (door.side, door.span);
         let beyond = Point::new(side.outwards().x * TOP_SPEED.x, side.outwards().y * TOP_SPEED.y);
         for start in (first..=last).step_by(WIDEST_PART) {
@@ -130,7 +130,7 @@ pub(crate) fn landmarks(rules: &Rules, World { scene, .. }: &World) -> Vec<Landm
             });
         }
     }
-    for thing in things.iter().filter(|thing| rules.influence(thing) != Influence::Nothing) {
+    for thing in things.iter().filter(|thing| loaded.influence(thing) != Influence::Nothing) {
         let mut area = thing.area();
         let kind = match *thing {
             Thing::WarpToken { .. } => LandmarkKind::WarpToken,

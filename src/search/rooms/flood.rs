@@ -119,8 +119,8 @@ impl LevelMap {
     }
 
     pub fn layout(&self, room: RoomPos, progress: &Progress) -> Arc<Layout> {
-        let rules = &self.tables.rules;
-        let key = (room, rules.stage_for(room, progress), progress.wrap_on_entry(&rules.level, room, rules.physics));
+        let loaded = &self.tables.loaded;
+        let key = (room, loaded.stage_for(room, progress), progress.wrap_on_entry(&loaded.level, room, loaded.physics));
         self.layouts.get(key, || Layout::new(&self.tables, room, progress, EntryDepth::ByAFall))
     }
 
@@ -144,13 +144,13 @@ struct LevelFlood<'a> {
 
 impl<'a> LevelFlood<'a> {
     fn run(map: &'a LevelMap, from: &'a State, mut goes_on: impl FnMut(RoomPos, &Thing) -> bool) -> Option<Self> {
-        let (rules, State { world, player }) = (&*map.tables.rules, from);
+        let (loaded, State { world, player }) = (&*map.tables.loaded, from);
         let (scene, layout) = (world.scene, map.layout(world.scene.room, &world.progress));
         // A script may have changed the room that the player is in.
         let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_)));
-        let built = rules.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
+        let built = loaded.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
         let is_as_built = layout.stage == scene.stage && layout.wraps_as(world) && platforms.count() == built.count();
-        (is_as_built && !rules.level.modes.main_game).then_some(())?;
+        (is_as_built && !loaded.level.modes.main_game).then_some(())?;
 
         let (phases, (rooms, touched, pending)) = (Phases::with_gravity(true), Default::default());
         let mut flood = Self { map, progress: &world.progress, phases, rooms, touched, pending };
@@ -160,13 +160,13 @@ impl<'a> LevelFlood<'a> {
         flood.place(scene.room, Rect::sized(player.at, 1, 1), phase, player.aim_y != player.at.y)?;
         while let Some(room) = flood.pending.pop_front() {
             let (here, mut arrivals) = (flood.rooms.get_mut(&room)?, Vec::new());
-            here.fill(&rules.level, room, |arrival| arrivals.push(arrival));
+            here.fill(&loaded.level, room, |arrival| arrivals.push(arrival));
             let (layout, visited) = (here.layout.clone(), here.visited.clone());
-            for (index, thing) in rules.room(layout.stage).things.iter().enumerate() {
+            for (index, thing) in loaded.room(layout.stage).things.iter().enumerate() {
                 let area = match thing {
                     Thing::Crewmate { .. }
                         if layout.things[index].w < EVERYWHERE.w
-                            && rules.stage(layout.stage).walls(false).touch(thing.area().moved(Point::new(0, 1))) =>
+                            && loaded.stage(layout.stage).walls(false).touch(thing.area().moved(Point::new(0, 1))) =>
                     {
                         touching(thing.area())
                     }
@@ -186,9 +186,9 @@ impl<'a> LevelFlood<'a> {
 
     fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) -> Option<()> {
         if !self.rooms.contains_key(&room) {
-            let rules = &self.map.tables.rules;
-            let is_plain = rules.room(rules.stage_for(room, self.progress)).tower.is_none();
-            (is_plain && rules.dead_end_at(room).is_none()).then_some(())?;
+            let loaded = &self.map.tables.loaded;
+            let is_plain = loaded.room(loaded.stage_for(room, self.progress)).tower.is_none();
+            (is_plain && loaded.dead_end_at(room).is_none()).then_some(())?;
             self.rooms.insert(room, RoomFlood::new(self.map.layout(room, self.progress), self.phases));
         }
         self.rooms.get_mut(&room)?.arrive(arrival);
@@ -205,17 +205,17 @@ impl<'a> LevelFlood<'a> {
     }
 
     fn respawn(&mut self, room: RoomPos, at: Point, flipped: bool) -> Option<()> {
-        let rules = &self.map.tables.rules;
+        let loaded = &self.map.tables.loaded;
         // A line that was touched on the frame of the death acts after the respawn.
-        let things = &rules.room(rules.stage_for(room, self.progress)).things;
-        let may_bounce = things.iter().any(|thing| rules.influence(thing) == Influence::Flip);
+        let things = &loaded.room(loaded.stage_for(room, self.progress)).things;
+        let may_bounce = things.iter().any(|thing| loaded.influence(thing) == Influence::Flip);
         let phase = if may_bounce { self.phases.freest() } else { PER_WAY * usize::from(flipped) + STANDING };
-        self.place(room, Rect::sized(at, 1, 1), phase, !rules.physics.has(Switch::RespawnResetsAim))
+        self.place(room, Rect::sized(at, 1, 1), phase, !loaded.physics.has(Switch::RespawnResetsAim))
     }
 
     /// Follows what a thing does to a player who touches it somewhere in `area`.
     fn touch(&mut self, room: RoomPos, thing: &Thing, area: Rect, layout: &Layout) -> Option<()> {
-        let rules = &self.map.tables.rules;
+        let loaded = &self.map.tables.loaded;
         match *thing {
             Thing::WarpToken { to, .. } => {
                 // It acts a frame after the touch, and is not modelled if the player leaves the room on that frame.
@@ -223,10 +223,10 @@ impl<'a> LevelFlood<'a> {
                 let (Destination::Point(next, at), true) = (to, IN_ROOM.intersection(later) == later) else {
                     return None;
                 };
-                self.place(rules.level.arrival(room, next), Rect::sized(at, 1, 1), self.phases.freest(), true)
+                self.place(loaded.level.arrival(room, next), Rect::sized(at, 1, 1), self.phases.freest(), true)
             }
             Thing::Checkpoint { at, mount: Some(mount), .. } if area == touching(thing.area()) => {
-                let (at, flipped) = mount.respawn(at, rules.physics.has(Switch::FlushSpawns));
+                let (at, flipped) = mount.respawn(at, loaded.physics.has(Switch::FlushSpawns));
                 self.respawn(room, at, flipped)
             }
             // Their scripts and cutscenes are the caller's to judge.
@@ -243,7 +243,7 @@ mod tests {
 
     use super::*;
     use crate::game::level::start::Start;
-    use crate::game::testing::{SHEET, any_arena, any_keys, level, room_text, rules_on};
+    use crate::game::testing::{SHEET, any_arena, any_keys, level, load_on, room_text};
     use crate::search::soundness::worlds::any_world;
     use crate::search::tests::mostly_checked;
 
@@ -252,15 +252,15 @@ mod tests {
 
         #[test]
         fn the_flood_covers_every_place_that_play_comes_to(arena in prop_oneof![any_arena(), any_world()], keys in prop::collection::vec(any_keys(300, 9), 12)) {
-            let (rules, start) = arena.play();
-            let map = LevelMap::new(Tables::new(Arc::new(rules)));
+            let (loaded, start) = arena.play();
+            let map = LevelMap::new(Tables::new(Arc::new(loaded)));
             let flood = LevelFlood::run(&map, &start, |_, _| true);
             prop_assume!(flood.is_some());
             let flood = flood.unwrap();
             for keys in keys {
                 let mut state = start.clone();
                 for (frame, &pressed) in keys.iter().enumerate() {
-                    let (step, player) = (map.tables.rules.step(&mut state, pressed), state.player);
+                    let (step, player) = (map.tables.loaded.step(&mut state, pressed), state.player);
                     let is_covered = || meets(&flood.rooms[&state.world.scene.room].visited, Rect::sized(player.at, 1, 1));
                     prop_assert!(player.is_dead() || step.event.is_some() || is_covered(), "frame {frame}: {player:?}");
                 }
@@ -271,9 +271,9 @@ mod tests {
     /// Whether the flood comes to a trinket at the far end of a corridor.
     fn reaches_the_trinket(fills: &[(Rect, char)], things: &str) -> bool {
         let walls = [&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.')], fills].concat();
-        let rules = rules_on(&SHEET, level(&room_text(&walls, &format!("trinket at 290,180\n{things}"))), "2.4");
-        let start = rules.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
-        let reach = LevelMap::new(Tables::new(Arc::new(rules))).reach(&start, |_, _| true).unwrap();
+        let loaded = load_on(&SHEET, level(&room_text(&walls, &format!("trinket at 290,180\n{things}"))), "2.4");
+        let start = loaded.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
+        let reach = LevelMap::new(Tables::new(Arc::new(loaded))).reach(&start, |_, _| true).unwrap();
         reach.touched.contains(&(RoomPos::default(), 0))
     }
 

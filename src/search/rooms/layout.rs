@@ -147,20 +147,20 @@ fn leaves_the_tables(to: Destination) -> bool {
 
 impl Layout {
     pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, entry: EntryDepth) -> Self {
-        let (rules, index) = (&*tables.rules, tables.rules.stage_for(position, progress));
-        let (room, stage) = (rules.room(index), rules.stage(index));
+        let (loaded, index) = (&*tables.loaded, tables.loaded.stage_for(position, progress));
+        let (room, stage) = (loaded.room(index), loaded.stage(index));
         let wrapping =
             |wraps: bool| Wrapping { may: wraps || stage.has_warp_lines, may_not: !wraps || stage.has_warp_lines };
-        let way = progress.wrap_on_entry(&rules.level, position, rules.physics);
+        let way = progress.wrap_on_entry(&loaded.level, position, loaded.physics);
         let (wraps_x, wraps_y) = way.map_or((room.wraps_x, room.wraps_y), |way| (way & 1 != 0, way & 2 != 0));
         let wraps = (wrapping(wraps_x), wrapping(wraps_y));
         let (mut lines, mut scripted) = (Vec::new(), Vec::new());
         let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let sweep = |thing| sweep(room, thing, rules.influence(thing), wraps.0.may || wraps.1.may);
+        let sweep = |thing| sweep(room, thing, loaded.influence(thing), wraps.0.may || wraps.1.may);
         let sweeps: Vec<Rect> = room.things.iter().map(sweep).collect();
         for (thing, &area) in room.things.iter().zip(&sweeps) {
-            let influence = rules.influence(thing);
+            let influence = loaded.influence(thing);
             match influence {
                 // The flood's player survives all but spikes.
                 Influence::Nothing | Influence::Harm | Influence::Wrap | Influence::Note => {}

@@ -12,7 +12,7 @@ use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::thing::{Destination, Thing, WHOLE_ROOM};
 use crate::game::progress::Progress;
 use crate::game::world::ThingId;
-use crate::game::{Event, Rules, State};
+use crate::game::{Event, LoadedLevel, State};
 use crate::search::core::problem::{Item, Problem};
 
 /// More than the largest map has. The Final Level's void has no end.
@@ -43,7 +43,7 @@ struct RoomTiles {
 }
 
 pub(crate) struct Surroundings<'a> {
-    rules: &'a Rules,
+    loaded: &'a LoadedLevel,
     problem: &'a Problem,
     progress: &'a Progress,
     floods: BTreeMap<RoomPos, RoomTiles>,
@@ -51,9 +51,14 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(rules: &'a Rules, problem: &'a Problem, start: &'a State, frames: u32) -> Self {
-        let mut all =
-            Self { rules, problem, progress: &start.world.progress, floods: BTreeMap::new(), growing: BTreeSet::new() };
+    pub fn new(loaded: &'a LoadedLevel, problem: &'a Problem, start: &'a State, frames: u32) -> Self {
+        let mut all = Self {
+            loaded,
+            problem,
+            progress: &start.world.progress,
+            floods: BTreeMap::new(),
+            growing: BTreeSet::new(),
+        };
         let scene = start.world.scene;
         let around = if scene.camera.is_in_tower { WHOLE_ROOM } else { start.player.area().grown(TILE, TILE) };
         all.reach(scene.room, tiles_under(around));
@@ -73,12 +78,12 @@ impl<'a> Surroundings<'a> {
 
     fn reach(&mut self, room: RoomPos, tiles: Tiles) {
         let is_full = self.floods.len() >= MOST_ROOMS && !self.floods.contains_key(&room);
-        if tiles == [0; ROWS] || is_full || !self.problem.may_enter(self.rules, room) {
+        if tiles == [0; ROWS] || is_full || !self.problem.may_enter(self.loaded, room) {
             return;
         }
         let flood = self.floods.entry(room).or_insert_with(|| {
-            let stage = self.rules.stage_for(room, self.progress);
-            let (walls, is_tower) = (self.rules.stage(stage).walls(false), self.rules.room(stage).has_own_rules());
+            let stage = self.loaded.stage_for(room, self.progress);
+            let (walls, is_tower) = (self.loaded.stage(stage).walls(false), self.loaded.room(stage).is_tower());
             RoomTiles {
                 open: std::array::from_fn(|row| bits(|x| is_tower || !walls.has(Point::new(x, row as i32)))),
                 reached: [0; ROWS],
@@ -92,14 +97,14 @@ impl<'a> Surroundings<'a> {
     }
 
     fn spread(&mut self, position: RoomPos, reached: &Tiles, goes_sideways: bool) {
-        let (rules, index) = (self.rules, self.rules.stage_for(position, self.progress));
-        let (room, has_warp_lines) = (rules.room(index), rules.stage(index).has_warp_lines);
-        if rules.dead_end_at(position).is_some() {
+        let (loaded, index) = (self.loaded, self.loaded.stage_for(position, self.progress));
+        let (room, has_warp_lines) = (loaded.room(index), loaded.stage(index).has_warp_lines);
+        if loaded.dead_end_at(position).is_some() {
             return;
         }
         if let Some(tower) = room.tower {
             let beyond = tower.exits.into_iter().flatten().map(|exit| exit.room).chain([tower.counts_as]);
-            return beyond.for_each(|room| self.reach(rules.level.arrival(position, room), [u64::MAX; ROWS]));
+            return beyond.for_each(|room| self.reach(loaded.level.arrival(position, room), [u64::MAX; ROWS]));
         }
         self.growing.extend(Some(position).filter(|_| !goes_sideways));
         let wide = reached.map(|row| if goes_sideways { row | row << 1 | row >> 1 } else { row });
@@ -120,11 +125,11 @@ impl<'a> Surroundings<'a> {
                 self.reach(position, tiles);
             }
             if !wraps || has_warp_lines {
-                self.reach(rules.level.arrival(position, position.step(dx, dy)), tiles);
+                self.reach(loaded.level.arrival(position, position.step(dx, dy)), tiles);
             }
         }
         for thing in &room.things {
-            let Influence::Warp(to) = rules.influence(thing) else { continue };
+            let Influence::Warp(to) = loaded.influence(thing) else { continue };
             let (to, arrival) = match to {
                 Destination::Point(room, at) => (room, PLAYER_BOX.moved(at)),
                 Destination::Column(room, x) => (room, Rect { x, w: 2 * TILE, ..WHOLE_ROOM }),
@@ -132,7 +137,7 @@ impl<'a> Surroundings<'a> {
                 Destination::Unknown => continue,
             };
             if meet(reached, &tiles_under(thing.area().grown(1, 1))) {
-                self.reach(rules.level.arrival(position, to), tiles_under(arrival));
+                self.reach(loaded.level.arrival(position, to), tiles_under(arrival));
             }
         }
     }
@@ -143,14 +148,14 @@ impl<'a> Surroundings<'a> {
 
     /// Those things that a route could have touched, and for which `counts` holds.
     pub fn events(&self, counts: impl Fn(&Thing) -> bool) -> BTreeSet<Event> {
-        let (rules, mut events) = (self.rules, BTreeSet::new());
+        let (loaded, mut events) = (self.loaded, BTreeSet::new());
         let goal = self.problem.end_of(self.problem.last_leg()).filter(|_| self.problem.via.is_empty());
         // A route that has entered the goal's room is over.
         for position in self.rooms().into_iter().filter(|&room| !self.problem.ends_on_entering(room)) {
-            events.extend(rules.dead_end_at(position));
-            let stage = rules.stage_for(position, self.progress);
+            events.extend(loaded.dead_end_at(position));
+            let stage = loaded.stage_for(position, self.progress);
             for (index, thing) in
-                (0..).zip(&rules.room(stage).things).filter(|(_, thing)| counts(thing) && self.progress.leaves(thing))
+                (0..).zip(&loaded.room(stage).things).filter(|(_, thing)| counts(thing) && self.progress.leaves(thing))
             {
                 // A crewmate falls.
                 let falls = matches!(thing, Thing::Crewmate { .. });

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::layout::COVERED;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_WIDTH, Rect, RoomPos};
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
@@ -34,15 +34,15 @@ pub(crate) struct TowerBound {
 }
 
 impl TowerBound {
-    pub fn new(rules: &Rules, problem: &Problem, stage: StageId, tower: Tower) -> Self {
+    pub fn new(loaded: &LoadedLevel, problem: &Problem, stage: StageId, tower: Tower) -> Self {
         let mut outlets: Vec<(Outlet, Range<i32>)> = Vec::new();
         let showing = |area: Rect| area.y - ON_SCREEN.end..area.bottom() - ON_SCREEN.start;
         let everywhere = Rect::spanning(0, ON_SCREEN.start, 1, tower.depth + ON_SCREEN.end);
         let places = || problem.places().filter(|place| place.room == tower.counts_as);
         let is_wanted = |prize| places().any(|place| place.touching == Some(prize));
-        for thing in &rules.room(stage).things {
+        for thing in &loaded.room(stage).things {
             let is_trinket = matches!(thing, Thing::Trinket { .. });
-            let area = match rules.influence(thing) {
+            let area = match loaded.influence(thing) {
                 influence if is_trinket && (influence == Influence::Anything || is_wanted(Item::Trinket)) => {
                     thing.area()
                 }
@@ -56,7 +56,7 @@ impl TowerBound {
         let areas = places().filter(|place| place.touching.is_none()).map(|place| place.area.unwrap_or(everywhere));
         outlets.extend(areas.map(|area| (None, showing(area))));
 
-        let (walls, (first, last)) = (rules.stage(stage).walls(false), tower.wraps_between);
+        let (walls, (first, last)) = (loaded.stage(stage).walls(false), tower.wraps_between);
         for (side, xs) in
             [IN_ROOM.x - TOP_SPEED.x..IN_ROOM.x, IN_ROOM.right()..IN_ROOM.right() + TOP_SPEED.x].iter().enumerate()
         {
@@ -65,7 +65,7 @@ impl TowerBound {
                 let exit = tower.exit(side == 1, y);
                 let y = if exit.is_at_bottom { y - tower.depth } else { y };
                 let at = Point::new(if side == 1 { xs.start - ROOM_WIDTH } else { xs.start + ROOM_WIDTH }, y);
-                COVERED.contains(at).then(|| (rules.level.arrival(tower.counts_as, exit.room), at))
+                COVERED.contains(at).then(|| (loaded.level.arrival(tower.counts_as, exit.room), at))
             };
             let room = |y: &i32| arrival(*y).map(|(room, _)| room);
             let open: Vec<i32> = (everywhere.y..everywhere.bottom()).filter(is_open).collect();

@@ -8,7 +8,7 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::keys::{Inputs, Keys};
 use crate::game::player::Player;
 use crate::game::world::World;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 
 /// Past this many states in a frame, only those at a new place, speed or respawn go on, and later only a sample of them.
 const WIDTH: usize = 300;
@@ -40,7 +40,7 @@ pub(super) struct Arrivals {
 }
 
 impl Arrivals {
-    pub fn new(rules: &Rules, start: &State, frames: u32, allows_deaths: bool) -> Self {
+    pub fn new(loaded: &LoadedLevel, start: &State, frames: u32, allows_deaths: bool) -> Self {
         let mut nodes = vec![Node { world: Arc::new(start.world.clone()), player: start.player, from: None }];
         let mut places: FxHashMap<(RoomPos, Point), usize> = FxHashMap::default();
         let (mut layer, mut kinds, mut state) = (vec![0], FxHashSet::default(), start.clone());
@@ -53,7 +53,7 @@ impl Arrivals {
                 let parent: usize = parent;
                 state.world.clone_from(&nodes[parent].world);
                 state.player = nodes[parent].player;
-                let step = rules.step(&mut state, keys);
+                let step = loaded.step(&mut state, keys);
                 let State { world, player } = &state;
                 if step.event.is_some() || step.finished || (player.is_dead() && !allows_deaths) {
                     continue;

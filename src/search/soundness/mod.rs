@@ -10,8 +10,11 @@ pub(super) mod worlds;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::task::Waker;
 
 use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 
 use self::arrivals::{Arrivals, Route};
 use self::steps::check_the_relaxation;
@@ -28,6 +31,7 @@ use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status, Waypoint
 use crate::search::core::tables::Tables;
 use crate::search::core::timeline::OpenSpace;
 use crate::search::prove::distance::{Distance, DistanceKind};
+use crate::search::prove::prover::Prover;
 use crate::search::prove::relaxation::worlds::Worlds;
 use crate::search::tests::{context, mostly_checked, to_the_end};
 use crate::search::{Options, Search};
@@ -70,8 +74,8 @@ fn problem_of(tables: &Tables, start: &State, route: &Route, allows_deaths: bool
     let plain = Problem { via: Vec::new(), avoid: Vec::new(), goal: Goal::At(place_of(end)), ..problem.clone() };
     [problem, plain].into_iter().find_map(|mut problem| {
         problem.allow_room(start.world.scene.room);
-        let (mut cursor, first) = Cursor::begin(&tables.rules, &problem, start.clone());
-        let (frames, status) = cursor.follow(&tables.rules, &problem, &route.keys);
+        let (mut cursor, first) = Cursor::begin(&tables.loaded, &problem, start.clone());
+        let (frames, status) = cursor.follow(&tables.loaded, &problem, &route.keys);
         ((first, status) == (Status::GoesOn, Status::Arrives))
             .then_some(Problem { max_frames: frames as u32, ..problem })
     })
@@ -83,7 +87,7 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, route: &[Keys]) 
     search.advance(WORK);
     // The bound without the story holds for any route that keeps clear of it.
     let holds =
-        |plain: &&Arc<Context>| plain.start.clone().follow(plain.rules(), &plain.problem, route).1 == Status::Arrives;
+        |plain: &&Arc<Context>| plain.start.clone().follow(plain.loaded(), &plain.problem, route).1 == Status::Arrives;
     let storyless_bound = search.storyless.as_ref().filter(holds).map_or(0, |plain| plain.lower_bound());
     (search.context.lower_bound().max(storyless_bound), search.best())
 }
@@ -96,13 +100,13 @@ fn check_the_distance(
     cases: &AtomicUsize,
 ) -> Result<(), TestCaseError> {
     let mut checked = 0;
-    for (kind, route) in Arrivals::new(&tables.rules, start, longest, allows_deaths).routes(16).enumerate() {
+    for (kind, route) in Arrivals::new(&tables.loaded, start, longest, allows_deaths).routes(16).enumerate() {
         let Some(problem) = problem_of(tables, start, &route, allows_deaths, kind) else { continue };
         let (frames, context) = (problem.max_frames, context(tables, start, problem));
         let way = if kind % 5 == 0 { DistanceKind::Flying } else { DistanceKind::Falling };
         let mut distance = Distance::new(&context, way, if kind % 4 == 0 { 3 } else { frames });
         to_the_end(distance.extend(frames));
-        let points = context.start.along(&tables.rules, &context.problem, &route.keys[..frames as usize - 1]);
+        let points = context.start.along(&tables.loaded, &context.problem, &route.keys[..frames as usize - 1]);
         for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
             let (bound, inputs) = (distance.view(&state.world, leg).at_least(&state.player), route.inputs());
             prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {inputs} for {:?}", context.problem);
@@ -112,14 +116,61 @@ fn check_the_distance(
     tally(cases, checked, "routes under the distance")
 }
 
+/// The bounds of a whole time trial, on real routes. Returns each route's bound and its frames.
+fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, longest: u32) -> Vec<(u32, u32)> {
+    let arrivals = Arrivals::new(&tables.loaded, start, longest, false);
+    let bound = |(kind, route): (usize, Route)| {
+        let problem = problem_of(tables, start, &route, false, kind)?;
+        let (frames, problem) = (problem.max_frames, Problem { max_frames: problem.max_frames + 1, ..problem });
+        let [blind, guided] = [(); 2].map(|()| context(tables, start, problem.clone()));
+        let mut prover = Prover::new(&blind);
+        to_the_end(prover.bound_the_whole_way());
+        // Some worlds would take minutes, and the bound must hold whenever the work stops.
+        blind.budget.allow(WORK);
+        let _ = std::pin::pin!(prover.bound_without_enemies()).poll(&mut std::task::Context::from_waker(Waker::noop()));
+        // With a route in hand there is a second distance, for rooms that a script has changed.
+        guided.offer(&route.keys[..frames as usize]);
+        let distance = to_the_end(Prover::new(&guided).bound_the_whole_way());
+        let points = guided.start.along(&tables.loaded, &problem, &route.keys[..frames as usize - 1]);
+        let through =
+            |(frame, it): (u32, Cursor)| frame + distance.view(&it.state.world, it.leg).at_least(&it.state.player);
+        Some(((0..).zip(points).skip(1).map(through).fold(0, u32::max), blind.lower_bound(), frames))
+    };
+    let checked = |(by_distance, bound, frames)| {
+        assert!(by_distance <= frames && bound <= frames, "{by_distance} and {bound} for a route of {frames}");
+        (bound, frames)
+    };
+    arrivals.routes(3).enumerate().filter_map(bound).map(checked).collect()
+}
+
+/// A bound of 0 is sound too, so this is what fails when a bound gets worse.
+#[test]
+fn the_bounds_of_a_trial_come_close_to_the_routes() {
+    let (mut runner, mut sums) = (TestRunner::deterministic(), (0, 0));
+    for _ in 0..12 {
+        let (tables, start) = play(&any_world().new_tree(&mut runner).unwrap().current());
+        sums = bounds_as_for_a_trial(&tables, &start, 30).iter().fold(sums, |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    }
+
+    assert!(sums.1 > 400 && sums.0 * 100 >= sums.1 * 85, "{sums:?}");
+}
+
 proptest! {
     #![proptest_config(mostly_checked(40))]
+
+    #[test]
+    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in any_world(), tower in any_tower(), is_a_tower in prop::bool::weighted(0.2)) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = if is_a_tower { climb(&tower) } else { play(&world) };
+        tally(&CASES, bounds_as_for_a_trial(&tables, &start, 30).len(), "routes under a trial's bounds")?;
+    }
+
 
     #[test]
     fn no_lower_bound_exceeds_an_earliest_arrival(world in any_world(), allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let ((tables, start), mut checked) = (play(&world), 0);
-        let arrivals = Arrivals::new(&tables.rules, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
+        let arrivals = Arrivals::new(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
         for (kind, route) in arrivals.routes(16).enumerate() {
             let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
             let frames = problem.max_frames;
@@ -135,7 +186,7 @@ proptest! {
     fn looser_limits_never_make_the_best_route_longer(world in any_world_by_a_checkpoint()) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let ((tables, start), mut checked) = (play(&world), 0);
-        for (kind, route) in Arrivals::new(&tables.rules, &start, 16, false).routes(6).enumerate() {
+        for (kind, route) in Arrivals::new(&tables.loaded, &start, 16, false).routes(6).enumerate() {
             let Some(mut tight) = problem_of(&tables, &start, &route, false, 3) else { continue };
             tight.hands = Hands { min_hold: 1 + u8::from(kind % 3 == 2), max_changes: None, no_left_right: kind % 2 == 1 };
             let Some(best) = solve(&tables, &start, tight.clone(), &[]).1 else { continue };
@@ -176,8 +227,8 @@ proptest! {
         let (tables, start) = play(&world);
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });
         let (worlds, mut checked) = (Worlds::new(&context), 0);
-        for route in Arrivals::new(&tables.rules, &start, 36, false).routes(24) {
-            checked += usize::from(check_the_relaxation(&tables.rules, &worlds, &route)? > 1);
+        for route in Arrivals::new(&tables.loaded, &start, 36, false).routes(24) {
+            checked += usize::from(check_the_relaxation(&tables.loaded, &worlds, &route)? > 1);
         }
         tally(&CASES, checked, "routes under the relaxation")?;
     }
@@ -190,15 +241,15 @@ proptest! {
             let progress = &mut start.world.progress;
             (progress.trial, progress.is_eventful) = (Some(Trial { par_in: Some(20), ..Trial::joined_midway(0) }), true);
         }
-        for state in Arrivals::new(&tables.rules, &start, 30, false).routes(24).flat_map(|route| route.states) {
-            let Some(space) = OpenSpace::of(&tables.rules, &state.world) else { continue };
+        for state in Arrivals::new(&tables.loaded, &start, 30, false).routes(24).flat_map(|route| route.states) {
+            let Some(space) = OpenSpace::of(&tables.loaded, &state.world) else { continue };
             // Players anywhere in the open must leave the world the same.
             let mut after = None;
             for (dx, keys) in [0, -70, 90].into_iter().flat_map(|dx| combinations(Keys::from_bits(7)).map(move |keys| (dx, keys))) {
                 let mut real = state.clone();
                 real.player.at.x += dx;
                 let Some((player, step)) = space.surfaces(&real.player).and_then(|it| space.play(real.player, it, keys)) else { continue };
-                let real_step = tables.rules.step(&mut real, keys);
+                let real_step = tables.loaded.step(&mut real, keys);
                 prop_assert_eq!((player, format!("{step:?}")), (real.player, format!("{real_step:?}")));
                 prop_assert_eq!(&*after.get_or_insert_with(|| real.world.clone()), &real.world);
                 checked += 1;

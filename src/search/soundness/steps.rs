@@ -9,7 +9,7 @@ use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::testing::Arena;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::xset::XSet;
 use crate::search::prove::relaxation::sideways::{Automaton, Detail};
@@ -35,18 +35,22 @@ fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Op
         prop_assert_eq!(&kept, &rows, "{:?} backwards", detail);
         reached.is_disturbed |= from.is_disturbed;
     }
-    Ok((!stepper.has_escaped).then_some(all))
+    Ok(stepper.escapes.is_empty().then_some(all))
 }
 
 /// The coarsest detail must keep up with the whole route, through cutscenes too. Until the story disturbs it, every
 /// detail must come to the very state that the player is in. Says for how many frames it could follow.
-pub(super) fn check_the_relaxation(rules: &Rules, worlds: &Worlds, route: &Route) -> Result<usize, TestCaseError> {
+pub(super) fn check_the_relaxation(
+    loaded: &LoadedLevel,
+    worlds: &Worlds,
+    route: &Route,
+) -> Result<usize, TestCaseError> {
     let mut coarse: Vec<_> = relaxed(worlds, Detail::Position, &route.states[0]).into_iter().collect();
     for (frame, pair) in (2..).zip(route.states.windows(2)) {
         let ([from, to], place) = ([&pair[0], &pair[1]], format!("frame {frame} of {}", route.inputs()));
         // No search uses a terminal that only shows text.
         if route.keys[frame - 1].has(Keys::ENTER)
-            && !rules.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER)
+            && !loaded.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER)
         {
             return Ok(frame - 1);
         }
@@ -80,8 +84,8 @@ fn check_everywhere(rooms: [&str; 2], at: Point, frames: u32) {
     let (tables, start) = play(&Arena { text, start, engine: "2.4" });
     let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
     let worlds = Worlds::new(&context);
-    for route in Arrivals::new(&tables.rules, &start, frames, false).routes(400) {
-        assert_eq!(check_the_relaxation(&tables.rules, &worlds, &route).unwrap(), route.keys.len());
+    for route in Arrivals::new(&tables.loaded, &start, frames, false).routes(400) {
+        assert_eq!(check_the_relaxation(&tables.loaded, &worlds, &route).unwrap(), route.keys.len());
     }
 }
 

@@ -10,7 +10,7 @@ use crate::game::keys::Keys;
 use crate::game::level::map_index;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
-use crate::game::testing::{SHEET, level, rules_on};
+use crate::game::testing::{SHEET, level, load_on};
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
@@ -27,10 +27,10 @@ fn network(engine: &str) -> (Arc<Tables>, State) {
     let mut level = level(&format!("v6hit room 1\nmap 3x1\n{}", ROOMS.map(room).concat()));
     (level.has_story, level.teleporters, level.story.explored) = (true, ROOMS.into(), ROOMS.map(map_index).into());
     level.set_scripts(Vec::new());
-    let rules = rules_on(&SHEET, level, engine);
+    let loaded = load_on(&SHEET, level, engine);
     let start = Start { room: Some("0,0".into()), at: Some(Point::new(140, 195)), ..Start::default() };
-    let start = rules.begin(&start).unwrap();
-    (Tables::new(Arc::new(rules)), start)
+    let start = loaded.begin(&start).unwrap();
+    (Tables::new(Arc::new(loaded)), start)
 }
 
 #[test]
@@ -39,12 +39,12 @@ fn each_relaxed_step_covers_the_real_one_on_the_teleporters_map() {
     for engine in ["2.2", "2.3", "2.4"] {
         let (tables, start) = network(engine);
         let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
-        let (rules, worlds) = (&tables.rules, Worlds::new(&context));
+        let (loaded, worlds) = (&tables.loaded, Worlds::new(&context));
         for _ in 0..20 {
             let (mut route, mut state) = (Route { keys: Vec::new(), states: Vec::new() }, start.clone());
             let mut has_opened = false;
             while route.keys.len() < 200 && (!has_opened || state.world.progress.teleport.map.is_some()) {
-                let offered = rules.keys_for_the_story(&state.world, &state.player);
+                let offered = loaded.keys_for_the_story(&state.world, &state.player);
                 // Enter would end most visits to the map before any choice was made.
                 let held_back = if has_opened {
                     Keys::NONE.with(Keys::ENTER, random.u8(..4) > 0)
@@ -52,12 +52,12 @@ fn each_relaxed_step_covers_the_real_one_on_the_teleporters_map() {
                     offered.without(Keys::ENTER)
                 };
                 let keys = random.choice(combinations(offered.without(held_back)).collect::<Vec<_>>()).unwrap();
-                rules.step(&mut state, keys);
+                loaded.step(&mut state, keys);
                 has_opened |= state.world.progress.teleport.map.is_some();
                 route.keys.push(keys);
                 route.states.push(state.clone());
             }
-            assert_eq!(check_the_relaxation(rules, &worlds, &route).unwrap(), route.keys.len());
+            assert_eq!(check_the_relaxation(loaded, &worlds, &route).unwrap(), route.keys.len());
             ends.push(state.world.progress.teleport.to);
         }
     }

@@ -8,7 +8,7 @@ use crate::base::geometry::{Point, Rect, RoomPos, TILE};
 use crate::game::State;
 use crate::game::level::room::{COLUMNS, Entrance, Exit, ROWS, Tile, Tower};
 use crate::game::level::start::Start;
-use crate::game::testing::{SHEET, any_engine, level, rules_on};
+use crate::game::testing::{SHEET, any_engine, level, load_on};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
 use crate::search::prove::prover::Prover;
@@ -67,9 +67,9 @@ pub(super) fn climb(spire: &Spire) -> (Arc<Tables>, State) {
         wraps_between: spire.wraps,
         exits: [exit(0, !spire.scrolls_down), exit(2, spire.scrolls_down)],
     });
-    let rules = rules_on(&SHEET, level, spire.engine);
-    let start = rules.begin(&spire.start).unwrap();
-    (Tables::new(Arc::new(rules)), start)
+    let loaded = load_on(&SHEET, level, spire.engine);
+    let start = loaded.begin(&spire.start).unwrap();
+    (Tables::new(Arc::new(loaded)), start)
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::game::State;
 use crate::game::level::script::{Language, Script};
 use crate::game::level::start::Start;
 use crate::game::level::thing::{Effect, Thing};
-use crate::game::testing::{Arena, SHEET, any_engine, level, rules_on};
+use crate::game::testing::{Arena, SHEET, any_engine, level, load_on};
 use crate::search::core::tables::Tables;
 
 const SIDE: i32 = 2;
@@ -164,7 +164,7 @@ pub(crate) fn play(world: &Arena) -> (Arc<Tables>, State) {
         lines: text.split(' ').map(String::from).collect(),
     };
     level.set_scripts(SCRIPTS.iter().enumerate().map(script).collect());
-    let rules = rules_on(&SHEET, level, world.engine);
-    let start = rules.begin(&world.start).unwrap();
-    (Tables::new(Arc::new(rules)), start)
+    let loaded = load_on(&SHEET, level, world.engine);
+    let start = loaded.begin(&world.start).unwrap();
+    (Tables::new(Arc::new(loaded)), start)
 }

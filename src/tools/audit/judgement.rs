@@ -56,9 +56,9 @@ impl Judgement {
 }
 
 /// The colliders of all targets for one of the two sheets.
-pub(super) struct Bench<'a>(pub Vec<(&'a Target, Collider, PlayerChanges)>);
+pub(super) struct Colliders<'a>(pub Vec<(&'a Target, Collider, PlayerChanges)>);
 
-impl Bench<'_> {
+impl Colliders<'_> {
     fn judge(&self, breed: &Breed) -> Vec<OnTarget> {
         let on_target = |(target, collider, changes): &(&Target, Collider, PlayerChanges)| {
             let spawns_blank = !target.physics().has(Switch::ProjectilesSpawnDrawn);
@@ -188,7 +188,7 @@ impl Bench<'_> {
     }
 }
 
-pub(super) fn judge(breed: &Breed, normal: &Bench, flipped: &Bench) -> Judgement {
+pub(super) fn judge(breed: &Breed, normal: &Colliders, flipped: &Colliders) -> Judgement {
     let (verdicts, flip_mode) = (normal.judge(breed), flipped.judge(breed));
     let (in_normal, in_flipped) = (normal.disagreement(&verdicts), flipped.disagreement(&flip_mode));
     let in_flip_mode = |pair| {
@@ -222,7 +222,7 @@ mod tests {
     use crate::game::frame::Hooks;
     use crate::game::keys::Keys;
     use crate::game::level::start::{Facing, Start};
-    use crate::game::testing::{any_colour, cases, level, room_text, rules_on};
+    use crate::game::testing::{any_colour, cases, level, load_on, room_text};
     use crate::pixel::Rgba;
     use crate::pixel::image::Image;
     use crate::pixel::sheet::Sheet;
@@ -250,18 +250,18 @@ mod tests {
             pixels.iter().for_each(|&(cell, x, y, colour)| image.set(Point::new(cell % 12 * 32 + x, cell / 12 * 32 + y), colour));
             let sheet = Arc::new(Sheet { name: "random".into(), image });
             let things = format!("enemy at 100,100 cell 24 frames 2 hold 1 box {w}x{h} offset {x},{y}");
-            let rules = rules_on(&sheet, level(&room_text(&[], &things)), target);
+            let loaded = load_on(&sheet, level(&room_text(&[], &things)), target);
             let breed = Breed { cells: vec![24, 25], hitbox: [x, y, w, h], box_only: false, harmless: false, is_emitted: false };
-            let verdict = Lethality::of(&breed, &rules.collider, false);
+            let verdict = Lethality::of(&breed, &loaded.collider, false);
 
             let mut killers = Vec::new();
             for room_age in 0..2 {
-                let start = rules.begin(&Start { at: Some(Point::default()), room_age, facing: Some(Facing::Right), ..Start::default() }).unwrap();
+                let start = loaded.begin(&Start { at: Some(Point::default()), room_age, facing: Some(Facing::Right), ..Start::default() }).unwrap();
                 let places = Rect::new(100 + x, 100 + y, w, h).offsets_touching(PLAYER_BOX).grown(2, 2).points();
                 killers.extend(places.flat_map(|at| [1, 10].map(|cell| (at, cell))).find_map(|(at, cell)| {
                     let mut state = start.clone();
                     state.player.at = at;
-                    match rules.step_with(&mut state.world, &mut state.player, Keys::NONE, &mut Posed(cell)).death? {
+                    match loaded.step_with(&mut state.world, &mut state.player, Keys::NONE, &mut Posed(cell)).death? {
                         crate::game::Death::Enemy { cell, .. } => Some(cell),
                         other => panic!("{other:?}"),
                     }

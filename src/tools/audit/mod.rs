@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use self::judgement::{Bench, Judgement, judge};
+use self::judgement::{Colliders, Judgement, judge};
 use self::lethality::Breed;
 use self::scripted::Scripted;
 use crate::base::error::Result;
@@ -137,7 +137,7 @@ impl Audit {
     pub(crate) fn new(scenario: &Scenario, targets: &[Target], only: Option<RoomPos>) -> Result<Self> {
         let level = &*scenario.level;
         let mut provenance = scenario.provenance(targets)?;
-        let (mut normal, mut flipped) = (Bench(Vec::new()), Bench(Vec::new()));
+        let (mut normal, mut flipped) = (Colliders(Vec::new()), Colliders(Vec::new()));
         let (mut scripted, mut by_engine) = (Scripted::default(), BTreeMap::new());
         for target in targets {
             let changes = by_engine.entry(target.engine()).or_insert_with(|| scripted.add(level, target.physics()));

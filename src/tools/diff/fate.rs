@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use super::parting::{Parting, Sides, difference, needed_switches};
+use super::parting::{Divergence, Sides, difference, needed_switches};
 use crate::base::error::Result;
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
 use crate::game::outcome::Outcome;
 use crate::game::physics::Physics;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::Collider;
 use crate::search::explore::death_loop;
 use crate::tools::replay::Run;
@@ -44,9 +44,9 @@ impl Deaths {
     }
 
     /// The frame on which the deaths began, if the run ends in a loop that no input can get out of.
-    pub fn loop_start(&self, rules: &Rules) -> Option<u32> {
+    pub fn loop_start(&self, loaded: &LoadedLevel) -> Option<u32> {
         let (state, since) = self.latest_respawn.as_ref()?;
-        death_loop::killer(rules, state, &mut 0).map(|_| *since)
+        death_loop::killer(loaded, state, &mut 0).map(|_| *since)
     }
 }
 
@@ -61,36 +61,36 @@ pub(super) struct Fate {
 }
 
 impl Fate {
-    pub fn of(run: &Run, rules: &Rules, deaths: &Deaths) -> Self {
+    pub fn of(run: &Run, loaded: &LoadedLevel, deaths: &Deaths) -> Self {
         // A run that finishes has ended well, however often it died.
         let count = if run.is_finished { 0 } else { deaths.frames.len() };
-        let deaths = deaths.loop_start(rules).is_none().then_some(count);
-        Self { outcome: run.outcome(), cause: run.cause(rules), room: run.state.world.scene.room, deaths }
+        let deaths = deaths.loop_start(loaded).is_none().then_some(count);
+        Self { outcome: run.outcome(), cause: run.cause(loaded), room: run.state.world.scene.room, deaths }
     }
 }
 
 /// One side's sheet with any physics.
-fn hybrid(sides: &Sides, physics: Physics, collider: &Arc<Collider>) -> Rules {
-    let mut rules = sides.rulesets[0].with_physics(physics);
-    rules.collider = collider.clone();
-    rules
+fn hybrid(sides: &Sides, physics: Physics, collider: &Arc<Collider>) -> LoadedLevel {
+    let mut loaded = sides.rulesets[0].with_physics(physics);
+    loaded.collider = collider.clone();
+    loaded
 }
 
-fn fate_under(sides: &Sides, rules: &Rules) -> Result<Fate> {
-    let (mut run, mut deaths) = (Run::new(sides.scenario, rules)?, Deaths::default());
+fn fate_under(sides: &Sides, loaded: &LoadedLevel) -> Result<Fate> {
+    let (mut run, mut deaths) = (Run::new(sides.scenario, loaded)?, Deaths::default());
     for &keys in sides.keys {
-        if !run.advance(rules, keys, &mut ()) {
+        if !run.advance(loaded, keys, &mut ()) {
             break;
         }
         deaths.note(&run);
     }
-    Ok(Fate::of(&run, rules, &deaths))
+    Ok(Fate::of(&run, loaded, &deaths))
 }
 
 /// The run under the first rules, just after the first frame on which the second rules give another, and how.
 type Split = (Run, (&'static str, [String; 2]));
 
-fn first_split(sides: &Sides, rulesets: [&Rules; 2]) -> Result<Option<Split>> {
+fn first_split(sides: &Sides, rulesets: [&LoadedLevel; 2]) -> Result<Option<Split>> {
     let [ours, theirs] = rulesets;
     let (mut run, mut other) = (Run::new(sides.scenario, ours)?, Run::new(sides.scenario, theirs)?);
     let step = |&keys: &Keys| {
@@ -102,12 +102,12 @@ fn first_split(sides: &Sides, rulesets: [&Rules; 2]) -> Result<Option<Split>> {
 }
 
 /// What must change for side `a` to end as side `b` does.
-fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fate) -> Result<Vec<Parting>> {
+fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fate) -> Result<Vec<Divergence>> {
     let (ours, theirs) = (&sides.rulesets[a], &sides.rulesets[b]);
     let ends_well = |physics, collider| Ok(fate_under(sides, &hybrid(sides, physics, collider))? == *wanted);
     let sheet_is_enough: bool = ends_well(ours.physics, &theirs.collider)?;
     let needs_sheet = sheet_is_enough || !ends_well(theirs.physics, &ours.collider)?;
-    let parting = |frame, groups: [&[usize]; 2], cause| Parting {
+    let parting = |frame, groups: [&[usize]; 2], cause| Divergence {
         frame,
         groups: groups.map(|group| sides.named(group, |_| true)),
         cause,
@@ -144,7 +144,7 @@ fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fat
 }
 
 /// The causes of every ending that is not the best one. `fates` has one entry for each side.
-pub(super) fn explain(sides: &Sides, fates: &[Fate]) -> Result<Vec<Parting>> {
+pub(super) fn explain(sides: &Sides, fates: &[Fate]) -> Result<Vec<Divergence>> {
     let merit = |&side: &usize| {
         let Fate { outcome, deaths, .. } = &fates[side];
         let has_ended_well = !matches!(outcome, Outcome::Died | Outcome::Unmodelled);
@@ -160,7 +160,7 @@ pub(super) fn explain(sides: &Sides, fates: &[Fate]) -> Result<Vec<Parting>> {
     let nearest = |side: usize| good.iter().copied().min_by_key(|&other| sides.unlikeness(side, other)).unwrap_or(best);
 
     // Sides with one cause are told together.
-    let mut groups: Vec<(Parting, Vec<usize>)> = Vec::new();
+    let mut groups: Vec<(Divergence, Vec<usize>)> = Vec::new();
     for side in bad {
         for parting in causes(sides, [side, nearest(side)], [&[side], &good], &fates[best])? {
             match groups.iter_mut().find(|(known, _)| known.has_cause_of(&parting)) {

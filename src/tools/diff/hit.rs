@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
 use crate::base::words::shift;
 use crate::game::motion::met_by;
-use crate::game::{Death, Rules};
+use crate::game::{Death, LoadedLevel};
 use crate::pixel::Rgba;
 use crate::pixel::collide::footprint::{Body, Contact, Footprint};
 use crate::pixel::collide::{Collider, Rule};
@@ -71,18 +71,18 @@ pub(crate) enum Ink {
 }
 
 impl Hit {
-    pub fn new(rules: &Rules, death: Death, is_companion: bool) -> Option<Self> {
+    pub fn new(loaded: &LoadedLevel, death: Death, is_companion: bool) -> Option<Self> {
         let Death::Enemy { stage, role, at, cell, offset, victim_cell: player_cell, is_giant, is_on_other_sheet } =
             death
         else {
             return None;
         };
-        let enemy = rules.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
+        let enemy = loaded.stage(stage).roles[usize::from(role)].enemy.as_ref()?;
         let (body, collider) = (
             met_by(is_giant, enemy.body(cell)),
-            rules.other_collider.as_ref().filter(|_| is_on_other_sheet).unwrap_or(&rules.collider).clone(),
+            loaded.other_collider.as_ref().filter(|_| is_on_other_sheet).unwrap_or(&loaded.collider).clone(),
         );
-        let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), rules.stage(stage));
+        let (footprint, fixed) = (Footprint::new(&collider, &[player_cell], body), loaded.stage(stage));
         let is_open = |step: Point| {
             let player = PLAYER_BOX.moved(at + offset + step);
             is_giant || !(fixed.walls(false).touch(player) || fixed.spikes.touch(player))
@@ -90,7 +90,7 @@ impl Hit {
         let mut hit = Self {
             victim: if is_companion { "companion" } else { "player" },
             enemy: enemy.label(),
-            room: rules.room(stage).position,
+            room: loaded.room(stage).position,
             enemy_at: at,
             enemy_cell: cell,
             player_at: at + offset,

@@ -13,13 +13,13 @@ use serde::Serialize;
 
 use self::fate::{Deaths, Fate};
 use self::hit::Hit;
-use self::parting::{Parting, Sides};
+use self::parting::{Divergence, Sides};
 use self::pixel_tests::PixelTests;
 use self::watch::{ClosestCall, Tunnel, Watcher};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::strat::Expectation;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Inputs;
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
@@ -33,9 +33,9 @@ pub struct Diff {
     pub(crate) same_outcome: bool,
     pub(crate) results: Vec<Ending>,
     /// Why the runs end differently. Empty if they end alike.
-    pub(crate) causes: Vec<Parting>,
+    pub(crate) causes: Vec<Divergence>,
     /// Every place where they part, in order.
-    pub(crate) partings: Vec<Parting>,
+    pub(crate) partings: Vec<Divergence>,
     /// The start room, with its name.
     pub(crate) start: String,
     pub(crate) inputs: Inputs,
@@ -98,10 +98,10 @@ impl Diff {
 
     pub(crate) fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], finds_tunnels: bool) -> Result<Self> {
         let mut provenance = scenario.provenance(targets)?;
-        let rulesets: Vec<Rules> = targets.iter().map(|target| scenario.rules(target)).collect::<Result<_>>()?;
-        let mut runs: Vec<Run> = rulesets.iter().map(|rules| Run::new(scenario, rules)).collect::<Result<_>>()?;
+        let rulesets: Vec<LoadedLevel> = targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+        let mut runs: Vec<Run> = rulesets.iter().map(|loaded| Run::new(scenario, loaded)).collect::<Result<_>>()?;
         let start = runs.first().map_or(String::new(), |run| scenario.level.describe_room(run.state.world.scene.room));
-        let mut watchers: Vec<Watcher> = rulesets.iter().map(|rules| Watcher::new(rules, finds_tunnels)).collect();
+        let mut watchers: Vec<Watcher> = rulesets.iter().map(|loaded| Watcher::new(loaded, finds_tunnels)).collect();
         let mut groups: Vec<Vec<usize>> = vec![(0..targets.len()).collect()];
         let (mut partings, mut deaths) = (Vec::new(), vec![Deaths::default(); targets.len()]);
 
@@ -123,10 +123,10 @@ impl Diff {
             partings.extend(sides.split(&mut groups)?);
         }
 
-        let premises: BTreeSet<String> = rulesets.iter().flat_map(|rules| rules.premises(&scenario.start)).collect();
+        let premises: BTreeSet<String> = rulesets.iter().flat_map(|loaded| loaded.premises(&scenario.start)).collect();
         provenance.notes.extend(premises.iter().map(|premise| format!("This assumes that {premise}.")));
         let ending = |(side, watcher): (usize, Watcher)| {
-            let (rules, run, deaths) = (&rulesets[side], &runs[side], &deaths[side]);
+            let (loaded, run, deaths) = (&rulesets[side], &runs[side], &deaths[side]);
             Ending {
                 target: targets[side].clone(),
                 outcome: run.outcome(),
@@ -134,18 +134,18 @@ impl Diff {
                 room: run.state.world.scene.room,
                 room_label: scenario.level.describe_room(run.state.world.scene.room),
                 at: run.state.player.at,
-                cause: run.cause(rules),
-                hit: run.death.and_then(|(_, death)| Hit::new(rules, death, run.companion_died)),
+                cause: run.cause(loaded),
+                hit: run.death.and_then(|(_, death)| Hit::new(loaded, death, run.companion_died)),
                 deaths: deaths.frames.clone(),
-                death_loop_from: deaths.loop_start(rules),
+                death_loop_from: deaths.loop_start(loaded),
                 closest_call: watcher.closest.filter(|_| run.death.is_none()),
                 events: run
                     .notes
                     .iter()
                     .map(|(frame, note)| Passed { frame: *frame, event: note.text.clone() })
                     .collect(),
-                pixel_tests: watcher.pixel_tests.into_iter().map(|tests| tests.counted(&rules.collider)).collect(),
-                passed: run.passed_events(rules),
+                pixel_tests: watcher.pixel_tests.into_iter().map(|tests| tests.counted(&loaded.collider)).collect(),
+                passed: run.passed_events(loaded),
                 tunnels: finds_tunnels.then_some(watcher.tunnels),
                 expected_instead: None,
             }
@@ -168,12 +168,12 @@ impl Diff {
     }
 
     /// The partings that do not decide how a run ends.
-    pub(crate) fn drift(&self) -> impl Iterator<Item = &Parting> {
+    pub(crate) fn drift(&self) -> impl Iterator<Item = &Divergence> {
         self.partings.iter().filter(|parting| !self.causes.iter().any(|cause| cause.has_cause_of(parting)))
     }
 
     /// The causes of different endings, and then the drift.
-    pub(crate) fn explained(&self) -> impl Iterator<Item = &Parting> {
+    pub(crate) fn explained(&self) -> impl Iterator<Item = &Divergence> {
         self.causes.iter().chain(self.drift())
     }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::hit::{Blame, Hit};
 use crate::base::error::Result;
 use crate::base::words::list;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 use crate::game::physics::{Physics, Switch};
 use crate::game::progress::Numbers;
@@ -18,7 +18,7 @@ use crate::tools::scenario::Scenario;
 
 /// The first frame on which two groups of targets, alike until then, are not.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Parting {
+pub(crate) struct Divergence {
     pub frame: u32,
     /// If a hit parts them, the first group is the one that died.
     pub groups: [Vec<Target>; 2],
@@ -58,7 +58,7 @@ pub(crate) struct SwitchUse {
     pub on_for: Vec<Target>,
 }
 
-impl Parting {
+impl Divergence {
     /// Whether both blame the same switches, or pixels on the same frame.
     pub fn has_cause_of(&self, other: &Self) -> bool {
         match (&self.cause, &other.cause) {
@@ -75,8 +75,8 @@ impl Parting {
 
 /// The first thing that a player could see differ between two runs, as a name and its two values.
 pub(super) fn difference(
-    (a, a_rules): (&Run, &Rules),
-    (b, b_rules): (&Run, &Rules),
+    (a, a_loaded): (&Run, &LoadedLevel),
+    (b, b_loaded): (&Run, &LoadedLevel),
 ) -> Option<(&'static str, [String; 2])> {
     fn compare<T: PartialEq>(
         name: &'static str,
@@ -89,15 +89,15 @@ pub(super) fn difference(
     let players = runs.map(|run| &run.state.player);
     let worlds = runs.map(|run| &run.state.world);
     let progress = worlds.map(|world| &world.progress);
-    let companions = [(worlds[0], a_rules), (worlds[1], b_rules)]
-        .map(|(world, rules)| Some(world.entities[rules.escort(world)?.0].at));
+    let companions = [(worlds[0], a_loaded), (worlds[1], b_loaded)]
+        .map(|(world, loaded)| Some(world.entities[loaded.escort(world)?.0].at));
     let flags = |flags: Numbers| format!("[{}]", list((0..100).filter(|&flag| flags.has(flag))));
     let either = |yes: &'static str, no: &'static str| move |is: bool| if is { yes } else { no }.to_owned();
-    let places = |run: &'_ Run, rules: &'_ Rules| {
-        rules.enemies(&run.state.world).map(|(_, at, _)| at.to_string()).collect::<Vec<_>>().join(" ")
+    let places = |run: &'_ Run, loaded: &'_ LoadedLevel| {
+        loaded.enemies(&run.state.world).map(|(_, at, _)| at.to_string()).collect::<Vec<_>>().join(" ")
     };
     let same_enemies = || {
-        a_rules.enemies(&a.state.world).map(|enemy| enemy.1).eq(b_rules.enemies(&b.state.world).map(|enemy| enemy.1))
+        a_loaded.enemies(&a.state.world).map(|enemy| enemy.1).eq(b_loaded.enemies(&b.state.world).map(|enemy| enemy.1))
     };
     compare("the room is", runs.map(|run| run.state.world.scene.room), |room| room.to_string())
         .or_else(|| compare("the player is at", players.map(|player| player.at), |at| at.to_string()))
@@ -131,14 +131,14 @@ pub(super) fn difference(
         })
         .or_else(|| compare("the run", runs.map(|run| run.is_finished), either("is finished", "goes on")))
         .or_else(|| compare("the run", runs.map(|run| run.stop.is_some()), either("leaves the model", "goes on")))
-        .or_else(|| (!same_enemies()).then(|| ("the enemies are at", [places(a, a_rules), places(b, b_rules)])))
+        .or_else(|| (!same_enemies()).then(|| ("the enemies are at", [places(a, a_loaded), places(b, b_loaded)])))
 }
 
 /// All the runs, just after a frame. A side is an index into each list.
 pub(super) struct Sides<'a> {
     pub scenario: &'a Scenario,
     pub targets: &'a [Target],
-    pub rulesets: &'a [Rules],
+    pub rulesets: &'a [LoadedLevel],
     pub runs: &'a [Run],
     /// The keys so far.
     pub keys: &'a [Keys],
@@ -159,12 +159,12 @@ pub(super) fn needed_switches(
 }
 
 impl Sides<'_> {
-    fn side(&self, index: usize) -> (&Run, &Rules) {
+    fn side(&self, index: usize) -> (&Run, &LoadedLevel) {
         (&self.runs[index], &self.rulesets[index])
     }
 
     /// Splits every group whose members no longer agree.
-    pub fn split(&self, groups: &mut Vec<Vec<usize>>) -> Result<Vec<Parting>> {
+    pub fn split(&self, groups: &mut Vec<Vec<usize>>) -> Result<Vec<Divergence>> {
         let mut partings = Vec::new();
         let mut next = 0;
         while let Some(group) = groups.get_mut(next) {
@@ -182,28 +182,28 @@ impl Sides<'_> {
         Ok(partings)
     }
 
-    fn explain(&self, mut groups: [&[usize]; 2]) -> Result<Parting> {
+    fn explain(&self, mut groups: [&[usize]; 2]) -> Result<Divergence> {
         if self.runs[groups[1][0]].step.death.is_some() && self.runs[groups[0][0]].step.death.is_none() {
             groups.swap(0, 1);
         }
         // The clearest explanation comes from the two members that are most alike.
         let pairs = groups[0].iter().flat_map(|&a| groups[1].iter().map(move |&b| (a, b)));
         let (a, b) = pairs.min_by_key(|&(a, b)| self.unlikeness(a, b)).expect("groups are never empty");
-        let (run, rules) = self.side(a);
+        let (run, loaded) = self.side(a);
         let difference = self.describe(difference(self.side(a), self.side(b)), [a, b]);
         let plays_as_b = |physics| {
-            let rules = self.rulesets[b].with_physics(physics);
-            let mut run = Run::new(self.scenario, &rules)?;
-            run.finish(&rules, self.keys);
-            Ok(run.frame == self.runs[b].frame && self::difference((&run, &rules), self.side(b)).is_none())
+            let loaded = self.rulesets[b].with_physics(physics);
+            let mut run = Run::new(self.scenario, &loaded)?;
+            run.finish(&loaded, self.keys);
+            Ok(run.frame == self.runs[b].frame && self::difference((&run, &loaded), self.side(b)).is_none())
         };
-        let cause = if plays_as_b(rules.physics)? {
+        let cause = if plays_as_b(loaded.physics)? {
             self.blame_sheet(run, [a, b], groups, difference)
         } else {
-            let switches = needed_switches(rules.physics, self.rulesets[b].physics, plays_as_b)?;
+            let switches = needed_switches(loaded.physics, self.rulesets[b].physics, plays_as_b)?;
             self.blame_switches(&switches, a, groups, difference)
         };
-        Ok(Parting { frame: self.keys.len() as u32, groups: groups.map(|group| self.named(group, |_| true)), cause })
+        Ok(Divergence { frame: self.keys.len() as u32, groups: groups.map(|group| self.named(group, |_| true)), cause })
     }
 
     pub fn unlikeness(&self, a: usize, b: usize) -> (usize, bool) {
@@ -211,7 +211,7 @@ impl Sides<'_> {
         (a.physics.differences(b.physics).len(), a.collider.rule != b.collider.rule)
     }
 
-    pub fn named(&self, group: &[usize], test: impl Fn(&Rules) -> bool) -> Vec<Target> {
+    pub fn named(&self, group: &[usize], test: impl Fn(&LoadedLevel) -> bool) -> Vec<Target> {
         group.iter().filter(|&&side| test(&self.rulesets[side])).map(|&side| self.targets[side].clone()).collect()
     }
 
@@ -244,7 +244,7 @@ impl Sides<'_> {
     ) -> Cause {
         let switch_use = |&switch: &Switch| {
             let on_in_group = usize::from(!self.rulesets[first].physics.has(switch));
-            let on_for = self.named(groups[on_in_group], |rules| rules.physics.has(switch));
+            let on_for = self.named(groups[on_in_group], |loaded| loaded.physics.has(switch));
             SwitchUse { name: switch.name(), effect: switch.effect(), commit: switch.commit(), on_in_group, on_for }
         };
         Cause::Physics { difference, switches: switches.iter().map(switch_use).collect() }

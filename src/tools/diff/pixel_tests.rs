@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use crate::base::geometry::Point;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::player::Player;
 use crate::game::world::World;
 use crate::pixel::collide::Collider;
@@ -30,8 +30,8 @@ pub(crate) struct PixelTests {
 }
 
 /// Counts one frame into `all`, just before its touches are tested.
-pub(super) fn note(all: &mut Vec<PixelTests>, rules: &Rules, world: &World, player: &Player, cell: u16) {
-    let companion = rules
+pub(super) fn note(all: &mut Vec<PixelTests>, loaded: &LoadedLevel, world: &World, player: &Player, cell: u16) {
+    let companion = loaded
         .escort(world)
         .map(|(entity, number)| (Subject::Companion, world.entities[entity].at, world.crew[number].pose));
     let flier = world.progress.gravitron.is_on().then_some((Subject::Gravitron, player.at, cell));
@@ -40,16 +40,16 @@ pub(super) fn note(all: &mut Vec<PixelTests>, rules: &Rules, world: &World, play
             let (enemy_cells, victim_cells) = Default::default();
             all.push(PixelTests { of, boxes_met: 0, spared: 0, enemy_cells, victim_cells, solid_pixels: [0; 2] });
         }
-        all.iter_mut().filter(|tests| tests.of == of).for_each(|tests| tests.add(rules, world, at, cell));
+        all.iter_mut().filter(|tests| tests.of == of).for_each(|tests| tests.add(loaded, world, at, cell));
     }
 }
 
 impl PixelTests {
-    fn add(&mut self, rules: &Rules, world: &World, victim: Point, victim_cell: u16) {
+    fn add(&mut self, loaded: &LoadedLevel, world: &World, victim: Point, victim_cell: u16) {
         let (mut boxes_meet, mut is_hit) = (false, false);
-        for (enemy, at, cell) in rules.enemies(world).filter(|(enemy, ..)| !enemy.harmless && !enemy.is_box_only()) {
+        for (enemy, at, cell) in loaded.enemies(world).filter(|(enemy, ..)| !enemy.harmless && !enemy.is_box_only()) {
             boxes_meet |= enemy.body(cell).reach().contains(victim - at);
-            is_hit |= enemy.body(cell).kills(&rules.collider, victim_cell, victim - at);
+            is_hit |= enemy.body(cell).kills(&loaded.collider, victim_cell, victim - at);
             self.enemy_cells.insert(cell);
         }
         self.victim_cells.insert(victim_cell);

@@ -11,11 +11,11 @@ use crate::tools::diff::Diff;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Suite {
-    pub strats: Vec<Entry>,
+    pub strats: Vec<SuiteRow>,
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Entry {
+pub(crate) struct SuiteRow {
     /// The path below the folder.
     pub strat: String,
     /// Why the strat could not be run.
@@ -26,7 +26,7 @@ pub(crate) struct Entry {
     pub diff: Option<Diff>,
 }
 
-impl Entry {
+impl SuiteRow {
     pub fn run(
         file: &Place,
         name: String,
@@ -82,7 +82,7 @@ impl Suite {
                 .display()
                 .to_string()
                 .replace('\\', "/");
-            Entry::run(file, name, targets, finds_tunnels, &adjust)
+            SuiteRow::run(file, name, targets, finds_tunnels, &adjust)
         };
         Ok(Self { strats: parallel::map(&files, entry) })
     }

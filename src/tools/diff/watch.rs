@@ -9,7 +9,7 @@ use crate::game::frame::Hooks;
 use crate::game::motion::met_by;
 use crate::game::player::Player;
 use crate::game::world::{EntityState, World};
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::footprint::{Body, Footprint, shortest_move_into};
 
 /// The most tunnellings that one run lists.
@@ -36,7 +36,7 @@ pub(crate) struct Tunnel {
 }
 
 pub(crate) struct Watcher<'a> {
-    rules: &'a Rules,
+    loaded: &'a LoadedLevel,
     frame: u32,
     footprints: FxHashMap<(u16, Body), Footprint>,
     /// The player's offset from each entity as the frame began. `None` if tunnelling is not asked for.
@@ -47,9 +47,9 @@ pub(crate) struct Watcher<'a> {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(rules: &'a Rules, finds_tunnels: bool) -> Self {
+    pub fn new(loaded: &'a LoadedLevel, finds_tunnels: bool) -> Self {
         Self {
-            rules,
+            loaded,
             frame: 0,
             footprints: FxHashMap::default(),
             offsets: finds_tunnels.then(Vec::new),
@@ -80,9 +80,9 @@ pub(crate) fn swept(from: Point, to: Point) -> impl Iterator<Item = Point> {
 
 impl Hooks for Watcher<'_> {
     fn before_contact(&mut self, world: &World, player: &Player, cell: u16) {
-        pixel_tests::note(&mut self.pixel_tests, self.rules, world, player, cell);
+        pixel_tests::note(&mut self.pixel_tests, self.loaded, world, player, cell);
         let (stage, collider, frame, room) =
-            (self.rules.stage(world.scene.stage), &*self.rules.collider, self.frame, world.scene.room);
+            (self.loaded.stage(world.scene.stage), &*self.loaded.collider, self.frame, world.scene.room);
         for (slot, entity) in world.entities.iter().enumerate() {
             let (EntityState::Enemy(mover), Some(enemy)) = (entity.state, &stage.role(entity).enemy) else { continue };
             if enemy.harmless {

@@ -15,8 +15,8 @@ use crate::base::parallel;
 use crate::base::words::grouped;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
-use crate::game::tricks::Trick;
-use crate::game::{Rules, State};
+
+use crate::game::{LoadedLevel, State};
 use crate::search::core::hands::Hands;
 use crate::search::core::problem::{Goal, Item, Problem, Waypoint};
 use crate::search::core::tables::Tables;
@@ -48,13 +48,13 @@ struct Leg {
 }
 
 /// Splits a win at each respawn, each checkpoint and each crewmate, and keeps the parts that end at a new one.
-fn legs(rules: &Rules, start: &State, win: &[Keys]) -> Vec<Leg> {
+fn legs(loaded: &LoadedLevel, start: &State, win: &[Keys]) -> Vec<Leg> {
     let (mut state, mut from, mut legs) = (start.clone(), (0, start.clone()), Vec::new());
     let mut lit = BTreeSet::from([start.world.scene.respawn.checkpoint]);
     for (index, &keys) in win.iter().enumerate() {
         let (respawn, crew) = (state.world.scene.respawn, state.world.progress.crewmates.count);
         let (room, before) = (state.world.scene.room, state.player);
-        rules.step(&mut state, keys);
+        loaded.step(&mut state, keys);
         let (now, is_last) = (state.world.scene.respawn, index + 1 == win.len());
         // A touch acts a frame later, so the place is that of the frame before.
         let place =
@@ -98,7 +98,7 @@ pub(crate) struct Rating {
     pub harder_on: Vec<Harder>,
     /// Where the inputs begin.
     #[serde(skip)]
-    pub start: (Arc<Rules>, State),
+    pub start: (Arc<LoadedLevel>, State),
 }
 
 /// From a checkpoint, or the start, to the next checkpoint or crewmate.
@@ -131,7 +131,7 @@ pub(crate) struct Difficulty {
 /// Some targets that play alike, and their start.
 pub(crate) struct Version {
     pub targets: Vec<Target>,
-    pub rules: Arc<Rules>,
+    pub loaded: Arc<LoadedLevel>,
     pub start: State,
 }
 
@@ -149,8 +149,8 @@ impl std::fmt::Debug for Rater {
     }
 }
 
-fn plan<'a>(rules: &'a Rules, start: &State, route: &[Keys], goal: Waypoint) -> Plan<'a> {
-    Plan::new(rules, start.clone(), route, Success { goal: Some(Goal::At(goal)), ..Success::default() })
+fn plan<'a>(loaded: &'a LoadedLevel, start: &State, route: &[Keys], goal: Waypoint) -> Plan<'a> {
+    Plan::new(loaded, start.clone(), route, Success { goal: Some(Goal::At(goal)), ..Success::default() })
 }
 
 /// The odds of not dying, and the room of the most common death. A player who only goes off course finds the way again.
@@ -164,11 +164,11 @@ fn survival(plan: &Plan) -> (f64, Option<RoomPos>) {
 impl Rater {
     /// `win` is played on the first version.
     pub fn new(versions: Vec<Version>, win: &[Keys]) -> Self {
-        let Version { targets, rules, start } = &versions[0];
-        let (legs, skips) = (legs(rules, start, win), skips::script_boxes(rules, start, win));
+        let Version { targets, loaded, start } = &versions[0];
+        let (legs, skips) = (legs(loaded, start, win), skips::script_boxes(loaded, start, win));
         let (targets, hand, stretches_in_all) = (targets.clone(), Hand::default(), legs.len());
         let result = Difficulty { targets, hand, attempts: ATTEMPTS, stretches_in_all, stretches: Vec::new(), skips };
-        let with_tables = |version: Version| (Tables::new(version.rules.clone()), version);
+        let with_tables = |version: Version| (Tables::new(version.loaded.clone()), version);
         let versions = versions.into_iter().map(with_tables).map(|(tables, version)| (version, tables)).collect();
         Self { versions, legs, done: 0, result }
     }
@@ -193,7 +193,7 @@ impl Rater {
 
     /// Where a player of this version begins a leg again after a death.
     fn start_of(version: &Version, leg: &Leg) -> Option<State> {
-        if leg.is_first { Some(version.start.clone()) } else { version.rules.continued(&leg.start.world).ok() }
+        if leg.is_first { Some(version.start.clone()) } else { version.loaded.continued(&leg.start.world).ok() }
     }
 
     fn rate(&self, leg: &Leg, goes_on: &(dyn Fn() -> bool + Sync)) -> (Stretch, Option<Skip>) {
@@ -201,22 +201,22 @@ impl Rater {
         let problem = Problem {
             max_frames: (2 * leg.keys.len() as u32 + 300).min(LONGEST),
             hands: Hands { min_hold: 2, no_left_right: true, ..Hands::default() },
-            without: Trick::GLITCHES.to_vec(),
+            without: skips::CLIPS.to_vec(),
             ..Problem::new(Goal::At(leg.goal))
         };
-        let of_the_win = plan(&own.rules, &leg.start, &leg.keys, leg.goal);
-        let glitch = tricks_used(&own.rules, &mut of_the_win.run(), &leg.keys).into_iter().find(skips::is_glitch);
+        let of_the_win = plan(&own.loaded, &leg.start, &leg.keys, leg.goal);
+        let glitch = tricks_used(&own.loaded, &mut of_the_win.run(), &leg.keys).into_iter().find(skips::is_glitch);
         let (from, to, to_room) = (leg.start.world.scene.room, leg.to, leg.goal.room);
         let unrated = Stretch { from, to, to_room, room: to_room, easiest: None, glitch_of_the_win: glitch.clone() };
         let solve = |start: State| Some((easy_route(tables, &start, problem.clone(), goes_on)?, start));
         let Some((route, start)) = Self::start_of(own, leg).and_then(solve) else { return (unrated, None) };
-        let easiest = plan(&own.rules, &start, &route, leg.goal);
+        let easiest = plan(&own.loaded, &start, &route, leg.goal);
         let (odds, room) = survival(&easiest);
 
         let compare = |(version, tables): &(Version, Arc<Tables>)| {
             let start = Self::start_of(version, leg)?;
             let rate = |route: &[Keys]| {
-                let plan = plan(&version.rules, &start, route, leg.goal);
+                let plan = plan(&version.loaded, &start, route, leg.goal);
                 (plan.end == End::Succeeds).then(|| survival(&plan).0)
             };
             let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds - HARDER_BY);
@@ -233,7 +233,7 @@ impl Rater {
             deaths: (odds * f64::from(ATTEMPTS) >= 1.0).then(|| 1.0 / odds - 1.0),
             tightest: timed.min_by_key(|change| (change.window.width(), !change.window.perfect)),
             harder_on: self.versions[1..].iter().filter_map(compare).collect(),
-            start: (own.rules.clone(), start.clone()),
+            start: (own.loaded.clone(), start.clone()),
         };
         let room = room.unwrap_or(to_room);
         let skip = glitch.and_then(|used| skips::room(&of_the_win, used.trick, &easiest));
@@ -245,15 +245,16 @@ impl Rater {
 mod tests {
     use super::*;
     use crate::game::level::start::Start;
-    use crate::game::testing::{SHEET, level, room_text, rules_on};
+    use crate::game::testing::{SHEET, level, load_on, room_text};
+    use crate::game::tricks::Trick;
 
     fn rate(things: &str, win: &str) -> Difficulty {
         let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 18, 38, 7), '.')];
         let text = room_text(&walls, &format!("start 8,177\n{things}"));
-        let rules = Arc::new(rules_on(&SHEET, level(&text), "2.4"));
-        let start = rules.begin(&Start::default()).unwrap();
+        let loaded = Arc::new(load_on(&SHEET, level(&text), "2.4"));
+        let start = loaded.begin(&Start::default()).unwrap();
         let mut rater =
-            Rater::new(vec![Version { targets: Vec::new(), rules, start }], win.parse::<Inputs>().unwrap().frames());
+            Rater::new(vec![Version { targets: Vec::new(), loaded, start }], win.parse::<Inputs>().unwrap().frames());
         while !rater.is_done() {
             rater.work(&|| true);
         }

@@ -10,7 +10,7 @@ use crate::game::influence::Influence;
 use crate::game::keys::Keys;
 use crate::game::level::thing::{Effect, Thing};
 use crate::game::tricks::Trick;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::tools::plan::Plan;
 use crate::tools::replay::Run;
 use crate::tools::tricks::{TrickUse, tricks_used};
@@ -25,30 +25,33 @@ pub(crate) struct Skip {
     pub trick: Option<Trick>,
 }
 
+/// Makers build harmless enemies on purpose, so passing through one is no glitch here.
+pub(super) const CLIPS: [Trick; 2] = [Trick::LineClip, Trick::PlatformClip];
+
 pub(super) fn is_glitch(used: &TrickUse) -> bool {
-    Trick::GLITCHES.contains(&used.trick) && used.trick != Trick::DeathWarp
+    CLIPS.contains(&used.trick)
 }
 
 /// The script boxes in the win's rooms whose scripts change play, and of which it touches none.
-pub(super) fn script_boxes(rules: &Rules, start: &State, win: &[Keys]) -> Vec<Skip> {
+pub(super) fn script_boxes(loaded: &LoadedLevel, start: &State, win: &[Keys]) -> Vec<Skip> {
     let begin = || Run { keep_going: true, ..Run::from_state(start.clone(), false) };
     let (mut run, mut touched) = (begin(), BTreeSet::new());
     let mut boxes: BTreeMap<&str, (RoomPos, Rect)> = BTreeMap::new();
     for &keys in win {
         let stage = run.state.world.scene.stage;
-        let (room, before) = (rules.room(stage), run.state.player.area());
-        run.advance(rules, keys, &mut ());
+        let (room, before) = (loaded.room(stage), run.state.player.area());
+        run.advance(loaded, keys, &mut ());
         let player = if run.step.entered_room { before.grown(10, 10) } else { run.state.player.area().union(before) };
         for thing in &room.things {
             let Thing::Trigger { area, effect: Effect::Script(name) } = thing else { continue };
             if area.overlaps(player) {
                 touched.insert(name.as_str());
-            } else if !boxes.contains_key(name.as_str()) && rules.influence(thing) != Influence::Nothing {
+            } else if !boxes.contains_key(name.as_str()) && loaded.influence(thing) != Influence::Nothing {
                 boxes.insert(name.as_str(), (room.position, *area));
             }
         }
     }
-    let tricks = tricks_used(rules, &mut begin(), win);
+    let tricks = tricks_used(loaded, &mut begin(), win);
     let skip = |(name, (room, area)): (&str, (RoomPos, Rect))| Skip {
         room,
         at: Some(area.corner()),

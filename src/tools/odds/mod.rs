@@ -77,7 +77,7 @@ pub(crate) struct Chance {
 }
 
 /// One failure of one attempt.
-struct Slip {
+struct Miss {
     stay: usize,
     /// The frames of the strat that have to be played again.
     lost: u32,
@@ -104,12 +104,12 @@ fn play_out(plan: &Plan, attempt: &mut Attempt) -> (End, usize) {
 }
 
 /// The length of an attempt that succeeds, or else its failures. After each it goes on from the next room.
-fn attempt(plan: &Plan, runner: &Runner, seed: u32) -> Result<u32, Vec<Slip>> {
-    let (mut attempt, mut slips) = (Attempt::new(runner, seed.into()), Vec::<Slip>::new());
+fn attempt(plan: &Plan, runner: &Runner, seed: u32) -> Result<u32, Vec<Miss>> {
+    let (mut attempt, mut misses) = (Attempt::new(runner, seed.into()), Vec::<Miss>::new());
     loop {
         let (end, hold) = play_out(plan, &mut attempt);
         if end == End::Succeeds {
-            return if slips.is_empty() { Ok(attempt.now.frame) } else { Err(slips) };
+            return if misses.is_empty() { Ok(attempt.now.frame) } else { Err(misses) };
         }
         let (own, now) = (plan.holds[hold], &attempt.now);
         let played = if end == End::Misses { own.frames } else { attempt.lengths[attempt.lengths.len() - 1] };
@@ -117,7 +117,7 @@ fn attempt(plan: &Plan, runner: &Runner, seed: u32) -> Result<u32, Vec<Slip>> {
         let by_time = plan.stays.partition_point(|(_, start)| *start <= frame) - 1;
         let is_there = |stay: &usize| end != End::Misses && plan.stays.get(*stay).is_some_and(|it| it.0 == now.room());
         let stay = [by_time, by_time.saturating_sub(1), by_time + 1].into_iter().find(is_there).unwrap_or(by_time);
-        let stay = stay.max(slips.last().map_or(0, |slip| slip.stay + 1)).min(plan.stays.len() - 1);
+        let stay = stay.max(misses.last().map_or(0, |miss| miss.stay + 1)).min(plan.stays.len() - 1);
         let (room, at) = match plan.starts.get(hold).filter(|_| end == End::Misses) {
             Some(start) => (start.room(), start.state.player.at),
             None => (now.room(), now.state.player.at),
@@ -125,20 +125,20 @@ fn attempt(plan: &Plan, runner: &Runner, seed: u32) -> Result<u32, Vec<Slip>> {
         let timed = (1..=hold).rev().find(|&hold| plan.is_timed(hold));
         let failure = Failure {
             room,
-            room_name: room_name(plan.rules, room),
+            room_name: room_name(plan.loaded, room),
             cause: plan.cause(end),
             after_frame: timed.map_or(0, |hold| plan.holds[hold].start) + 1,
             at,
             attempts: 1,
             died: matches!(end, End::Dies(_)),
             unmodelled: matches!(end, End::Unmodelled(_)),
-            example: slips.is_empty().then(|| plan.inputs(attempt.lengths.iter().copied())),
+            example: misses.is_empty().then(|| plan.inputs(attempt.lengths.iter().copied())),
         };
-        slips.push(Slip { stay, lost: frame - last_checkpoint(plan, frame), failure });
+        misses.push(Miss { stay, lost: frame - last_checkpoint(plan, frame), failure });
         let next_room = plan.stays.get(stay + 1).map_or(u32::MAX, |(_, start)| *start);
         match plan.starts.partition_point(|start| start.frame < next_room) {
             next if next < plan.starts.len() && plan.end == End::Succeeds => attempt.skip_to(next),
-            _ => return Err(slips),
+            _ => return Err(misses),
         }
     }
 }
@@ -176,7 +176,7 @@ impl Chance {
             for outcome in parallel::map(&batches, play).into_iter().flatten() {
                 (made, successes) = (made + 1, successes + u32::from(outcome.is_ok()));
                 frames += outcome.as_ref().map_or(0.0, |&length| length.into());
-                for Slip { stay, lost, failure } in outcome.err().into_iter().flatten() {
+                for Miss { stay, lost, failure } in outcome.err().into_iter().flatten() {
                     stays[stay] = (stays[stay].0 + 1, stays[stay].1 + f64::from(lost) + RESPAWN);
                     let is_alike = |known: &&mut Failure| {
                         (known.after_frame, known.room, &known.cause)
@@ -194,11 +194,11 @@ impl Chance {
         }
         failures.sort_by_key(|failure| std::cmp::Reverse(failure.attempts));
         let mean_frames = (successes > 0).then(|| frames / f64::from(successes));
-        let (slips, lost) = stays.iter().fold((0, 0.0), |sum, stay| (sum.0 + stay.0, sum.1 + stay.1));
+        let (misses, lost) = stays.iter().fold((0, 0.0), |sum, stay| (sum.0 + stay.0, sum.1 + stay.1));
         let can_succeed = successes > 0 || (plan.end == End::Succeeds && stays.iter().all(|stay| stay.0 < made));
         let room = |(&(room, start), stay): (&(RoomPos, u32), &(u32, f64))| RoomOdds {
             room,
-            room_name: room_name(plan.rules, room),
+            room_name: room_name(plan.loaded, room),
             frame: start + 1,
             successes: made.saturating_sub(stay.0),
         };
@@ -210,7 +210,7 @@ impl Chance {
             mean_frames,
             frames_with_retries: can_succeed
                 .then(|| mean_frames.unwrap_or(plan.frames.into()) + retries(plan, &stays, made)),
-            frames_per_failure: (slips > 0).then(|| lost / f64::from(slips)),
+            frames_per_failure: (misses > 0).then(|| lost / f64::from(misses)),
             rooms: plan.stays.iter().zip(&stays).map(room).collect(),
             failures,
         }
@@ -294,7 +294,7 @@ impl Odds {
     ) -> Result<Self> {
         let rate = |plan: &Plan| {
             let (mut run, played) = (plan.run(), &inputs.frames()[..inputs.frames().len().min(plan.frames as usize)]);
-            let tricks = tricks_used(plan.rules, &mut run, played);
+            let tricks = tricks_used(plan.loaded, &mut run, played);
             TargetOdds {
                 target: targets[0].clone(),
                 failure: plan.failure(),

@@ -6,7 +6,7 @@ use crate::game::keys::Keys;
 use crate::game::note::NoteKind;
 use crate::game::script::state::ScriptId;
 use crate::game::world::Respawn;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::search::core::path::Path;
 use crate::search::explore::cells::{idle_keys, is_held, is_idle};
 
@@ -16,7 +16,7 @@ const LONGEST_RESPAWN: usize = 600;
 
 /// What the player did that could not be undone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum IrreversibleStep {
     TouchesCheckpoint(Respawn),
     LeavesRoom,
     /// A death outside the checkpoint's room leaves one room, and loads the other again.
@@ -39,7 +39,7 @@ pub(super) struct Change {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Blame {
-    pub step: Step,
+    pub step: IrreversibleStep,
     pub change: Option<Change>,
     /// The last frame on which the player is known to be able to win, and their room.
     pub last_chance: (usize, RoomPos),
@@ -50,7 +50,7 @@ pub(super) struct Blame {
 impl Blame {
     pub fn has_cause_of(&self, other: &Self) -> bool {
         let place = |blame: &Self| match (blame.step, blame.change) {
-            (Step::TouchesCheckpoint(respawn), None) => Err((respawn.room, respawn.at)),
+            (IrreversibleStep::TouchesCheckpoint(respawn), None) => Err((respawn.room, respawn.at)),
             (_, Some(change)) => Ok(change.script),
             _ => Err((blame.respawn.room, blame.respawn.at)),
         };
@@ -58,9 +58,9 @@ impl Blame {
     }
 }
 
-fn recovers(rules: &Rules, mut state: State, winning: &WinningPlaces) -> bool {
+fn recovers(loaded: &LoadedLevel, mut state: State, winning: &WinningPlaces) -> bool {
     let is_winning = winning.holds(&state);
-    rules.step(&mut state, Keys::KILL);
+    loaded.step(&mut state, Keys::KILL);
     for _ in 0..LONGEST_RESPAWN {
         if winning.holds(&state) {
             return true;
@@ -68,27 +68,28 @@ fn recovers(rules: &Rules, mut state: State, winning: &WinningPlaces) -> bool {
             break;
         }
         let keys = idle_keys(&state.world, &state.player);
-        rules.step(&mut state, keys);
+        loaded.step(&mut state, keys);
     }
     is_winning
 }
 
 /// `path` leads from `start` to the respawn at which the player is stuck, after saving and quitting if `is_continued`.
 pub(super) fn blame(
-    rules: &Rules,
+    loaded: &LoadedLevel,
     start: &State,
     (path, respawn, is_continued): (&Path, Respawn, bool),
     winning: &WinningPlaces,
 ) -> Blame {
     let keys = path.keys();
     let (mut state, mut notes, mut change, mut script) = (start.clone(), Vec::new(), None::<Change>, None);
-    let mut blame = Blame { step: Step::ChangesProgress, change, last_chance: (0, start.world.scene.room), respawn };
+    let mut blame =
+        Blame { step: IrreversibleStep::ChangesProgress, change, last_chance: (0, start.world.scene.room), respawn };
     let mut recent = std::collections::VecDeque::from([(0, start.clone())]);
     // The step that is to blame is still being taken while its script runs.
     let mut is_taking_it = false;
     for (frame, &keys) in (1..).zip(&keys) {
         let (before, was_dead) = (state.world.clone(), state.player.is_dead());
-        let step = rules.step_noting(&mut state, keys, &mut (), &mut notes);
+        let step = loaded.step_noting(&mut state, keys, &mut (), &mut notes);
         let (world, room) = (&state.world, before.scene.room);
         let started = notes.drain(..).find(|note| note.kind == NoteKind::ScriptStarts).map(|note| (note.script, room));
         script = if is_held(&before) { script.or(started) } else { started };
@@ -109,20 +110,22 @@ pub(super) fn blame(
         is_taking_it &= is_held(world);
         let taken = match world.scene.respawn {
             new if (new.room, new.at) != (before.scene.respawn.room, before.scene.respawn.at) => {
-                Some(Step::TouchesCheckpoint(new))
+                Some(IrreversibleStep::TouchesCheckpoint(new))
             }
-            _ if step.entered_room && was_dead => Some(Step::DiesElsewhere),
-            _ if step.entered_room => Some(Step::LeavesRoom),
-            _ => (changes_room || changes_progress).then_some(Step::ChangesProgress),
+            _ if step.entered_room && was_dead => Some(IrreversibleStep::DiesElsewhere),
+            _ if step.entered_room => Some(IrreversibleStep::LeavesRoom),
+            _ => (changes_room || changes_progress).then_some(IrreversibleStep::ChangesProgress),
         };
         if let Some(step) = taken.filter(|_| !is_taking_it)
             && let Some((frame, earlier)) =
-                recent.front().filter(|(_, earlier)| recovers(rules, earlier.clone(), winning))
+                recent.front().filter(|(_, earlier)| recovers(loaded, earlier.clone(), winning))
         {
             // A checkpoint in a place with no way out is no script's fault, and nor is a room that no script changed.
             let is_relevant = |change: &Change| match step {
-                Step::TouchesCheckpoint(_) => false,
-                Step::LeavesRoom | Step::DiesElsewhere => change.room == room || change.room == respawn.room,
+                IrreversibleStep::TouchesCheckpoint(_) => false,
+                IrreversibleStep::LeavesRoom | IrreversibleStep::DiesElsewhere => {
+                    change.room == room || change.room == respawn.room
+                }
                 _ => true,
             };
             let last_chance = (*frame, earlier.world.scene.room);
@@ -134,8 +137,13 @@ pub(super) fn blame(
             recent.drain(..recent.len().saturating_sub(MARGIN));
         }
     }
-    if is_continued && recovers(rules, state, winning) {
-        return Blame { step: Step::SavesAndQuits, change, last_chance: (keys.len(), respawn.room), respawn };
+    if is_continued && recovers(loaded, state, winning) {
+        return Blame {
+            step: IrreversibleStep::SavesAndQuits,
+            change,
+            last_chance: (keys.len(), respawn.room),
+            respawn,
+        };
     }
     blame
 }

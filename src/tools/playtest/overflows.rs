@@ -2,8 +2,8 @@
 
 use super::result::Finding;
 use crate::base::geometry::RoomPos;
-use crate::formats::intent::Kind;
-use crate::game::Rules;
+use crate::formats::record::FindingKind;
+use crate::game::LoadedLevel;
 use crate::game::level::thing::Thing;
 use crate::game::physics::Engine;
 use crate::game::script::command::Command;
@@ -25,8 +25,8 @@ fn words_in(line: &str) -> usize {
     pieces.len() - usize::from(pieces.last().is_some_and(|last| last.trim_matches(' ').is_empty()))
 }
 
-pub(super) fn of(rules: &Rules, engine: Engine, summary: &Summary) -> Vec<Finding> {
-    let (level, mut findings) = (&rules.level, Vec::new());
+pub(super) fn of(loaded: &LoadedLevel, engine: Engine, summary: &Summary) -> Vec<Finding> {
+    let (level, mut findings) = (&loaded.level, Vec::new());
     if engine != Engine::V2_2 || level.has_story {
         return findings;
     }
@@ -34,7 +34,7 @@ pub(super) fn of(rules: &Rules, engine: Engine, summary: &Summary) -> Vec<Findin
         if number > most {
             let owner = owner();
             let cause = format!("{owner} has {number} {what}. 2.2 and earlier have memory for {most}, and may crash.");
-            findings.push(Finding::new(Kind::Overflow, room, format!("{owner}: {what}").to_lowercase(), cause));
+            findings.push(Finding::new(FindingKind::Overflow, room, format!("{owner}: {what}").to_lowercase(), cause));
         }
     };
     let the_level = || "The level".to_owned();
@@ -50,14 +50,14 @@ pub(super) fn of(rules: &Rules, engine: Engine, summary: &Summary) -> Vec<Findin
     }
     for room in level.rooms() {
         let (place, the_room) = (Some(room.position), || "The room".to_owned());
-        let boxes = rules.stage(rules.stage_at(room.position)).script_boxes.len();
+        let boxes = loaded.stage(loaded.stage_at(room.position)).script_boxes.len();
         check(place, &the_room, boxes, "script boxes", SCRIPT_BOXES);
         check(place, &the_room, level.room_texts.get(&room.position).copied().unwrap_or(0), "room texts", ROOM_TEXTS);
     }
-    let the_line = |script, line: u32| move || format!("Line {line} of {}", rules.describe_script(script));
+    let the_line = |script, line: u32| move || format!("Line {line} of {}", loaded.describe_script(script));
     for (&script, &room) in summary.scripts.iter().filter(|(script, _)| script.0 > 0) {
         let (name, lines) =
-            (|| format!("The {}", rules.describe_script(script)), &rules.program().routine(script).lines);
+            (|| format!("The {}", loaded.describe_script(script)), &loaded.program().routine(script).lines);
         check(Some(room), &name, lines.len(), "lines, once the game has translated it", LINES_OF_2_2);
         for (line, text) in (1..).zip(&level.scripts[script.0 as usize - 1].lines) {
             check(

@@ -2,7 +2,7 @@
 
 use super::result::{Answer, Attempt, Finding, Playtest};
 use crate::base::words::{count, grouped, list};
-use crate::formats::intent::{Accepted, Harmless, Intent, Kind};
+use crate::formats::record::{Accepted, FindingKind, Harmless, PlaytestRecord};
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::tools::audit::Audit;
@@ -17,7 +17,7 @@ pub(super) fn harmless(audit: &Audit) -> Vec<Harmless> {
         .collect()
 }
 
-pub(super) fn intent(playtest: &Playtest, harmless: Vec<Harmless>) -> Intent {
+pub(super) fn record(playtest: &Playtest, harmless: Vec<Harmless>) -> PlaytestRecord {
     let results = || playtest.results.iter();
     let won = |is_won: bool| {
         results()
@@ -28,7 +28,7 @@ pub(super) fn intent(playtest: &Playtest, harmless: Vec<Harmless>) -> Intent {
     };
     let trinkets = results().filter(|result| !result.trinkets.is_empty());
     let trinkets = grouped(trinkets.map(|result| (Attempt::reached(&result.trinkets), result.target.clone())));
-    let findings = || playtest.findings.iter().filter(|finding| finding.kind != Kind::Changed);
+    let findings = || playtest.findings.iter().filter(|finding| finding.kind != FindingKind::Changed);
     let accept = |finding: &Finding| Accepted {
         targets: finding.targets.clone(),
         kind: finding.kind,
@@ -51,7 +51,7 @@ pub(super) fn intent(playtest: &Playtest, harmless: Vec<Harmless>) -> Intent {
             own.iter().filter(adds).filter(|route| route.len() > 0).map(|&route| (route, result.target.clone())),
         );
     }
-    Intent {
+    PlaytestRecord {
         winnable: won(true),
         not_won: won(false),
         trinkets: trinkets.into_iter().map(|(number, targets)| (targets, number)).collect(),
@@ -62,15 +62,15 @@ pub(super) fn intent(playtest: &Playtest, harmless: Vec<Harmless>) -> Intent {
 }
 
 /// Marks the findings that are on purpose, and adds one for each thing that is not as recorded.
-pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harmless]) {
+pub(super) fn hold_to(record: &PlaytestRecord, playtest: &mut Playtest, harmless: &[Harmless]) {
     let is_about = |accepted: &Accepted, finding: &Finding| {
         // The room that a level cannot be won in is only a pointer to where the way is cut.
         (accepted.kind, &accepted.subject) == (finding.kind, &finding.subject)
-            && (accepted.room == finding.room || finding.kind == Kind::Unwinnable)
+            && (accepted.room == finding.room || finding.kind == FindingKind::Unwinnable)
     };
     for finding in &mut playtest.findings {
         let accepts = |target| {
-            intent.accepted.iter().any(|accepted| is_about(accepted, finding) && accepted.targets.contains(target))
+            record.accepted.iter().any(|accepted| is_about(accepted, finding) && accepted.targets.contains(target))
         };
         finding.is_intended = finding.targets.iter().all(accepts);
     }
@@ -82,14 +82,14 @@ pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harm
             changes.push(Finding {
                 at,
                 targets: vec![target.clone()],
-                ..Finding::new(Kind::Changed, room, subject, cause)
+                ..Finding::new(FindingKind::Changed, room, subject, cause)
             });
         };
         match result.winnable {
-            Answer::Yes if intent.not_won.contains(target) => {
+            Answer::Yes if record.not_won.contains(target) => {
                 note(None, None, "the win", "The level can now be won, and the record says that it is not.".into());
             }
-            Answer::No | Answer::Undecided if intent.winnable.contains(target) => {
+            Answer::No | Answer::Undecided if record.winnable.contains(target) => {
                 note(
                     None,
                     None,
@@ -101,7 +101,7 @@ pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harm
         }
         let reached = Attempt::reached(&result.trinkets);
         for (_, wanted) in
-            intent.trinkets.iter().filter(|(targets, wanted)| targets.contains(target) && reached < *wanted)
+            record.trinkets.iter().filter(|(targets, wanted)| targets.contains(target) && reached < *wanted)
         {
             note(
                 None,
@@ -111,19 +111,19 @@ pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harm
             );
         }
 
-        let is_recorded = intent.winnable.contains(target) || intent.not_won.contains(target);
+        let is_recorded = record.winnable.contains(target) || record.not_won.contains(target);
         let lacks = |all: &[Harmless], one: &Harmless| {
             one.targets.contains(target)
                 && !all
                     .iter()
                     .any(|other| (other.room, other.at) == (one.room, one.at) && other.targets.contains(target))
         };
-        let lost = intent
+        let lost = record
             .harmless
             .iter()
             .filter(|one| lacks(harmless, one))
             .map(|one| (one, "was harmless, and now kills or is gone"));
-        let gained = harmless.iter().filter(|one| is_recorded && lacks(&intent.harmless, one));
+        let gained = harmless.iter().filter(|one| is_recorded && lacks(&record.harmless, one));
         for (Harmless { room, at, .. }, change) in
             lost.chain(gained.map(|one| (one, "is harmless, which the record does not say")))
         {
@@ -132,15 +132,17 @@ pub(super) fn hold_to(intent: &Intent, playtest: &mut Playtest, harmless: &[Harm
 
         // These rest on a long search that found nothing, which a run that knows what to expect does not repeat.
         let is_gone = |accepted: &&Accepted| {
-            !matches!(accepted.kind, Kind::VersionSplit | Kind::ProbablyUnwinnable | Kind::Unreachable)
-                && accepted.targets.contains(target)
+            !matches!(
+                accepted.kind,
+                FindingKind::VersionSplit | FindingKind::ProbablyUnwinnable | FindingKind::Unreachable
+            ) && accepted.targets.contains(target)
                 && !playtest
                     .findings
                     .iter()
                     .any(|finding| is_about(accepted, finding) && finding.targets.contains(target))
         };
         for Accepted { kind, room, subject, .. } in
-            intent.accepted.iter().filter(is_gone).filter(|_| !playtest.cut_short)
+            record.accepted.iter().filter(is_gone).filter(|_| !playtest.cut_short)
         {
             note(
                 *room,

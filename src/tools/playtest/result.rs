@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::count;
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::tools::audit::ScriptLine;
@@ -93,7 +93,7 @@ pub(crate) struct Stall {
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Finding {
-    pub kind: Kind,
+    pub kind: FindingKind,
     /// `None` for a script that is tied to no room.
     pub room: Option<RoomPos>,
     /// The place in the room to point at.
@@ -121,7 +121,7 @@ pub(crate) struct Finding {
 }
 
 impl Finding {
-    pub(super) fn new(kind: Kind, room: Option<RoomPos>, subject: impl Into<String>, cause: String) -> Self {
+    pub(super) fn new(kind: FindingKind, room: Option<RoomPos>, subject: impl Into<String>, cause: String) -> Self {
         Self {
             kind,
             room,
@@ -132,11 +132,17 @@ impl Finding {
             script: None,
             cause,
             details: Vec::new(),
-            is_proved: kind != Kind::VersionSplit && kind != Kind::HarmlessEnemy,
+            is_proved: kind != FindingKind::VersionSplit && kind != FindingKind::HarmlessEnemy,
             targets: Vec::new(),
             inputs: None,
             shown_on: None,
-            is_problem: !matches!(kind, Kind::UnusedScript | Kind::RareLock | Kind::HarmlessEnemy | Kind::Unmodelled),
+            is_problem: !matches!(
+                kind,
+                FindingKind::UnusedScript
+                    | FindingKind::RareLock
+                    | FindingKind::HarmlessEnemy
+                    | FindingKind::Unmodelled
+            ),
             is_intended: false,
         }
     }

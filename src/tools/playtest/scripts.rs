@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::overflows;
 use super::result::Finding;
 use crate::base::error::quoted;
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::thing::{Effect, Thing};
@@ -19,7 +19,7 @@ use crate::game::script::state::ScriptId;
 use crate::game::script::summary::{Summary, Visit};
 use crate::game::script::warnings::{Mistake, Warning, warnings};
 use crate::game::story::cutscenes;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::search::explore::inventory::RelevantFlags;
 use crate::tools::audit::ScriptLine;
 
@@ -34,7 +34,7 @@ const OPENS_NO_WAY: Effects = Effects::OF_DIALOGUE
 
 #[derive(Debug)]
 pub(super) struct Scripts {
-    rules: Arc<Rules>,
+    loaded: Arc<LoadedLevel>,
     pub may_end_level: bool,
     pub relevant: RelevantFlags,
     pub findings: Vec<Finding>,
@@ -51,37 +51,37 @@ fn flag_tests<'a>(summary: &'a Summary<'a>) -> BTreeMap<i32, &'a Visit<'a>> {
     tests.collect()
 }
 
-fn flags_never_set(rules: &Rules, summary: &Summary) -> Vec<Finding> {
+fn flags_never_set(loaded: &LoadedLevel, summary: &Summary) -> Vec<Finding> {
     let by_scripts = summary.visits.iter().filter_map(|visit| match visit.command {
         Command::Flag(flag, true) => Some(flag),
         _ => None,
     });
-    let set: Numbers = by_scripts.chain(rules.level.story.flags.iter().copied()).collect();
+    let set: Numbers = by_scripts.chain(loaded.level.story.flags.iter().copied()).collect();
     let is_set = |flag| set.has(flag) || (summary.effects.contains(Effects::CUES) && cutscenes::may_set(flag));
     let never =
         flag_tests(summary).into_iter().filter(|(flag, test)| !is_set(*flag) && !test.is_conditional_on_leftovers);
     let finding = |(flag, test): (i32, &Visit)| {
-        let script = rules.describe_script(test.script);
+        let script = loaded.describe_script(test.script);
         let cause = format!("Line {} of {script} tests flag {flag}, which no script that runs ever sets.", test.line);
-        let finding = Finding::new(Kind::FlagNeverSet, Some(test.room), format!("flag {flag}"), cause);
-        Finding { script: Some(ScriptLine::new(&rules.level, test.script, test.line)), ..finding }
+        let finding = Finding::new(FindingKind::FlagNeverSet, Some(test.room), format!("flag {flag}"), cause);
+        Finding { script: Some(ScriptLine::new(&loaded.level, test.script, test.line)), ..finding }
     };
     never.map(finding).collect()
 }
 
-fn unused_scripts<'a>(rules: &'a Rules, summary: &'a Summary) -> impl Iterator<Item = Finding> + 'a {
-    let unused = (1..).map(ScriptId).zip(&rules.level.scripts).filter(|(id, script)| {
+fn unused_scripts<'a>(loaded: &'a LoadedLevel, summary: &'a Summary) -> impl Iterator<Item = Finding> + 'a {
+    let unused = (1..).map(ScriptId).zip(&loaded.level.scripts).filter(|(id, script)| {
         !summary.scripts.contains_key(id) && script.lines.iter().any(|line| !line.trim().is_empty())
     });
     unused.map(|(_, script)| {
         let cause = format!("No script box, terminal or other script runs the script {}.", quoted(&script.name));
-        Finding::new(Kind::UnusedScript, None, script.name.clone(), cause)
+        Finding::new(FindingKind::UnusedScript, None, script.name.clone(), cause)
     })
 }
 
 impl Scripts {
-    pub fn read(rules: Arc<Rules>, engine: Engine) -> Self {
-        let (level, program) = (&*rules.level, rules.program());
+    pub fn read(loaded: Arc<LoadedLevel>, engine: Engine) -> Self {
+        let (level, program) = (&*loaded.level, loaded.program());
         let summary = Summary::new(level, program);
         let mut relevant = RelevantFlags::default();
         // A crewmate whom a script makes counts towards the end too.
@@ -112,23 +112,23 @@ impl Scripts {
             relevant.flags = (0..100).collect();
         }
 
-        let mut findings = overflows::of(&rules, engine, &summary);
+        let mut findings = overflows::of(&loaded, engine, &summary);
         if !level.has_story {
             findings.extend(
                 warnings(level, program, &summary, MOST_WARNINGS).into_iter().filter_map(|it| finding_of(level, it)),
             );
         }
         if !level.has_story && summary.is_complete {
-            findings.extend(flags_never_set(&rules, &summary).into_iter().chain(unused_scripts(&rules, &summary)));
+            findings.extend(flags_never_set(&loaded, &summary).into_iter().chain(unused_scripts(&loaded, &summary)));
         }
-        Self { may_end_level, relevant, findings, flag_lines, rules: rules.clone() }
+        Self { may_end_level, relevant, findings, flag_lines, loaded: loaded.clone() }
     }
 
     /// The scripts that a route starts, and the flags that are ever on along it.
     pub fn along(&self, mut state: State, route: &Inputs) -> (BTreeSet<ScriptId>, Numbers) {
         let (mut notes, mut flags) = (Vec::new(), Numbers::default());
         for &keys in route.frames() {
-            self.rules.step_noting(&mut state, keys, &mut (), &mut notes);
+            self.loaded.step_noting(&mut state, keys, &mut (), &mut notes);
             flags.0.iter_mut().zip(state.world.progress.flags.0).for_each(|(all, now)| *all |= now);
         }
         (notes.iter().filter(|note| note.kind == NoteKind::ScriptStarts).map(|note| note.script).collect(), flags)
@@ -137,14 +137,14 @@ impl Scripts {
     /// What a route shows to be false, among the findings that say that something never happens.
     pub fn disproved_by(&self, state: State, route: &Inputs) -> Option<String> {
         let (started, flags) = self.along(state, route);
-        let started: BTreeSet<&String> = started.iter().map(|&it| &self.rules.program().routine(it).name).collect();
+        let started: BTreeSet<&String> = started.iter().map(|&it| &self.loaded.program().routine(it).name).collect();
         let is_second_of_its_name =
-            |name: &String| self.rules.level.scripts.iter().filter(|it| it.name == *name).count() > 1;
+            |name: &String| self.loaded.level.scripts.iter().filter(|it| it.name == *name).count() > 1;
         self.findings.iter().find_map(|Finding { kind, subject, .. }| match kind {
-            Kind::FlagNeverSet if (0..100).any(|flag| flags.has(flag) && *subject == format!("flag {flag}")) => {
+            FindingKind::FlagNeverSet if (0..100).any(|flag| flags.has(flag) && *subject == format!("flag {flag}")) => {
                 Some(format!("{subject} is never set"))
             }
-            Kind::UnusedScript if started.contains(subject) && !is_second_of_its_name(subject) => {
+            FindingKind::UnusedScript if started.contains(subject) && !is_second_of_its_name(subject) => {
                 Some(format!("the script {} never runs", quoted(subject)))
             }
             _ => None,
@@ -154,7 +154,7 @@ impl Scripts {
     /// Whether touching a thing starts no script that may move the player, add to a room or end the level.
     pub fn opens_no_way(&self, thing: &Thing) -> bool {
         match (thing.script_name(), thing) {
-            (Some(name), _) => OPENS_NO_WAY.contains(self.rules.effects_of(self.rules.program().own(name))),
+            (Some(name), _) => OPENS_NO_WAY.contains(self.loaded.effects_of(self.loaded.program().own(name))),
             (None, Thing::Trigger { effect, .. }) => matches!(effect, Effect::Inert | Effect::Mood { .. }),
             (None, _) => true,
         }
@@ -163,8 +163,8 @@ impl Scripts {
 
 fn finding_of(level: &Level, warning: Warning) -> Option<Finding> {
     let kind = match warning.mistake {
-        Mistake::NoSuchScript => Kind::MissingScript,
-        Mistake::NoSuchCommand | Mistake::UnreleasedCommand => Kind::UnknownCommand,
+        Mistake::NoSuchScript => FindingKind::MissingScript,
+        Mistake::NoSuchCommand | Mistake::UnreleasedCommand => FindingKind::UnknownCommand,
         Mistake::BadArgument => return None,
     };
     let mut letters = warning.text.chars();

@@ -91,7 +91,7 @@ impl std::fmt::Debug for Softlocks {
 
 impl Softlocks {
     pub fn new(explorer: &Explorer, scripts: &Scripts, win: &[Keys], most_bytes: usize) -> Self {
-        let mut winning = WinningPlaces::new(explorer.rules().clone(), scripts.relevant.clone());
+        let mut winning = WinningPlaces::new(explorer.loaded().clone(), scripts.relevant.clone());
         winning.add(explorer.start().clone(), win);
         let (situations, by_key, taken, queue, probe, found) = Default::default();
         let work_before = explorer.found.tiles.keys().map(|&room| (room, explorer.work_in(room))).collect();
@@ -145,7 +145,7 @@ impl Softlocks {
                 0 => revival.trail.clone(),
                 _ => before.then(&revival.trail.keys()),
             };
-            if let Ok(continued) = explorer.rules().continued(&revival.state.world) {
+            if let Ok(continued) = explorer.loaded().continued(&revival.state.world) {
                 self.add(revival.state.clone(), path.clone(), false, status);
                 self.add(continued, path, true, Status::Open(0));
             }
@@ -232,7 +232,7 @@ impl Softlocks {
             return;
         }
         let blame =
-            blame(explorer.rules(), explorer.start(), (&path, state.world.scene.respawn, is_continued), &self.winning);
+            blame(explorer.loaded(), explorer.start(), (&path, state.world.scene.respawn, is_continued), &self.winning);
         let is_a_loop = probe.found.death_loops.iter().any(|found| found.respawn.at == state.world.scene.respawn.at);
         if !is_a_loop && self.found.iter().all(|known| !known.blame.has_cause_of(&blame)) {
             let is_lost = |thing: &Thing| match *thing {
@@ -242,7 +242,7 @@ impl Softlocks {
                 }
                 _ => false,
             };
-            let lost = || explorer.rules().level.rooms().find(|room| room.things.iter().any(is_lost));
+            let lost = || explorer.loaded().level.rooms().find(|room| room.things.iter().any(is_lost));
             let evidence = if proof.is_some() { Evidence::Proved } else { Evidence::Tried(probe.frames) };
             let lost = proof.flatten().or_else(|| Some(lost()?.position));
             self.found.push(Softlock { blame, evidence, path: path.clone(), lost });
@@ -257,7 +257,7 @@ impl Softlocks {
 /// `Some` if it is proved that the level cannot be won from a state, with the room of a crewmate who is out of reach.
 fn lost_for_certain(explorer: &Explorer, scripts: &Scripts, state: &State) -> Option<Option<RoomPos>> {
     let is_missing = |thing: &Thing| matches!(thing, Thing::Crewmate { .. }) && state.world.progress.leaves(thing);
-    let rooms = explorer.rules().level.rooms();
+    let rooms = explorer.loaded().level.rooms();
     let missing = rooms.flat_map(|room| {
         let places = room.things.iter().enumerate().filter(|(_, thing)| is_missing(thing));
         places.map(|(index, _)| (room.position, index))

@@ -1,18 +1,18 @@
-//! Where versions part: what one lane reached and another did not, and what stops the first one's route there.
+//! Where versions part: what one exploration reached and another did not, and what stops the first one's route there.
 
-use super::lane::Lane;
+use super::exploration::Exploration;
 use super::result::{Answer, Finding};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::list;
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::game::frame::Hooks;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::{Start, Velocity};
 use crate::game::level::thing::Enemy;
 use crate::game::player::{LONG_HOLD, Player};
 use crate::game::world::World;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::Collider;
 use crate::search::explore::discoveries::Objective;
 use crate::search::explore::discoveries::tile_of;
@@ -20,11 +20,11 @@ use crate::tools::diff::Diff;
 use crate::tools::diff::parting::Cause;
 use crate::tools::scenario::Scenario;
 
-/// A lane has given a place a fair try after this many frames in its room, and this many times the work that another
-/// lane took to get there. Less than that would blame a version for bad luck in a hard room.
+/// An exploration has given a place a fair try after this many frames in its room, and this many times the work that another
+/// exploration took to get there. Less than that would blame a version for bad luck in a hard room.
 const FAIR_TRY: u64 = 2_000_000;
 const FAIR_MULTIPLE: u64 = 10;
-/// What stops a lane lies within this many frames of the last place on the route that it came to.
+/// What stops an exploration lies within this many frames of the last place on the route that it came to.
 const NEAR: usize = 45;
 
 /// An enemy that would kill with another sheet or rule.
@@ -37,7 +37,7 @@ struct Graze {
 }
 
 struct Spotter<'a> {
-    rules: &'a Rules,
+    loaded: &'a LoadedLevel,
     other: &'a Collider,
     graze: Option<Graze>,
 }
@@ -47,13 +47,13 @@ impl Hooks for Spotter<'_> {
         let kills = |(enemy, at, cell): &(&Enemy, Point, u16)| {
             !enemy.harmless && enemy.body(*cell).kills(self.other, player_cell, player.at - *at)
         };
-        let hit = self.rules.enemies(world).find(kills);
+        let hit = self.loaded.enemies(world).find(kills);
         self.graze = hit.map(|(enemy, at, cell)| Graze { room: world.scene.room, at, enemy: enemy.clone(), cell });
     }
 }
 
-/// Where a route leaves behind all that a lane has come to.
-struct Parting {
+/// Where a route leaves behind all that an exploration has come to.
+struct Departure {
     /// The frames played by then.
     frame: usize,
     room: RoomPos,
@@ -63,14 +63,14 @@ struct Parting {
     graze: Option<Graze>,
 }
 
-fn parting(ahead: &Lane, behind: &Lane, route: &[Keys]) -> Parting {
-    let (rules, mut state) = (&**ahead.rules(), ahead.explorer.start().clone());
-    let mut spotter = Spotter { rules, other: &behind.rules().collider, graze: None };
+fn parting(ahead: &Exploration, behind: &Exploration, route: &[Keys]) -> Departure {
+    let (loaded, mut state) = (&**ahead.loaded(), ahead.explorer.start().clone());
+    let mut spotter = Spotter { loaded, other: &behind.loaded().collider, graze: None };
     let (mut entry, mut grazes) = ((0, state.clone()), Vec::new());
     let mut last =
-        Parting { frame: 0, room: state.world.scene.room, at: state.player.at, entry: entry.clone(), graze: None };
+        Departure { frame: 0, room: state.world.scene.room, at: state.player.at, entry: entry.clone(), graze: None };
     for (frame, &keys) in (1..).zip(route) {
-        let step = rules.step_with(&mut state.world, &mut state.player, keys, &mut spotter);
+        let step = loaded.step_with(&mut state.world, &mut state.player, keys, &mut spotter);
         grazes.extend(spotter.graze.take().filter(|_| !state.player.is_dead()).map(|graze| (frame, graze)));
         if step.entered_room {
             entry = (frame, state.clone());
@@ -87,8 +87,9 @@ fn parting(ahead: &Lane, behind: &Lane, route: &[Keys]) -> Parting {
     last
 }
 
-fn why_it_kills(graze: &Graze, ahead: &Lane, behind: &Lane) -> String {
-    let ([lives, dies], enemy) = ([ahead, behind].map(|lane| &lane.rules().collider), graze.enemy.label());
+fn why_it_kills(graze: &Graze, ahead: &Exploration, behind: &Exploration) -> String {
+    let ([lives, dies], enemy) =
+        ([ahead, behind].map(|exploration| &exploration.loaded().collider), graze.enemy.label());
     if lives.sheet.name != dies.sheet.name {
         format!("they do not load the sheet {}, and without it the {enemy} kills", lives.sheet.name)
     } else if lives.solid(graze.cell).is_empty() {
@@ -103,7 +104,12 @@ fn why_it_kills(graze: &Graze, ahead: &Lane, behind: &Lane) -> String {
 }
 
 /// The switches that stop the route. It is played from the room's entry if it can be, where no drift has built up.
-fn why_it_fails(scenario: &Scenario, lanes: [&Lane; 2], route: &[Keys], parting: &Parting) -> Result<Option<String>> {
+fn why_it_fails(
+    scenario: &Scenario,
+    explorations: [&Exploration; 2],
+    route: &[Keys],
+    parting: &Departure,
+) -> Result<Option<String>> {
     let (first, State { world, player }) = &parting.entry;
     let start = Start {
         room: Some(world.scene.room.to_string()),
@@ -114,7 +120,7 @@ fn why_it_fails(scenario: &Scenario, lanes: [&Lane; 2], route: &[Keys], parting:
         held: route[first.saturating_sub(LONG_HOLD.into())..*first].iter().copied().collect(),
         ..scenario.start.clone()
     };
-    let targets: Vec<_> = lanes.iter().filter_map(|lane| lane.targets.last().cloned()).collect();
+    let targets: Vec<_> = explorations.iter().filter_map(|exploration| exploration.targets.last().cloned()).collect();
     let end = route.len().min(parting.frame + NEAR);
     let from_entry = (*first > 0).then(|| (scenario.clone().with_start(start), *first));
     for (scenario, first) in from_entry.into_iter().chain([(scenario.clone(), 0)]) {
@@ -131,7 +137,7 @@ fn why_it_fails(scenario: &Scenario, lanes: [&Lane; 2], route: &[Keys], parting:
 }
 
 /// The first thing that `ahead` came to and `behind` did not, if `behind` has had a fair try at it.
-fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Finding>> {
+fn split(scenario: &Scenario, ahead: &Exploration, behind: &Exploration) -> Result<Option<Finding>> {
     let level = &scenario.level;
     let missed =
         || ahead.explorer.found.goals.iter().filter(|(goal, _)| !behind.has(**goal) && **goal != Objective::Finish);
@@ -161,7 +167,7 @@ fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Find
                 "The only way found to {what} goes through the {}, and is open only because what is drawn of it does not kill.",
                 graze.enemy.label()
             );
-            (Kind::HarmlessEnemy, &ahead.targets, cause)
+            (FindingKind::HarmlessEnemy, &ahead.targets, cause)
         }
         // With no enemy to blame, a room that holds nothing was most likely reached by a rare glitch.
         None if behind.targets.is_empty() || is_room(&goal) => return Ok(None),
@@ -173,7 +179,7 @@ fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Find
             let Some(why) = why else { return Ok(None) };
             let lack = if is_proved { "there is none" } else { "none was found" };
             (
-                Kind::VersionSplit,
+                FindingKind::VersionSplit,
                 &behind.targets,
                 format!("There is a way to {what} on {here}, but {lack} on {there}: {why}."),
             )
@@ -192,18 +198,23 @@ fn split(scenario: &Scenario, ahead: &Lane, behind: &Lane) -> Result<Option<Find
     }))
 }
 
-/// For each lane, its split from the most alike of the lanes that got further.
-pub(super) fn of(scenario: &Scenario, lanes: &[&Lane]) -> Result<Vec<Finding>> {
+/// For each exploration, its split from the most alike of the explorations that got further.
+pub(super) fn of(scenario: &Scenario, explorations: &[&Exploration]) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    for behind in lanes {
-        let mut others: Vec<_> = lanes.iter().filter(|ahead| !ahead.targets.is_empty()).collect();
-        others.sort_by_key(|ahead| ahead.rules().physics.differences(behind.rules().physics).len());
+    for behind in explorations {
+        let mut others: Vec<_> = explorations.iter().filter(|ahead| !ahead.targets.is_empty()).collect();
+        others.sort_by_key(|ahead| ahead.loaded().physics.differences(behind.loaded().physics).len());
         for ahead in others {
             if let Some(mut finding) = split(scenario, ahead, behind)? {
-                if finding.kind == Kind::HarmlessEnemy {
-                    let has_all =
-                        |lane: &&&Lane| ahead.prizes.iter().all(|prize| lane.has(prize.goal) || !ahead.has(prize.goal));
-                    finding.targets = lanes.iter().filter(has_all).flat_map(|lane| lane.targets.clone()).collect();
+                if finding.kind == FindingKind::HarmlessEnemy {
+                    let has_all = |exploration: &&&Exploration| {
+                        ahead.prizes.iter().all(|prize| exploration.has(prize.goal) || !ahead.has(prize.goal))
+                    };
+                    finding.targets = explorations
+                        .iter()
+                        .filter(has_all)
+                        .flat_map(|exploration| exploration.targets.clone())
+                        .collect();
                 }
                 findings.push(finding);
                 break;

@@ -1,12 +1,12 @@
 //! The places at which a level goes wrong for a player who has done nothing odd.
 
-use super::blame::{Change, Step};
-use super::lane::Lane;
+use super::blame::{Change, IrreversibleStep};
+use super::exploration::Exploration;
 use super::result::{Finding, tried};
 use super::softlocks::{Evidence, Softlock};
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
 use crate::base::words::count;
-use crate::formats::intent::Kind;
+use crate::formats::record::FindingKind;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::thing::Thing;
 use crate::game::player::DEATH_FRAMES;
@@ -26,43 +26,43 @@ fn and_wait(trail: &Path) -> Option<Inputs> {
 }
 
 /// The checkpoint that a respawn belongs to, if it is not the start, and what to call it.
-fn checkpoint_of(lane: &Lane, respawn: &Respawn) -> (Point, String) {
-    let things = lane.rules().level.room(respawn.room).into_iter().flat_map(|room| &room.things);
+fn checkpoint_of(exploration: &Exploration, respawn: &Respawn) -> (Point, String) {
+    let things = exploration.loaded().level.room(respawn.room).into_iter().flat_map(|room| &room.things);
     let mut places = things.filter_map(|thing| match thing {
         Thing::Checkpoint { at, id, .. } if *id == respawn.checkpoint => Some(*at),
         _ => None,
     });
-    let start = lane.explorer.start().world.scene.respawn;
+    let start = exploration.explorer.start().world.scene.respawn;
     let other = if (start.room, start.at) == (respawn.room, respawn.at) { "start" } else { "respawn point" };
     places.next().map_or((respawn.at + PLAYER_BOX.corner(), other.into()), |at| (at, format!("checkpoint at {at}")))
 }
 
-fn bad_start(lane: &Lane) -> Option<Finding> {
-    let (rules, start) = (lane.rules(), lane.explorer.start());
+fn bad_start(exploration: &Exploration) -> Option<Finding> {
+    let (loaded, start) = (exploration.loaded(), exploration.explorer.start());
     // A start that dips a pixel into the floor or a spike's edge is put right by the first frame.
     let mut state = start.clone();
-    let step = rules.step(&mut state, Keys::NONE);
+    let step = loaded.step(&mut state, Keys::NONE);
     // Makers hide the player in a wall for an opening script, which then moves them.
     let mut later = state.clone();
     let opens_with_script = (0..3).any(|_| {
-        rules.step(&mut later, Keys::NONE);
+        loaded.step(&mut later, Keys::NONE);
         is_held(&later.world)
     });
     let cause = match step.death {
         Some(Death::Spikes) => "The player starts on spikes, and dies on the first frame.",
         _ if opens_with_script => return None,
-        _ if rules.stage(state.world.scene.stage).walls(false).touch(state.player.area()) => {
+        _ if loaded.stage(state.world.scene.stage).walls(false).touch(state.player.area()) => {
             "The player starts inside a wall, and is pushed through it."
         }
         _ => return None,
     };
-    let finding = Finding::new(Kind::BadStart, Some(start.world.scene.room), "start", cause.into());
+    let finding = Finding::new(FindingKind::BadStart, Some(start.world.scene.room), "start", cause.into());
     Some(Finding { at: Some(start.player.area().corner()), inputs: and_wait(&Path::default()), ..finding })
 }
 
-fn death_loops(lane: &Lane) -> impl Iterator<Item = Finding> {
-    lane.explorer.found.death_loops.iter().map(|found| {
-        let (at, name) = checkpoint_of(lane, &found.respawn);
+fn death_loops(exploration: &Exploration) -> impl Iterator<Item = Finding> {
+    exploration.explorer.found.death_loops.iter().map(|found| {
+        let (at, name) = checkpoint_of(exploration, &found.respawn);
         let killer = match found.killer {
             Death::Enemy { .. } => "an enemy",
             _ => "spikes",
@@ -72,28 +72,30 @@ fn death_loops(lane: &Lane) -> impl Iterator<Item = Finding> {
         Finding {
             at: Some(at),
             inputs: and_wait(&found.trail),
-            ..Finding::new(Kind::DeathLoop, Some(found.respawn.room), name, cause)
+            ..Finding::new(FindingKind::DeathLoop, Some(found.respawn.room), name, cause)
         }
     })
 }
 
-fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) -> Finding {
-    let (rules, level) = (lane.rules(), &lane.rules().level);
-    let (at, checkpoint) =
-        checkpoint_of(lane, if let Step::TouchesCheckpoint(respawn) = &blame.step { respawn } else { &blame.respawn });
+fn softlock(exploration: &Exploration, Softlock { blame, evidence, path, lost }: &Softlock) -> Finding {
+    let (loaded, level) = (exploration.loaded(), &exploration.loaded().level);
+    let (at, checkpoint) = checkpoint_of(
+        exploration,
+        if let IrreversibleStep::TouchesCheckpoint(respawn) = &blame.step { respawn } else { &blame.respawn },
+    );
     let line = blame.change.and_then(|Change { script, flag, .. }| {
         let (flag, is_on) = flag?;
-        Some(ScriptLine::new(level, script, *lane.scripts.flag_lines.get(&(flag, is_on, script))?))
+        Some(ScriptLine::new(level, script, *exploration.scripts.flag_lines.get(&(flag, is_on, script))?))
     });
-    let script = blame.change.map(|change| rules.describe_script(change.script));
+    let script = blame.change.map(|change| loaded.describe_script(change.script));
     let after = script.as_ref().map_or(String::new(), |script| format!(" after the {script} has run"));
     let step = match (blame.step, &script) {
-        (Step::TouchesCheckpoint(_), _) => format!("touches the {checkpoint}"),
-        (Step::LeavesRoom, _) => format!("leaves the room{after}"),
-        (Step::DiesElsewhere, _) => format!("dies outside their checkpoint's room{after}"),
-        (Step::SavesAndQuits, _) => format!("saves, quits and continues{after}"),
-        (Step::ChangesProgress, Some(script)) => format!("sets off the {script}"),
-        (Step::ChangesProgress, None) => format!("comes back at the {checkpoint}"),
+        (IrreversibleStep::TouchesCheckpoint(_), _) => format!("touches the {checkpoint}"),
+        (IrreversibleStep::LeavesRoom, _) => format!("leaves the room{after}"),
+        (IrreversibleStep::DiesElsewhere, _) => format!("dies outside their checkpoint's room{after}"),
+        (IrreversibleStep::SavesAndQuits, _) => format!("saves, quits and continues{after}"),
+        (IrreversibleStep::ChangesProgress, Some(script)) => format!("sets off the {script}"),
+        (IrreversibleStep::ChangesProgress, None) => format!("comes back at the {checkpoint}"),
     };
     let loss = lost.map_or("finish".into(), |room| format!("reach the crewmate in room {}", level.describe_room(room)));
     let cause = match evidence {
@@ -106,7 +108,7 @@ fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) ->
              changes, is not. Let the script do it each time.",
             line.line
         ),
-        (Some(_), _) if blame.step == Step::SavesAndQuits => {
+        (Some(_), _) if blame.step == IrreversibleStep::SavesAndQuits => {
             "A save keeps the flags, and forgets what a script has done to a room. Let the script do it each time."
                 .into()
         }
@@ -130,10 +132,10 @@ fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) ->
         (_, Some(change)) => {
             let mut things = level.room(change.room).into_iter().flat_map(|room| &room.things);
             let is_trigger =
-                |thing: &&Thing| thing.script_name().is_some_and(|name| rules.program().own(name) == change.script);
+                |thing: &&Thing| thing.script_name().is_some_and(|name| loaded.program().own(name) == change.script);
             (change.room, things.find(is_trigger).map(|thing| thing.area().corner()))
         }
-        (Step::TouchesCheckpoint(respawn), None) => (respawn.room, Some(at)),
+        (IrreversibleStep::TouchesCheckpoint(respawn), None) => (respawn.room, Some(at)),
         _ => (blame.respawn.room, Some(at)),
     };
     Finding {
@@ -142,58 +144,65 @@ fn softlock(lane: &Lane, Softlock { blame, evidence, path, lost }: &Softlock) ->
         inputs: Some(path.inputs()),
         details: [advice, last_chance].into_iter().chain(tried).collect(),
         is_proved: *evidence == Evidence::Proved,
-        ..Finding::new(Kind::DeadEnd, Some(room), script.unwrap_or(checkpoint), cause)
+        ..Finding::new(FindingKind::DeadEnd, Some(room), script.unwrap_or(checkpoint), cause)
     }
 }
 
-fn overflows(lane: &Lane) -> impl Iterator<Item = Finding> {
-    let rules = lane.rules();
-    let rooms = rules.level.rooms().map(|room| room.position);
-    rooms.filter(|&room| rules.overflows(rules.stage_at(room))).map(|room| {
+fn overflows(exploration: &Exploration) -> impl Iterator<Item = Finding> {
+    let loaded = exploration.loaded();
+    let rooms = loaded.level.rooms().map(|room| room.position);
+    rooms.filter(|&room| loaded.overflows(loaded.stage_at(room))).map(|room| {
         let cause = "The room has more entities, spikes or special tiles than 2.2 and earlier have memory for, and may crash them.";
-        Finding { is_problem: lane.has(Objective::Room(room)), ..Finding::new(Kind::Overflow, Some(room), "the room", cause.into()) }
+        Finding { is_problem: exploration.has(Objective::Room(room)), ..Finding::new(FindingKind::Overflow, Some(room), "the room", cause.into()) }
     })
 }
 
-fn lock(lane: &Lane, (script, lock): (ScriptId, Lock), (room, trail): (RoomPos, &Path), effect: &str) -> Finding {
-    let name = lane.rules().describe_script(script);
+fn lock(
+    exploration: &Exploration,
+    (script, lock): (ScriptId, Lock),
+    (room, trail): (RoomPos, &Path),
+    effect: &str,
+) -> Finding {
+    let name = exploration.loaded().describe_script(script);
     // A script that the win goes through can be got out of, and makers do ask for the suicide key on purpose.
-    let is_passed = |win: Inputs| lane.scripts.along(lane.explorer.start().clone(), &win).0.contains(&script);
-    if lock == Lock::NeverEnds && lane.route(Objective::Finish).is_some_and(is_passed) {
+    let is_passed =
+        |win: Inputs| exploration.scripts.along(exploration.explorer.start().clone(), &win).0.contains(&script);
+    if lock == Lock::NeverEnds && exploration.route(Objective::Finish).is_some_and(is_passed) {
         let cause = format!("A player can get past the {name}, but these inputs are held by it even after a suicide.");
-        return Finding { inputs: and_wait(trail), ..Finding::new(Kind::RareLock, Some(room), name, cause) };
+        return Finding { inputs: and_wait(trail), ..Finding::new(FindingKind::RareLock, Some(room), name, cause) };
     }
     let cause = match lock {
         Lock::NeverYields => format!("The {name} goes round for ever with no delay, {effect}."),
         Lock::NeverEnds => format!("Once the {name} has begun, the player never gets control back."),
     };
-    Finding { inputs: and_wait(trail), ..Finding::new(Kind::ScriptHang, Some(room), name, cause) }
+    Finding { inputs: and_wait(trail), ..Finding::new(FindingKind::ScriptHang, Some(room), name, cause) }
 }
 
-fn locks(lane: &Lane) -> impl Iterator<Item = Finding> {
-    lane.explorer
+fn locks(exploration: &Exploration) -> impl Iterator<Item = Finding> {
+    exploration
+        .explorer
         .found
         .locks
         .iter()
-        .map(|(&key, (room, trail))| lock(lane, key, (*room, trail), "until the game stops it"))
+        .map(|(&key, (room, trail))| lock(exploration, key, (*room, trail), "until the game stops it"))
 }
 
-fn events(lane: &Lane) -> impl Iterator<Item = Finding> {
-    lane.explorer.found.events.iter().filter_map(|(&event, (room, trail))| {
-        let what = lane.rules().describe(event);
+fn events(exploration: &Exploration) -> impl Iterator<Item = Finding> {
+    exploration.explorer.found.events.iter().filter_map(|(&event, (room, trail))| {
+        let what = exploration.loaded().describe(event);
         let (kind, cause) = match event {
             // It takes a pixel and a frame that only a search comes across.
             Event::WarpWhileLeaving => return None,
             // The explorer pressed Enter a moment too late.
             Event::Menu(_) if trail.inputs().frames().last().is_some_and(|keys| keys.has(Keys::ENTER)) => return None,
             Event::Script { because: Event::OVERFLOWS_ENTITIES, .. } => {
-                (Kind::Overflow, format!("Play meets {what}, and may crash it."))
+                (FindingKind::Overflow, format!("Play meets {what}, and may crash it."))
             }
             Event::Hang(script) => {
-                return Some(lock(lane, (script, Lock::NeverYields), (*room, trail), "and so hangs the game"));
+                return Some(lock(exploration, (script, Lock::NeverYields), (*room, trail), "and so hangs the game"));
             }
             _ => (
-                Kind::Unmodelled,
+                FindingKind::Unmodelled,
                 format!("Play meets {what}. v6hit does not model that, so nothing past it was tested."),
             ),
         };
@@ -201,8 +210,8 @@ fn events(lane: &Lane) -> impl Iterator<Item = Finding> {
     })
 }
 
-pub(super) fn of(lane: &Lane) -> Vec<Finding> {
-    let softlocks = lane.softlocks.iter().flat_map(|all| &all.found).map(|found| softlock(lane, found));
-    let all = bad_start(lane).into_iter().chain(death_loops(lane)).chain(softlocks);
-    all.chain(overflows(lane)).chain(locks(lane)).chain(events(lane)).collect()
+pub(super) fn of(exploration: &Exploration) -> Vec<Finding> {
+    let softlocks = exploration.softlocks.iter().flat_map(|all| &all.found).map(|found| softlock(exploration, found));
+    let all = bad_start(exploration).into_iter().chain(death_loops(exploration)).chain(softlocks);
+    all.chain(overflows(exploration)).chain(locks(exploration)).chain(events(exploration)).collect()
 }

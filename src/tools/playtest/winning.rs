@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::game::keys::Keys;
 use crate::game::level::thing::Thing;
 use crate::game::world::{EntityState, World};
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::search::explore::cells::{digest, is_held};
 use crate::search::explore::inventory::RelevantFlags;
 
@@ -23,30 +23,30 @@ pub(super) type Crew = u128;
 
 #[derive(Clone)]
 pub(super) struct WinningPlaces {
-    rules: Arc<Rules>,
+    loaded: Arc<LoadedLevel>,
     relevant: RelevantFlags,
     /// For each place, sets of crewmates. A player who has rescued all of one set can win from there.
     needs: FxHashMap<u64, Vec<Crew>>,
 }
 
 impl WinningPlaces {
-    pub fn new(rules: Arc<Rules>, relevant: RelevantFlags) -> Self {
-        Self { rules, relevant, needs: FxHashMap::default() }
+    pub fn new(loaded: Arc<LoadedLevel>, relevant: RelevantFlags) -> Self {
+        Self { loaded, relevant, needs: FxHashMap::default() }
     }
 
     pub fn crew(&self, world: &World) -> Crew {
-        self.relevant.inventory(&self.rules.level, &world.progress).crew
+        self.relevant.inventory(&self.loaded.level, &world.progress).crew
     }
 
     /// The flags, wraps and count of trinkets that scripts open ways by.
     pub fn progress(&self, world: &World) -> (u128, u32) {
-        let inventory = self.relevant.inventory(&self.rules.level, &world.progress);
+        let inventory = self.relevant.inventory(&self.loaded.level, &world.progress);
         (inventory.flags, inventory.trinkets.count_ones())
     }
 
     /// A digest of the room, and of what scripts have made or destroyed in it since it was loaded.
     pub fn form(&self, world: &World) -> u64 {
-        let (stage, room) = (self.rules.stage(world.scene.stage), self.rules.room(world.scene.stage));
+        let (stage, room) = (self.loaded.stage(world.scene.stage), self.loaded.room(world.scene.stage));
         let present = world.entities.iter().filter(|entity| entity.state != EntityState::Gone && !entity.is_ghost());
         let things = present.filter_map(|entity| room.things.get(usize::from(stage.role(entity).thing?)));
         let matters = |thing: &&Thing| {
@@ -79,7 +79,7 @@ impl WinningPlaces {
             let (world, is_dead) = (&state.world, state.player.is_dead());
             let places = (!is_dead && !is_held(world)).then(|| self.places(&state));
             frames.push((places, self.crew(world), world.scene.respawn, is_dead));
-            keys.map(|&keys| self.rules.step(&mut state, keys));
+            keys.map(|&keys| self.loaded.step(&mut state, keys));
         }
         // A route that comes back to a place shows that the crew whom it fetched meanwhile can wait, so it is read again.
         let mut has_grown = true;

@@ -13,7 +13,7 @@ use crate::game::level::Level;
 use crate::game::level::story::Story;
 use crate::game::target::Target;
 use crate::pixel::sheet::Sheet;
-use crate::tools::diff::suite::Entry;
+use crate::tools::diff::suite::SuiteRow;
 use crate::tools::sheet::consequences;
 use crate::tools::sheet::snapshot::Snapshot;
 
@@ -143,7 +143,7 @@ impl Check {
             if !has_extension(&file.path, "strat") {
                 return if is_level(file) { check_level(file) } else { check_snapshot(file, level) };
             }
-            let entry = Entry::run(file, file.to_string(), &[], false, |strat| {
+            let entry = SuiteRow::run(file, file.to_string(), &[], false, |strat| {
                 strat.sprites = sprites.map(Path::to_path_buf).or(strat.sprites.take());
                 Ok(())
             });

@@ -8,7 +8,7 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{grouped, list};
 use crate::formats::graphics::SPRITES;
 use crate::formats::graphics::choice::Sheets;
-use crate::formats::intent::Intent;
+use crate::formats::record::PlaytestRecord;
 use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::story::Story;
@@ -31,13 +31,13 @@ pub(crate) struct Consequence {
 
 /// The run under the new sheet, just after the first death that the old sheet does not have.
 fn new_death(scenarios: &[Scenario; 2], target: &Target, route: &Inputs) -> Result<Option<(Run, String)>> {
-    let [old_rules, rules] = [scenarios[0].rules(target)?, scenarios[1].rules(target)?];
-    let (mut old, mut new) = (Run::new(&scenarios[0], &old_rules)?, Run::new(&scenarios[1], &rules)?);
+    let [before, after] = [scenarios[0].loaded(target)?, scenarios[1].loaded(target)?];
+    let (mut old, mut new) = (Run::new(&scenarios[0], &before)?, Run::new(&scenarios[1], &after)?);
     for &keys in route.frames() {
-        old.advance(&old_rules, keys, &mut ());
-        new.advance(&rules, keys, &mut ());
+        old.advance(&before, keys, &mut ());
+        new.advance(&after, keys, &mut ());
         if let (None, Some(death)) = (old.step.death, new.step.death) {
-            let cause = Run { death: Some((new.frame, death)), ..new.clone() }.cause(&rules);
+            let cause = Run { death: Some((new.frame, death)), ..new.clone() }.cause(&after);
             return Ok(Some((new, cause.unwrap_or_default())));
         } else if old.state.player != new.state.player {
             break;
@@ -78,7 +78,7 @@ pub(crate) fn of(
         }
     }
     let record = level.files.at(level.path.with_extension("playtest"));
-    let record = (record.exists() && !is_flip_sheet).then(|| Intent::open(&record)).transpose()?;
+    let record = (record.exists() && !is_flip_sheet).then(|| PlaytestRecord::open(&record)).transpose()?;
     for (number, (recorded_on, route)) in (1..).zip(record.iter().flat_map(|record| &record.routes)) {
         for target in targets.iter().filter(|target| recorded_on.contains(target)) {
             found.extend(new_death(&scenarios, target, route)?.map(|(run, cause)| {

@@ -10,7 +10,7 @@ use super::consequences::Consequence;
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::Place;
 use crate::base::geometry::{CELL, Point};
-use crate::base::kind::Kind;
+use crate::base::kind::FileKind;
 use crate::base::text;
 use crate::base::words::unknown;
 use crate::base::words::{count, ranges};
@@ -129,8 +129,8 @@ impl Snapshot {
 
     pub fn open(file: &Place) -> Result<Self> {
         let bytes = file.read()?;
-        match Kind::of(&bytes) {
-            Kind::Snapshot => Self::parse(&text::decode_bytes(&bytes)),
+        match FileKind::of(&bytes) {
+            FileKind::Snapshot => Self::parse(&text::decode_bytes(&bytes)),
             other => Err(other.instead_of("a sheet snapshot")),
         }
         .in_file(file)

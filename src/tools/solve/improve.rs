@@ -14,9 +14,9 @@ use crate::tools::scenario::Scenario;
 
 /// Plays a route through its deaths, as far as it goes.
 fn played(scenario: &Scenario, target: &Target, route: &Inputs) -> Result<Run> {
-    let rules = scenario.rules(target)?;
-    let mut run = Run { keep_going: true, ..Run::new(scenario, &rules)? };
-    run.finish(&rules, route.frames());
+    let loaded = scenario.loaded(target)?;
+    let mut run = Run { keep_going: true, ..Run::new(scenario, &loaded)? };
+    run.finish(&loaded, route.frames());
     Ok(run)
 }
 
@@ -43,17 +43,17 @@ pub(crate) fn ask(
     route: &Inputs,
     free: Range<usize>,
 ) -> Result<Vec<Keys>> {
-    let (rules, keys) = (&tables(scenario, target)?.rules, route.frames());
+    let (loaded, keys) = (&tables(scenario, target)?.loaded, route.frames());
     let lenient = Problem { allows_deaths: true, ..Problem::new(request.problem.goal) };
     let lenient = Problem { via: request.problem.via.clone(), ..lenient };
-    let mut end = Cursor::begin(rules, &lenient, scenario.begin(rules)?).0;
-    let (frames, status) = end.follow(rules, &lenient, keys);
+    let mut end = Cursor::begin(loaded, &lenient, scenario.begin(loaded)?).0;
+    let (frames, status) = end.follow(loaded, &lenient, keys);
     // A route that collects trinkets is not beaten by one that leaves them.
-    let [before, after] = [&scenario.begin(rules)?, &end.state].map(|state| state.world.progress.trinkets.count);
+    let [before, after] = [&scenario.begin(loaded)?, &end.state].map(|state| state.world.progress.trinkets.count);
     request.problem.trinkets = request.problem.trinkets.max(if after > before { after } else { 0 });
     if status != Status::Arrives {
         let (run, goal) = (played(scenario, target, route)?, request.problem.goal);
-        let cause = run.cause(rules).map(|cause| format!(" ({cause})")).unwrap_or_default();
+        let cause = run.cause(loaded).map(|cause| format!(" ({cause})")).unwrap_or_default();
         bail!(
             "on {target} the route to improve never reaches {goal}: it ends in room {}{cause}",
             run.state.world.scene.room

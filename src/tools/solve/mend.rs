@@ -13,7 +13,7 @@ use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, RoomPos};
 use crate::game::keys::Keys;
 use crate::game::target::Target;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Leg, Problem, Status};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
@@ -59,7 +59,7 @@ struct Node {
 
 /// How a route fares from some frame on.
 #[derive(PartialEq)]
-enum Fate {
+enum Continuation {
     Arrives,
     /// It enters a room just as the guide does, and fails only later, on a frame that may still change.
     Rejoins,
@@ -74,7 +74,7 @@ pub(crate) struct Mended {
 }
 
 struct Mender<'a> {
-    rules: &'a Rules,
+    loaded: &'a LoadedLevel,
     problem: Problem,
     keys: Vec<Keys>,
     /// The frames that may change.
@@ -85,13 +85,22 @@ struct Mender<'a> {
 
 impl Mender<'_> {
     fn play(&self, node: &mut Node, keys: Keys) -> (Status, bool) {
-        let step = self.rules.step(&mut node.state, keys);
-        (self.problem.judge(self.rules, &node.state.world, &node.state.player, &step, &mut node.leg), step.entered_room)
+        let step = self.loaded.step(&mut node.state, keys);
+        (
+            self.problem.judge(self.loaded, &node.state.world, &node.state.player, &step, &mut node.leg),
+            step.entered_room,
+        )
     }
 
     /// Plays the route from frame `from` on. It can rejoin only after frame `failure`. `visit` sees each state, and
     /// says whether it is new.
-    fn follow(&self, mut node: Node, from: usize, failure: usize, mut visit: impl FnMut(usize, &Node) -> bool) -> Fate {
+    fn follow(
+        &self,
+        mut node: Node,
+        from: usize,
+        failure: usize,
+        mut visit: impl FnMut(usize, &Node) -> bool,
+    ) -> Continuation {
         let (mut in_room, mut astray, mut has_rejoined) = (0, 0, false);
         for (played, &keys) in (from + 1..).zip(&self.keys[from..]) {
             let (status, has_entered) = self.play(&mut node, keys);
@@ -101,23 +110,27 @@ impl Mender<'_> {
             let is_lost = astray > PATIENCE.1 || (guide.is_none() && played > failure && in_room > PATIENCE.0);
             let dies_alone = pose.is_dead && guide.is_some_and(|guide| !guide.is_dead);
             if status == Status::Arrives {
-                return Fate::Arrives;
+                return Continuation::Arrives;
             } else if status != Status::GoesOn || !visit(played, &node) || is_lost || dies_alone {
-                return if has_rejoined && played <= self.free.end { Fate::Rejoins } else { Fate::Fails(played) };
+                return if has_rejoined && played <= self.free.end {
+                    Continuation::Rejoins
+                } else {
+                    Continuation::Fails(played)
+                };
             }
             has_rejoined |= has_entered && played > failure && guide == Some(&pose);
         }
-        Fate::Fails(self.keys.len())
+        Continuation::Fails(self.keys.len())
     }
 
     /// How the whole route fares, and the start and each frame of it.
-    fn trace(&self, start: &Node) -> (Fate, Vec<Pose>) {
+    fn trace(&self, start: &Node) -> (Continuation, Vec<Pose>) {
         let mut poses = vec![Pose::of(&start.state)];
-        let fate = self.follow(start.clone(), 0, usize::MAX, |_, node| {
+        let continuation = self.follow(start.clone(), 0, usize::MAX, |_, node| {
             poses.push(Pose::of(&node.state));
             true
         });
-        (fate, poses)
+        (continuation, poses)
     }
 
     /// New keys from the start of `stretch`, and the frame at which the old ones take over. `way` is what to keep near.
@@ -141,7 +154,7 @@ impl Mender<'_> {
         for length in 1..=stretch.len() + SLACK {
             let (mut next, mut seen) = (Vec::new(), FxHashSet::default());
             for (node, path) in &beam {
-                let enter = self.rules.keys_for_the_story(&node.state.world, &node.state.player).has(Keys::ENTER);
+                let enter = self.loaded.keys_for_the_story(&node.state.world, &node.state.player).has(Keys::ENTER);
                 let usual = Keys::STEERING.into_iter().flat_map(|keys| [keys, keys | Keys::FLIP]);
                 let own = self.keys.get(stretch.start + length - 1).copied();
                 for keys in own.into_iter().chain(usual).chain(enter.then_some(Keys::ENTER)) {
@@ -164,9 +177,9 @@ impl Mender<'_> {
                             !frame.is_multiple_of(8) || tried.insert(FxBuildHasher.hash_one((frame, &node.state)))
                         };
                         match self.follow(node.clone(), join, failure, is_new) {
-                            Fate::Arrives => return Some((path(), join)),
-                            Fate::Rejoins => second_best = second_best.or_else(|| Some((path(), join))),
-                            Fate::Fails(_) => {}
+                            Continuation::Arrives => return Some((path(), join)),
+                            Continuation::Rejoins => second_best = second_best.or_else(|| Some((path(), join))),
+                            Continuation::Fails(_) => {}
                         }
                     }
                     next.push((cost(pose), node, path()));
@@ -204,30 +217,30 @@ pub(crate) fn mend(
     free: Range<usize>,
 ) -> Result<Mended> {
     let lenient = Problem { allows_deaths: true, via: problem.via.clone(), ..Problem::new(problem.goal) };
-    let begin = |rules: &Rules| scenario.begin(rules).map(|state| Node { state, leg: 0 });
+    let begin = |loaded: &LoadedLevel| scenario.begin(loaded).map(|state| Node { state, leg: 0 });
     let works_on = |other: Target| {
-        let rules = scenario.rules(&other).ok()?;
+        let loaded = scenario.loaded(&other).ok()?;
         let trial =
-            Mender { rules: &rules, problem: lenient.clone(), keys: keys.to_vec(), free: 0..0, guide: Vec::new() };
-        let (fate, poses) = trial.trace(&begin(&rules).ok()?);
-        (fate == Fate::Arrives).then_some((other, poses))
+            Mender { loaded: &loaded, problem: lenient.clone(), keys: keys.to_vec(), free: 0..0, guide: Vec::new() };
+        let (continuation, poses) = trial.trace(&begin(&loaded).ok()?);
+        (continuation == Continuation::Arrives).then_some((other, poses))
     };
     let works = [target.clone()].into_iter().chain(Target::released().into_iter().rev()).find_map(works_on);
     let (other, guide) = works.map_or((None, Vec::new()), |(other, guide)| (Some(other), guide));
     let allows_deaths =
         problem.allows_deaths || guide.iter().any(|pose| pose.is_dead) || keys.iter().any(|keys| keys.has(Keys::KILL));
-    let rules = scenario.rules(target)?;
+    let loaded = scenario.loaded(target)?;
     let mut mender =
-        Mender { rules: &rules, problem: Problem { allows_deaths, ..lenient }, keys: keys.to_vec(), free, guide };
-    let (start, mut story, mut gained) = (begin(&rules)?, Vec::new(), 0);
+        Mender { loaded: &loaded, problem: Problem { allows_deaths, ..lenient }, keys: keys.to_vec(), free, guide };
+    let (start, mut story, mut gained) = (begin(&loaded)?, Vec::new(), 0);
     loop {
-        let (Fate::Fails(failure), poses) = mender.trace(&start) else {
+        let (Continuation::Fails(failure), poses) = mender.trace(&start) else {
             return Ok(Mended { keys: mender.keys, story });
         };
         let mut run = Run { keep_going: true, ..Run::from_state(start.state.clone(), false) };
-        run.finish(&rules, &mender.keys[..failure - 1]);
+        run.finish(&loaded, &mender.keys[..failure - 1]);
         (run.death, run.keep_going) = (None, false);
-        run.finish(&rules, &mender.keys[failure - 1..failure]);
+        run.finish(&loaded, &mender.keys[failure - 1..failure]);
         // The user knows the frames by their numbers before any mending.
         let given = |frame: usize| frame.saturating_add_signed(-gained);
         let lost = if failure == mender.keys.len() {
@@ -235,8 +248,8 @@ pub(crate) fn mend(
         } else {
             "has lost its way".into()
         };
-        let how = run.cause(&rules).map_or(lost, |cause| format!("is stopped by {cause}"));
-        let room = rules.level.describe_room(run.state.world.scene.room);
+        let how = run.cause(&loaded).map_or(lost, |cause| format!("is stopped by {cause}"));
+        let room = loaded.level.describe_room(run.state.world.scene.room);
         let is_apart = |frame: &usize| mender.guide.get(*frame).is_some_and(|guide| *guide != poses[*frame]);
         let drift = (0..poses.len()).rev().take_while(is_apart).last().zip(other.as_ref());
         let since = drift.map(|(frame, other)| format!(", having parted from {other}'s on frame {}", given(frame)));

@@ -22,7 +22,7 @@ use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::story::trial::shown_time;
 use crate::game::target::Target;
-use crate::game::{Event, Rules, State};
+use crate::game::{Event, LoadedLevel, State};
 use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status};
 use crate::search::core::tables::Tables;
@@ -86,15 +86,15 @@ pub struct Solver {
 }
 
 pub(crate) fn tables(scenario: &Scenario, target: &Target) -> Result<Arc<Tables>> {
-    let mut rules = scenario.rules_for_a_search(target)?;
-    rules.ignores_events = scenario.ignore_events;
-    Ok(Tables::new(Arc::new(rules)))
+    let mut loaded = scenario.load_for_a_search(target)?;
+    loaded.ignores_events = scenario.ignore_events;
+    Ok(Tables::new(Arc::new(loaded)))
 }
 
-fn check_places(rules: &Rules, problem: &Problem) -> Result<()> {
+fn check_places(loaded: &LoadedLevel, problem: &Problem) -> Result<()> {
     for place in problem.places() {
         let has =
-            |test: fn(&Thing) -> bool| rules.level.room(place.room).is_some_and(|room| room.things.iter().any(test));
+            |test: fn(&Thing) -> bool| loaded.level.room(place.room).is_some_and(|room| room.things.iter().any(test));
         match place.touching {
             Some(Item::Trinket) if !has(|thing| matches!(thing, Thing::Trinket { .. })) => {
                 bail!("room {} has no trinket", place.room)
@@ -136,8 +136,8 @@ impl Solver {
         request: Request,
         tables: Arc<Tables>,
     ) -> Result<Self> {
-        check_places(&tables.rules, &request.problem)?;
-        let (start, Request { problem, has_own_bound, options, .. }) = (scenario.begin(&tables.rules)?, &request);
+        check_places(&tables.loaded, &request.problem)?;
+        let (start, Request { problem, has_own_bound, options, .. }) = (scenario.begin(&tables.loaded)?, &request);
         let is_short = is_near(problem, &start)
             && options.route_to_beat.is_none()
             && (options.opening.len() as u32) < problem.max_frames;
@@ -226,23 +226,23 @@ impl Solver {
 
     /// The answer as it stands, with its route replayed. `stop` is the reason to give if the search is not over.
     pub fn solution(&self, stop: Stop) -> Result<Solution> {
-        let rules = &self.tables.rules;
+        let loaded = &self.tables.loaded;
         let (answer, max_frames) = match &self.within_the_default {
             Some(proof) if self.search.best().is_none() => (proof.clone(), self.request.problem.max_frames),
             _ => (Answer { lower_bound: self.lower_bound(), ..self.search.answer(stop) }, self.max_frames),
         };
         let (opening_frames, opening_status) = self.search.opening();
-        let mut premises = rules.premises(&self.scenario.start);
+        let mut premises = loaded.premises(&self.scenario.start);
         premises.extend(self.start.world.progress.trial.map(|_| "no route restarts the trial".into()));
         let is_modelled = |event: &Event| match *event {
-            Event::Touched(id) => !rules.is_event(&rules.room(id.stage).things[usize::from(id.thing)]),
-            Event::Entered(stage) => rules.room(stage).unmodelled.is_none(),
+            Event::Touched(id) => !loaded.is_event(&loaded.room(id.stage).things[usize::from(id.thing)]),
+            Event::Entered(stage) => loaded.room(stage).unmodelled.is_none(),
             _ => false,
         };
         let mut solution = Solution {
             lower_bound: answer.lower_bound,
             premises: premises.len(),
-            assumes: answer.avoided.iter().map(|&event| rules.describe(event)).chain(premises).collect(),
+            assumes: answer.avoided.iter().map(|&event| loaded.describe(event)).chain(premises).collect(),
             avoids_the_story: answer.avoided.iter().any(is_modelled),
             stopped_by: answer.stop,
             without: self.request.problem.without.clone(),
@@ -264,14 +264,14 @@ impl Solver {
         let Options { opening, route_to_beat, .. } = &self.request.options;
         let given = route_to_beat.as_ref().map(|route| [&opening[..], route].concat());
         for route in self.search.best().into_iter().chain(given) {
-            solution.hold_to(&route, rules, &self.start, &self.request);
+            solution.hold_to(&route, loaded, &self.start, &self.request);
         }
         Ok(solution)
     }
 
     /// Makes `route` the solution's, once the plain simulator has played it to the goal.
     fn adopt(&self, solution: &mut Solution, route: Vec<Keys>) -> Result<()> {
-        let (plain, Request { problem, options, .. }) = (self.scenario.rules(&self.target)?, &self.request);
+        let (plain, Request { problem, options, .. }) = (self.scenario.loaded(&self.target)?, &self.request);
         let free = Problem { within: Vec::new(), avoid: Vec::new(), ..problem.clone() };
         let (Cursor { mut leg, .. }, mut status) = Cursor::begin(&plain, &free, self.start.clone());
         let mut run = Run { keep_going: problem.allows_deaths, ..Run::new(&self.scenario, &plain)? };
@@ -283,7 +283,7 @@ impl Solver {
                     .extend(run.doubt(&plain, &self.target).filter(|doubt| !solution.doubts.contains(doubt)));
             }
         }
-        let (frames, rules) = (route.len() as u32, &self.tables.rules);
+        let (frames, loaded) = (route.len() as u32, &self.tables.loaded);
         if (status, run.frame) != (Status::Arrives, frames) {
             bail!(
                 "the route found for {} does not replay to the goal, which is a bug in v6hit: {}",
@@ -302,8 +302,8 @@ impl Solver {
             .as_ref()
             .filter(|_| self.request.reports_gains)
             .map(|old| [&options.opening[..], old].concat());
-        let old_stays = old.as_ref().map(|old| splits::stays(rules, &self.start, old));
-        solution.splits = splits::splits(rules, &splits::stays(rules, &self.start, &route), old_stays.as_deref());
+        let old_stays = old.as_ref().map(|old| splits::stays(loaded, &self.start, old));
+        solution.splits = splits::splits(loaded, &splits::stays(loaded, &self.start, &route), old_stays.as_deref());
         solution.verdict = if solution.lower_bound >= frames { Verdict::Optimal } else { Verdict::Found };
         (solution.frames, solution.frames_before) = (Some(frames), old.map(|old| old.len() as u32));
         (solution.inputs, solution.dies) = (Some(route.into_iter().collect()), run.death.is_some());
@@ -321,15 +321,15 @@ pub(crate) fn solve_all(
     mut drive: impl FnMut(Solver, u32) -> Result<Solution>,
 ) -> Result<Solutions> {
     let mut provenance = scenario.provenance(targets)?;
-    let (mut results, mut rulesets, mut start): (Vec<Solution>, Vec<Arc<Rules>>, _) = Default::default();
+    let (mut results, mut rulesets, mut start): (Vec<Solution>, Vec<Arc<LoadedLevel>>, _) = Default::default();
     let all_tables: Vec<_> = targets.iter().map(|target| tables(scenario, target)).collect::<Result<_>>()?;
     let needs_a_search =
-        |&index: &usize| all_tables[..index].iter().all(|it| !it.rules.plays_as(&all_tables[index].rules));
+        |&index: &usize| all_tables[..index].iter().all(|it| !it.loaded.plays_as(&all_tables[index].loaded));
     for (target, tables) in targets.iter().zip(all_tables.iter().cloned()) {
         let searches_left = (results.len()..targets.len()).filter(needs_a_search).count() as u32;
-        start = scenario.level.describe_room(scenario.begin(&tables.rules)?.world.scene.room);
-        let twin = rulesets.iter().position(|known| known.plays_as(&tables.rules));
-        rulesets.push(tables.rules.clone());
+        start = scenario.level.describe_room(scenario.begin(&tables.loaded)?.world.scene.room);
+        let twin = rulesets.iter().position(|known| known.plays_as(&tables.loaded));
+        rulesets.push(tables.loaded.clone());
         let solution = match twin {
             Some(twin) => Solution { target: target.clone(), statistics: Default::default(), ..results[twin].clone() },
             None => {
@@ -348,9 +348,9 @@ pub(crate) fn solve_all(
         results.push(solution);
     }
     let routes: Vec<Inputs> = results.iter().filter_map(|result| result.inputs.clone()).collect();
-    for (result, rules) in results.iter_mut().zip(&rulesets) {
-        let start = scenario.begin(rules)?;
-        routes.iter().for_each(|route| result.hold_to(route.frames(), rules, &start, request));
+    for (result, loaded) in results.iter_mut().zip(&rulesets) {
+        let start = scenario.begin(loaded)?;
+        routes.iter().for_each(|route| result.hold_to(route.frames(), loaded, &start, request));
         result.doubts.iter().chain(&result.contradiction).for_each(|warning| provenance.warn(warning.clone()));
     }
     let Request { problem, options, .. } = request;

@@ -3,7 +3,7 @@
 use crate::game::keys::Keys;
 use crate::game::level::start::Start;
 use crate::game::player::{DEATH_FRAMES, REVIVAL_FRAMES};
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::tools::plan::Plan;
 
 /// A player who has pushed against a wall for this many frames is on the same pixel, however late they came.
@@ -19,11 +19,11 @@ fn steering(keys: Keys) -> Option<(Keys, &'static str)> {
 }
 
 /// The frames for which these keys must be held to be stopped by a wall, if that is at most `most`.
-fn frames_to_a_wall(rules: &Rules, mut state: State, keys: Keys, most: usize) -> Option<usize> {
+fn frames_to_a_wall(loaded: &LoadedLevel, mut state: State, keys: Keys, most: usize) -> Option<usize> {
     let mut still = 0;
     (1..=most).find(|_| {
         let x = state.player.at.x;
-        rules.step(&mut state, keys);
+        loaded.step(&mut state, keys);
         let is_free = state.player.has_control() && !state.world.progress.cutscene.takes_control;
         still = if state.player.at.x == x && is_free { still + 1 } else { 0 };
         still == FRAMES_AT_A_WALL
@@ -37,12 +37,12 @@ pub(super) fn openings(plan: &Plan, start: &Start, first: u32, hardest: u32) -> 
     let mut openings = Vec::new();
     for frames in before.rev().take(CHANGES_BEFORE).chain([first]) {
         let (kept, mut run) = (&inputs.frames()[..frames as usize], plan.run());
-        run.finish(plan.rules, kept);
+        run.finish(plan.loaded, kept);
         let with = |holds: &[(Keys, usize)]| {
             kept.iter().copied().chain(holds.iter().flat_map(|&(keys, frames)| vec![keys; frames])).collect()
         };
         for keys in [Keys::LEFT, Keys::RIGHT] {
-            let walk = frames_to_a_wall(plan.rules, run.state.clone(), keys, LONGEST_WALK);
+            let walk = frames_to_a_wall(plan.loaded, run.state.clone(), keys, LONGEST_WALK);
             openings.extend(walk.map(|frames| with(&[(keys, frames + FRAMES_AT_A_WALL)])));
         }
         let respawn = [(Keys::KILL, 2), (Keys::NONE, (DEATH_FRAMES + REVIVAL_FRAMES).into())];
@@ -60,7 +60,8 @@ pub(super) fn used_by(plan: &Plan, start: &Start) -> Vec<String> {
     for (index, hold) in plan.holds[..last_timed].iter().enumerate().filter(|(_, hold)| hold.frames > 0) {
         let (from, to) = (&plan.starts[index], &plan.starts[index + 1]);
         let walk = steering(hold.keys).map(|(_, way)| way);
-        let wall = walk.and_then(|_| frames_to_a_wall(plan.rules, from.state.clone(), hold.keys, hold.frames as usize));
+        let wall =
+            walk.and_then(|_| frames_to_a_wall(plan.loaded, from.state.clone(), hold.keys, hold.frames as usize));
         let is_held_from_before = hold.start == 0 && start.held.frames().last() == Some(&hold.keys);
         match (walk, wall) {
             _ if to.state.player.is_dead() && !from.state.player.is_dead() => {
@@ -86,17 +87,17 @@ mod tests {
     use super::*;
     use crate::base::geometry::{Point, Rect};
     use crate::game::keys::Inputs;
-    use crate::game::testing::{SHEET, level, room_text, rules_on};
+    use crate::game::testing::{SHEET, level, load_on, room_text};
     use crate::tools::plan::Success;
 
     #[test]
     fn each_set_up_that_is_offered_is_recognised_and_a_wall_fixes_the_position() {
         let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(2, 18, 38, 7), '.')];
-        let rules = rules_on(&SHEET, level(&room_text(&walls, "wrap horizontal")), "2.4");
+        let loaded = load_on(&SHEET, level(&room_text(&walls, "wrap horizontal")), "2.4");
         let success = Success { keep_going: true, ..Success::default() };
         let ends = [60, 63].map(|x| {
             let start = Start { at: Some(Point::new(x, 177)), held: "5R".parse().unwrap(), ..Start::default() };
-            let plan = |keys: &[Keys]| Plan::new(&rules, rules.begin(&start).unwrap(), keys, success);
+            let plan = |keys: &[Keys]| Plan::new(&loaded, loaded.begin(&start).unwrap(), keys, success);
             let plain = plan("3 2F 9".parse::<Inputs>().unwrap().frames());
             assert_eq!(used_by(&plain, &start), [""; 0]);
             let plans: Vec<Plan> = openings(&plain, &start, 0, 1)

@@ -3,14 +3,14 @@
 use super::solution::Split;
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 
 /// Each stay in a room, in order, with its frames.
-pub(super) fn stays(rules: &Rules, start: &State, route: &[Keys]) -> Vec<(RoomPos, u32)> {
+pub(super) fn stays(loaded: &LoadedLevel, start: &State, route: &[Keys]) -> Vec<(RoomPos, u32)> {
     let mut state = start.clone();
     let mut play = |&keys: &Keys| {
         let room = state.world.scene.room;
-        rules.step(&mut state, keys);
+        loaded.step(&mut state, keys);
         room
     };
     let rooms: Vec<RoomPos> = route.iter().map(&mut play).collect();
@@ -18,10 +18,10 @@ pub(super) fn stays(rules: &Rules, start: &State, route: &[Keys]) -> Vec<(RoomPo
 }
 
 /// A stay that only one of the routes has counts as no frames in the other.
-pub(super) fn splits(rules: &Rules, new: &[(RoomPos, u32)], old: Option<&[(RoomPos, u32)]>) -> Vec<Split> {
+pub(super) fn splits(loaded: &LoadedLevel, new: &[(RoomPos, u32)], old: Option<&[(RoomPos, u32)]>) -> Vec<Split> {
     let split = |room, frames, frames_before| Split {
         room,
-        name: rules.level.room(room).map(|room| room.name.clone()).unwrap_or_default(),
+        name: loaded.level.room(room).map(|room| room.name.clone()).unwrap_or_default(),
         frames,
         frames_before,
         least: None,

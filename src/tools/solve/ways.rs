@@ -90,7 +90,7 @@ impl Finder<'_> {
     fn plan(&self, route: &[Keys]) -> Plan<'_> {
         let (goal, keep_going) = (Some(self.problem.goal), self.problem.allows_deaths);
         let success = Success { goal, keep_going, ..Success::default() };
-        Plan::new(&self.tables.rules, self.start.clone(), route, success)
+        Plan::new(&self.tables.loaded, self.start.clone(), route, success)
     }
 
     fn opening(&self) -> &[Keys] {
@@ -99,11 +99,11 @@ impl Finder<'_> {
 
     /// The route up to its arrival, with its last keys held for longer if need be, if a hand may play it.
     fn playable(&self, mut route: Route) -> Option<Route> {
-        let (rules, opening) = (&self.tables.rules, self.opening());
+        let (loaded, opening) = (&self.tables.loaded, self.opening());
         route.resize((route.len() + 60).min(self.problem.max_frames as usize), *route.last()?);
-        let mut cursor = Cursor::begin(rules, &self.problem, self.start.clone()).0;
-        cursor.open(rules, &self.problem, opening);
-        let (frames, status) = cursor.follow(rules, &self.problem, route.strip_prefix(opening)?);
+        let mut cursor = Cursor::begin(loaded, &self.problem, self.start.clone()).0;
+        cursor.open(loaded, &self.problem, opening);
+        let (frames, status) = cursor.follow(loaded, &self.problem, route.strip_prefix(opening)?);
         route.truncate(opening.len() + frames);
         (status == Status::Arrives).then_some(route)
     }
@@ -203,7 +203,7 @@ impl Finder<'_> {
         let plan = self.plan(route);
         let (mut run, options) =
             (plan.run(), WindowOptions { reaction: self.hand.reaction, ..WindowOptions::default() });
-        let tricks = tricks_used(plan.rules, &mut run, route);
+        let tricks = tricks_used(plan.loaded, &mut run, route);
         Way {
             name,
             inputs: route.iter().copied().collect(),

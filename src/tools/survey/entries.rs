@@ -10,7 +10,7 @@ use crate::game::edges::IN_ROOM;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::{Start, Velocity};
 use crate::game::player::{LONG_HOLD, Player};
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 
 const ATTEMPTS: usize = 3000;
 const LONGEST_RUN_UP: usize = 90;
@@ -34,8 +34,8 @@ pub(crate) struct Entry {
 }
 
 /// Standing on each floor and ceiling, or else falling in from above and below.
-fn beginnings(rules: &Rules, room: RoomPos) -> Vec<Start> {
-    let stage = rules.stage(rules.stage_at(room));
+fn beginnings(loaded: &LoadedLevel, room: RoomPos) -> Vec<Start> {
+    let stage = loaded.stage(loaded.stage_at(room));
     let is_wall = |at: Point| stage.walls(false).touch(PLAYER_BOX.moved(at));
     let is_safe = |at: &Point| at.x % 5 == 0 && !is_wall(*at) && !stage.spikes.touch(PLAYER_BOX.moved(*at));
     let stances = IN_ROOM.points().filter(is_safe).flat_map(|at| [(at, false), (at, true)]);
@@ -43,18 +43,18 @@ fn beginnings(rules: &Rules, room: RoomPos) -> Vec<Start> {
     let starts: Vec<Start> = standing
         .map(|(at, flipped)| Start { room: Some(room.to_string()), at: Some(at), flipped, ..Start::default() })
         .collect();
-    let shafts = || doors(rules, room).into_iter().filter(|door| matches!(door.side, Side::Top | Side::Bottom));
+    let shafts = || doors(loaded, room).into_iter().filter(|door| matches!(door.side, Side::Top | Side::Bottom));
     if starts.is_empty() { shafts().flat_map(|door| door.ways_in(room, 8)).collect() } else { starts }
 }
 
 /// Plays at random from the room behind a door, and keeps what comes through it.
-fn arrivals(rules: &Rules, room: RoomPos, door: &Door) -> Vec<(Player, RunUp)> {
-    let starts = beginnings(rules, door.leads_to);
+fn arrivals(loaded: &LoadedLevel, room: RoomPos, door: &Door) -> Vec<(Player, RunUp)> {
+    let starts = beginnings(loaded, door.leads_to);
     let inwards = [Keys::RIGHT, Keys::LEFT, Keys::NONE, Keys::NONE][door.side as usize];
     let mut random = fastrand::Rng::with_seed(6);
     let attempt = |_| {
         let start = random.choice(&starts)?;
-        let (mut state, mut steering, mut keys): (State, _, _) = (rules.begin(start).ok()?, inwards, Vec::new());
+        let (mut state, mut steering, mut keys): (State, _, _) = (loaded.begin(start).ok()?, inwards, Vec::new());
         while state.world.scene.room == door.leads_to {
             steering = if random.u8(..12) == 0 {
                 random.choice([inwards, inwards, Keys::LEFT, Keys::RIGHT])?
@@ -62,7 +62,7 @@ fn arrivals(rules: &Rules, room: RoomPos, door: &Door) -> Vec<(Player, RunUp)> {
                 steering
             };
             keys.push(steering | if state.player.can_flip() && random.u8(..14) == 0 { Keys::FLIP } else { Keys::NONE });
-            let step = rules.step(&mut state, *keys.last()?);
+            let step = loaded.step(&mut state, *keys.last()?);
             (!state.player.is_dead() && step.event.is_none() && keys.len() < LONGEST_RUN_UP).then_some(())?;
         }
         let velocity = start.velocity.map(|velocity| [velocity.x, velocity.y]);
@@ -79,12 +79,12 @@ fn arrivals(rules: &Rules, room: RoomPos, door: &Door) -> Vec<(Player, RunUp)> {
 }
 
 /// The real arrival that is most like each of the door's ways in, where one is within half a step of it.
-pub(crate) fn entries(rules: &Rules, room: RoomPos, door: &Door, step: usize) -> Vec<Entry> {
+pub(crate) fn entries(loaded: &LoadedLevel, room: RoomPos, door: &Door, step: usize) -> Vec<Entry> {
     let ideals = door.ways_in(room, step);
-    if rules.dead_end_at(door.leads_to).is_some() {
+    if loaded.dead_end_at(door.leads_to).is_some() {
         return ideals.into_iter().map(|start| Entry { start, run_up: None }).collect();
     }
-    let arrivals = arrivals(rules, room, door);
+    let arrivals = arrivals(loaded, room, door);
     let mut entries: Vec<Entry> = Vec::new();
     for ideal in ideals {
         let (at, speed) = (ideal.at.unwrap_or_default(), ideal.velocity.unwrap_or_default());

@@ -14,7 +14,7 @@ use self::entries::{RunUp, entries};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::parallel;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::influence::Influence;
 use crate::game::keys::Inputs;
 use crate::game::level::room::{Room, Tile};
@@ -132,18 +132,18 @@ pub(crate) struct Surveyor<'a> {
 }
 
 /// Whether the engines can differ here while the player lives. Their other switches need a death.
-fn minds_the_engine(rules: &Rules, room: &Room) -> bool {
+fn minds_the_engine(loaded: &LoadedLevel, room: &Room) -> bool {
     let differs = |influence| matches!(influence, Influence::Platform(_) | Influence::Wrap | Influence::Anything);
-    room.has_own_rules()
+    room.is_tower()
         // A teleporter that is only passed does the same on each.
-        || room.things.iter().any(|thing| differs(rules.influence(thing)) && !matches!(thing, Thing::Teleporter { .. }))
+        || room.things.iter().any(|thing| differs(loaded.influence(thing)) && !matches!(thing, Thing::Teleporter { .. }))
         || room.enemies().any(|enemy| enemy.emits.is_some())
         || room.tiles.iter().any(|tile| matches!(tile, Tile::OneWay(_)))
 }
 
-fn plays_alike(room: &Room, a: &Rules, b: &Rules) -> bool {
+fn plays_alike(room: &Room, a: &LoadedLevel, b: &LoadedLevel) -> bool {
     let mut cells = MaskComparer::tested_enemies(room).flat_map(|enemy| enemy.cells()).peekable();
-    let by_masks = |rules: &Rules| matches!(rules.collider.rule, crate::pixel::collide::Rule::Pixels(_));
+    let by_masks = |loaded: &LoadedLevel| matches!(loaded.collider.rule, crate::pixel::collide::Rule::Pixels(_));
     let same_hits = cells.peek().is_none()
         || ((a.collider.rule == b.collider.rule || (by_masks(a) && by_masks(b)))
             && cells.chain(PLAYER_CELLS).all(|cell| a.collider.solid(cell) == b.collider.solid(cell)));
@@ -158,14 +158,15 @@ impl<'a> Surveyor<'a> {
         let rooms: Vec<&Room> =
             scenario.level.rooms().filter(|room| options.room.is_none_or(|only| only == room.position)).collect();
         let tasks_of = |room: &&Room| {
-            let twin_of =
-                |index: usize| (0..index).find(|&other| plays_alike(room, &tables[other].rules, &tables[index].rules));
+            let twin_of = |index: usize| {
+                (0..index).find(|&other| plays_alike(room, &tables[other].loaded, &tables[index].loaded))
+            };
             let twins: Vec<usize> = (0..tables.len()).map(|index| twin_of(index).unwrap_or(index)).collect();
             twins.iter().any(|&twin| twin > 0).then_some(())?;
-            let (rules, room, mut tasks) = (&*tables[0].rules, room.position, Vec::new());
-            let doors = if rules.dead_end_at(room).is_some() { Vec::new() } else { doors(rules, room) };
+            let (loaded, room, mut tasks) = (&*tables[0].loaded, room.position, Vec::new());
+            let doors = if loaded.dead_end_at(room).is_some() { Vec::new() } else { doors(loaded, room) };
             for door in doors.iter().filter(|_| doors.len() > 1) {
-                for entry in entries(rules, room, door, step) {
+                for entry in entries(loaded, room, door, step) {
                     let start = Start { flip_mode: scenario.start.flip_mode, ..entry.start };
                     tasks.extend(doors.iter().filter(|exit| *exit != door).map(|&exit| Task {
                         room,
@@ -213,7 +214,7 @@ impl<'a> Surveyor<'a> {
             for cell in room.enemies().flat_map(|enemy| enemy.cells()).chain(PLAYER_CELLS) {
                 self.tables
                     .iter()
-                    .for_each(|tables| format!("{:?}", tables.rules.collider.solid(cell)).hash(&mut digest));
+                    .for_each(|tables| format!("{:?}", tables.loaded.collider.solid(cell)).hash(&mut digest));
             }
         }
         digest.finish()

@@ -7,7 +7,7 @@ use crate::base::words::count;
 use crate::game::level::room::{COLUMNS, Room, Tile};
 use crate::game::level::thing::Thing;
 use crate::game::world::{Entity, EntityState};
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::tools::plan::Plan;
 
 /// A cue, and how poor it is: about the pixels between it and the moment to press.
@@ -71,9 +71,9 @@ fn landmarks(room: &Room, player: Rect, heading: i32) -> Vec<Landmark> {
 }
 
 /// Lines the player's leading edge up with a landmark, across the screen or up and down it.
-fn by_position(rules: &Rules, screens: &[State], is_across: bool) -> Option<Candidate> {
+fn by_position(loaded: &LoadedLevel, screens: &[State], is_across: bool) -> Option<Candidate> {
     let middle = &screens[screens.len() / 2];
-    let (player, room) = (&middle.player, rules.room(middle.world.scene.stage));
+    let (player, room) = (&middle.player, loaded.room(middle.world.scene.stage));
     let speed = if is_across { player.vx } else { player.vy };
     let heading = (speed.abs() >= 1.0 && (is_across || player.is_airborne())).then(|| speed.signum() as i32)?;
     // Both are measured in the direction of travel, as (back, front).
@@ -153,10 +153,10 @@ fn event(before: &State, after: &State) -> Option<Candidate> {
 }
 
 /// Lines a moving thing up with a player who stands still.
-fn by_mover(rules: &Rules, state: &State) -> Option<Candidate> {
+fn by_mover(loaded: &LoadedLevel, state: &State) -> Option<Candidate> {
     let entity = &state.world.entities[nearest_mover(state)?];
     let ((name, speed), own) = (mover(entity)?, state.player.area());
-    let area = rules.stage(state.world.scene.stage).area(entity);
+    let area = loaded.stage(state.world.scene.stage).area(entity);
     let (offset, [less, more, level], way) = match speed.x.abs() > speed.y.abs() {
         true => (area.x + area.w / 2 - own.x - own.w / 2, ["left of", "right of", "in line with"], ["left", "right"]),
         false => (area.y + area.h / 2 - own.y - own.h / 2, ["above", "below", "level with"], ["up", "down"]),
@@ -175,7 +175,7 @@ pub(super) fn cue(plan: &Plan, hold: usize, window: Window, screens: &[State]) -
     let (own, last) = (window.before as usize, screens.len() - 1);
     let margin = MARGIN.min(last / 2);
     let skipped = own.clamp(margin, last - margin) - margin;
-    let (rules, screens, middle) = (plan.rules, &screens[skipped..=skipped + 2 * margin], margin);
+    let (loaded, screens, middle) = (plan.loaded, &screens[skipped..=skipped + 2 * margin], margin);
     // What happened in the hold before, with its frame as an index into `screens`.
     let (mut now, mut events) = (plan.starts[hold - 1].clone(), Vec::new());
     let first = plan.holds[hold].start as i32 - window.before as i32 + skipped as i32;
@@ -195,8 +195,8 @@ pub(super) fn cue(plan: &Plan, hold: usize, window: Window, screens: &[State]) -
         }
     });
     let best = by_event
-        .chain([true, false].into_iter().filter_map(|is_across| by_position(rules, screens, is_across)))
-        .chain(by_mover(rules, &screens[middle]))
+        .chain([true, false].into_iter().filter_map(|is_across| by_position(loaded, screens, is_across)))
+        .chain(by_mover(loaded, &screens[middle]))
         .min();
     let is_at_leisure = window.edges[1] == Edge::Untried;
     best.map(|(_, cue)| cue).or(is_at_leisure.then(|| "when you are ready".into()))

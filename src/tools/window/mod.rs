@@ -15,7 +15,7 @@ use crate::base::geometry::Point;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::Start;
 use crate::game::target::Target;
-use crate::game::{Rules, State};
+use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::Collider;
 use crate::tools::film::Shot;
 use crate::tools::odds::hand::Hand;
@@ -201,7 +201,7 @@ impl<'a> Meter<'a> {
         });
         let (steps, timed) = (-(window.before as i32)..=window.after as i32, plan.is_timed(hold));
         let screens: Vec<State> = steps.clone().filter_map(|by| Some(moved(plan, hold, by).ok()?.0.state)).collect();
-        let shot = |state: &State| Shot::of(plan.rules, &Run::from_state(state.clone(), false));
+        let shot = |state: &State| Shot::of(plan.loaded, &Run::from_state(state.clone(), false));
         let edge = |by: i32| options.change.and_then(|_| self.inputs(hold, by));
         Change {
             when,
@@ -225,8 +225,8 @@ impl<'a> Meter<'a> {
         let mut run = plan.run();
         let mut whens = Vec::new();
         for hold in &plan.holds {
-            whens.push(When::next_in(plan.rules, &run));
-            run.finish(plan.rules, &vec![hold.keys; hold.frames as usize]);
+            whens.push(When::next_in(plan.loaded, &run));
+            run.finish(plan.loaded, &vec![hold.keys; hold.frames as usize]);
         }
         // Later changes go first, because the ways on that they find serve the earlier ones.
         let holds = whens.into_iter().enumerate().skip(1).rev().filter(|(_, when)| Some(when.frame) >= only);
@@ -246,7 +246,7 @@ impl<'a> Meter<'a> {
             facing: Some(player.facing),
             ..scenario.start.clone()
         };
-        let walls = plan.rules.stage(world.scene.stage).walls(false);
+        let walls = plan.loaded.stage(world.scene.stage).walls(false);
         [(Point::new(1, 0), 0), (Point::new(0, 1), 0), (Point::default(), 1)].map(|(step, ageing)| {
             Window::measure(self.options.reach, |by, wants_proof| {
                 let shift = Point::new(step.x * by, step.y * by);
@@ -254,7 +254,7 @@ impl<'a> Meter<'a> {
                     return Err(Edge::NoRoom);
                 }
                 let room_age = start.room_age.checked_add_signed(ageing * by).ok_or(Edge::NoRoom)?;
-                let state = plan.rules.begin(&Start { at: Some(player.at + shift), room_age, ..start.clone() });
+                let state = plan.loaded.begin(&Start { at: Some(player.at + shift), room_age, ..start.clone() });
                 self.search(&Moment::start(state.or(Err(Edge::NoRoom))?), 0, Keys::NONE, wants_proof).map(drop)
             })
         })
@@ -300,10 +300,10 @@ impl Windows {
     ) -> Result<Self> {
         options.change.into_iter().try_for_each(|frame| check_is_change(inputs, frame))?;
         let measure = |plan: &Plan| {
-            let rules: &Rules = plan.rules;
+            let loaded: &LoadedLevel = plan.loaded;
             let mut meter = (plan.end == End::Succeeds).then(|| Meter::new(plan, options, goes_on));
             let changes = meter.as_mut().map(Meter::changes).unwrap_or_default();
-            let has_own_place = options.change.is_none() && matches!(rules.opening(&scenario.start), Ok(None));
+            let has_own_place = options.change.is_none() && matches!(loaded.opening(&scenario.start), Ok(None));
             let start = meter.filter(|_| has_own_place).map(|mut meter| meter.start_windows(scenario));
             let played = &inputs.frames()[..inputs.frames().len().min(plan.frames as usize)];
             TargetWindows {
@@ -311,11 +311,11 @@ impl Windows {
                 failure: plan.failure(),
                 is_unmodelled: matches!(plan.end, End::Unmodelled(_)),
                 changes,
-                tricks: tricks_used(rules, &mut plan.run(), played),
+                tricks: tricks_used(loaded, &mut plan.run(), played),
                 start_x: start.map(|windows| windows[0]),
                 start_y: start.map(|windows| windows[1]),
                 phase: start.map(|windows| windows[2]),
-                collider: rules.collider.clone(),
+                collider: loaded.collider.clone(),
             }
         };
         let (success, results) = on_each_target(scenario, inputs, targets, options.success, measure)?;

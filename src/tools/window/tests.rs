@@ -16,25 +16,25 @@ fn any_strat(most: usize) -> impl Strategy<Value = Vec<Keys>> {
 }
 
 /// To be within `slack` pixels of where the keys end, if they end alive.
-fn goal_of(rules: &Rules, start: &State, keys: &[Keys], slack: i32) -> Option<Goal> {
+fn goal_of(loaded: &LoadedLevel, start: &State, keys: &[Keys], slack: i32) -> Option<Goal> {
     let mut run = Run::from_state(start.clone(), false);
-    run.finish(rules, keys);
+    run.finish(loaded, keys);
     let (State { world, player }, is_fine) = (&run.state, run.death.is_none() && run.stop.is_none());
     let area = Some(Rect::sized(player.at, 1, 1).grown(slack, slack));
     is_fine.then_some(Goal::At(Waypoint { area, ..Waypoint::room(world.scene.room) }))
 }
 
-fn arrives(rules: &Rules, run: &mut Run, keys: Keys, goal: Goal) -> Option<bool> {
-    let is_playing = run.advance(rules, keys, &mut ()) && run.death.is_none();
+fn arrives(loaded: &LoadedLevel, run: &mut Run, keys: Keys, goal: Goal) -> Option<bool> {
+    let is_playing = run.advance(loaded, keys, &mut ()) && run.death.is_none();
     let is_met = goal.is_met(&run.state.world, &run.state.player, &run.step);
     (is_playing && (is_met || run.stop.is_none())).then_some(is_met)
 }
 
 /// Tries every length of each of these holds, with no guidance and nothing dropped.
-fn can_arrive(rules: &Rules, start: &State, opening: &[Keys], holds: &[(Keys, u32)], goal: Goal) -> bool {
+fn can_arrive(loaded: &LoadedLevel, start: &State, opening: &[Keys], holds: &[(Keys, u32)], goal: Goal) -> bool {
     let mut run = Run::from_state(start.clone(), false);
     for &keys in opening {
-        match arrives(rules, &mut run, keys, goal) {
+        match arrives(loaded, &mut run, keys, goal) {
             Some(false) => {}
             end => return end.is_some(),
         }
@@ -44,7 +44,7 @@ fn can_arrive(rules: &Rules, start: &State, opening: &[Keys], holds: &[(Keys, u3
         for state in std::mem::take(&mut layer) {
             let mut run = Run::from_state(state, false);
             for _ in 0..most {
-                match arrives(rules, &mut run, keys, goal) {
+                match arrives(loaded, &mut run, keys, goal) {
                     Some(true) => return true,
                     Some(false) => drop(layer.insert(run.state.clone())),
                     None => break,
@@ -59,10 +59,10 @@ fn can_arrive(rules: &Rules, start: &State, opening: &[Keys], holds: &[(Keys, u3
 fn both_edges_of_every_window_replay() {
     let edges = std::cell::Cell::new(0);
     let check = |(arena, keys): (crate::game::testing::Arena, Vec<Keys>)| {
-        let (rules, start) = arena.play();
-        let Some(goal) = goal_of(&rules, &start, &keys, 4) else { return Ok(()) };
+        let (loaded, start) = arena.play();
+        let Some(goal) = goal_of(&loaded, &start, &keys, 4) else { return Ok(()) };
         let success = Success { goal: Some(goal), ..Success::default() };
-        let plan = Plan::new(&rules, start.clone(), &keys, success);
+        let plan = Plan::new(&loaded, start.clone(), &keys, success);
         let mut meter = Meter::new(&plan, WindowOptions { success, reach: 3, ..WindowOptions::default() }, &|| true);
         for (hold, change) in (1..).zip(meter.changes()) {
             for by in [-(change.window.before as i32), change.window.after as i32] {
@@ -72,7 +72,7 @@ fn both_edges_of_every_window_replay() {
                 prop_assert!(edge[own.min(at)..at].iter().all(|&held| held == plan.holds[hold - 1].keys));
                 let changed = |keys: Keys| keys.without(keys.without(plan.changed_keys(hold)));
                 prop_assert_eq!(changed(edge[at]), changed(keys[own]));
-                prop_assert!(can_arrive(&rules, &start, edge, &[], goal), "frame {} by {by}", change.when.frame);
+                prop_assert!(can_arrive(&loaded, &start, edge, &[], goal), "frame {} by {by}", change.when.frame);
                 edges.set(edges.get() + usize::from(by != 0));
             }
         }
@@ -86,10 +86,10 @@ fn both_edges_of_every_window_replay() {
 fn plain_search_agrees_with_every_frame_perfect() {
     let checked = std::cell::Cell::new(0);
     let check = |(arena, keys): (crate::game::testing::Arena, Vec<Keys>)| {
-        let (rules, start) = arena.play();
-        let Some(goal) = goal_of(&rules, &start, &keys, 0) else { return Ok(()) };
+        let (loaded, start) = arena.play();
+        let Some(goal) = goal_of(&loaded, &start, &keys, 0) else { return Ok(()) };
         let success = Success { goal: Some(goal), ..Success::default() };
-        let plan = Plan::new(&rules, start.clone(), &keys, success);
+        let plan = Plan::new(&loaded, start.clone(), &keys, success);
         let changes =
             Meter::new(&plan, WindowOptions { success, reach: 1, ..WindowOptions::default() }, &|| true).changes();
         for (hold, change) in (1..).zip(changes).filter(|(_, change)| change.window.perfect) {
@@ -99,7 +99,7 @@ fn plain_search_agrees_with_every_frame_perfect() {
             let (own, old) = (change.when.frame as usize - 1, plan.holds[hold - 1]);
             let late = [&keys[..own], &[old.keys]].concat();
             for opening in [&late[..]].into_iter().chain((old.frames > 1).then(|| &keys[..own - 1])) {
-                prop_assert!(!can_arrive(&rules, &start, opening, &rest, goal), "frame {}", change.when.frame);
+                prop_assert!(!can_arrive(&loaded, &start, opening, &rest, goal), "frame {}", change.when.frame);
             }
             checked.set(checked.get() + 1);
         }
@@ -111,13 +111,13 @@ fn plain_search_agrees_with_every_frame_perfect() {
 
 #[test]
 fn the_work_grows_in_step_with_the_strat() {
-    use crate::game::testing::{SHEET, level, room_text, rules_on};
+    use crate::game::testing::{SHEET, level, load_on, room_text};
     let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(2, 18, 36, 7), '.'), (Rect::new(18, 24, 3, 1), '^')];
-    let rules = rules_on(&SHEET, level(&room_text(&walls, "")), "2.4");
-    let start = rules.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
+    let loaded = load_on(&SHEET, level(&room_text(&walls, "")), "2.4");
+    let start = loaded.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
     let [short, long] = [4, 16].map(|laps| {
         let inputs: Inputs = "8R 2RF 20R 2RF 25R 8L 2LF 20L 2LF 25L ".repeat(laps).parse().unwrap();
-        let plan = Plan::new(&rules, start.clone(), inputs.frames(), Success::default());
+        let plan = Plan::new(&loaded, start.clone(), inputs.frames(), Success::default());
         let mut meter = Meter::new(&plan, WindowOptions { reach: 3, ..WindowOptions::default() }, &|| true);
         assert_eq!((plan.end, meter.changes().len()), (End::Succeeds, 10 * laps));
         meter.retimer.work

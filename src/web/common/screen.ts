@@ -41,7 +41,7 @@ export function sceneOf({ numbers, sprites }: Shot): Scene {
 const drawnSprites: Map<string, HTMLCanvasElement> = new Map();
 
 /** A sprite as the game shows it or, given a colour for pixels that are not solid, as it collides. */
-export function spriteImage(sprite: string, colour: string, notSolid: string): HTMLCanvasElement {
+export function spriteImage(sprite: string, colour: string, notSolid?: string): HTMLCanvasElement {
   const key = `${colour}${notSolid}${sprite}`;
   const known = drawnSprites.get(key);
   if (known) return known;

@@ -1,6 +1,6 @@
 // All that the studio keeps, as records with revisions. A change adds a revision, so no tab can write over another's.
 //
-// A key is `KIND-NAME_TIME-TAB`, and a record's latest revision is its present value. `docs/studio.md` has the format.
+// A key is `KIND-NAME_TIME-TAB`, and a record's latest revision is its present value. `docs/development.md` has the format.
 
 import { messageOf } from "./engine.ts";
 import { randomName } from "./server.ts";

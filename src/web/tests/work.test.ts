@@ -171,7 +171,7 @@ test("the timeline and Share keep comments and line breaks", async (t) => {
   const edited = "# run-up\n4,R\n\n1R 2RF 2R # flip here\n2";
   await hasValue(inputsOf(page), edited);
   await press(page, "Share");
-  assert.match(readFileSync(join(desk, await download(page, "Strat file")), "utf8"), /# run-up\n[^]*# flip here/);
+  assert.match(readFileSync(join(desk, await download(page, "Strat file")), "utf8"), /# run-up\n.*# flip here/s);
   await hasValue(inputsOf(await visit(t, addressOf(await page.getByLabel("Link").innerText()))), edited);
 });
 
@@ -225,7 +225,7 @@ test("a full store gives a message, and the work is saved once there is room", a
 });
 
 test("the link, the draft and the files that version 1 stored open whole", async (t) => {
-  const { link, draft, files } = JSON.parse(ours("tests/fixtures/version-2/studio.json").toString());
+  const { link, draft, files } = JSON.parse(ours("tests/fixtures/version-2/written/studio.json").toString());
   const page = await visit(t);
   const bytes = { "enemies.vvvvvv": [...LEVEL], "sprites.png": [...ours("tests/conformance/sprites.png")] };
   await page.evaluate(`(async ({ draft, files, bytes }) => {

@@ -32,9 +32,10 @@ impl BackwardPass {
         reach.advance_to(pass, deadline).await?;
         let soonest = reach.soonest.filter(|&frame| frame <= deadline);
         // Routes that end before the first escape are all known.
-        let deadline = reach.escape.map_or(deadline, |frame| deadline.min(frame - 1));
+        let escape = reach.escape.filter(|&frame| frame <= deadline);
+        let deadline = escape.map_or(deadline, |frame| deadline.min(frame - 1));
         let Some(soonest) = soonest.filter(|&frame| frame <= deadline) else {
-            return Ok(reach.escape.map_or(Arrival::TooLate, Arrival::Unknown));
+            return Ok(escape.map_or(Arrival::TooLate, Arrival::Unknown));
         };
         let mut to_go = Self { deadline, disturbed: u32::MAX, groups: FxHashMap::default(), memory };
         let mut fresh: Option<Layer> = None;

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::history::History;
-use super::layer::{ClassRows, Group, SHARDS, WorldId};
+use super::layer::{ClassRows, Group, SHARDS, WorldId, in_any_class};
 use super::pass::{Arrival, BATCH, CHUNK, Pass};
 use super::sideways::COARSEST_CLASSES;
 use super::step::{Reached, Stepper};
@@ -16,6 +16,9 @@ use crate::base::parallel;
 use crate::game::influence::Pending;
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::XSet;
+
+/// The frames between two looks at how near the goal the search has come.
+const BETWEEN_BOUNDS: u32 = 128;
 
 /// What is known of one group.
 #[derive(Default)]
@@ -116,7 +119,7 @@ pub(crate) struct ForwardPass {
     pub frame: u32,
     shards: [Shard; SHARDS],
     pub(super) soonest: Option<u32>,
-    /// The first frame on which a state went where rows cannot follow.
+    /// The first frame on which a route could arrive that has gone where rows cannot follow.
     pub(super) escape: Option<u32>,
     memory: Lease,
 }
@@ -162,7 +165,9 @@ impl ForwardPass {
     }
 
     fn can_advance(&self) -> bool {
-        self.frame < self.deadline && self.escape.is_none() && self.shards.iter().any(|shard| !shard.fresh.is_empty())
+        self.frame < self.deadline
+            && self.escape.is_none_or(|frame| self.frame + 1 < frame)
+            && self.shards.iter().any(|shard| !shard.fresh.is_empty())
     }
 
     async fn advance(&mut self, pass: &Pass<'_>) -> Result<(), Stop> {
@@ -172,7 +177,7 @@ impl ForwardPass {
             for &(group, rows) in chunk {
                 stepper.forwards(group, rows, |_| XSet::ALL, |to| moved[to.group.shard()].push((to, Some(group))));
             }
-            (moved, stepper.has_escaped)
+            (moved, std::mem::take(&mut stepper.escapes))
         };
         let fresh = self
             .shards
@@ -182,8 +187,12 @@ impl ForwardPass {
         let (mut all, frame) = (Vec::new(), self.frame + 1);
         for batch in groups.chunks(BATCH) {
             context.budget.pause().await?;
-            for (moved, has_escaped) in context.map(batch.chunks(CHUNK), step_chunk) {
-                self.escape = self.escape.or(has_escaped.then_some(frame));
+            for (moved, escapes) in context.map(batch.chunks(CHUNK), step_chunk) {
+                let climb = |tower: WorldId| {
+                    pass.distance.view(&pass.worlds.get(tower).world, pass.worlds.get(tower).leg).anywhere
+                };
+                let arrivals = escapes.into_iter().map(|tower| frame + tower.map_or(0, climb));
+                self.escape = arrivals.chain(self.escape).min();
                 self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
                 all.push(moved);
             }
@@ -200,16 +209,34 @@ impl ForwardPass {
         Ok(())
     }
 
+    /// The distance of the nearest state that is new on this frame. A soonest route in time passes through one of them.
+    fn least_to_go(&self, pass: &Pass) -> u32 {
+        let mut least = self.deadline + 1 - self.frame;
+        for shard in &self.shards {
+            for (group, rows) in &shard.fresh {
+                let (known, positions) = (pass.worlds.get(group.world), in_any_class(&shard.fresh_rows[rows.clone()]));
+                let view = pass.distance.view_given(&known.world, known.leg, shard.pending[&group.world]);
+
+                while least > 0 && !view.within(positions, &group.pose.player(), least - 1).is_empty() {
+                    least -= 1;
+                }
+            }
+        }
+        least
+    }
+
     /// Goes on to the first arrival.
     pub async fn earliest(&mut self, pass: &Pass<'_>) -> Result<Arrival<()>, Stop> {
         while self.soonest.is_none() && self.can_advance() {
-            pass.worlds.context.raise_lower_bound(self.frame + 1);
+            let to_go = if self.frame.is_multiple_of(BETWEEN_BOUNDS) { self.least_to_go(pass) } else { 0 };
+            pass.worlds.context.raise_lower_bound((self.frame + to_go.max(1)).min(self.escape.unwrap_or(u32::MAX)));
             self.advance(pass).await?;
         }
         let may_arrive_later = self.frame == self.deadline || self.shards.iter().any(|shard| shard.was_cut);
         Ok(match (self.soonest, self.escape) {
             (Some(frame), _) => Arrival::On(frame, ()),
-            (None, Some(frame)) => Arrival::Unknown(frame),
+            (None, Some(frame)) if frame <= self.deadline => Arrival::Unknown(frame),
+            (None, Some(_)) => Arrival::TooLate,
             (None, None) if may_arrive_later => Arrival::TooLate,
             (None, None) => Arrival::Never,
         })

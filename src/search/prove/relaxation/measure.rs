@@ -18,10 +18,10 @@ use crate::game::keys::Keys;
 use crate::game::obstacles::is_blocked;
 use crate::game::physics::Switch;
 use crate::game::player::{FLIP_BUFFER, Player};
-use crate::game::story::deeds::{Deed, Steering};
+use crate::game::story::interference::{Interference, Steering};
 use crate::game::terrain::Heading;
 use crate::game::world::World;
-use crate::game::{Rules, Step};
+use crate::game::{LoadedLevel, Step};
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::Status;
 use crate::search::core::tables::{FACINGS, Look};
@@ -32,13 +32,13 @@ const MOVES: [i32; 13] = [-6, 6, -5, 5, -4, 4, -3, 3, -2, 2, 0, 1, -1];
 
 /// Whether rows can hold a state. They know nothing of left and right, which a script keeps pressed if it must wait
 /// before its first line.
-pub(super) fn fits_the_tables(rules: &Rules, world: &World, player: &Player) -> bool {
+pub(super) fn fits_the_tables(loaded: &LoadedLevel, world: &World, player: &Player) -> bool {
     let (progress, script) = (&world.progress, &world.progress.script);
     let is_odd = progress.is_giant
         || (script.is_running && script.line == 0 && (script.delay > 0 || script.is_paused))
         || progress.stretch > 0
         || progress.is_adrift
-        || rules.room(world.scene.stage).has_own_rules();
+        || loaded.room(world.scene.stage).is_tower();
     XS.contains(&player.at.x) && YS.contains(&player.at.y) && !is_odd
 }
 
@@ -49,7 +49,7 @@ struct Relaxed<'a> {
     lives: [bool; 2],
     carry_was_blocked: bool,
     steering: Steering,
-    deed: Deed,
+    interference: Interference,
     /// The height at which touches were tested.
     y: i32,
     /// The player just before their own move, if the frame has one.
@@ -66,8 +66,8 @@ impl Hooks for Relaxed<'_> {
         self.steering = steering;
     }
 
-    fn note_deed(&mut self, deed: Deed) {
-        self.deed = self.deed.max(deed);
+    fn note_interference(&mut self, interference: Interference) {
+        self.interference = self.interference.max(interference);
     }
 
     fn note_look(&mut self, player: &Player) {
@@ -103,7 +103,7 @@ struct Midway {
     looks: Option<[Look; 2]>,
     shift: i32,
     steering: Steering,
-    deed: Deed,
+    interference: Interference,
     carry_was_blocked: bool,
     side_of_lines: u32,
     /// How a frame ends that has no second half.
@@ -178,22 +178,22 @@ impl<'a> Measurer<'a> {
             lives: [true; 2],
             carry_was_blocked: false,
             steering: Steering::Free,
-            deed: Deed::Calm,
+            interference: Interference::Calm,
             y: player.at.y,
             midway: None,
             world_midway: keeps_midway.then_some(&mut self.world_midway),
         };
         self.world.clone_from(&known.world);
         self.frames += 1;
-        (self.worlds.context.rules().step_with(&mut self.world, player, keys, &mut hooks), hooks)
+        (self.worlds.context.loaded().step_with(&mut self.world, player, keys, &mut hooks), hooks)
     }
 
     /// The players of a pose, as far as the coming frame can tell apart what the pose forgets, but for their speed.
     fn variants(&self, known: &KnownWorld, player: Player) -> impl Iterator<Item = Player> + Clone + use<> {
-        let rules = self.worlds.context.rules();
+        let loaded = self.worlds.context.loaded();
         // One-way tiles read the sign of the speed that the player had.
-        let has_one_ways = rules.stage(known.world.scene.stage).one_ways.is_some();
-        let minds_heading = has_one_ways && !rules.physics.has(Switch::FootingIgnoresSpeed);
+        let has_one_ways = loaded.stage(known.world.scene.stage).one_ways.is_some();
+        let minds_heading = has_one_ways && !loaded.physics.has(Switch::FootingIgnoresSpeed);
         let minds_flip = known.world.minds_a_held_flip() && !known.keeps.held_flip;
         let buffers = (0..=FLIP_BUFFER).filter(move |_| minds_flip);
         let holding = buffers.map(move |flip_buffer| Player { holds_flip: true, flip_buffer, ..player });
@@ -204,8 +204,8 @@ impl<'a> Measurer<'a> {
     }
 
     fn first_halves(&mut self, known: &KnownWorld, player: Player, positions: XSet) -> Vec<Starts> {
-        let (rules, mut all) = (self.worlds.context.rules(), Vec::new());
-        let stage = rules.stage(known.world.scene.stage);
+        let (loaded, mut all) = (self.worlds.context.loaded(), Vec::new());
+        let stage = loaded.stage(known.world.scene.stage);
         let minds_speed = stage.one_ways.is_some() && stage.has_carriers;
         let (seams, mut left) = (seams(self.worlds, known, &known.world, &player, Half::First), positions);
         while let Some(x) = left.first() {
@@ -214,7 +214,7 @@ impl<'a> Measurer<'a> {
             let flip = if player.can_flip() { Keys::FLIP } else { Keys::NONE };
             // While the teleporters' map is open nobody moves, and what left and right do goes into the world.
             let steering = Keys::NONE.with(Keys::LEFT | Keys::RIGHT, known.world.progress.teleport.map.is_none());
-            let for_the_story = rules.keys_for_the_story(&known.world, &player).without(steering);
+            let for_the_story = loaded.keys_for_the_story(&known.world, &player).without(steering);
             for keys in combinations(flip | for_the_story) {
                 for player in self.variants(known, player) {
                     let mut begin = |vx: f32| {
@@ -242,11 +242,11 @@ impl<'a> Measurer<'a> {
         keys: Keys,
         all: &mut Vec<Starts>,
     ) -> bool {
-        let (rules, mut after) = (self.worlds.context.rules(), player);
-        let Relaxed { looks, carry_was_blocked, steering, deed, midway, .. } =
+        let (loaded, mut after) = (self.worlds.context.loaded(), player);
+        let Relaxed { looks, carry_was_blocked, steering, interference, midway, .. } =
             self.play(known, &mut after, keys, 0.0, true).1;
-        // What a blocked carry does depends on how speeds round at that very position, and a deed may read that too.
-        if carry_was_blocked || deed != Deed::Calm {
+        // What a blocked carry does depends on how speeds round at that very position, and an action may read that too.
+        if carry_was_blocked || interference != Interference::Calm {
             *stretch = XSet::only(player.at.x);
         }
         let x = midway.map_or(player.at.x, |midway| midway.at.x);
@@ -258,10 +258,10 @@ impl<'a> Measurer<'a> {
             pose: midway.map(|midway| Pose::of(&midway, Keeps { aim: false, held_flip })),
             looks,
             shift: x - player.at.x,
-            steering: if known.is_calm && deed == Deed::Calm { steering } else { Steering::Free },
-            deed,
+            steering: if known.is_calm && interference == Interference::Calm { steering } else { Steering::Free },
+            interference,
             carry_was_blocked,
-            side_of_lines: rules.side_of_lines(world, x),
+            side_of_lines: loaded.side_of_lines(world, x),
             without_a_move: midway.is_none().then(|| Pose::of(&after, Keeps { aim: true, held_flip })),
         };
         let index =
@@ -278,7 +278,7 @@ impl<'a> Measurer<'a> {
 
     /// The positions that stop a move to the left, and one to the right.
     fn blocked(&self, known: &KnownWorld, world: &World, y: i32) -> [XSet; 2] {
-        let stage = self.worlds.context.rules().stage(world.scene.stage);
+        let stage = self.worlds.context.loaded().stage(world.scene.stage);
         if stage.one_ways.is_some() || world.scene.stage != known.world.scene.stage || !YS.contains(&y) {
             let stops = |x, right| {
                 is_blocked(stage, world, PLAYER_BOX.moved(Point::new(x, y)), Some(Heading { right, down: false }))
@@ -292,18 +292,19 @@ impl<'a> Measurer<'a> {
     }
 
     fn second_halves(&mut self, known: &KnownWorld, starts: &Starts, plan: &mut Plan) {
-        let Midway { pose, looks, shift, steering, deed, carry_was_blocked: forgets_class, .. } = starts.midway;
+        let Midway { pose, looks, shift, steering, interference, carry_was_blocked: forgets_class, .. } = starts.midway;
         let (midway, from, first) = (pose.map(Pose::player), starts.from, plan.landings.len());
         let leaves_the_tables = !(from & !XSet::span(XS.start + TOP - shift..XS.end - TOP - shift)).is_empty();
-        if leaves_the_tables || (deed == Deed::ReadsTheCrew && !starts.world.crew.is_empty()) {
+        if leaves_the_tables || (interference == Interference::ReadsTheCrew && !starts.world.crew.is_empty()) {
             let (slides, landings) = (self.worlds.slides_between([XSet::ALL; 2]), first..first + 1);
-            plan.landings.push(Landing { ending: Ending::new(Successor::OffTheTables, 0), alive: [XSet::ALL; 2] });
+            plan.landings
+                .push(Landing { ending: Ending::new(Successor::OffTheTables(None), 0), alive: [XSet::ALL; 2] });
             return plan.branches.push(Branch { from, shift: 0, steering, forgets_class, looks, slides, landings });
         }
         let blocked = midway.map_or([XSet::ALL; 2], |midway| self.blocked(known, &starts.world, midway.at.y));
         let slides = self.worlds.slides_between(blocked);
         // Whoever is inside something is moved by their speed, so each such position is a seam.
-        let stuck = if deed == Deed::Calm { blocked[0] | blocked[1] } else { XSet::ALL };
+        let stuck = if interference == Interference::Calm { blocked[0] | blocked[1] } else { XSet::ALL };
         let seams = seams(self.worlds, known, &starts.world, &midway.unwrap_or_default(), Half::Second);
         let (seams, mut left) =
             (seams | stuck | stuck.moved(1), self.worlds.slides(slides).ends(from.moved(shift), TOP));
@@ -334,20 +335,23 @@ impl<'a> Measurer<'a> {
         first: usize,
     ) {
         let (worlds, mut leg) = (self.worlds, known.leg);
-        let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
-        let (step, Relaxed { lives, deed, y, .. }) = self.play(known, &mut player, keys, dx as f32, false);
+        let (loaded, problem) = (worlds.context.loaded(), &worlds.context.problem);
+        let (step, Relaxed { lives, interference, y, .. }) = self.play(known, &mut player, keys, dx as f32, false);
         let end = ends.first().unwrap_or_default();
         // The seams of the next room are not known. A trigger there may have been used up on this very frame.
-        let has_triggers = || rules.stage(self.world.scene.stage).blocks.triggers().next().is_some();
+        let has_triggers = || loaded.stage(self.world.scene.stage).blocks.triggers().next().is_some();
         if step.entered_room && (has_triggers() || !self.world.crew.is_empty()) {
             *ends = XSet::only(end);
         }
-        let ending = match problem.judge(rules, &self.world, &player, &step, &mut leg) {
+        let ending = match problem.judge(loaded, &self.world, &player, &step, &mut leg) {
             _ if player.is_dead() => return,
             Status::Ends => return,
             Status::Avoids(event) => Ending::new(Successor::Avoids(event), y),
             Status::Arrives => Ending::new(Successor::Group(Group::ARRIVED), y),
-            Status::GoesOn if !fits_the_tables(rules, &self.world, &player) => Ending::new(Successor::OffTheTables, y),
+            Status::GoesOn if !fits_the_tables(loaded, &self.world, &player) => {
+                let tower = self.world.scene.camera.is_in_tower.then(|| worlds.intern(&self.world, leg));
+                Ending::new(Successor::OffTheTables(tower), y)
+            }
             Status::GoesOn => {
                 // Neighbouring positions nearly always lead to the same world.
                 let last =
@@ -358,7 +362,10 @@ impl<'a> Measurer<'a> {
                 Ending { target, y, shift, has_left_the_room: step.entered_room, is_disturbed }
             }
         };
-        let ending = Ending { is_disturbed: ending.is_disturbed || !known.is_calm || deed != Deed::Calm, ..ending };
+        let ending = Ending {
+            is_disturbed: ending.is_disturbed || !known.is_calm || interference != Interference::Calm,
+            ..ending
+        };
         let index = landings[first..].iter().rposition(|known| known.ending == ending).unwrap_or_else(|| {
             landings.push(Landing { ending, alive: [XSet::EMPTY; 2] });
             landings.len() - 1 - first

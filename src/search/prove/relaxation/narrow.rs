@@ -57,7 +57,7 @@ impl Pass<'_> {
                     emitted[to.group.shard()].extend((!to.is_disturbed).then_some(to))
                 });
             }
-            (!stepper.has_escaped).then_some(emitted)
+            stepper.escapes.is_empty().then_some(emitted)
         };
         let groups: Vec<_> = before.groups().filter(|(group, _)| *group != Group::ARRIVED).collect();
         let (mut all, memory) = (Vec::new(), context.budget.lease());

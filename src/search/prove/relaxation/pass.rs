@@ -40,7 +40,7 @@ impl Pass<'_> {
     pub(super) fn seed_rows(&self) -> Option<Vec<Reached>> {
         let row = |Cursor { state, leg, .. }: &Cursor| {
             let (world, player) = (&state.world, &state.player);
-            fits_the_tables(self.worlds.context.rules(), world, player).then_some(())?;
+            fits_the_tables(self.worlds.context.loaded(), world, player).then_some(())?;
             let group = self.worlds.group(self.worlds.intern(world, *leg), player);
             let (class, positions) = (Automaton::at(self.detail).of(player)?, XSet::only(player.at.x));
             Some(Reached { group, class, positions, is_disturbed: false })

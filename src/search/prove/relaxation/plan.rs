@@ -5,12 +5,12 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::layer::Group;
+use super::layer::{Group, WorldId};
 use super::sideways::{Band, Loss};
 use crate::game::Event;
 use crate::game::body::{advanced, slide};
 use crate::game::level::start::Facing;
-use crate::game::story::deeds::Steering;
+use crate::game::story::interference::Steering;
 use crate::search::core::tables::Look;
 use crate::search::core::xset::{XS, XSet};
 
@@ -81,8 +81,8 @@ impl Slides {
 pub(super) enum Successor {
     Group(Group),
     Avoids(Event),
-    /// Somewhere that rows cannot follow, so the pass proves nothing.
-    OffTheTables,
+    /// Somewhere that rows cannot follow. If that is a tower, this is its world, whose camera bounds the rest of the way.
+    OffTheTables(Option<WorldId>),
 }
 
 /// How a frame ends.

@@ -14,7 +14,7 @@ use crate::base::geometry::Point;
 use crate::game::body::{Body, slide};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
-use crate::game::story::deeds::Steering;
+use crate::game::story::interference::Steering;
 use crate::search::core::tables::{FACINGS, Look};
 use crate::search::core::timeline::Timeline;
 use crate::search::core::xset::{XSet, row_at};
@@ -72,7 +72,7 @@ impl<'a> FramePlanner<'a> {
         before: Player,
         positions: XSet,
     ) {
-        let (collider, terrain, y) = (&self.worlds.context.rules().collider, &*known.ground.terrain, before.at.y);
+        let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.ground.terrain, before.at.y);
         let Plan { branches, landings, .. } = &mut self.own;
         let walls = |y: i32| terrain.walls[row_at(y)];
         let where_ = |holds: bool, set: XSet| if holds { set } else { !set };
@@ -136,7 +136,7 @@ impl<'a> FramePlanner<'a> {
             worlds.memory.add(plan.bytes());
             plan
         });
-        let (collider, Plan { branches, landings, .. }) = (&worlds.context.rules().collider, &mut self.own);
+        let (collider, Plan { branches, landings, .. }) = (&worlds.context.loaded().collider, &mut self.own);
         for branch in plan.branches.iter().filter(|branch| !(branch.from & positions).is_empty()) {
             let (first, ends) = (landings.len(), (branch.from & positions).moved(branch.shift).widened(TOP));
             for &Landing { mut ending, alive } in &plan.landings[branch.landings.clone()] {
@@ -144,7 +144,7 @@ impl<'a> FramePlanner<'a> {
                 if (alive[0] | alive[1]).is_empty() {
                     continue;
                 }
-                if let Some(looks) = branch.looks.filter(|_| ending.target != Successor::OffTheTables) {
+                if let Some(looks) = branch.looks.filter(|_| !matches!(ending.target, Successor::OffTheTables(_))) {
                     alive = onward.timeline.survivors(collider, looks, ending.y, alive);
                 }
                 if let Successor::Group(target) = &mut ending.target

@@ -4,18 +4,18 @@
 //! to one but kill. So the frame is that of the scenery, less the positions that they make lethal.
 
 use crate::base::geometry::Point;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::level::thing::Motion;
 use crate::game::world::{Entity, EntityState, World};
 
-fn is_enemy(entity: &Entity) -> bool {
+pub(super) fn is_enemy(entity: &Entity) -> bool {
     matches!(entity.state, EntityState::Enemy(_))
 }
 
 /// Not with no enemies, with warp lines, which let the player decide whether enemies wrap, or with platforms on the move,
 /// whose scenery seldom comes again.
-pub(super) fn shares_its_scenery(rules: &Rules, world: &World) -> bool {
-    let stage = rules.stage(world.scene.stage);
+pub(super) fn shares_its_scenery(loaded: &LoadedLevel, world: &World) -> bool {
+    let stage = loaded.stage(world.scene.stage);
     let is_on_the_move = |entity: &Entity| {
         matches!(entity.state, EntityState::Platform(_))
             && !matches!(stage.role(entity).path.motion, Motion::Conveyor(_) | Motion::Still)

@@ -48,7 +48,7 @@ fn of_tiles(known: &KnownWorld, heights: Range<i32>) -> XSet {
 
 /// Whether a platform may leave its track or go further than `travel`, as one does that starts outside its bounds.
 fn platform_may_jump(worlds: &Worlds, known: &KnownWorld, travel: i32) -> bool {
-    let stage = worlds.context.rules().stage(known.world.scene.stage);
+    let stage = worlds.context.loaded().stage(known.world.scene.stage);
     known.world.entities.iter().enumerate().any(|(slot, entity)| {
         let motion = stage.role(entity).path.motion;
         let stays_near = |after: &Entity| {
@@ -64,8 +64,8 @@ fn platform_may_jump(worlds: &Worlds, known: &KnownWorld, travel: i32) -> bool {
 
 /// The seams for a player at this one's height in `world`, which is `known`'s or comes of it halfway through a frame.
 pub(super) fn seams(worlds: &Worlds, known: &KnownWorld, world: &World, player: &Player, half: Half) -> XSet {
-    let (rules, problem) = (worlds.context.rules(), &worlds.context.problem);
-    let (stage, y) = (rules.stage(world.scene.stage), player.at.y);
+    let (loaded, problem) = (worlds.context.loaded(), &worlds.context.problem);
+    let (stage, y) = (loaded.stage(world.scene.stage), player.at.y);
     // A carry repeats the last vertical move, which may have been in another room.
     let may_leap = half == Half::First && stage.has_carriers && (player.aim_y - y).abs() > REACH;
     if !known.has_seams || stage.one_ways.is_some() || may_leap || !YS.contains(&y) {

@@ -11,7 +11,7 @@ use crate::game::body::{Body, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::level::start::Facing;
 use crate::game::player::{LONG_HOLD, Player};
-use crate::game::story::deeds::Steering;
+use crate::game::story::interference::Steering;
 
 pub(super) const TOP: i32 = TOP_SPEED.x;
 /// More than `f32` error can build up in a speed over the longest route, and less than half a tenth.

@@ -1,11 +1,11 @@
 //! One frame of the relaxed search, forwards or backwards, for all the x positions of a group at once.
 
-use super::layer::{ClassRows, Group, in_any_class};
+use super::layer::{ClassRows, Group, WorldId, in_any_class};
 use super::plan::{Branch, Successor};
 use super::planning::FramePlanner;
 use super::sideways::{Automaton, Band, Detail, Move, TOP};
 use super::worlds::Worlds;
-use crate::game::story::deeds::Steering;
+use crate::game::story::interference::Steering;
 use crate::search::core::xset::{SparseSets, XSet};
 
 type BySteering = [SparseSets; Steering::ALL.len()];
@@ -22,8 +22,8 @@ pub(crate) struct Stepper<'a> {
     moved: SparseSets,
     /// For each landing of a branch, the ends that are of use.
     useful: Vec<XSet>,
-    /// Whether some state went where rows cannot follow, which voids the pass.
-    pub has_escaped: bool,
+    /// Where states went that rows cannot follow, as in [`Successor::OffTheTables`].
+    pub escapes: Vec<Option<WorldId>>,
     work: usize,
 }
 
@@ -47,7 +47,7 @@ impl<'a> Stepper<'a> {
     pub fn new(worlds: &'a Worlds<'a>, detail: Detail) -> Self {
         let (moves, good, moved, useful) = Default::default();
         let (automaton, planner) = (Automaton::at(detail), FramePlanner::new(worlds));
-        Self { worlds, automaton, planner, moves, good, moved, useful, has_escaped: false, work: 0 }
+        Self { worlds, automaton, planner, moves, good, moved, useful, escapes: Vec::new(), work: 0 }
     }
 
     /// Works out the plan of a group, and the moves that its branches call for.
@@ -97,7 +97,7 @@ impl<'a> Stepper<'a> {
             self.useful.clear();
             self.useful.extend(landings.iter().map(|landing| match landing.ending.target {
                 Successor::Group(target) => landing.alive(None) & wanted(&target).moved(-landing.ending.shift),
-                Successor::Avoids(_) | Successor::OffTheTables => landing.alive(None),
+                Successor::Avoids(_) | Successor::OffTheTables(_) => landing.alive(None),
             }));
             let ends = self.useful.iter().fold(XSet::EMPTY, |all, ends| all | *ends);
             if ends.is_empty() {
@@ -130,7 +130,7 @@ impl<'a> Stepper<'a> {
                             emit(Reached { group, class, positions, is_disturbed });
                         }
                         Successor::Avoids(event) => self.worlds.context.avoid(event),
-                        Successor::OffTheTables => self.has_escaped = true,
+                        Successor::OffTheTables(to) => self.escapes.extend((!self.escapes.contains(&to)).then_some(to)),
                     }
                 }
             }

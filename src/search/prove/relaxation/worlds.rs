@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::layer::{Group, Keeps, Pose, WorldId};
 use super::plan::{Plan, Slides, SlidesId};
-use super::scenery::{shares_its_scenery, with_enemies, without_enemies};
+use super::scenery::{is_enemy, shares_its_scenery, with_enemies, without_enemies};
 use crate::game::influence::Pending;
 use crate::game::player::Player;
 use crate::game::world::World;
@@ -43,7 +43,7 @@ pub(super) struct Scenery {
 
 impl Scenery {
     fn of(worlds: &Worlds, known: &KnownWorld, next: &World) -> Option<Self> {
-        shares_its_scenery(worlds.context.rules(), &known.world).then(|| {
+        shares_its_scenery(worlds.context.loaded(), &known.world).then(|| {
             let [now, next] = [&known.world, next].map(|world| worlds.intern(&without_enemies(world), known.leg));
             Self { now, next, others: Mutex::default() }
         })
@@ -78,7 +78,7 @@ pub(super) struct KnownWorld {
     pub leg: Leg,
     pub keeps: Keeps,
     pub is_calm: bool,
-    /// Whether the coming frame goes alike between [seams](super::seams), unless a deed disturbs it.
+    /// Whether the coming frame goes alike between [seams](super::seams), unless an action disturbs it.
     pub has_seams: bool,
     pub ground: Arc<RoomTables>,
     onward: OnceLock<Option<Onward>>,
@@ -96,12 +96,27 @@ pub(crate) struct Worlds<'a> {
     slides: boxcar::Vec<Slides>,
     slides_by_row: Cache<[XSet; 2], SlidesId>,
     pub memory: Lease,
+    has_enemies: bool,
 }
 
 impl<'a> Worlds<'a> {
     pub fn new(context: &'a Context) -> Self {
         let (known, by_hash, grounds, slides, slides_by_row) = Default::default();
-        Self { context, known, by_hash, grounds, slides, slides_by_row, memory: context.budget.lease() }
+        Self {
+            context,
+            known,
+            by_hash,
+            grounds,
+            slides,
+            slides_by_row,
+            memory: context.budget.lease(),
+            has_enemies: true,
+        }
+    }
+
+    /// Enemies can only kill, so every real route is still a relaxed one.
+    pub fn without_enemies(context: &'a Context) -> Self {
+        Self { has_enemies: false, ..Self::new(context) }
     }
 
     #[inline]
@@ -110,26 +125,27 @@ impl<'a> Worlds<'a> {
     }
 
     fn relaxed<'w>(&self, world: &'w World) -> Cow<'w, World> {
-        let (rules, respawn) = (self.context.rules(), self.context.start.state.world.scene.respawn);
-        let mut world = Cow::Borrowed(world);
+        let (loaded, respawn) = (self.context.loaded(), self.context.start.state.world.scene.respawn);
+        let drops_enemies = !self.has_enemies && world.entities.iter().any(is_enemy);
+        let mut world = if drops_enemies { Cow::Owned(without_enemies(world)) } else { Cow::Borrowed(world) };
         let is_timed = world.progress.trial.is_some_and(|trial| trial.par_in.is_some());
         if world.progress.is_eventful
             || !world.crew.is_empty()
             || world.scene.respawn != respawn
             || world.scene.spent_checkpoint.is_some()
-            || rules.pending(&world) >= Pending::Item
+            || loaded.pending(&world) >= Pending::Item
         {
             let world = world.to_mut();
             (world.scene.respawn, world.scene.spent_checkpoint, world.progress.cutscene.cell) = (respawn, None, 0);
             is_timed.then(|| world.stop_clock());
-            rules.leave_checkpoints_unlit(world);
-            rules.park_friends(world);
+            loaded.leave_checkpoints_unlit(world);
+            loaded.park_friends(world);
         }
         world
     }
 
     fn look_up(&self, world: &World, leg: Leg, adds: bool) -> Option<WorldId> {
-        let (world, rules) = (self.relaxed(world), self.context.rules());
+        let (world, loaded) = (self.relaxed(world), self.context.loaded());
         let hash = FxBuildHasher.hash_one(&*world);
         let mut shard = self.by_hash[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         let is_it = |&id: &WorldId| self.get(id).leg == leg && self.get(id).world == *world;
@@ -146,9 +162,9 @@ impl<'a> Worlds<'a> {
         });
         // A script that has run a line was running a frame ago, when each way of holding the key was tried.
         let script = &world.progress.script;
-        let keeps = Keeps { aim: rules.stage(place.0).has_carriers, held_flip: script.is_running && script.line > 0 };
+        let keeps = Keeps { aim: loaded.stage(place.0).has_carriers, held_flip: script.is_running && script.line > 0 };
         let is_calm = world.is_calm();
-        let has_seams = is_calm && rules.pending_in_the_room(&world) == Pending::Nothing;
+        let has_seams = is_calm && loaded.pending_in_the_room(&world) == Pending::Nothing;
         let ((onward, plans, shared_plans), world) = (Default::default(), world.into_owned());
         let id =
             self.known.push(KnownWorld { world, leg, keeps, is_calm, has_seams, ground, onward, plans, shared_plans });

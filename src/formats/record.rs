@@ -19,7 +19,7 @@ const MOST_FRAMES: usize = 50_000_000;
 
 /// A kind of finding.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kind {
+pub(crate) enum FindingKind {
     Changed,
     Unwinnable,
     ProbablyUnwinnable,
@@ -39,7 +39,7 @@ pub(crate) enum Kind {
     Unmodelled,
 }
 
-impl Kind {
+impl FindingKind {
     const NAMES: [(&str, Self); 17] = [
         ("changed", Self::Changed),
         ("unwinnable", Self::Unwinnable),
@@ -61,13 +61,13 @@ impl Kind {
     ];
 }
 
-impl Display for Kind {
+impl Display for FindingKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(name_of(self, &Self::NAMES))
     }
 }
 
-impl serde::Serialize for Kind {
+impl serde::Serialize for FindingKind {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
     }
@@ -84,13 +84,13 @@ pub(crate) struct Harmless {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Accepted {
     pub targets: Vec<Target>,
-    pub kind: Kind,
+    pub kind: FindingKind,
     pub room: Option<RoomPos>,
     pub subject: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Intent {
+pub(crate) struct PlaytestRecord {
     pub winnable: Vec<Target>,
     pub not_won: Vec<Target>,
     /// How many can be reached.
@@ -110,18 +110,18 @@ fn spelled(targets: &[Target]) -> String {
     if list.contains(char::is_whitespace) { in_quotes(&list) } else { list }
 }
 
-impl Intent {
+impl PlaytestRecord {
     pub fn open(file: &Place) -> Result<Self> {
         Self::parse(&text::decode_bytes(&file.read()?)).in_file(file)
     }
 
     pub fn parse(text: &str) -> Result<Self> {
-        let (mut document, mut intent) = (Document::open(text, "playtest", VERSION)?, Self::default());
+        let (mut document, mut record) = (Document::open(text, "playtest", VERSION)?, Self::default());
         let mut frames = 0;
         while let Some(mut line) = document.next_line() {
-            line.parse(|line| intent.read_line(line, &mut frames))?;
+            line.parse(|line| record.read_line(line, &mut frames))?;
         }
-        Ok(intent)
+        Ok(record)
     }
 
     fn read_line(&mut self, line: &mut Line, frames: &mut usize) -> Result<()> {
@@ -134,7 +134,7 @@ impl Intent {
                 self.harmless.push(Harmless { targets, room, at: line.value("the enemy's X,Y")? });
             }
             "accept" => {
-                let (targets, kind) = (targets(line)?, line.choice("a kind of finding", &Kind::NAMES)?);
+                let (targets, kind) = (targets(line)?, line.choice("a kind of finding", &FindingKind::NAMES)?);
                 let room = (!line.is_at_quote()).then(|| line.value("the room's X,Y")).transpose()?;
                 self.accepted.push(Accepted { targets, kind, room, subject: line.text("what it is about")? });
             }
@@ -154,7 +154,7 @@ impl Intent {
     }
 }
 
-impl Display for Intent {
+impl Display for PlaytestRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "v6hit playtest {VERSION}")?;
         for (keyword, targets) in [("winnable", &self.winnable), ("not-won", &self.not_won)] {
@@ -190,8 +190,8 @@ mod tests {
         let text = "v6hit playtest 1\nwinnable 2.3,2.4\nnot-won 2.0\ntrinkets 2.4 3\nharmless 2.2,2.4 1,0 240,180\n\
                     accept 2.3 death-loop 0,0 \"checkpoint at 96,176\"\naccept 2.4 unused-script \"a \"\"b\"\"\"\n\
                     \nroute 2.4\ninputs 12R 1RF 5\n";
-        assert_eq!(Intent::parse(text).unwrap().to_string(), text.replace("playtest 1", "playtest 2"));
-        let error = Intent::parse("v6hit playtest 1\ninputs 5R").unwrap_err().to_string();
+        assert_eq!(PlaytestRecord::parse(text).unwrap().to_string(), text.replace("playtest 1", "playtest 2"));
+        let error = PlaytestRecord::parse("v6hit playtest 1\ninputs 5R").unwrap_err().to_string();
         assert_eq!(error, "line 2: `inputs` needs a `route` line before it");
     }
 }

@@ -5,7 +5,7 @@
 
 use super::cutscenes::Act;
 use super::state::Cutscene;
-use crate::game::Rules;
+use crate::game::LoadedLevel;
 use crate::game::crew::Crewmate;
 use crate::game::level::crew::{Duty, Friend};
 use crate::game::level::thing::Thing;
@@ -30,7 +30,7 @@ impl Steering {
 
 /// The most that a command or an act does, from least to most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Deed {
+pub(crate) enum Interference {
     /// It moves and turns nobody, builds nothing, and does the same wherever anyone stands.
     #[default]
     Calm,
@@ -39,7 +39,7 @@ pub(crate) enum Deed {
     ReadsTheCrew,
 }
 
-impl Deed {
+impl Interference {
     pub(in crate::game) fn of(effects: Effects) -> Self {
         const DISTURBING: Effects = Effects::TURNS
             .union(Effects::ADDS_FRIENDS)
@@ -55,19 +55,19 @@ impl Deed {
 }
 
 impl Act {
-    /// A command that it gives, or an act within it, has a deed of its own.
-    pub(super) fn deed(self) -> Deed {
+    /// A command that it gives, or an act within it, has an action of its own.
+    pub(super) fn interference(self) -> Interference {
         match self {
-            Self::Do(_) | Self::If(..) | Self::Wait(_) | Self::Until(_) | Self::AwaitPress => Deed::Calm,
-            Self::Go(_) | Self::End | Self::Stay | Self::Spend | Self::Sadden | Self::Saved(_) => Deed::Calm,
-            Self::Start(_) | Self::StartForCompanion(..) => Deed::Calm,
-            _ => Deed::Disturbs,
+            Self::Do(_) | Self::If(..) | Self::Wait(_) | Self::Until(_) | Self::AwaitPress => Interference::Calm,
+            Self::Go(_) | Self::End | Self::Stay | Self::Spend | Self::Sadden | Self::Saved(_) => Interference::Calm,
+            Self::Start(_) | Self::StartForCompanion(..) => Interference::Calm,
+            _ => Interference::Disturbs,
         }
     }
 }
 
 impl World {
-    /// Whether the story touches the player on the coming frame only by its [`Steering`] and its [`Deed`]s.
+    /// Whether the story touches the player on the coming frame only by its [`Steering`] and its [`Interference`]s.
     pub fn is_calm(&self) -> bool {
         let Progress { cutscene, teleport, trial, gravitron, escorted, stray_warp, .. } = &self.progress;
         let Progress { costume, is_giant, stretch, is_adrift, .. } = self.progress;
@@ -91,9 +91,9 @@ impl World {
     }
 }
 
-impl Rules {
+impl LoadedLevel {
     /// Puts the crew who only keep the player company back where they began, to stand there. That changes nothing for
-    /// the player, up to a deed that [reads the crew](Deed::ReadsTheCrew).
+    /// the player, up to an action that [reads the crew](Interference::ReadsTheCrew).
     pub fn park_friends(&self, world: &mut World) {
         let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
         for entity in &mut world.entities {

@@ -8,8 +8,8 @@ use super::scripts::Scripts;
 use super::softlocks::Softlocks;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{count, list};
-use crate::formats::intent::Kind;
-use crate::game::Rules;
+use crate::formats::record::FindingKind;
+use crate::game::LoadedLevel;
 use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
@@ -26,14 +26,14 @@ const FRAMES_A_FLOODED_ROOM: u64 = 150_000;
 
 /// All that a player could come to.
 #[derive(Debug)]
-struct Reach {
+struct Reachable {
     rooms: BTreeSet<RoomPos>,
     prizes: BTreeSet<Objective>,
 }
 
 /// A trinket or a crewmate as the level places it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Placed {
+pub(super) struct PlacedPrize {
     pub goal: Objective,
     pub room: RoomPos,
     /// Its place among the room's things.
@@ -41,7 +41,7 @@ pub(super) struct Placed {
     pub at: Point,
 }
 
-impl Placed {
+impl PlacedPrize {
     pub fn all(level: &Level) -> Vec<Self> {
         // Some builds of a main game's room leave a trinket out.
         let things =
@@ -68,14 +68,14 @@ impl Placed {
 }
 
 #[derive(Debug)]
-pub(super) struct Lane {
-    /// Empty for the lane in which every drawn pixel kills, which is only compared with.
+pub(super) struct Exploration {
+    /// Empty for the exploration in which every drawn pixel kills, which is only compared with.
     pub targets: Vec<Target>,
     pub explorer: Explorer,
     pub scripts: Scripts,
-    pub prizes: Vec<Placed>,
+    pub prizes: Vec<PlacedPrize>,
     /// All that can be touched from the start, if that is proved.
-    reach: Option<Reach>,
+    reach: Option<Reachable>,
     /// `None` once the flood has come to its end, or to something that it has no rule for.
     rooms_to_flood: Option<usize>,
     /// What the maker's record expects: whether a win, and how many trinkets.
@@ -90,15 +90,15 @@ fn rooms_between(a: RoomPos, b: RoomPos) -> u32 {
     a.x.abs_diff(b.x) + a.y.abs_diff(b.y)
 }
 
-impl Lane {
+impl Exploration {
     pub fn new(targets: Vec<Target>, explorer: Explorer, scripts: Scripts) -> Self {
         // A tower is one room under many numbers, so a pickup can be placed more than once.
-        let mut prizes = Placed::all(&explorer.rules().level);
+        let mut prizes = PlacedPrize::all(&explorer.loaded().level);
         prizes.sort_by_key(|prize| prize.goal);
         prizes.dedup_by_key(|prize| prize.goal);
         let (reach, expected, is_stuck, softlocks, contradictions) = Default::default();
         let rooms_to_flood = Some(FIRST_FLOOD);
-        let mut lane = Self {
+        let mut exploration = Self {
             targets,
             explorer,
             scripts,
@@ -110,8 +110,8 @@ impl Lane {
             softlocks,
             contradictions,
         };
-        lane.try_the_proof();
-        lane
+        exploration.try_the_proof();
+        exploration
     }
 
     /// A flood cannot be paused, so it is given up at a number of rooms that doubles with each try.
@@ -124,9 +124,9 @@ impl Lane {
         });
         self.rooms_to_flood = (rooms.len() > most).then_some(2 * most);
         self.reach = reach.map(|reach| {
-            let placed = Placed::all(&self.rules().level).into_iter();
+            let placed = PlacedPrize::all(&self.loaded().level).into_iter();
             let touched = placed.filter(|prize| reach.touched.contains(&(prize.room, prize.index)));
-            Reach { rooms: reach.rooms.clone(), prizes: touched.map(|prize| prize.goal).collect() }
+            Reachable { rooms: reach.rooms.clone(), prizes: touched.map(|prize| prize.goal).collect() }
         });
     }
 
@@ -157,7 +157,9 @@ impl Lane {
         }
         for (claim, route) in disproofs {
             (self.reach, self.scripts.may_end_level) = (None, true);
-            self.scripts.findings.retain(|finding| !matches!(finding.kind, Kind::FlagNeverSet | Kind::UnusedScript));
+            self.scripts
+                .findings
+                .retain(|finding| !matches!(finding.kind, FindingKind::FlagNeverSet | FindingKind::UnusedScript));
             self.contradictions.push(format!(
                 "on {}, v6hit took it as proved that {claim}, and yet the inputs \"{}\" show otherwise. This is a bug in \
                  v6hit, so its proofs are withdrawn. Please report it, with the level and this message",
@@ -167,8 +169,8 @@ impl Lane {
         }
     }
 
-    pub fn rules(&self) -> &Arc<Rules> {
-        self.explorer.rules()
+    pub fn loaded(&self) -> &Arc<LoadedLevel> {
+        self.explorer.loaded()
     }
 
     pub fn route(&self, goal: Objective) -> Option<Inputs> {
@@ -194,12 +196,12 @@ impl Lane {
         self.explorer.found.goals.keys().filter(|goal| matches!(goal, Objective::Room(_))).count()
     }
 
-    fn is_cut_off(&self, prize: &Placed) -> bool {
-        let is_untouched = |reach: &Reach| !reach.prizes.contains(&prize.goal);
+    fn is_cut_off(&self, prize: &PlacedPrize) -> bool {
+        let is_untouched = |reach: &Reachable| !reach.prizes.contains(&prize.goal);
         self.reach.as_ref().is_some_and(is_untouched) && !self.is_held_at_start(prize.goal)
     }
 
-    pub fn answer(&self, prize: &Placed) -> Answer {
+    pub fn answer(&self, prize: &PlacedPrize) -> Answer {
         match (self.has(prize.goal), self.is_cut_off(prize)) {
             (true, _) => Answer::Yes,
             (false, true) => Answer::No,
@@ -208,14 +210,14 @@ impl Lane {
     }
 
     /// The prize's room if the flood enters it, and otherwise the nearest one that it does.
-    fn nearest_room_in_reach(&self, prize: &Placed) -> RoomPos {
+    fn nearest_room_in_reach(&self, prize: &PlacedPrize) -> RoomPos {
         let rooms = self.reach.iter().flat_map(|reach| reach.rooms.iter().copied());
         rooms.min_by_key(|&room| rooms_between(room, prize.room)).unwrap_or(prize.room)
     }
 
     /// Why a prize that is cut off cannot be reached.
-    fn cut(&self, prize: &Placed) -> String {
-        let (level, nearest) = (&self.rules().level, self.nearest_room_in_reach(prize));
+    fn cut(&self, prize: &PlacedPrize) -> String {
+        let (level, nearest) = (&self.loaded().level, self.nearest_room_in_reach(prize));
         let (name, room) = (prize.name(), level.describe_room(prize.room));
         if nearest == prize.room {
             return format!("In room {room}, no way leads on to the {name}, even with no enemies about");
@@ -227,16 +229,16 @@ impl Lane {
     }
 
     /// Why the level cannot be won, if that is proved, and the crewmate to blame.
-    pub fn proof_of_no_win(&self) -> Option<(String, Option<&Placed>)> {
+    pub fn proof_of_no_win(&self) -> Option<(String, Option<&PlacedPrize>)> {
         self.reason_against_a_win().filter(|_| !self.has(Objective::Finish))
     }
 
-    fn reason_against_a_win(&self) -> Option<(String, Option<&Placed>)> {
-        if self.rules().level.modes.main_game || !self.contradictions.is_empty() {
+    fn reason_against_a_win(&self) -> Option<(String, Option<&PlacedPrize>)> {
+        if self.loaded().level.modes.main_game || !self.contradictions.is_empty() {
             return None;
         }
         let crew = || self.prizes.iter().filter(|prize| prize.is_crewmate());
-        let (placed, needed) = (crew().count(), self.rules().crewmates_to_find() as usize);
+        let (placed, needed) = (crew().count(), self.loaded().crewmates_to_find() as usize);
         if !self.scripts.may_end_level || self.reach.is_some() {
             if needed == 0 {
                 return Some(("The level has no crewmate to rescue and no script that ends it".into(), None));
@@ -268,7 +270,7 @@ impl Lane {
     }
 
     fn seeks_softlocks(&self) -> bool {
-        self.has(Objective::Finish) && !self.targets.is_empty() && !self.rules().level.modes.main_game
+        self.has(Objective::Finish) && !self.targets.is_empty() && !self.loaded().level.modes.main_game
     }
 
     /// Whether the proof and the search for softlocks are both over.
@@ -277,7 +279,7 @@ impl Lane {
         self.proof_due().is_none() && (!self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(is_done))
     }
 
-    /// Whether to stop exploring. `elsewhere` says whether another lane has reached a goal.
+    /// Whether to stop exploring. `elsewhere` says whether another exploration has reached a goal.
     pub fn has_explored(&self, elsewhere: impl Fn(Objective) -> bool) -> bool {
         const MILLION: u64 = 1_000_000;
         let missing = || self.prizes.iter().filter(|prize| self.answer(prize) == Answer::Undecided);
@@ -285,7 +287,7 @@ impl Lane {
         let trinkets = self.prizes.iter().filter(|prize| !prize.is_crewmate() && self.has(prize.goal)).count();
         let (lacks_win, lacks_prizes) = match self.expected {
             Some((win, wanted)) => (lacks_win && win, trinkets < wanted),
-            // The lane that is only compared with need not find what no other can.
+            // The exploration that is only compared with need not find what no other can.
             None if self.targets.is_empty() => (false, missing().any(|prize| elsewhere(prize.goal))),
             None => (lacks_win, missing().next().is_some()),
         };
@@ -299,7 +301,7 @@ impl Lane {
         self.is_stuck || self.explorer.frames - latest > patience
     }
 
-    /// Puts a finding on this lane's targets, with a route that shows it, or else one to its room.
+    /// Puts a finding on this exploration's targets, with a route that shows it, or else one to its room.
     pub fn own(&self, finding: Finding) -> Finding {
         let inputs = finding.inputs.or_else(|| self.route(Objective::Room(finding.room?)));
         let shown_on = finding.shown_on.or(inputs.as_ref().and(self.targets.last()).cloned());
@@ -308,25 +310,25 @@ impl Lane {
 
     /// What is proved to be out of reach.
     pub fn cuts(&self) -> Vec<Finding> {
-        let about = |kind, cause: String, prize: Option<&Placed>| Finding {
+        let about = |kind, cause: String, prize: Option<&PlacedPrize>| Finding {
             at: prize.map(|prize| prize.at),
             ..Finding::new(
                 kind,
                 Some(prize.map_or(self.explorer.start().world.scene.room, |prize| prize.room)),
-                prize.map_or("the end".into(), Placed::name),
+                prize.map_or("the end".into(), PlacedPrize::name),
                 cause + ".",
             )
         };
         let no_win = self.proof_of_no_win();
         let blamed = no_win.as_ref().and_then(|(_, prize)| Some(prize.as_ref()?.goal));
         let others = self.prizes.iter().filter(|prize| self.answer(prize) == Answer::No && Some(prize.goal) != blamed);
-        let others = others.map(|prize| about(Kind::Unreachable, self.cut(prize), Some(prize)));
+        let others = others.map(|prize| about(FindingKind::Unreachable, self.cut(prize), Some(prize)));
         // The place to mend is where the way is cut.
         let no_win = no_win.map(|(cause, prize)| match prize.map(|prize| self.nearest_room_in_reach(prize)) {
             Some(room) if prize.is_some_and(|prize| prize.room != room) => {
-                Finding { room: Some(room), at: None, ..about(Kind::Unwinnable, cause, prize) }
+                Finding { room: Some(room), at: None, ..about(FindingKind::Unwinnable, cause, prize) }
             }
-            _ => about(Kind::Unwinnable, cause, prize),
+            _ => about(FindingKind::Unwinnable, cause, prize),
         });
         no_win.into_iter().chain(others).collect()
     }
@@ -337,7 +339,7 @@ impl Lane {
         let lacking = self.prizes.iter().find(|prize| prize.is_crewmate() && !self.has(prize.goal));
         let room = stalls.first().map(|stall| stall.room).or(lacking.map(|prize| prize.room));
         let cause = "A long search found no way to win.".into();
-        let finding = Finding::new(Kind::ProbablyUnwinnable, room, "the end", cause);
+        let finding = Finding::new(FindingKind::ProbablyUnwinnable, room, "the end", cause);
         let details = vec![self.why_undecided(&stalls), tried(self.explorer.frames)];
         let is_open = !self.has(Objective::Finish) && self.proof_of_no_win().is_none();
         (is_open && self.expected.is_none_or(|(win, _)| win)).then_some(Finding {
@@ -349,20 +351,20 @@ impl Lane {
 
     /// The trinkets of a level that was won and explored to the end, to which nothing even seems to lead.
     pub fn walled_in(&self) -> impl Iterator<Item = Finding> {
-        let may_lead_to = |prize: &Placed, (room, kind): (RoomPos, LandmarkKind)| match kind {
+        let may_lead_to = |prize: &PlacedPrize, (room, kind): (RoomPos, LandmarkKind)| match kind {
             LandmarkKind::Door(door) => door.leads_to == prize.room || !self.has(Objective::Room(door.leads_to)),
             LandmarkKind::Trinket(number) => room == prize.room && prize.goal == Objective::Trinket(number as u8),
             LandmarkKind::Checkpoint | LandmarkKind::Crewmate(_) => false,
             _ => true,
         };
-        let is_walled_in = move |prize: &&Placed| {
+        let is_walled_in = move |prize: &&PlacedPrize| {
             self.answer(prize) == Answer::Undecided && !self.explorer.stalls().any(|stall| may_lead_to(prize, stall))
         };
         let is_searched = self.has(Objective::Finish) && self.expected.is_none();
         self.prizes.iter().filter(move |prize| is_searched && !prize.is_crewmate()).filter(is_walled_in).map(|prize| {
             let cause =
                 format!("The {} seems to be walled in: not even a player who could fly gets to it.", prize.name());
-            let finding = Finding::new(Kind::Unreachable, Some(prize.room), prize.name(), cause);
+            let finding = Finding::new(FindingKind::Unreachable, Some(prize.room), prize.name(), cause);
             Finding { at: Some(prize.at), details: vec![tried(self.explorer.frames)], is_proved: false, ..finding }
         })
     }
@@ -394,8 +396,8 @@ impl Lane {
     }
 
     fn why_undecided(&self, stalls: &[Stall]) -> String {
-        let level = &self.rules().level;
-        let lacking: Vec<&Placed> =
+        let level = &self.loaded().level;
+        let lacking: Vec<&PlacedPrize> =
             self.prizes.iter().filter(|prize| prize.is_crewmate() && !self.has(prize.goal)).collect();
         let lack = match lacking[..] {
             [] => "No route was found that comes to the end".into(),
@@ -418,7 +420,7 @@ impl Lane {
     pub fn attempt(&self, target: &Target) -> Attempt {
         let prizes = |of_crew: bool| {
             let chosen = self.prizes.iter().filter(|prize| prize.is_crewmate() == of_crew);
-            let told = |prize: &Placed| Prize {
+            let told = |prize: &PlacedPrize| Prize {
                 room: prize.room,
                 at: prize.at,
                 reachable: self.answer(prize),

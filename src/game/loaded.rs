@@ -43,7 +43,7 @@ pub(crate) enum Premise {
 }
 
 #[derive(Debug)]
-pub(crate) struct Rules {
+pub(crate) struct LoadedLevel {
     pub level: Arc<Level>,
     pub physics: Physics,
     pub collider: Arc<Collider>,
@@ -71,7 +71,7 @@ pub(crate) struct Rules {
     premises: [AtomicBool; 2],
 }
 
-impl Rules {
+impl LoadedLevel {
     pub fn new(level: Arc<Level>, physics: Physics, collider: Arc<Collider>) -> Self {
         Self {
             stages: level.room_data().iter().map(|_| OnceLock::new()).collect(),
@@ -106,7 +106,7 @@ impl Rules {
         }
     }
 
-    /// Whether other rules for the same level have the same physics, pixel rule and sheet.
+    /// Whether another load of the same level has the same physics, pixel rule and sheet.
     pub fn plays_as(&self, other: &Self) -> bool {
         self.physics == other.physics && self.collider.is_same_as(&other.collider)
     }
@@ -265,7 +265,7 @@ impl Rules {
             NO_STAGE => Some(Event::MissingRoom(room)),
             stage => {
                 let room = self.room(stage);
-                let is_left_out = room.unmodelled.is_some() || (self.stops_at_towers && room.has_own_rules());
+                let is_left_out = room.unmodelled.is_some() || (self.stops_at_towers && room.is_tower());
                 is_left_out.then_some(Event::Entered(stage))
             }
         }
