@@ -55,7 +55,11 @@ pub(super) fn text(out: &mut Terminal, results: &[Solution]) {
     for (ways, targets) in &groups {
         for (_, alike) in grouped(ways.iter().map(|way| (&way.inputs, way))) {
             let names: Vec<&str> = alike.iter().map(|way| way.name).collect();
-            out.heading(format!("The {} way on {}", names.join(" and "), list(targets)));
+            out.heading(format!(
+                "The {} way on {}",
+                names.join(" and ").replace("safe and fast and", "safe, fast and"),
+                list(targets)
+            ));
             lesson(out, alike[0]);
         }
     }

@@ -143,7 +143,11 @@ impl Crossing {
                 .chain(practice::cues(&way.changes));
             let (title, inputs, sprites) = (String::new(), Some(way.inputs.clone()), sheet.clone());
             Ok(TaughtWay {
-                title: format!("The {} way on {}", names.collect::<Vec<_>>().join(" and "), list(found_on)),
+                title: format!(
+                    "The {} way on {}",
+                    names.collect::<Vec<_>>().join(" and ").replace("safe and fast and", "safe, fast and"),
+                    list(found_on)
+                ),
                 odds: format!("{} make it", odds::percent(way.chance.share())),
                 is_likely: way.chance.share() >= FAST_ODDS,
                 summary: format!(

@@ -164,7 +164,7 @@ mod tests {
         assert_eq!(attempt("6R 1RF 11R 1RF 60R"), Ending::Made { frames: 52 });
         let misses = [
             ("60R", "The press of flip never came."),
-            ("6R 1RF 16R 1RF 60R", "The press of flip on frame 24 was 5 frames late. It works from frame 13 to 23."),
+            ("6R 1RF 2R 1RF 60R", "The press of flip on frame 10 was 9 frames early. It works from frame 13 to 23."),
             ("3R 400", "The route has no release of right on frame 4."),
         ];
         for (inputs, wanted) in misses {

@@ -108,7 +108,8 @@ fn a_surveys_page_has_every_targets_route_and_each_command_replays_it() {
     for recording in recordings {
         let (command, inputs) = recording["rows"][1]["text"].as_str().unwrap().split_once(" --inputs ").unwrap();
         desk.write("inputs.txt", inputs.trim_matches('"'));
-        let replayed = desk.run(&format!("{} --inputs inputs.txt --format json", &command["v6hit ".len()..]));
+        let replayed =
+            desk.run(&format!("{} --inputs inputs.txt --format json", command["v6hit ".len()..].replace('"', "'")));
         for run in recording["summaries"].as_array().unwrap() {
             let on = usize::from(run["label"] == "2.2");
             assert_eq!(replayed.column("outcome")[on], run["outcome"], "{command}");

@@ -199,7 +199,7 @@ impl Level {
                 {
                     bail!("there is no room {position}: the map is {columns}x{rows}, and rooms count from 0")
                 }
-                (None, _) => bail!("there is no room {position}; `v6hit rooms` lists them"),
+                (None, _) => bail!("there is no room {position} in this level"),
             };
         }
         let wanted = choice.trim().to_lowercase();

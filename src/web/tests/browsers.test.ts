@@ -75,7 +75,8 @@ const job = (steps: string) => `(async () => {
     }
   };
   const sees = (text) => until(text, () => !document.body.classList.contains("starting") && document.body.innerText.includes(text));
-  const press = (name) => shown("button").find((button) => button.textContent === name).click();
+  const button = (name) => shown("button").find((button) => button.textContent === name && !button.disabled);
+  const press = (name) => until(name, () => button(name)).then(() => button(name).click());
   const type = (field, text) => { field.value = text; field.dispatchEvent(new Event("input")) };
   const key = (type, code) => dispatchEvent(new KeyboardEvent(type, { code, key: code }));
   const inputs = document.querySelector('textarea[aria-label="Inputs"]');
@@ -87,26 +88,26 @@ const FIRST_VISIT = job(`
   await sees("lives on 2.2, 2.3, 2.4");
   const colours = (canvas) => new Set(new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer));
   await until("picture", () => shown(".screens canvas").some((canvas) => colours(canvas).size > 4));
-  press("Practise");
+  await press("Practise");
   await sees("Your first key starts the run.");
   key("keydown", "ArrowRight");
   await sees("The press of flip never came.");
   key("keyup", "ArrowRight");
-  press("Close");
+  await press("Close");
   type(inputs, "20R # mine");
   await sees("by spikes");
   type(shown('[aria-label="Solve"] input[type=text]')[1], "60,0,320,240");
-  press("Solve");
+  await press("Solve");
   await sees("optimal");
-  press("Share");
+  await press("Share");
   await sees("#strat=");
   const link = document.querySelector('code[aria-label="Link"]').textContent;
-  press("Close");
+  await press("Close");
   type(inputs, "7L");
   await sees("Frame 7 of 7");
   location.hash = link.split("#")[1];
   await until("linked strat", () => inputs.value === "20R # mine");
-  press("Check a level");
+  await press("Check a level");
   const dataTransfer = new DataTransfer();
   for (const [name, bytes] of Object.entries(${JSON.stringify(files)})) {
     dataTransfer.items.add(new File([Uint8Array.from(atob(bytes), (byte) => byte.charCodeAt(0))], name));
@@ -115,14 +116,14 @@ const FIRST_VISIT = job(`
   picker.files = dataTransfer.files;
   picker.dispatchEvent(new Event("change"));
   await sees("data.zip: the game's own graphics");
-  press("Playtest");
+  await press("Playtest");
   await sees("Death loop in room");
-  press("Sheet");
+  await press("Sheet");
   await sees("No cell is marked yet.");`);
 
 const SECOND_VISIT = job(`
   await sees("My work");
-  press("My work");
+  await press("My work");
   for (const text of ["20R # mine", "7L", "Cannot be won"]) await sees(text);`);
 
 for (const start of [chromium, firefox, webKit]) {

@@ -43,7 +43,7 @@ test("a solved route goes out of date with its start, its goal and its level, an
   await drop(page, { "trap.vvvvvv": TRAPPED_LEVEL.replace("<contents>0,", "<contents>80,") });
   await sees(panel, "Out of date: the level changed.");
   await press(page, "Open it as it was solved");
-  await hasValue(inputsOf(page), /R$/);
+  await hasValue(inputsOf(page), /^\d+L .*F/);
   await choose(page, "My strats", "trap");
   await hasValue(inputsOf(page), "3L");
   await choose(page, "My strats", "hidden-halo");
@@ -110,7 +110,7 @@ test("a screenshot is asked about, and a sheet replaces only its own kind, in it
 test("no hint names a flag of the command line", async (t) => {
   const page = await visit(t);
   await drop(page, { "a.strat": "v6hit strat 1\nlevel example:hidden-halo.room\nroom 1,0\ninputs 4" });
-  await sees(page, "needs a place for the player");
+  await sees(page, "there is no room 1,0");
   assert.doesNotMatch(await page.locator("main").innerText(), /--[a-z]/);
   await drop(page, { "b.strat": "v6hit strat 1\nlevel example:hidden-halo.room\ninputs 4" });
   await page.getByRole("checkbox", { name: "Press windows" }).check();

@@ -25,6 +25,7 @@ test("a room, a way in and a way out give the safe way and the fast way, with cu
   }
   await openTab(page, "Learn");
   await choose(page, "Come in", "From the level's start");
+  await choose(page, "Go out", "By the right, to room 1,0");
   await press(page, "Find the ways");
   const cards = page.getByRole("tabpanel", { name: "Learn" }).locator(".card");
   await cards.first().waitFor({ timeout: 180_000 });
@@ -85,8 +86,8 @@ test("a gamepad plays the route to its end, against the ghost", async (t) => {
         ({ pressed: index === 9 ? frame === 0 : index === 0 && ${JSON.stringify(flips)}.includes(frame) })) }]); 0 }`);
   await play([7, 19]);
   await sees(page, "You made it, in 52 frames: level with the ghost.");
-  await play([7, 34]);
-  await sees(page, "The press of flip on frame 34 was 15 frames late.");
+  await play([7, 10]);
+  await sees(page, "The press of flip on frame 10 was 9 frames early.");
   await sees(page, "Made 1 of 2 attempts");
 });
 
@@ -102,7 +103,7 @@ test("the timeline shows windows as bands, and tricks by name", async (t) => {
   await page.evaluate(`window.written = new Set(); const write = CanvasRenderingContext2D.prototype.fillText;
     CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) { written.add(text); write.call(this, text, ...rest) }; 0`);
   await inputsOf(page).fill("2R 3LR");
-  await page.waitForFunction("written.has('left-right')");
+  await page.waitForFunction(() => Reflect.get(window, "written").has("left-right"));
 });
 
 test("a softlock is on the map, and the way into it plays", async (t) => {

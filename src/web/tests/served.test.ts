@@ -25,7 +25,7 @@ test("it follows a level as the editor saves it, and checks it again", async (t)
   save(TRAPPED_LEVEL);
   writeFileSync(join(desk, "data.zip"), DATA_ZIP);
   const page = await visit(t, await serve(t, ["levels/trap.vvvvvv", "data.zip"]));
-  await sees(page, /Sheet on 2.3, 2.4: trap.graphics.sprites.png/);
+  await sees(page, /Sheet on 2.3, 2.4: graphics.sprites.png/);
   await openTab(page, "Check a level");
   await press(page, "Audit the enemies");
   await sees(page, "There are no enemies.");

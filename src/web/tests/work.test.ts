@@ -61,7 +61,7 @@ test("inputs stay with their room, their file and their level", async (t) => {
   await goTo("Doorstep");
   await inputsOf(page).fill("4R");
   await sees(page, "Frame 4 of 4");
-  await goTo("0,0");
+  await goTo("Foundry");
   await hasValue(inputsOf(page), "");
   await inputsOf(page).fill("5L");
   await goTo("Doorstep");
