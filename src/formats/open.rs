@@ -107,7 +107,7 @@ fn level_in(zip: &Place, top: &Place) -> Result<Place> {
             "this zip holds {} levels; name one as if the zip were a folder, as in `{}`. It has {}{}",
             levels.len(),
             first.full_path().display(),
-            list(levels.iter().take(30).map(|level| level.path.display())),
+            list(levels.iter().take(30).map(|level| level.path.to_string_lossy().replace('\\', "/"))),
             if levels.len() > 30 { " and more" } else { "" }
         ),
     }

@@ -62,6 +62,7 @@ pub(super) enum Request {
 #[derive(Debug, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(tag = "call", content = "ok", rename_all = "lowercase")]
+#[allow(clippy::large_enum_variant, reason = "each is serialised as soon as it is made")]
 pub(super) enum Answer {
     Add(Taken),
     Examples(Vec<Example>),

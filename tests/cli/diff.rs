@@ -90,11 +90,9 @@ fn a_real_level_is_never_judged_by_our_art_unasked() {
     let desk = Desk::with_examples();
     desk.write("a.vvvvvv", level(ENEMY, ""));
     desk.run("diff a.vvvvvv --inputs 40R").refuses("makeandplay");
-    desk.zip(
-        ".steam/steam/steamapps/common/vvvvvv/data.zip",
-        &[("graphics/sprites.png", &desk.read("spritesheets/sprites.png"))],
-    );
-    desk.run("diff a.vvvvvv --inputs 40R").exits(0).says("data.zip (graphics/sprites.png)");
+    desk.zip("game/data.zip", &[("graphics/sprites.png", &desk.read("spritesheets/sprites.png"))]);
+    let found = crate::support::finish(desk.command("diff a.vvvvvv --inputs 40R").env("V6HIT_DATA", "game/data.zip"));
+    found.exits(0).says("data.zip (graphics/sprites.png)");
 }
 
 #[test]

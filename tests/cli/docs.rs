@@ -93,7 +93,9 @@ fn every_command_is_one_that_the_program_takes() {
             if !is_a_header {
                 let stays_open = ["studio", "view"].contains(&&*words[0]);
                 words.extend((stays_open || words.len() == 1).then(|| "--help".into()));
-                let output = finish(Desk::new().command("").args(words));
+                let desk = Desk::new();
+                std::fs::create_dir(desk.path("docs")).unwrap();
+                let output = finish(desk.command("").args(words));
                 let lacks_a_file =
                     (output.out + &output.err).contains("no such file") || output.err.contains("source is not here");
                 assert!(output.status == 0 || lacks_a_file, "{name}: {command}\n{}", output.err);

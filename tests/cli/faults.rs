@@ -177,7 +177,7 @@ fn a_survey_replaces_only_its_own_unchanged_findings() {
     let survey = |room: &str| {
         let json =
             desk.run(&format!("survey rooms/{room}.room --on 2.0,2.2 --step 200 --save out --format json")).json();
-        json["findings"][0]["strat"].as_str().map(str::to_owned)
+        json["findings"][0]["strat"].as_str().map(|path| path.replace('\\', "/"))
     };
     let first = survey("hidden-halo").unwrap();
     let tweak = first.replace(".strat", "-my-tweak.strat");

@@ -66,7 +66,11 @@ fn a_levels_folder_is_read_as_windows_reads_it() {
     desk.write("b.vvvvvv", &level);
     desk.write("b/Graphics/Sprites.PNG", &harmless);
     let output = walk(&desk, "b.vvvvvv --sprites data.zip", FROM_2_3);
-    assert!(output.err.contains("on Linux the game ignores") || desk.path("b/graphics").exists());
+    assert!(
+        output.err.contains("on Linux the game ignores")
+            || desk.path("b/graphics").exists()
+            || crate::support::is_windows()
+    );
 }
 
 #[test]

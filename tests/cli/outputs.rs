@@ -57,7 +57,7 @@ fn a_level_a_zip_or_a_strat_can_come_from_a_pipe() {
     desk.zip("a.zip", &[("a.vvvvvv", level(ENEMY, "").as_bytes())]);
     let strat = "v6hit strat 1\nlevel a.zip\n".into();
     for bytes in [level(ENEMY, "").into_bytes(), desk.read("a.zip"), strat] {
-        for name in ["-"].into_iter().chain(cfg!(unix).then_some("/dev/stdin")) {
+        for name in ["-"].into_iter().chain((!crate::support::is_windows()).then_some("/dev/stdin")) {
             // A strat's paths are relative to it, and nothing lies beside a device.
             if name != "-" && bytes.starts_with(b"v6hit") {
                 continue;

@@ -202,7 +202,7 @@ fn check_says_what_changed_and_writes_junit() {
     desk.run("sheet bake spritesheets --harmless 32 --output baked.png").exits(0);
     desk.write("spritesheets/sprites.png", desk.read("baked.png"));
     desk.write(
-        "rooms/<&>.strat".replace(['<', '>'], if cfg!(windows) { "_" } else { "<" }).as_str(),
+        "rooms/<&>.strat".replace(['<', '>'], if crate::support::is_windows() { "_" } else { "<" }).as_str(),
         desk.read("rooms/hidden-halo.strat"),
     );
     let output = desk.run("sheet check spritesheets rooms --junit out.xml").exits(1);

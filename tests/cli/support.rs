@@ -6,6 +6,13 @@ use serde_json::Value;
 
 pub use crate::common::repository;
 
+/// The variable in which `.ci/wine` names the Windows program.
+const UNDER_WINE: &str = "V6HIT_UNDER_WINE";
+
+pub fn is_windows() -> bool {
+    cfg!(windows) || std::env::var_os(UNDER_WINE).is_some()
+}
+
 pub fn text_of(path: &str) -> String {
     std::fs::read_to_string(repository(path)).unwrap()
 }
@@ -124,8 +131,7 @@ impl Desk {
 
     /// Words are split at spaces, except inside single quotes.
     pub fn command(&self, words: &str) -> Command {
-        // `.ci/wine` names another build.
-        let mut command = Command::new(std::env::var_os("V6HIT_PROGRAM").unwrap_or(env!("CARGO_BIN_EXE_v6hit").into()));
+        let mut command = Command::new(std::env::var_os(UNDER_WINE).unwrap_or(env!("CARGO_BIN_EXE_v6hit").into()));
         for (index, part) in words.split('\'').enumerate() {
             if index % 2 == 1 {
                 command.arg(part)

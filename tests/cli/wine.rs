@@ -23,7 +23,7 @@ fn paths_may_have_drive_letters_spaces_and_any_letters_under_wine() {
     desk.run(&format!("examples --copy-to '{folder}'")).exits(0);
     desk.run(&format!("diff '{folder}\\rooms\\hidden-halo.strat' --save '{folder}\\a b.strat'")).exits(0);
     let saved = std::fs::read_to_string(drive_c().join(&folder[3..]).join("a b.strat")).unwrap();
-    assert!(saved.contains("level rooms/hidden-halo.room"), "{saved}");
+    assert!(saved.contains("level \"rooms/hidden-halo.room\""), "{saved}");
     // The desk is on another drive, from which no relative path leads to the level.
     desk.run(&format!("diff '{folder}\\a b.strat' --save far.strat")).exits(0);
     desk.run("sheet check far.strat").exits(0).says("1 as recorded");

@@ -17,7 +17,7 @@ use crate::tools::sheet::classes::{Class, depends_on_sdl};
 pub(crate) fn short_name(path: &str) -> &str {
     let after = |slashes: usize| path.rmatch_indices(['/', '\\']).nth(slashes).map_or(path, |(at, _)| &path[at + 1..]);
     // The last folder of a full path may be the user's home.
-    let is_private = std::path::Path::new(path).is_absolute() && !after(1).to_lowercase().contains("graphics");
+    let is_private = std::path::Path::new(path).has_root() && !after(1).to_lowercase().contains("graphics");
     after(usize::from(!is_private))
 }
 

@@ -122,7 +122,6 @@ impl Explorer {
 
     /// Another that covers the same level from elsewhere, until it finishes or comes to a state that passes `is_goal`.
     /// It shares what this one has worked out about the rooms.
-
     pub fn restart_from(&self, start: State, most_bytes: usize, is_goal: GoalTest) -> Self {
         let params = covering_params(self.params.context.tables.clone(), start, most_bytes);
         let params = SearchParams { relevant: self.params.relevant.clone(), is_goal: Some(is_goal), ..params };
