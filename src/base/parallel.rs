@@ -15,7 +15,14 @@ pub(crate) fn map_if<T: Send, R: Send>(
     #[cfg(feature = "cli")]
     if is_worth_threads {
         use rayon::prelude::*;
-        return Vec::from_iter(items).into_par_iter().with_max_len(1).map(work).collect();
+        // Rayon splits the items by recursion, so a large result or a large inlined job would fill the stack.
+        #[inline(never)]
+        fn boxed<T, R>(work: &impl Fn(T) -> R, item: T) -> Box<R> {
+            Box::new(work(item))
+        }
+        let results: Vec<_> =
+            Vec::from_iter(items).into_par_iter().with_max_len(1).map(|item| boxed(&work, item)).collect();
+        return results.into_iter().map(|result| *result).collect();
     }
     items.into_iter().map(work).collect()
 }
@@ -26,4 +33,9 @@ pub(crate) fn on_a_worker<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     return rayon::scope(|_| work());
     #[cfg(not(feature = "cli"))]
     work()
+}
+
+#[test]
+fn large_results_do_not_fill_the_stack() {
+    assert_eq!(map(0..=255, |byte: u8| [byte; 100_000])[200][99_999], 200);
 }

@@ -31,6 +31,14 @@ fn a_terminal_that_only_talks_can_be_needed() {
 }
 
 #[test]
+fn a_level_can_end_while_the_player_is_dying() {
+    // The script that rolls the credits also puts the player on an enemy.
+    let solved =
+        ask("solve", "finish-while-dying.room", "--on 2.2 --to-finish --allow-deaths --max-frames 18 --format json");
+    assert_eq!(solved.exits(0).column("frames")[0], 16);
+}
+
+#[test]
 fn playtest_finds_no_fault_in_sound_scripts() {
     for file in ["ved-teleport.zip", "ved-flag-gate.zip", "ved-blank-line.zip"] {
         let output = on_2_4("playtest", file, "");

@@ -21,7 +21,7 @@ use crate::game::progress::Progress;
 use crate::game::world::{StageId, World};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::context::Context;
-use crate::search::core::problem::{Leg, Waypoint};
+use crate::search::core::problem::{Goal, Leg, Waypoint};
 use crate::search::core::tables::Cache;
 use crate::search::core::xset::{Rows, XSet, filled, meets, rows_of};
 use crate::search::rooms::edges::before_exits;
@@ -376,6 +376,7 @@ impl Distance {
             frames,
             phases: self.phases,
             is_disturbed: false,
+            may_finish_dead: false,
             has_carriers: false,
             unreached: self.horizon + 1,
             after_respawn,
@@ -404,6 +405,10 @@ impl Distance {
 
     /// The fewest frames in which any route with a death in it can end.
     pub fn with_a_death(&self) -> u32 {
+        // A level can end on the frame of a death, or by a script that runs during one.
+        if self.context.problem.allows_deaths && self.context.problem.goal == Goal::Finish {
+            return 1;
+        }
         let is_bounded = self.layouts.values().all(|layout| layout.unbounded.is_empty());
         let after_respawn = self.after_respawn.iter().skip(self.context.start.leg.into()).copied().min().unwrap_or(0);
         u32::from(DEATH_FRAMES) + if is_bounded || !self.context.problem.allows_deaths { after_respawn } else { 0 }
@@ -452,7 +457,9 @@ impl Distance {
         };
         let view =
             if self.context.problem.allows_deaths && !is_known() { View { after_respawn: 0, ..view } } else { view };
-        let view = View { has_carriers: self.context.loaded().stage(world.scene.stage).has_carriers, ..view };
+        let may_finish_dead = self.context.problem.goal == Goal::Finish && pending >= Pending::Glance;
+        let view =
+            View { has_carriers: self.context.loaded().stage(world.scene.stage).has_carriers, may_finish_dead, ..view };
         match pending {
             Pending::Nothing | Pending::Clock => view,
             Pending::Glance => View { is_disturbed: true, ..view },

@@ -43,6 +43,8 @@ pub(crate) struct View<'a> {
     pub(crate) phases: Phases,
     /// The coming frame may flip gravity, wherever the player is.
     pub(crate) is_disturbed: bool,
+    /// Something is under way that may end the level, even while the player is dead.
+    pub(crate) may_finish_dead: bool,
     pub(crate) has_carriers: bool,
     /// The bound wherever the flood has not come.
     pub(crate) unreached: u32,
@@ -73,6 +75,7 @@ impl View<'_> {
     #[inline]
     pub fn at_least(&self, player: &Player) -> u32 {
         match self.phase(player) {
+            _ if player.is_dead() && self.may_finish_dead => 0,
             _ if player.is_dead() => u32::from(player.dying) + self.after_respawn,
             _ if self.anywhere > 0 => self.anywhere,
             Some(phase) if player.reviving < REVIVAL_FRAMES => {
