@@ -190,10 +190,9 @@ fn main() {
         compare("Survey", |program| survey(program, &source));
     }
     let kinds = [
-        ("trial", "2.4 --time-limit 10"),
-        ("trial", "2.4 --time-limit 120"),
+        ("trial", "2.4 --time-limit 30"),
         ("trinkets", "2.4 --all-trinkets --time-limit 20"),
-        ("rules", "2.4:any-rgb --time-limit 120"),
+        ("rules", "2.4:any-rgb --time-limit 30"),
     ];
     let trials = TRIALS
         .into_iter()

@@ -49,7 +49,7 @@ const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
 /// The work that the optimiser does alone in a time trial, since the proof is cheaper the better its route is.
-const FIRST_ROUTES: u64 = 40_000_000;
+const FIRST_ROUTES: u64 = 25_000_000;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
 const TURN: u64 = 50_000;
 
@@ -286,7 +286,8 @@ impl Search {
                 }
             };
             let weights = if context.is_a_whole_trial() {
-                [1, 1]
+                // The flood counts more work for its time than the optimiser does.
+                [1, if self.whole_way.get().is_none() { 8 } else { 2 }]
             } else if is_long {
                 [12, 1]
             } else {

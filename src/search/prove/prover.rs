@@ -157,15 +157,18 @@ impl<'a> Prover<'a> {
     /// Raises the bound by one flood of all the rooms in reach, with gravity, and returns that distance.
     pub async fn bound_the_whole_way(&mut self) -> Result<Arc<Distance>, Stop> {
         let context = self.context;
-        let flood = async |context: &Arc<Context>| {
-            let mut distance = Distance::new(context, DistanceKind::Falling, context.problem.max_frames);
-            distance.extend(context.problem.max_frames.min(LONGEST_ROUTE)).await.map(|()| distance)
-        };
-        let mut distance = flood(context).await?;
+        let longest = context.upper_bound().min(LONGEST_ROUTE);
+        let mut distance = Distance::new(context, DistanceKind::Falling, longest);
+        while distance.horizon() < longest {
+            distance.extend((distance.horizon() + STRIDE).min(longest)).await?;
+            self.raise_bound_by(&distance);
+        }
         // The Final Level's terminal changes its rooms, and the best route shows how.
         let route = context.start.along(context.loaded(), &context.problem, &context.best().unwrap_or_default());
         if let Some(point) = route.into_iter().find(|point| !distance.holds_for(&point.state.world)) {
-            distance.later = Some(flood(&Arc::new(context.going_on_from(point))).await?.into());
+            let mut later = Distance::new(&Arc::new(context.going_on_from(point)), DistanceKind::Falling, longest);
+            later.extend(longest).await?;
+            distance.later = Some(later.into());
         }
         self.distance = distance.into();
         self.raise_bound_by(&self.distance);
