@@ -2,7 +2,7 @@
 // compiles the engine, and writes the studio with it as one file.
 
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { deflateRawSync } from "node:zlib";
 import { type BuildOptions, buildSync } from "esbuild";
@@ -37,7 +37,9 @@ function page(name: string, style: string, define: Record<string, string> = {}):
   const frame = readFileSync(inWeb(`${name}/${name}.html`), "utf8");
   const text = frame.replace(/\/\* (STYLE|SCRIPT) \*\//g, (_, part) => parts[part] ?? "");
   mkdirSync(inWeb("built"), { recursive: true });
-  writeFileSync(inWeb(`built/${name}.html`), text);
+  // Cargo compiles the program again whenever this file is touched.
+  const built = inWeb(`built/${name}.html`);
+  if (!existsSync(built) || readFileSync(built, "utf8") !== text) writeFileSync(built, text);
   return text;
 }
 
