@@ -27,7 +27,7 @@ pub(super) fn folders(scenario: &Scenario, targets: &[Target]) -> Result<Vec<Str
             file.into()
         });
     }
-    let above = paths.iter().filter(|path| path.is_absolute()).flat_map(|path| path.ancestors().skip(1));
+    let above = paths.iter().filter(|path| path.has_root()).flat_map(|path| path.ancestors().skip(1));
     let spellings = above.filter(|folder| folder.parent().is_some()).flat_map(|folder| {
         let folder = folder.display();
         [format!("{folder}/"), format!("{folder}\\"), format!("{folder}/").replace('\\', "/")]

@@ -135,7 +135,7 @@ async function start(): Promise<void> {
 }
 
 session.on("played", refreshShown);
-session.on("opened", () => {
+session.on("opening", () => {
   // A level that is opened in order to check it, to learn it or to see its sheet stays under that tab.
   const isBare = session.draft.inputs === "" && !level.element.hidden;
   if (!isBare && learn.element.hidden && sheet.element.hidden) showTab("Strat");

@@ -24,6 +24,8 @@ interface Events {
   notices: [Notice[]];
   /** The user has opened a strat, to be watched from this frame or else played. */
   opened: [frame: number];
+  /** A strat is being opened, and has not been played yet. */
+  opening: [];
 }
 
 /** Calls that come while `work` is under way share a single further run of it. */
@@ -128,7 +130,9 @@ export class Session {
   /** Shows a strat of the list. */
   async show(id: string, frame = 0): Promise<void> {
     this.emit("notices", []);
-    await this.select(id);
+    const selected = this.select(id);
+    this.emit("opening");
+    await selected;
     if (this.id === id) this.emit("opened", frame);
   }
 
