@@ -15,7 +15,7 @@ export function record(session: Session, player: Player, opening: string[], stop
   control(
     signal,
     () => 1,
-    async (keys) => {
+    (keys) => {
       if (session.id !== (id ?? original)) return recording.abort();
       if (!id && !keys) return;
       frames.push(keys);
@@ -24,16 +24,19 @@ export function record(session: Session, player: Player, opening: string[], stop
         id = session.strats.create(`${session.name.replace(/, played by hand.*/, "")}, played by hand`, draft);
         session.select(id);
       }
-      await write();
-      if (session.id !== id || signal.aborted) return;
-      if (player.last < player.reach) {
-        recording.abort();
-        frames.length = player.last;
-        await write();
-      }
-      player.seek(frames.length);
+      write();
     },
   );
+  // The screen follows each result, since on a slow machine the engine may never catch up with the keys.
+  session.on("played", () => {
+    if (signal.aborted || session.played?.id !== id) return;
+    if (player.last < player.reach) {
+      recording.abort();
+      frames.length = player.last;
+      write();
+    }
+    player.seek(player.last);
+  });
   const stop = ({ target }: Event) => target === stopButton || recording.abort();
   for (const type of ["blur", "pointerdown", "focusin", "drop", "paste"]) addEventListener(type, stop, { signal });
   addEventListener("keydown", ({ key }) => key === "Escape" && recording.abort(), { signal });

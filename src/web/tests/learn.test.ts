@@ -40,6 +40,8 @@ test("a room, a way in and a way out give the safe way and the fast way, with cu
   assert.doesNotMatch(await page.locator("main").innerText(), /--[a-z]/);
   await reload(page);
   await openTab(page, "Learn");
+  await choose(page, "Come in", "From the level's start");
+  await choose(page, "Go out", "By the right, to room 1,0");
   await cards.first().getByRole("button", { name: "Watch" }).click();
   await hasValue(inputsOf(page), /R$/);
   await sees(page, "Pause");

@@ -177,6 +177,7 @@ test("the timeline and Share keep comments and line breaks", async (t) => {
 
 test("playing by hand ends when the user turns to anything else, or dies, and writes over nothing", async (t) => {
   const page = await visit(t);
+  const stopped = page.locator('button[aria-pressed="false"]', { hasText: "Play it yourself" });
   const interruptions = [
     () => drop(page, { "run.strat": strat("11R") }),
     () => press(page, "Share").then(() => press(page, "Close")),
@@ -187,7 +188,7 @@ test("playing by hand ends when the user turns to anything else, or dies, and wr
     () =>
       page.keyboard
         .down("ArrowRight")
-        .then(() => sees(page, "died on frame"))
+        .then(() => stopped.waitFor())
         .then(() => page.keyboard.up("ArrowRight")),
   ];
   for (const interrupt of interruptions) {
@@ -198,7 +199,7 @@ test("playing by hand ends when the user turns to anything else, or dies, and wr
     await page.keyboard.press("ArrowLeft");
     await hasValue(inputsOf(page), /^\d+L \d+/);
     await interrupt();
-    await page.locator('button[aria-pressed="false"]', { hasText: "Play it yourself" }).waitFor();
+    await stopped.waitFor();
     await page.waitForTimeout(200);
     const inputs = await inputsOf(page).inputValue();
     for (const key of ["r", "ArrowRight", "f"]) await page.keyboard.press(key);
