@@ -183,6 +183,8 @@ export class Player {
   /** Draws the present frame. Calls that come while one is under way share a single redraw. */
   draw(): Promise<void> {
     const catchUp = async () => {
+      // A new run and the move to its frame come in one task, and should cost one redraw.
+      await new Promise((resolve) => setTimeout(resolve));
       while (this.#isStale) {
         this.#isStale = false;
         if (this.#showing) await this.#drawFrame(this.#showing, this.frame);

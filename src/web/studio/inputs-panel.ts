@@ -14,10 +14,10 @@ export function inputsPanel(session: Session, player: Player): HTMLElement {
   const status = new Status();
   let typing = { until: 0 };
 
-  const followCaret = async (played: Promise<unknown>) => {
+  const followCaret = async (play?: () => Promise<unknown>) => {
     const restOfRun = /^\S*/.exec(text.value.slice(text.selectionEnd))?.[0] ?? "";
     const inputs = text.value.slice(0, text.selectionEnd) + restOfRun;
-    const [frame] = await Promise.all([session.engine.call("count", { inputs }).catch(() => undefined), played]);
+    const [frame] = await Promise.all([session.engine.call("count", { inputs }).catch(() => undefined), play?.()]);
     if (frame !== undefined) player.seek(frame);
   };
   let hadSelection = false;
@@ -29,10 +29,10 @@ export function inputsPanel(session: Session, player: Player): HTMLElement {
     const isMoreThanAKey = Math.abs(text.value.length - session.draft.inputs.length) > 1 || hadSelection;
     if (isMoreThanAKey || performance.now() > typing.until) typing = { until: 0 };
     typing.until = performance.now() + PAUSE_MILLISECONDS;
-    followCaret(session.edit({ inputs: text.value }, typing));
+    followCaret(() => session.edit({ inputs: text.value }, typing));
   };
-  text.onclick = () => followCaret(Promise.resolve());
-  text.onkeyup = ({ key }) => /^(Arrow|Home|End|Page)/.test(key) && followCaret(Promise.resolve());
+  text.onclick = () => followCaret();
+  text.onkeyup = ({ key }) => /^(Arrow|Home|End|Page)/.test(key) && followCaret();
 
   session.on("edited", () => setText(text, session.draft.inputs));
   session.on("played", () => {
