@@ -85,6 +85,17 @@ export function pen(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
   return context;
 }
 
+const widths = new WeakMap<Element, number>();
+const widthObserver = new ResizeObserver((entries) => {
+  for (const { target } of entries) widths.set(target, target.clientWidth);
+});
+
+/** An element's width as it was last laid out. Asking the element would lay the whole page out again first. */
+export function widthOf(element: Element): number {
+  if (!widths.has(element)) widthObserver.observe(element);
+  return widths.get(element) || element.clientWidth;
+}
+
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(most, value));
 
 /** Whether a key press belongs to a field or to the browser, and not to a shortcut. */

@@ -2,6 +2,7 @@
 
 import type { Point, RunSummary, Runs, Shot } from "../types.ts";
 import { box, button, chip, clamp, fill, isTyping, make } from "./dom.ts";
+import { oneAtATime } from "./one-at-a-time.ts";
 import type { Scenery } from "./scenery.ts";
 import { differingShape, drawScreen, type Rect, sceneOf } from "./screen.ts";
 
@@ -44,8 +45,6 @@ export class Player {
   #showing: Showing | undefined;
   #screens: Screen[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #drawing: Promise<void> | undefined;
-  #isStale = false;
   /** The legend only grows, so that the page does not jump as things come and go. */
   #partsSeen: Set<number> = new Set();
 
@@ -162,6 +161,15 @@ export class Player {
     return this.draw();
   };
 
+  /** Stops on a frame of the runs that `played` is about to show, so that they are drawn only once. */
+  async seekOnceShown(frame: number, played: Promise<unknown>): Promise<void> {
+    const before = this.#showing;
+    this.frame = frame;
+    this.play(false);
+    await played;
+    if (this.frame !== frame || this.#showing === before) await this.seek(frame);
+  }
+
   play(isPlaying: boolean) {
     clearTimeout(this.#timer);
     this.isPlaying = isPlaying;
@@ -180,23 +188,11 @@ export class Player {
     this.#timer = setTimeout(advance);
   }
 
-  /** Draws the present frame. Calls that come while one is under way share a single redraw. */
-  draw(): Promise<void> {
-    const catchUp = async () => {
-      // A new run and the move to its frame come in one task, and should cost one redraw.
-      await new Promise((resolve) => setTimeout(resolve));
-      while (this.#isStale) {
-        this.#isStale = false;
-        if (this.#showing) await this.#drawFrame(this.#showing, this.frame);
-      }
-    };
-    this.#isStale = true;
-    this.#drawing ??= catchUp().finally(() => {
-      this.#drawing = undefined;
-      if (this.#isStale) this.draw();
-    });
-    return this.#drawing;
-  }
+  /** Draws the present frame, once for all the calls that come together. */
+  draw = oneAtATime(
+    () => this.#showing && this.#drawFrame(this.#showing, Math.min(this.frame, this.reach)),
+    () => Promise.resolve(),
+  );
 
   #newScreen(): Screen {
     const [name, state, place, sign] = [make("b"), make("span"), box("place"), box("sign")];

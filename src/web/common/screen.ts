@@ -1,7 +1,7 @@
 // Draws one frame of a room on a canvas.
 
 import type { Look, Point, Shot } from "../types.ts";
-import { clamp, make, pen } from "./dom.ts";
+import { clamp, make, pen, widthOf } from "./dom.ts";
 import { bytesOf } from "./packed.ts";
 import { channels, HEIGHT, WIDTH } from "./scenery.ts";
 
@@ -134,7 +134,7 @@ function drawView(
 /** Draws the picture, and returns the part of the room that the canvas shows. */
 export function drawScreen(canvas: HTMLCanvasElement, picture: Picture): Rect {
   // A whole number of canvas pixels to each of the game's keeps them all the same size.
-  const scale = clamp(Math.ceil((canvas.clientWidth * devicePixelRatio) / WIDTH), 2, 6);
+  const scale = clamp(Math.ceil((widthOf(canvas) * devicePixelRatio) / WIDTH), 2, 6);
   if (canvas.width !== WIDTH * scale) [canvas.width, canvas.height] = [WIDTH * scale, HEIGHT * scale];
   const context = pen(canvas);
   const { zoomsTo, blame, scene } = picture;

@@ -18,7 +18,7 @@ export function check(label: string, onchange: (isOn: boolean) => void = () => {
 export const option = (value: string, label: string) => make("option", { value }, label);
 
 /** Changes a field's text only if it differs, since that would move the caret. */
-export function setText(input: HTMLInputElement | HTMLTextAreaElement, text: string): void {
+export function setText(input: HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement, text: string): void {
   if (input.value !== text) input.value = text;
 }
 
@@ -45,5 +45,5 @@ export function setOptions(
 ): void {
   const present = [...select.options].map(({ value, textContent }) => [value, textContent]);
   if (JSON.stringify(present) !== JSON.stringify(options)) fill(select, ...options.map((each) => option(...each)));
-  select.value = options.some(([value]) => value === chosen) ? chosen : (options[0]?.[0] ?? "");
+  setText(select, options.some(([value]) => value === chosen) ? chosen : (options[0]?.[0] ?? ""));
 }

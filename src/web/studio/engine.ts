@@ -19,7 +19,7 @@ export interface EngineFile {
   bytes: Bytes;
 }
 
-/** It takes one request at a time. A failure is a crash. */
+/** It answers requests in order. A failure is a crash. */
 interface Connection {
   send(request: object, file?: Bytes): Promise<string>;
   close(): void;
@@ -36,14 +36,18 @@ async function inWorker(onProgress: (progress: Progress) => void): Promise<Conne
     WebAssembly.compile(bytes),
   );
   const worker = new Worker(URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" })));
+  // Requests go at once, so that the worker need not wait for the page between two of them.
+  const waiting: { resolve(reply: string): void; reject(error: Error): void }[] = [];
+  const fail = (message: string) => waiting.shift()?.reject(new Error(message));
+  worker.onerror = ({ message }) => fail(`This browser cannot run the studio: ${message}`);
+  worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
+    if ("progress" in data) onProgress(JSON.parse(data.progress));
+    else if ("reply" in data) waiting.shift()?.resolve(data.reply);
+    else fail(`The engine ran out of memory or met a bug, and was restarted (${data.crash}).`);
+  };
   const send = (message: ToWorker) =>
     new Promise<string>((resolve, reject) => {
-      worker.onerror = ({ message }) => reject(new Error(`This browser cannot run the studio: ${message}`));
-      worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-        if ("progress" in data) onProgress(JSON.parse(data.progress));
-        else if ("reply" in data) resolve(data.reply);
-        else reject(new Error(`The engine ran out of memory or met a bug, and was restarted (${data.crash}).`));
-      };
+      waiting.push({ resolve, reject });
       worker.postMessage(message);
     });
   await send({ module: await compiled });
@@ -54,12 +58,15 @@ const PROGRESS_MILLISECONDS = 200;
 
 async function onServer(onProgress: (progress: Progress) => void): Promise<Connection> {
   const path = `engine/${randomName()}`;
+  let [isClosed, lastReply] = [false, Promise.resolve("")];
   const close = () => {
+    isClosed = true;
     removeEventListener("pagehide", close);
     request(path, { method: "DELETE", keepalive: true }).catch(() => {});
   };
   addEventListener("pagehide", close);
-  const send = async (call: object, file?: Bytes) => {
+  const post = async (call: object, file?: Bytes) => {
+    if (isClosed) throw new Cancelled();
     let isWaiting = true;
     const poll = async () => {
       const progress: Progress | null = await (await request(path)).json();
@@ -74,14 +81,16 @@ async function onServer(onProgress: (progress: Progress) => void): Promise<Conne
       clearInterval(timer);
     }
   };
+  const send = (call: object, file?: Bytes) => {
+    lastReply = lastReply.then(() => post(call, file));
+    return lastReply;
+  };
   return { send, close };
 }
 
 /** An engine from its start until it is stopped. */
 interface Life {
   connection: Promise<Connection>;
-  /** The end of the last call. */
-  queue: Promise<unknown>;
   waiting: Set<(error: unknown) => void>;
 }
 
@@ -100,14 +109,13 @@ export class Engine {
     const life = this.#life;
     return new Promise((resolve, reject) => {
       const ask = async () => {
-        if (life !== this.#life) return;
         const reply = JSON.parse(await (await life.connection).send({ call: name, ...args }, file));
         life.waiting.delete(reject);
         if ("error" in reply) reject(new Error(reply.error));
         else resolve(reply.ok);
       };
       life.waiting.add(reject);
-      life.queue = life.queue.then(ask).catch((error) => life === this.#life && this.stop(error));
+      ask().catch((error) => life === this.#life && this.stop(error));
     });
   }
 
@@ -136,7 +144,7 @@ export class Engine {
       for (const { name, role, bytes } of files) await connection.send({ call: "add", name, role }, bytes);
       return connection;
     };
-    const life: Life = { connection: connect(), queue: Promise.resolve(), waiting: new Set() };
+    const life: Life = { connection: connect(), waiting: new Set() };
     return life;
   }
 }

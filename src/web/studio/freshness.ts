@@ -18,6 +18,20 @@ export function whyOutdated(then: Dependencies, now: Dependencies | null): strin
   return changed.length > 0 ? `Out of date: ${new Intl.ListFormat("en-GB").format(changed)} changed.` : "";
 }
 
+/** Most checks are over within this time, and a result that faded for each would flicker. */
+const FADE_DELAY_MILLISECONDS = 150;
+const fades = new WeakMap<HTMLElement, ReturnType<typeof setTimeout>>();
+
+/** A timer fades what is being checked, since a CSS transition would have the page composed anew on every edit. */
+export function markState(element: HTMLElement, state: "checking" | "outdated" | "current"): void {
+  if (state === element.dataset.state) return;
+  element.dataset.state = state;
+  clearTimeout(fades.get(element));
+  const fade = () => element.classList.toggle("faded", state !== "current");
+  if (state === "checking") fades.set(element, setTimeout(fade, FADE_DELAY_MILLISECONDS));
+  else fade();
+}
+
 /** Holds a result, and fades it while it is being checked or is out of date. */
 export class ResultBox {
   readonly element: HTMLElement;
@@ -35,7 +49,7 @@ export class ResultBox {
 
   /** `why` is undefined until it is known, and empty for a result that holds. */
   mark(why: string | undefined): void {
-    this.#body.dataset.state = why === undefined ? "checking" : why ? "outdated" : "current";
+    markState(this.#body, why === undefined ? "checking" : why ? "outdated" : "current");
     if (why !== undefined) this.#label.textContent = why;
   }
 }

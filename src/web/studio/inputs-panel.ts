@@ -17,8 +17,10 @@ export function inputsPanel(session: Session, player: Player): HTMLElement {
   const followCaret = async (play?: () => Promise<unknown>) => {
     const restOfRun = /^\S*/.exec(text.value.slice(text.selectionEnd))?.[0] ?? "";
     const inputs = text.value.slice(0, text.selectionEnd) + restOfRun;
-    const [frame] = await Promise.all([session.engine.call("count", { inputs }).catch(() => undefined), play?.()]);
-    if (frame !== undefined) player.seek(frame);
+    const counted = session.engine.call("count", { inputs }).catch(() => undefined);
+    const [played, frame] = [play?.(), await counted];
+    if (frame !== undefined)
+      await (played && !session.isPlayed ? player.seekOnceShown(frame, played) : player.seek(frame));
   };
   let hadSelection = false;
   text.onbeforeinput = () => {

@@ -23,6 +23,7 @@ export class LearnTab {
   readonly element: HTMLElement;
   #session: Session;
   #practice: Practice;
+  #showStratTab: () => void;
   #engine: Engine;
   #map: { scenery: Scenery; view: RoomMap } | undefined;
   #mapHolder = box("holder");
@@ -36,7 +37,8 @@ export class LearnTab {
   #ways = new ResultBox();
   #shown: StoredLesson | undefined;
 
-  constructor(session: Session, practice: Practice) {
+  constructor(session: Session, practice: Practice, showStratTab: () => void) {
+    this.#showStratTab = showStratTab;
     [this.#session, this.#practice, this.#engine] = [session, practice, session.newEngine()];
     this.#engine.onProgress = ({ status }) => this.#status.say(status, "busy");
     this.#preview.element.classList.add("preview");
@@ -139,7 +141,7 @@ export class LearnTab {
       this.#practice.open(way.target);
     };
     const watch = () => {
-      this.element.hidden = true;
+      this.#showStratTab();
       this.#session.open({ name, draft });
     };
     const badge = make("span", { className: `badge ${isLikely ? "finished" : "died"}` }, odds);

@@ -1,6 +1,7 @@
 // Puts the studio together, and starts it.
 
 import { box, brand, button, make } from "../common/dom.ts";
+import { oneAtATime } from "../common/one-at-a-time.ts";
 import { filesTab } from "./files-tab.ts";
 import { putToUse, takeIn } from "./intake.ts";
 import { LearnTab } from "./learn-tab.ts";
@@ -11,7 +12,7 @@ import { noticeBoard } from "./notices.ts";
 import { Practice } from "./practice.ts";
 import { Reports } from "./reports.ts";
 import { isServed } from "./server.ts";
-import { oneAtATime, Session } from "./session.ts";
+import { Session } from "./session.ts";
 import { shareDialog } from "./share.ts";
 import { SheetTab } from "./sheet-tab.ts";
 import { StratTab } from "./strat-tab.ts";
@@ -25,7 +26,8 @@ const reports = new Reports(session);
 const picker = make("input", { type: "file", multiple: true, hidden: true });
 const practice = new Practice(session);
 const strat = new StratTab(session, () => practice.open());
-const [learn, level, sheet] = [new LearnTab(session, practice), new LevelTab(session, reports), new SheetTab(session)];
+const learn = new LearnTab(session, practice, () => showTab("Strat"));
+const [level, sheet] = [new LevelTab(session, reports), new SheetTab(session)];
 const work = workTab(session, reports, (key) => {
   showTab("Check a level");
   level.show(key);

@@ -1,12 +1,13 @@
 // Practice: play the open strat by hand against its ghost, and hear after each miss which press was off.
 
 import { box, button, facts, fill, hint, make } from "../common/dom.ts";
+import { oneAtATime } from "../common/one-at-a-time.ts";
 import { drawScreen, sceneOf } from "../common/screen.ts";
 import type { Attempt, Course } from "../types.ts";
 import { control } from "./controller.ts";
 import { check, field, option, Status, setOptions } from "./controls.ts";
 import type { Engine } from "./engine.ts";
-import { oneAtATime, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
 /** A route that begins with a wait starts by itself, this many frames after a restart. */
 const COUNT_IN = 24;

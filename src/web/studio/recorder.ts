@@ -28,15 +28,16 @@ export function record(session: Session, player: Player, opening: string[], stop
     },
   );
   // The screen follows each result, since on a slow machine the engine may never catch up with the keys.
-  session.on("played", () => {
-    if (signal.aborted || session.played?.id !== id) return;
+  const follow = () => {
+    if (session.played?.id !== id) return;
     if (player.last < player.reach) {
       recording.abort();
       frames.length = player.last;
       write();
     }
     player.seek(player.last);
-  });
+  };
+  session.on("played", follow, signal);
   const stop = ({ target }: Event) => target === stopButton || recording.abort();
   for (const type of ["blur", "pointerdown", "focusin", "drop", "paste"]) addEventListener(type, stop, { signal });
   addEventListener("keydown", ({ key }) => key === "Escape" && recording.abort(), { signal });

@@ -1,9 +1,10 @@
 // The reports on the user's levels. Checking a level again adds a revision, and each knows what it came from.
 
+import { oneAtATime } from "../common/one-at-a-time.ts";
 import type { Atlas, Basis, Draft, Report } from "../types.ts";
 import { whyOutdated } from "./freshness.ts";
 import { nameFor, type Revision } from "./records.ts";
-import { oneAtATime, type Session } from "./session.ts";
+import type { Session } from "./session.ts";
 
 export type Check = "playtest" | "audit";
 

@@ -1,5 +1,6 @@
 // What every part of the studio shares: the stored work, the strat that is open, and how it plays.
 
+import { oneAtATime } from "../common/one-at-a-time.ts";
 import { Scenery } from "../common/scenery.ts";
 import type { Basis, Draft, Example, Judgement, Problem, Runs, Setting } from "../types.ts";
 import { Cancelled, Engine, messageOf } from "./engine.ts";
@@ -28,24 +29,8 @@ interface Events {
   opening: [];
 }
 
-/** Calls that come while `work` is under way share a single further run of it. */
-export function oneAtATime(work: () => Promise<unknown>): () => Promise<void> {
-  let running: Promise<void> | undefined;
-  let isWanted = false;
-  const catchUp = async () => {
-    while (isWanted) {
-      isWanted = false;
-      await work();
-    }
-    running = undefined;
-  };
-  return () => {
-    isWanted = true;
-    running ??= catchUp();
-    return running;
-  };
-}
-
+/** Comparing the versions waits for a pause this long in the edits, so that it takes no core from a redraw. */
+const JUDGING_DELAY_MILLISECONDS = 120;
 const NO_DRAFT: Draft = { setup: "", inputs: "" };
 export const FIRST_EXAMPLE = "example:hidden-halo";
 
@@ -68,10 +53,11 @@ export class Session {
   /** While the inputs cannot be read, these two are of the last that could. */
   runs: Runs | null = null;
   judgement: Judgement | null = null;
-  #listeners: { [Name in keyof Events]?: ((...details: Events[Name]) => void)[] } = {};
+  #events = new EventTarget();
   /** Explaining where versions differ can take many replays, so it has an engine of its own, and no redraw waits for it. */
   #judging = this.newEngine();
   #unjudged: Draft | undefined;
+  #judgingTimer: ReturnType<typeof setTimeout> | undefined;
   #playLatest = oneAtATime(() => this.#play().catch((error) => this.complain(error)));
   #judgeLatest = oneAtATime(() => this.#judge().catch((error) => this.complain(error)));
   #files = "";
@@ -97,13 +83,13 @@ export class Session {
     return new Engine(() => this.files.forEngine());
   }
 
-  on<Name extends keyof Events>(name: Name, listener: (...details: Events[Name]) => void): void {
-    this.#listeners[name] ??= [];
-    this.#listeners[name].push(listener);
+  on<Name extends keyof Events>(name: Name, listener: (...details: Events[Name]) => void, signal?: AbortSignal): void {
+    const call = (event: Event) => listener(...(event as CustomEvent<Events[Name]>).detail);
+    this.#events.addEventListener(name, call, signal && { signal });
   }
 
-  emit<Name extends keyof Events>(name: Name, ...details: Events[Name]): void {
-    for (const listener of this.#listeners[name] ?? []) listener(...details);
+  emit<Name extends keyof Events>(name: Name, ...detail: Events[Name]): void {
+    this.#events.dispatchEvent(new CustomEvent(name, { detail }));
   }
 
   complain(error: unknown): void {
@@ -174,7 +160,8 @@ export class Session {
     if (runs || changed.some((part) => part !== "inputs")) {
       [this.runs, this.#unjudged] = [runs, runs ? draft : undefined];
       if (!runs || changed.includes("level")) this.judgement = null;
-      this.#judgeLatest();
+      clearTimeout(this.#judgingTimer);
+      this.#judgingTimer = setTimeout(this.#judgeLatest, JUDGING_DELAY_MILLISECONDS);
     }
     if (setting && this.strats.get(id)) {
       const { level, room } = setting;

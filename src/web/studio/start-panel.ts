@@ -137,9 +137,9 @@ export class StartPanel {
     }
     this.#map?.view.choose(setting?.room ? scenery?.room(setting.room) : undefined);
     const { offered = [], chosen = null } = setting?.starts ?? {};
-    const byHand = make("option", { value: BY_HAND, disabled: true }, "Where you placed the player");
-    fill(this.#from, byHand, ...offered.map(([name, line]) => option(line, name)));
-    this.#from.value = chosen ?? BY_HAND;
+    const starts = offered.map(([name, line]): [string, string] => [line, name]);
+    setOptions(this.#from, [[BY_HAND, "Where you placed the player"], ...starts], chosen ?? BY_HAND);
+    this.#from.options[0]?.toggleAttribute("disabled", true);
     setText(this.#x, String(setting?.at?.[0] ?? ""));
     setText(this.#y, String(setting?.at?.[1] ?? ""));
     this.#flipped.input.checked = setting?.flipped ?? false;

@@ -117,8 +117,7 @@ export class StratTab {
     if (!this.#written) return;
     this.#timeline.follow(cursor);
     this.#written = rewritten(this.#written, this.#timeline.frames);
-    await this.#session.edit({ inputs: this.#written.text }, gesture);
-    this.player.seek(cursor);
+    await this.player.seekOnceShown(cursor, this.#session.edit({ inputs: this.#written.text }, gesture));
   }
 
   #startRecording(): void {

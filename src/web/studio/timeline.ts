@@ -1,6 +1,7 @@
 // The inputs as a piano roll: a row for each key, and a column for each frame.
 
-import { clamp, make, pen } from "../common/dom.ts";
+import { clamp, make, pen, widthOf } from "../common/dom.ts";
+import { oneAtATime } from "../common/one-at-a-time.ts";
 import type { Press, TrickSpan } from "../types.ts";
 import { KEYS, spell } from "./keys.ts";
 
@@ -63,7 +64,7 @@ export class Timeline {
   }
 
   get #columns(): number {
-    return Math.max(1, Math.floor((this.element.clientWidth - LABELS) / COLUMN));
+    return Math.max(1, Math.floor((widthOf(this.element) - LABELS) / COLUMN));
   }
 
   /** Moves the cursor, and scrolls to it unless the pointer is at work. */
@@ -139,9 +140,15 @@ export class Timeline {
     event.preventDefault();
   }
 
-  draw(): void {
+  /** An edit asks for this several times, and gets one drawing before the page is next shown. */
+  draw = oneAtATime(
+    () => this.#paint(),
+    () => new Promise(requestAnimationFrame),
+  );
+
+  #paint(): void {
     const canvas = this.element;
-    [canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, HEIGHT * devicePixelRatio];
+    [canvas.width, canvas.height] = [widthOf(canvas) * devicePixelRatio, HEIGHT * devicePixelRatio];
     const context = pen(canvas);
     const paint = (colour: string, x: number, y: number, w: number, h: number) => {
       context.fillStyle = colour;

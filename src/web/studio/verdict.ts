@@ -4,7 +4,7 @@ import { box, button, clamp, facts, fill, hint, make } from "../common/dom.ts";
 import type { Player } from "../common/player.ts";
 import type { Judgement } from "../types.ts";
 import { option } from "./controls.ts";
-import { ResultBox } from "./freshness.ts";
+import { markState, ResultBox } from "./freshness.ts";
 import type { Session } from "./session.ts";
 
 function divergenceCard(
@@ -35,7 +35,7 @@ export function verdictOf(session: Session, player: Player): { headline: HTMLEle
     const why =
       isPlayed && problem && runs ? "Out of date: the inputs changed, and cannot be read." : isJudged ? "" : undefined;
     answer.textContent = problem ? "This cannot be played yet." : (judgement?.headline ?? "Comparing the versions…");
-    answer.dataset.state = why === undefined ? "checking" : "current";
+    markState(answer, why === undefined ? "checking" : "current");
     title.textContent = session.setting?.title ?? "";
     details.mark(why);
     if (judgement === shown) return;

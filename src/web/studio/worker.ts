@@ -1,4 +1,4 @@
-// Runs an engine off the page's thread. The page sends a message only once the last has been answered.
+// Runs an engine off the page's thread.
 
 import { startEngine } from "./wasm.ts";
 

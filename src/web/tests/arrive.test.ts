@@ -95,7 +95,7 @@ test("the source's ZIP, a save, a movie, a level zip and a sheet are each taken 
   await drop(page, { "art.png": ours("spritesheets/sprites.png") });
   await press(page, "The sheet for normal play");
   await sees(page, "Sheet on 2.0, 2.1, 2.2, 2.3, 2.4: art.png");
-  assert.ok((await screens(page).count()) > 0);
+  await screens(page).first().waitFor();
 });
 
 test("a strat that comes before its level waits for it", async (t) => {

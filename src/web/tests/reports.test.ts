@@ -9,6 +9,7 @@ import {
   DATA_ZIP,
   desk,
   download,
+  eventually,
   LEVEL,
   pictureOf,
   press,
@@ -33,7 +34,9 @@ test("a diff opens on the pixel to blame, and its address follows the frame", as
   await page.waitForURL(/#item=1&frame=7&zoom$/);
   const linked = await visit(t, page.url());
   await sees(linked, "Frame 7 of 52: RF");
-  assert.equal(await pictureOf(screens(linked).first()), await pictureOf(screens(page).first()));
+  await eventually(async () =>
+    assert.equal(await pictureOf(screens(linked).first()), await pictureOf(screens(page).first())),
+  );
 });
 
 test("any frame of a long run is where the command line has it", async (t) => {
@@ -112,7 +115,7 @@ test("Back and Forward change the view, and a link keeps ghosts, hitboxes and th
   const link = await page.evaluate(() => navigator.clipboard.readText());
   assert.match(link, /^report.html#item=\d&frame=(39|4\d)&ghosts&art&play$/);
   const linked = await visit(t, `${pathToFileURL(desk).href}/${link.replace("&play", "")}`);
-  await sees(linked, "Every version");
+  await sees(linked.locator(".screens"), "Every version");
   await sees(linked, /Frame (39|4\d) of 52/);
   assert.equal(await linked.getByRole("checkbox", { name: "Hitboxes" }).isChecked(), false);
 });
@@ -166,8 +169,9 @@ test("an audit zooms to the enemy, on a frame on which the versions differ, and 
   shell("v6hit examples --copy-to copies");
   const page = await report(t, "audit copies/rooms/hidden-halo.room --on 2.0,2.2");
   await page.getByRole("checkbox", { name: "Zoom" }).check();
-  await page.waitForTimeout(300);
-  assert.notEqual(await pictureOf(screens(page).first()), await pictureOf(screens(page).last()));
+  await eventually(async () =>
+    assert.notEqual(await pictureOf(screens(page).first()), await pictureOf(screens(page).last())),
+  );
   const commands = await page.locator("code").allInnerTexts();
   assert.doesNotMatch(await page.locator("main").innerText(), /sheet bake/);
   assert.match(shell(commands[0] ?? "").stderr, /every enemy is the same on every version/);

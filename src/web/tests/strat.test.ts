@@ -7,6 +7,7 @@ import {
   DATA_ZIP,
   drop,
   EXAMPLE,
+  eventually,
   hasValue,
   inputsOf,
   pictureOf,
@@ -95,7 +96,6 @@ test("the pixel to blame is magnified, with the hidden pixels shown on the versi
   const page = await visit(t);
   await press(page, "Zoom to the pixel");
   await sees(page, "Frame 39 of 52");
-  await page.waitForTimeout(200);
   const colourAt = (index: number, dx: number, dy: number) =>
     screens(page)
       .nth(index)
@@ -106,7 +106,9 @@ test("the pixel to blame is magnified, with the hidden pixels shown on the versi
         },
         [dx, dy],
       );
-  assert.deepEqual([await colourAt(0, 0, 0), await colourAt(1, 0, 0)], ["255,255,255,255", "86,180,233,255"]);
+  await eventually(async () =>
+    assert.deepEqual([await colourAt(0, 0, 0), await colourAt(1, 0, 0)], ["255,255,255,255", "86,180,233,255"]),
+  );
   assert.notEqual(await colourAt(0, 4, 0), "0,0,0,255");
   assert.equal(await colourAt(1, 4, 0), "0,0,0,255");
 
@@ -115,7 +117,7 @@ test("the pixel to blame is magnified, with the hidden pixels shown on the versi
   await sees(page, "Frame 40 of 52");
   assert.notEqual(await pictureOf(screens(page).nth(1)), before);
   await page.keyboard.press("g");
-  await sees(page, "Every version");
+  await sees(page.locator(".screens"), "Every version");
   assert.equal(await screens(page).count(), 1);
 });
 

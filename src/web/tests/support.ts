@@ -7,6 +7,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, type TestContext } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { zipSync } from "fflate";
 import type { BrowserContext, BrowserContextOptions, Locator, Page } from "playwright-core";
@@ -95,11 +96,23 @@ export const inputsOf = (page: Page) => page.getByRole("textbox", { name: "Input
 export const screens = (page: Page) => page.locator(".screens canvas").filter({ visible: true });
 export const pictureOf = (canvas: Locator) => canvas.evaluate((element: HTMLCanvasElement) => element.toDataURL());
 
-export async function hasValue(field: Locator, wanted: string | RegExp): Promise<void> {
-  const matches = (value: string) => (typeof wanted === "string" ? value === wanted : wanted.test(value));
-  for (let tries = 0; tries < 600 && !matches(await field.inputValue()); tries++) await field.page().waitForTimeout(50);
-  assert.ok(matches(await field.inputValue()), `${await field.inputValue()} is not ${wanted}`);
+/** Tries a check until it passes, for what the page draws a moment after it is asked to. */
+export async function eventually(check: () => Promise<void>): Promise<void> {
+  for (let tries = 0; tries < 600; tries++) {
+    try {
+      return await check();
+    } catch {
+      await setTimeout(50);
+    }
+  }
+  await check();
 }
+
+export const hasValue = (field: Locator, wanted: string | RegExp) =>
+  eventually(async () => {
+    const value = await field.inputValue();
+    assert.ok(typeof wanted === "string" ? value === wanted : wanted.test(value), `${value} is not ${wanted}`);
+  });
 
 /** Clicks a point of the room on the first screen. */
 export async function clickRoom(page: Page, x: number, y: number): Promise<void> {
