@@ -1,5 +1,12 @@
 //! Spreads independent jobs over the front end's threads. A build without the command line has none.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// A panic on another thread ends the command anyway, so a lock that it held is simply taken.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// `work` of each item, in order.
 pub(crate) fn map<T: Send, R: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(T) -> R + Sync + Send) -> Vec<R> {
     map_if(true, items, work)
@@ -14,17 +21,22 @@ pub(crate) fn map_if<T: Send, R: Send>(
 ) -> Vec<R> {
     #[cfg(feature = "cli")]
     if is_worth_threads {
-        use rayon::prelude::*;
-        // Rayon splits the items by recursion, so a large result or a large inlined job would fill the stack.
-        #[inline(never)]
-        fn boxed<T, R>(work: &impl Fn(T) -> R, item: T) -> Box<R> {
-            Box::new(work(item))
-        }
-        let results: Vec<_> =
-            Vec::from_iter(items).into_par_iter().with_max_len(1).map(|item| boxed(&work, item)).collect();
-        return results.into_iter().map(|result| *result).collect();
+        let jobs: Vec<Mutex<(Option<T>, Option<R>)>> =
+            items.into_iter().map(|it| Mutex::new((Some(it), None))).collect();
+        for_each_index(jobs.len(), &|index| {
+            let (item, result) = &mut *lock(&jobs[index]);
+            *result = item.take().map(&work);
+        });
+        return jobs.iter().filter_map(|job| lock(job).1.take()).collect();
     }
     items.into_iter().map(work).collect()
+}
+
+/// Rayon splits by recursion. Jobs behind a pointer keep large results off its stack, and it is compiled only once.
+#[cfg(feature = "cli")]
+fn for_each_index(count: usize, job: &(dyn Fn(usize) + Sync)) {
+    use rayon::prelude::*;
+    (0..count).into_par_iter().with_max_len(1).for_each(job);
 }
 
 /// Runs `work` on one of the shared threads, where handing out a job does not put the caller to sleep.

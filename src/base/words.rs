@@ -37,9 +37,17 @@ pub(crate) fn ranges(numbers: &[u16]) -> String {
 
 /// The values that share each key, in the order first met.
 pub(crate) fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    grouped_by(pairs, K::eq)
+}
+
+/// The same, for keys that `are_alike` tells apart. Each group has the first of its keys.
+pub(crate) fn grouped_by<K, V>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+    are_alike: impl Fn(&K, &K) -> bool,
+) -> Vec<(K, Vec<V>)> {
     let mut groups: Vec<(K, Vec<V>)> = Vec::new();
     for (key, value) in pairs {
-        match groups.iter_mut().find(|(known, _)| *known == key) {
+        match groups.iter_mut().find(|(known, _)| are_alike(known, &key)) {
             Some((_, values)) => values.push(value),
             None => groups.push((key, vec![value])),
         }

@@ -7,7 +7,7 @@ pub(crate) mod store;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::{fs, io};
 
 use walkdir::WalkDir;
@@ -15,6 +15,7 @@ use walkdir::WalkDir;
 use crate::base::error::{Error, Result, bail};
 use crate::base::files::{self, EntryKind, Files, Place, Storage, Stream};
 use crate::base::limits;
+use crate::base::parallel::lock;
 use crate::game::level::Level;
 
 /// One command's use of the disk. It knows that command's inputs, so that no output can replace one.
@@ -45,7 +46,7 @@ impl Disk {
     }
 
     fn used(&self) -> MutexGuard<'_, Used> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

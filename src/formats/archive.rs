@@ -2,12 +2,13 @@
 
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use zip::ZipArchive;
 
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::files::{self, EntryKind, Files, Place, Storage, Stream, Tree};
+use crate::base::parallel::lock;
 use crate::base::{kind, limits, text};
 
 struct Archive {
@@ -77,7 +78,7 @@ impl Storage for Archive {
     }
 
     fn open(&self, file: &Path) -> Result<Box<dyn Stream>> {
-        let mut zip = self.zip.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut zip = lock(&self.zip);
         let entry = zip.by_index(*self.entries.get(file)?).map_err(damaged)?;
         let size = entry.size();
         if size > limits::FILE_BYTES {

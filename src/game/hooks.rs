@@ -24,7 +24,7 @@ pub(crate) trait Hooks {
 
     /// A script or a cutscene is about to do something.
     #[inline]
-    fn note_interference(&mut self, _deed: Interference) {}
+    fn note_interference(&mut self, _interference: Interference) {}
 
     /// The player's cell for this frame has just been chosen.
     #[inline]

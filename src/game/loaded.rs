@@ -1,7 +1,7 @@
 //! A level as one target plays it: the fixed data that any number of states share.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -21,6 +21,7 @@ use super::world::{EntityState, StageId, ThingId, World};
 use crate::base::error::quoted;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::limits;
+use crate::base::parallel::lock;
 use crate::pixel::collide::Collider;
 
 /// The stage of a room that the level does not hold.
@@ -206,7 +207,7 @@ impl LoadedLevel {
             return Some((stage, (old.own_things + index) as u16));
         }
         let index = room.things.len() as u16;
-        let mut extensions = self.extensions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut extensions = lock(&self.extensions);
         let known = extensions.of.get(&stage).into_iter().flatten();
         if let Some(&known) = known.into_iter().find(|&&known| self.room(known).things.last() == Some(&thing)) {
             return Some((known, index));

@@ -22,9 +22,10 @@ use crate::pixel::{Rgba, Rounding};
 /// Seeded, so that every run tests the same cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try others.
 pub(crate) fn cases(cases: u32) -> ProptestConfig {
     let config = ProptestConfig { failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() };
+    let multiple: u32 = std::env::var("V6HIT_MORE_CASES").map_or(1, |multiple| multiple.parse().unwrap());
     let is_set = |name| std::env::var_os(name).is_some();
     ProptestConfig {
-        cases: if is_set("PROPTEST_CASES") { config.cases } else { cases },
+        cases: if is_set("PROPTEST_CASES") { config.cases } else { cases * multiple },
         rng_seed: if is_set("PROPTEST_RNG_SEED") { config.rng_seed } else { RngSeed::Fixed(6) },
         ..config
     }

@@ -108,14 +108,16 @@ pub(crate) fn explanation(parting: &Divergence) -> Vec<String> {
     }
 }
 
-pub(crate) fn summary(diff: &Diff) -> &'static str {
-    match (diff.same, diff.same_outcome) {
-        (true, _) if diff.results.len() == 1 => "Only one version was played.",
+pub(crate) fn summary(diff: &Diff) -> String {
+    if let [only] = &diff.results[..] {
+        return format!("On {}: {} on frame {}.", only.target, only.outcome, only.frame);
+    }
+    String::from(match (diff.same, diff.same_outcome) {
         (true, _) => "Every version plays the same, frame for frame.",
         (false, true) if diff.causes.is_empty() => "The outcome is the same on every version, but the runs are not.",
         (false, true) => "The outcome is the same on every version, but not where or how it comes.",
         (false, false) => "The outcome depends on the version.",
-    }
+    })
 }
 
 pub(crate) fn text(diff: &Diff) -> Terminal {

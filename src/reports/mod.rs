@@ -11,7 +11,7 @@ pub(crate) mod picture;
 pub(crate) mod playtest;
 pub(crate) mod sheet;
 pub(crate) mod survey;
-mod ways;
+pub(crate) mod ways;
 pub(crate) mod window;
 
 pub(crate) mod port;

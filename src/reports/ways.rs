@@ -9,6 +9,12 @@ use crate::tools::solve::solution::{Solution, Way};
 /// A way with more changes to time than this has only its tightest listed.
 const MOST_CHANGES: usize = 24;
 
+/// Such as `The safe, fast and fastest way on 2.2`.
+pub(crate) fn title(mut names: Vec<&str>, targets: &str) -> String {
+    let last = names.pop().unwrap_or_default();
+    format!("The {}{}{last} way on {targets}", list(&names), if names.is_empty() { "" } else { " and " })
+}
+
 /// What a solution's route is, or why it has none, if it was made for a person.
 pub(super) fn detail(result: &Solution) -> Option<String> {
     let (wish, own) = (result.wish?, result.ways.iter().find(|way| Some(&way.inputs) == result.inputs.as_ref()));
@@ -54,12 +60,7 @@ pub(super) fn text(out: &mut Terminal, results: &[Solution]) {
     out.table(&["", "way", "time", "odds", "95% interval", "with its deaths", "tightest window"], rows);
     for (ways, targets) in &groups {
         for (_, alike) in grouped(ways.iter().map(|way| (&way.inputs, way))) {
-            let names: Vec<&str> = alike.iter().map(|way| way.name).collect();
-            out.heading(format!(
-                "The {} way on {}",
-                names.join(" and ").replace("safe and fast and", "safe, fast and"),
-                list(targets)
-            ));
+            out.heading(title(alike.iter().map(|way| way.name).collect(), &list(targets)));
             lesson(out, alike[0]);
         }
     }

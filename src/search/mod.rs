@@ -134,6 +134,9 @@ async fn prove(
     }
     // The best route with no death is far easier to find, and is then the one for a death warp to beat.
     if context.problem.allows_deaths {
+        if storyless.is_some() {
+            Prover::new(&context).bound_by_distance().await?;
+        }
         let narrowest = storyless.as_ref().unwrap_or(&context);
         Prover::new(narrowest).bound_by_relaxation().await?;
         Prover::new(&Arc::new(narrowest.without_deaths())).run().await?;

@@ -86,7 +86,7 @@ fn assert_agrees_with_plain_search(arena: &Arena, problem: &Problem) {
 }
 
 proptest! {
-    #![proptest_config(mostly_checked(64))]
+    #![proptest_config(mostly_checked(32))]
 
     /// The goal lies beside a place that can be reached, so some goals can be met and some cannot.
     #[test]

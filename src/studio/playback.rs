@@ -7,6 +7,7 @@ use rustc_hash::FxHasher;
 use super::setup::Setup;
 use crate::base::error::Result;
 use crate::base::parallel;
+use crate::base::words::grouped_by;
 use crate::game::keys::Inputs;
 use crate::game::target::Target;
 use crate::game::{LoadedLevel, State};
@@ -32,14 +33,8 @@ struct Screen {
 impl Playback {
     /// Versions share a screen when their runs look the same, and they collide by the same pixels.
     pub fn load(&mut self, Setup { scenario, targets, .. }: &Setup, inputs: Inputs) -> Result<Runs> {
-        let mut distinct: Vec<(LoadedLevel, Vec<&Target>)> = Vec::new();
-        for target in targets {
-            let loaded = scenario.loaded(target)?;
-            match distinct.iter_mut().find(|(known, _)| known.plays_as(&loaded)) {
-                Some((_, alike)) => alike.push(target),
-                None => distinct.push((loaded, vec![target])),
-            }
-        }
+        let loaded: Result<Vec<_>> = targets.iter().map(|target| Ok((scenario.loaded(target)?, target))).collect();
+        let distinct = grouped_by(loaded?, LoadedLevel::plays_as);
         let play = |(loaded, alike): (LoadedLevel, Vec<_>)| -> Result<_> {
             Ok((Screen::play(Run::new(scenario, &loaded)?, alike[0], loaded, &inputs), alike))
         };

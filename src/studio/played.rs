@@ -138,10 +138,9 @@ pub(super) fn judge(setup: &Setup) -> Result<Judgement> {
         headline: reports::diff::headline(parting),
         why: reports::diff::explanation(parting).join(" "),
     });
-    let (headline, verdicts) = match (diff.inputs.len(), &diff.results[..]) {
-        (0, _) => ("Type some inputs, or play it yourself.".into(), Vec::new()),
-        (_, [only]) => (format!("On {}: {} on frame {}.", only.target, only.outcome, only.frame), verdict_rows(&diff)),
-        _ => (reports::diff::summary(&diff).replace("target", "version"), verdict_rows(&diff)),
+    let (headline, verdicts) = match diff.inputs.len() {
+        0 => ("Type some inputs, or play it yourself.".into(), Vec::new()),
+        _ => (reports::diff::summary(&diff), verdict_rows(&diff)),
     };
     let sources = Sources::new(&diff.provenance, &setup.targets).without_flags();
     // The run that lasts longest has the most to show.

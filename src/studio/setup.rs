@@ -163,15 +163,11 @@ fn settled(open: &OpenFiles, strat: Strat) -> Result<Strat> {
         }
         bail!("This strat is for {name}. Drop that file in.");
     };
-    let sprites = match strat.sprites.as_deref().map(|path| (path, find(path))) {
-        Some((path, None)) if !path.ends_with("data.zip") && !may_be_the_source(path) => {
-            bail!("This strat collides by {}. Drop that file in, or choose another sheet.", path.display())
-        }
-        // Any copy of the stock sheets will do.
-        found => found.and_then(|(_, found)| found),
-    };
-    if let Some(sheet) = strat.sheets.iter().flatten().find(|sheet| find(sheet).is_none()) {
+    // Any copy of the stock sheets will do.
+    let own_sprites = strat.sprites.iter().filter(|path| !path.ends_with("data.zip") && !may_be_the_source(path));
+    if let Some(sheet) = own_sprites.chain(strat.sheets.iter().flatten()).find(|sheet| find(sheet).is_none()) {
         bail!("This strat collides by {}. Drop that file in, or choose another sheet.", sheet.display());
     }
+    let sprites = strat.sprites.as_deref().and_then(find);
     Ok(Strat { level, sprites, ..strat.with_paths(|path| find(path).unwrap_or_else(|| path.into())) })
 }

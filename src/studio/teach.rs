@@ -143,11 +143,7 @@ impl Crossing {
                 .chain(practice::cues(&way.changes));
             let (title, inputs, sprites) = (String::new(), Some(way.inputs.clone()), sheet.clone());
             Ok(TaughtWay {
-                title: format!(
-                    "The {} way on {}",
-                    names.collect::<Vec<_>>().join(" and ").replace("safe and fast and", "safe, fast and"),
-                    list(found_on)
-                ),
+                title: reports::ways::title(names.collect(), &list(found_on)),
                 odds: format!("{} make it", odds::percent(way.chance.share())),
                 is_likely: way.chance.share() >= FAST_ODDS,
                 summary: format!(

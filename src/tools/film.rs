@@ -238,7 +238,7 @@ impl Film {
     /// One film for each way that the targets of a diff play.
     pub fn of_diff(scenario: &Scenario, diff: &Diff) -> Result<Vec<Self>> {
         if diff.results.iter().any(|result| result.frame as usize > LONGEST) {
-            bail!("pictures and pages show at most {LONGEST} frames, so choose fewer (--range)");
+            bail!("an animation or a page shows at most {LONGEST} frames, so choose fewer (--range)");
         }
         let mut films = Vec::new();
         for result in &diff.results {

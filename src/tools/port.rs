@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::base::error::{Result, bail};
+use crate::base::words::grouped_by;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::player::Player;
 use crate::game::target::Target;
@@ -195,10 +196,8 @@ impl Port {
             );
         }
 
-        let is_first_of_its_kind =
-            |&(index, loaded): &(usize, &LoadedLevel)| !rulesets[..index].iter().any(|other| other.plays_as(loaded));
-        let distinct: Vec<&LoadedLevel> =
-            rulesets.iter().enumerate().filter(is_first_of_its_kind).map(|(_, loaded)| loaded).collect();
+        let alike = grouped_by(rulesets.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
+        let distinct: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
         let (worlds, numbers, seen, avoided) = Default::default();
         let (scratch, has_goal) = (scenario.begin(distinct[0])?, success.goal.is_some());
         let mut porter = Porter {

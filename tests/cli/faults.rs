@@ -1,6 +1,7 @@
 //! Small inputs that once got a false answer, from `tests/faults`, and defaults that once lost work.
 
 use serde_json::{Value, json};
+use v6hit::{Level, Point, Request, RoomPos, Scenario, Solver};
 
 use crate::support::{Desk, ENEMY, OUR_SHEETS, Output, conveyor_trap, level, repository};
 
@@ -26,8 +27,13 @@ fn solve_follows_scripts_as_ved_saves_them() {
 
 #[test]
 fn a_terminal_that_only_talks_can_be_needed() {
-    let output = on_2_4("solve", "text-terminal.room", "--to-rect 140,0,300,240 --max-frames 124 --time-limit 30");
-    assert!(output.exits(0).column("inputs")[0].as_str().unwrap().contains('E'));
+    // No proof ends this search, so it is stopped at its first route.
+    let level = Level::open(repository("tests/faults/text-terminal.room")).unwrap();
+    let scenario = Scenario::new(level).with_sprites("example:spritesheets").unwrap();
+    let request = Request::to_area(RoomPos::new(0, 0), Point::new(140, 0), Point::new(300, 240)).max_frames(124);
+    let mut solver = Solver::new(&scenario, &"2.4".parse().unwrap(), &request).unwrap();
+    while solver.best().is_none() && !solver.advance(1) {}
+    assert!(solver.best().unwrap().to_string().contains('E'));
 }
 
 #[test]
@@ -96,7 +102,7 @@ fn audit_sees_what_scripts_make_and_a_giant_player() {
 
 #[test]
 fn a_crewmate_whom_a_save_has_rescued_is_not_missed() {
-    let save = format!("--from-save '{}'", repository("tests/faults/saved.vvv").display());
+    let save = format!("--time-limit 2 --from-save '{}'", repository("tests/faults/saved.vvv").display());
     let output = on_2_4("playtest", "saved.zip", &save);
     assert_eq!(output.json()["results"][0]["crewmates"][0]["reachable"], "yes");
     assert!(!output.out.contains("at 76,177"), "{}", output.out);
@@ -128,7 +134,7 @@ fn a_verdict_names_what_it_rests_on() {
 
 #[test]
 fn every_table_of_2_2_is_checked() {
-    ask("playtest", "long-text.zip", "--on 2.2,2.4")
+    ask("playtest", "long-text.zip", "--on 2.2,2.4 --time-limit 1")
         .exits(1)
         .says("on 2.2 Line 1 of script `a` has 45 lines in one text box");
     let entity = |kind: u8, x: usize, text: &str| {

@@ -74,7 +74,7 @@ fn a_route_is_improved_whole_or_in_part() {
         .says("optimal 24 frames, 19 fewer than the given route")
         .says("0,0 43 24 19");
     let part =
-        desk.run(&format!("solve a.room --on 2.4 --improve {slow} --between 1..12 --time-limit 10 --format json"));
+        desk.run(&format!("solve a.room --on 2.4 --improve {slow} --between 1..12 --time-limit 3 --format json"));
     assert_eq!(part.exits(0).column("inputs"), json!(["10R 10 20R"]));
     desk.run(&format!("solve a.room --on 2.4 --improve {slow} --to-rect 290,0,300,240"))
         .refuses("never reaches room 0,0");

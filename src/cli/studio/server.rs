@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
@@ -16,6 +16,7 @@ use tiny_http::{Header, Method, Request, Response};
 use super::given::Given;
 use crate::base::error::{Error, Result, bail};
 use crate::base::limits;
+use crate::base::parallel::lock;
 use crate::disk::store::Store;
 use crate::studio::{Host, Progress, Studio};
 
@@ -57,10 +58,6 @@ pub(super) struct Server {
     store: Store,
     /// A stopped engine stays as `None`, so that a request which comes late cannot start it again.
     engines: Mutex<HashMap<String, Option<Arc<Engine>>>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn json(value: &impl Serialize) -> Result<Vec<u8>> {

@@ -1,9 +1,10 @@
 //! Chooses the sheet for each target, among the user's, the level's and the game's.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::base::error::{Error, Result};
 use crate::base::files::Place;
+use crate::base::parallel::lock;
 use crate::game::level::Level;
 use crate::game::physics::Engine;
 use crate::game::target::Target;
@@ -73,7 +74,7 @@ impl Sheets {
 
     /// Each file is decoded once, so targets that share a file share one sheet.
     pub fn open(&self, file: &Place) -> Result<Arc<Sheet>> {
-        let mut decoded = self.decoded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut decoded = lock(&self.decoded);
         if let Some((_, sheet)) = decoded.iter().find(|(known, _)| known == file) {
             return Ok(sheet.clone());
         }

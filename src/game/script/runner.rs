@@ -15,7 +15,7 @@ use crate::game::story::screen::Fade;
 use crate::game::world::World;
 
 /// From 2.3 on, the game stops a script after this many commands on one frame.
-const COMMANDS_A_FRAME: u32 = 32_768;
+pub(super) const COMMANDS_A_FRAME: u32 = 32_768;
 /// 2.2 stops none. We give up here on one that is not yet proved to go round for ever.
 const OUR_PATIENCE: u32 = 1 << 18;
 /// The lines that 2.2 has room for.

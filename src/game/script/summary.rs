@@ -15,6 +15,7 @@ use super::command::{Command, Test};
 use super::effects::Effects;
 use super::line::{Host, run_line};
 use super::program::Program;
+use super::runner::COMMANDS_A_FRAME;
 use super::state::{RunningScript, ScriptId, WordId};
 use super::words::WORDS;
 use crate::base::geometry::RoomPos;
@@ -297,6 +298,18 @@ fn when(holds: bool, effects: Effects) -> Effects {
     if holds { effects } else { Effects::empty() }
 }
 
+/// For each node of a graph, whether it leads to a loop. Those are left once all that lead nowhere are taken away.
+fn ends_in_a_loop(mut ways_on: Vec<usize>, sources: &[Vec<usize>]) -> Vec<bool> {
+    let mut pending: Vec<usize> = (0..ways_on.len()).filter(|&node| ways_on[node] == 0).collect();
+    while let Some(node) = pending.pop() {
+        for &source in &sources[node] {
+            ways_on[source] -= 1;
+            pending.extend((ways_on[source] == 0).then_some(source));
+        }
+    }
+    ways_on.into_iter().map(|left| left > 0).collect()
+}
+
 impl<'a> Summary<'a> {
     pub fn new(level: &Level, program: &'a Program) -> Self {
         let all_scripts = || (0..=level.scripts.len() as u32).map(ScriptId);
@@ -351,16 +364,9 @@ impl<'a> Summary<'a> {
             }
         }
         let (sources, mut seen, mut found) = (self.sources(), FixedBitSet::with_capacity(tests.len()), Vec::new());
-        // Taking away the blocks that lead nowhere, again and again, leaves those that lead to a loop.
-        let mut ways_on: Vec<usize> = self.blocks.iter().map(|block| block.next.len()).collect();
-        let mut pending: Vec<usize> = (0..tests.len()).filter(|&block| ways_on[block] == 0).collect();
-        while let Some(block) = pending.pop() {
-            for &source in &sources[block] {
-                ways_on[source] -= 1;
-                pending.extend((ways_on[source] == 0).then_some(source));
-            }
-        }
-        pending.extend((0..tests.len()).filter(|&it| ways_on[it] > 0 || self.blocks[it].effects.intersects(effects)));
+        let leads_to_a_loop = ends_in_a_loop(self.blocks.iter().map(|block| block.next.len()).collect(), &sources);
+        let matters = |&block: &usize| leads_to_a_loop[block] || self.blocks[block].effects.intersects(effects);
+        let mut pending: Vec<usize> = (0..tests.len()).filter(matters).collect();
         while let Some(block) = pending.pop() {
             if !seen.put(block) {
                 let flags =
@@ -372,6 +378,21 @@ impl<'a> Summary<'a> {
             }
         }
         found
+    }
+
+    /// For each visit, whether the next one is the next line, and runs on the same frame unless this one waits. After a
+    /// loop that is not certain, since the game may stop a script between any two lines.
+    pub fn runs_straight_on(&self) -> Vec<bool> {
+        let next: Vec<Vec<usize>> = self.blocks.iter().map(|it| it.next.iter().map(|next| next.0).collect()).collect();
+        let follows_a_loop = ends_in_a_loop(self.sources().iter().map(Vec::len).collect(), &next);
+        let is_next = |pair: &[Visit]| {
+            (pair[0].block, pair[0].script) == (pair[1].block, pair[1].script)
+                && pair[0].line < pair[1].line
+                && !pair[1].is_last_line
+                && !follows_a_loop[pair[0].block]
+                && self.visits.len() < COMMANDS_A_FRAME as usize
+        };
+        self.visits.windows(2).map(is_next).chain([false]).collect()
     }
 
     /// Gives each block the effects of all that can follow it.

@@ -84,7 +84,7 @@ pub(crate) struct Collider {
 impl Collider {
     /// For any rule but named boxes, which need [`Self::with_boxes`].
     pub fn new(rule: Rule, sheet: Arc<Sheet>, cut: Cut, rounding: Rounding) -> Result<Self> {
-        debug_assert!(!matches!(rule, Rule::Boxes(_)));
+        assert!(!matches!(rule, Rule::Boxes(_)));
         Self::with_boxes(rule, sheet, cut, rounding, BoxSet::default())
     }
 

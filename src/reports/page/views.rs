@@ -81,7 +81,7 @@ pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Re
     let targets: Vec<Target> = diff.results.iter().map(|result| result.target.clone()).collect();
     Ok(Report {
         command: "diff",
-        summary: vec![reports::diff::summary(diff).into()],
+        summary: vec![reports::diff::summary(diff)],
         marks: vec![(Mark::Alert, "versions differ here"), (Mark::Plain, "the run passes through")],
         items: partings.chain(entries).collect(),
         recordings: vec![recording],

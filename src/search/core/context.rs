@@ -4,12 +4,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::budget::Budget;
 use super::problem::{Cursor, Goal, Problem, Status};
 use super::tables::Tables;
-use crate::base::parallel;
+use crate::base::parallel::{self, lock};
 use crate::game::keys::Keys;
 use crate::game::{Event, LoadedLevel};
 
@@ -81,7 +81,7 @@ impl Context {
     }
 
     pub fn best(&self) -> Option<Arc<[Keys]>> {
-        self.whole.as_deref().unwrap_or(self).best.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.whole.as_deref().unwrap_or(self).best).clone()
     }
 
     /// Keeps a route, up to its arrival, if it does arrive, ends as it must and is the shortest yet. Says whether it did.
@@ -91,7 +91,7 @@ impl Context {
         }
         let (frames, status) = self.start.clone().follow(self.loaded(), &self.problem, route);
         self.budget.count(frames, 0);
-        let mut best = self.best.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut best = lock(&self.best);
         let is_better = status == Status::Arrives
             && route[..frames].ends_with(&self.fixed_ending)
             && best.as_ref().is_none_or(|best| frames < best.len());
@@ -128,11 +128,11 @@ impl Context {
     #[cold]
     pub fn avoid(&self, event: Event) {
         if event != Event::MAP_SCREEN {
-            self.avoided.lock().unwrap_or_else(PoisonError::into_inner).insert(event);
+            lock(&self.avoided).insert(event);
         }
     }
 
     pub fn avoided(&self) -> BTreeSet<Event> {
-        self.avoided.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        lock(&self.avoided).clone()
     }
 }

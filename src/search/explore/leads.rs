@@ -2,12 +2,13 @@
 //!
 //! They only decide where the explorer spends its effort.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
 use super::inventory::members;
 use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::parallel::lock;
 use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::world::World;
@@ -37,7 +38,7 @@ impl RoomMap {
         let landmarks = if is_tower { Vec::new() } else { landmarks(loaded, world) };
         let landmarks: Vec<_> = landmarks.into_iter().take(LandmarkSet::BITS as usize).collect();
         let nav_grids = landmarks.iter().map(|_| OnceLock::new()).collect();
-        let layout = (!is_tower).then(|| map.layout(room, &world.progress));
+        let layout = (!is_tower).then(|| map.layout(room, &world.progress, false));
         Self { room, landmarks, layout, nav_grids, parts: Mutex::default() }
     }
 
@@ -56,7 +57,7 @@ impl RoomMap {
     /// The landmarks that a player who could fly would come to from a position.
     fn in_reach_of(&self, loaded: &LoadedLevel, at: Point) -> LandmarkSet {
         let Some(layout) = self.layout.as_ref().filter(|_| COVERED.contains(at)) else { return 0 };
-        let mut parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parts = lock(&self.parts);
         let known = parts.iter().find(|(part, _)| meets(part, Rect::sized(at, 1, 1))).map(|(_, set)| *set);
         known.unwrap_or_else(|| {
             let part = RoomFlood::flying_from(&loaded.level, self.room, layout.clone(), at).visited;

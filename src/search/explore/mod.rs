@@ -11,7 +11,7 @@ pub(crate) mod death_loop;
 pub(crate) mod discoveries;
 pub(crate) mod inventory;
 mod leads;
-mod region;
+pub(crate) mod region;
 mod rollout;
 mod schedule;
 
@@ -32,7 +32,7 @@ use super::core::context::Context;
 use super::core::path::Path;
 use super::core::problem::{Cursor, Goal, Problem, Status};
 use super::core::tables::Tables;
-use super::rooms::doors::LandmarkKind;
+use super::rooms::doors::Landmark;
 use super::rooms::flood::LevelMap;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
@@ -185,7 +185,8 @@ impl Explorer {
         });
         for (index, gains, work, exits, route, trinkets, observer) in turns {
             context.budget.count(work, 0);
-            (self.frames, self.has_arrived) = (self.frames + work as u64, self.has_arrived || route.is_some());
+            self.frames += work as u64;
+            route.is_some().then(|| self.note_arrival());
             self.priorities[index].charge(work, gains);
             observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
             for trinket in trinkets {
@@ -203,6 +204,13 @@ impl Explorer {
                 context.offer(&route.keys());
             }
             self.count_bytes(index);
+        }
+    }
+
+    /// The first arrival changes which leads are worth following.
+    fn note_arrival(&mut self) {
+        if !std::mem::replace(&mut self.has_arrived, true) && self.params.purpose == Purpose::Cover {
+            self.priorities.iter_mut().for_each(|priority| priority.is_stale = true);
         }
     }
 
@@ -290,6 +298,7 @@ impl Explorer {
         context.budget.count(2 * rollout.work, 0);
         self.frames += rollout.work as u64;
         rollout.observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
+        self.found.goals.contains_key(&Objective::Finish).then(|| self.note_arrival());
         self.priorities.iter_mut().for_each(|priority| priority.detour = u32::MAX / 2);
         for (key, save, moves) in stretches {
             let index = self.enter(&key, save, None);
@@ -311,11 +320,11 @@ impl Explorer {
     }
 
     /// What looks within reach, and was never taken at any state of progress. It may name one more than once.
-    pub fn stalls(&self) -> impl Iterator<Item = (RoomPos, LandmarkKind)> {
-        self.regions.iter().flat_map(move |Region { id, leads, .. }| {
+    pub fn stalls(&self) -> impl Iterator<Item = (&Region, Landmark)> {
+        self.regions.iter().flat_map(move |region @ Region { id, leads, .. }| {
             let is_taken = move |landmark| self.regions_in(id.room).any(|other| other.leads.has_taken(landmark));
             let untaken = members(leads.live() & !leads.taken).map(|index| &leads.map.landmarks[index]);
-            untaken.filter(move |landmark| !is_taken(landmark)).map(|landmark| (id.room, landmark.kind))
+            untaken.filter(move |landmark| !is_taken(landmark)).map(move |landmark| (region, *landmark))
         })
     }
 }

@@ -121,12 +121,17 @@ impl Explorer {
         // A finish lies ahead, and anything else may lie behind.
         let may_turn_back = seeks_trinkets || end.is_some();
 
+        // Once the level is won, softlocks are left to find. Whoever has left the most crew behind is likeliest to meet one.
+        let has_no_less_crew = |other: &Region| other.inventory.crew.count_ones() >= inventory.crew.count_ones();
+        let has_least_crew = self.has_arrived && self.regions_in(id.room).all(has_no_less_crew);
         let is_larger =
-            |other: &&Region| is_covering && other.inventory != *inventory && other.inventory.holds(*inventory);
-        let larger = self.regions_in(id.room).filter(is_larger);
+            |Region { inventory: other, .. }: &&Region| is_covering && other != inventory && other.holds(*inventory);
+        let is_alike = |other: &&Region| !has_least_crew || other.inventory.crew == inventory.crew;
+        let larger = self.regions_in(id.room).filter(is_alike).filter(is_larger);
         let scale = |is_dominated: bool| if is_dominated { DOMINATED } else { 1 };
         let is_dominated = larger.clone().next().is_some();
-        let is_unexplored = region.is_fresh() && (!is_covering || self.regions_in(id.room).all(Region::is_fresh));
+        let is_unexplored =
+            region.is_fresh() && (!is_covering || self.regions_in(id.room).filter(is_alike).all(Region::is_fresh));
         let mut best = (if is_unexplored && !is_dominated { 1 } else { NO_LEAD * scale(is_dominated) }, 0);
         for (lead, landmark) in members(leads.live()).map(|lead| (lead, &leads.map.landmarks[lead])) {
             let is_among = |set| leads.map.those(set, |other| other.kind == landmark.kind) != 0;
@@ -151,7 +156,8 @@ impl Explorer {
                     }
                 }
                 LandmarkKind::Checkpoint
-                    if !is_covering || self.regions_in(id.room).any(|other| other.leads.has_taken(landmark)) =>
+                    if !is_covering
+                        || self.regions_in(id.room).filter(is_alike).any(|other| other.leads.has_taken(landmark)) =>
                 {
                     continue;
                 }

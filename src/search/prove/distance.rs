@@ -121,7 +121,7 @@ impl Distance {
                 around.filter(|(_, next)| all.contains(next)).map(from).fold(EntryDepth::ByAFall, EntryDepth::max);
             if token_sources.contains_key(&room) { EntryDepth::Anywhere } else { by_an_edge }
         };
-        let layout = |&room: &RoomPos| (room, Layout::new(&context.tables, room, progress, entry(room)));
+        let layout = |&room: &RoomPos| (room, Layout::new(&context.tables, room, progress, entry(room), false));
         let layouts: BTreeMap<_, _> = context.map(&rooms, layout).into_iter().collect();
         let (memory, legs) = (context.budget.lease(), context.start.leg..=problem.last_leg());
         memory.add(layouts.len() * 2 * size_of::<Layout>());

@@ -183,12 +183,9 @@ impl<'a> Prover<'a> {
             let deadline = context.upper_bound().min(context.lower_bound() + STRIDE);
             let Some(pass) = self.pass(Detail::Position, deadline) else { break };
             let pass = Pass { worlds: &worlds, ..pass };
-            match ForwardPass::new(&pass, context.budget.lease()).earliest(&pass).await? {
-                Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
-                Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
-                    context.raise_lower_bound(frame);
-                    break;
-                }
+            self.take_in(ForwardPass::new(&pass, context.budget.lease()).earliest(&pass).await?, deadline);
+            if context.lower_bound() <= deadline {
+                break;
             }
         }
         Ok(())

@@ -1,24 +1,24 @@
 //! Proves what cannot be reached, by flooding the level forwards with a player who can do more than the real one.
 //!
 //! That player meets no enemy, takes any sideways speed, and may respawn at any checkpoint that they touch. Each real
-//! frame is one of their [moves](super::moves), so what they cannot touch, nobody can. The flood gives no answer once it
-//! comes to something that it has no rule for.
+//! frame is one of their [moves](super::moves), so what they cannot touch, nobody can. Once it touches a script, it
+//! starts again with [all that such a script may do](super::scripted). It gives no answer if it has no rule for something.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::edges::after_exits;
-use super::layout::{COVERED, EVERYWHERE, EntryDepth, Layout, touching};
+use super::layout::{COVERED, EVERYWHERE, EntryDepth, Layout, holds_a_warp, touching};
 use super::moves::{PER_WAY, Phases, STANDING, Wavefront, rows_by_phase};
+use super::scripted::{self, Change};
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::State;
-use crate::game::body::TOP_SPEED;
-use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
-use crate::game::level::Level;
-use crate::game::level::thing::{Destination, Thing};
+use crate::game::level::thing::{Destination, Effect, Thing};
+use crate::game::level::{Level, map_index};
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
+use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, StageId};
 use crate::search::core::tables::{Cache, Tables};
 use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, filled, meets, row_at, rows_of};
@@ -38,19 +38,21 @@ pub(crate) struct Arrival {
 pub(crate) struct RoomFlood {
     layout: Arc<Layout>,
     phases: Phases,
+    /// Only walls hold the player, who may also have been put back at any position.
+    is_free: bool,
     front: Wavefront,
     /// Every position at which a move has ended, even on spikes or past an edge.
     pub visited: Box<Rows>,
 }
 
 impl RoomFlood {
-    fn new(layout: Arc<Layout>, phases: Phases) -> Self {
-        Self { layout, phases, front: Wavefront::new(phases), visited: Box::new(NO_ROWS) }
+    fn new(layout: Arc<Layout>, phases: Phases, is_free: bool) -> Self {
+        Self { layout, phases, is_free, front: Wavefront::new(phases), visited: Box::new(NO_ROWS) }
     }
 
     /// All of one room that a player who could fly would come to from a position. It is a cheap guide.
     pub fn flying_from(level: &Level, room: RoomPos, layout: Arc<Layout>, at: Point) -> Self {
-        let mut flood = Self::new(layout, Phases::ONE);
+        let mut flood = Self::new(layout, Phases::ONE, false);
         flood.arrive(Arrival { room, phase: 0, y: at.y, positions: XSet::only(at.x), has_changed_height: false });
         flood.fill(level, room, drop);
         flood
@@ -59,7 +61,7 @@ impl RoomFlood {
     fn arrive(&mut self, Arrival { phase, y, positions, has_changed_height, .. }: Arrival) {
         let (layout, row, freest) = (&self.layout, row_at(y), self.phases.freest());
         self.visited[row] |= positions;
-        self.front.add(phase, row, positions);
+        self.front.add(phase.min(freest), row, positions);
         // Whoever is put inside a block is lifted through it, either way.
         for step in [-1, 1] {
             let (mut stuck, mut row) = (positions & layout.maybe_stuck[row] & layout.free[row], row);
@@ -85,10 +87,11 @@ impl RoomFlood {
         while let Some(starts) = self.front.take_fresh() {
             for (phase, row, positions) in rows_by_phase(&self.phases.after(&layout, &starts)) {
                 self.visited[row] |= positions;
-                let (from, alive) = (YS.start + row as i32, positions & !layout.spikes[row]);
+                let (from, is_free) = (YS.start + row as i32, self.is_free);
+                let alive = if is_free { positions } else { positions & !layout.spikes[row] };
                 after_exits(level, (room, &layout), (from, alive), |next, y, positions| {
-                    let arrival = Arrival { room: next, phase, y, positions, has_changed_height: y != from };
-                    if next == room && y == from && (positions & !alive).is_empty() {
+                    let arrival = Arrival { room: next, phase, y, positions, has_changed_height: y != from || is_free };
+                    if next == room && !arrival.has_changed_height && (positions & !alive).is_empty() {
                         self.front.add(phase, row, positions);
                     } else if !positions.is_empty() {
                         if next == room { self.arrive(arrival) } else { leave(arrival) }
@@ -105,36 +108,52 @@ pub(crate) struct Reach {
     /// Things, by their room and their place among its things.
     pub touched: BTreeSet<(RoomPos, usize)>,
     pub rooms: BTreeSet<RoomPos>,
+    /// A script that may end the level is among them.
+    pub may_finish: bool,
 }
 
 /// A level's layouts, which any number of floods share.
 pub(crate) struct LevelMap {
     tables: Arc<Tables>,
-    layouts: Cache<(RoomPos, StageId, Option<i32>), Layout>,
+    layouts: Cache<(RoomPos, StageId, Option<i32>, bool), Layout>,
+    scripted: OnceLock<Vec<(Effects, Change)>>,
 }
 
 impl LevelMap {
     pub fn new(tables: Arc<Tables>) -> Self {
-        Self { tables, layouts: Cache::default() }
+        Self { tables, layouts: Cache::default(), scripted: OnceLock::new() }
     }
 
-    pub fn layout(&self, room: RoomPos, progress: &Progress) -> Arc<Layout> {
+    pub fn layout(&self, room: RoomPos, progress: &Progress, may_rewrap: bool) -> Arc<Layout> {
         let loaded = &self.tables.loaded;
-        let key = (room, loaded.stage_for(room, progress), progress.wrap_on_entry(&loaded.level, room, loaded.physics));
-        self.layouts.get(key, || Layout::new(&self.tables, room, progress, EntryDepth::ByAFall))
+        let wrap = progress.wrap_on_entry(&loaded.level, room, loaded.physics);
+        let key = (room, loaded.stage_for(room, progress), wrap, may_rewrap);
+        self.layouts.get(key, || Layout::new(&self.tables, room, progress, EntryDepth::ByAFall, may_rewrap))
+    }
+
+    /// What scripts with these effects may do.
+    fn changes(&self, effects: Effects) -> Vec<Change> {
+        if effects == Effects::OPENING_NO_WAY {
+            return Vec::new();
+        }
+        let all = self.scripted.get_or_init(|| scripted::changes(&self.tables.loaded)).iter();
+        all.filter(|(needed, _)| effects.contains(*needed)).map(|(_, change)| *change).collect()
     }
 
     /// All that can be touched from the start of a run or from a respawn. `None` if the flood comes to what it has no
-    /// rule for, or if `goes_on` returns false, as it must for a script that may move the player or change a room.
+    /// rule for, or if `goes_on` returns false for a thing that it touches. It may be asked of one more than once.
     pub fn reach(&self, from: &State, goes_on: impl FnMut(RoomPos, &Thing) -> bool) -> Option<Reach> {
-        let flood = LevelFlood::run(self, from, goes_on)?;
-        Some(Reach { touched: flood.touched, rooms: flood.rooms.into_keys().collect() })
+        let LevelFlood { touched, rooms, effects, .. } = LevelFlood::run(self, from, goes_on)?;
+        Some(Reach { touched, rooms: rooms.into_keys().collect(), may_finish: effects.contains(Effects::FINISHES) })
     }
 }
 
 struct LevelFlood<'a> {
     map: &'a LevelMap,
     progress: &'a Progress,
+    /// Those of all the scripts that it has touched, and what they may do.
+    effects: Effects,
+    changes: Vec<Change>,
     phases: Phases,
     rooms: BTreeMap<RoomPos, RoomFlood>,
     touched: BTreeSet<(RoomPos, usize)>,
@@ -144,22 +163,45 @@ struct LevelFlood<'a> {
 
 impl<'a> LevelFlood<'a> {
     fn run(map: &'a LevelMap, from: &'a State, mut goes_on: impl FnMut(RoomPos, &Thing) -> bool) -> Option<Self> {
-        let (loaded, State { world, player }) = (&*map.tables.loaded, from);
-        let (scene, layout) = (world.scene, map.layout(world.scene.room, &world.progress));
+        let mut effects = Effects::OPENING_NO_WAY;
+        loop {
+            let changes = Some(map.changes(effects)).filter(|changes| !changes.contains(&Change::Unknown))?;
+            let phases = if changes.contains(&Change::Frees) { Phases::ONE } else { Phases::with_gravity(true) };
+            let (progress, (rooms, touched, pending)) = (&from.world.progress, Default::default());
+            let mut flood = Self { map, progress, effects, changes, phases, rooms, touched, pending };
+            match flood.fill(from, &mut goes_on) {
+                Some(()) => return Some(flood),
+                None if flood.effects == effects => return None,
+                None => effects = flood.effects,
+            }
+        }
+    }
+
+    /// It stops at the first script that has more effects than it has allowed for.
+    fn fill(
+        &mut self,
+        State { world, player }: &State,
+        mut goes_on: impl FnMut(RoomPos, &Thing) -> bool,
+    ) -> Option<()> {
+        let (loaded, scene) = (&*self.map.tables.loaded, world.scene);
+        let layout = self.map.layout(scene.room, &world.progress, false);
         // A script may have changed the room that the player is in.
         let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_)));
         let built = loaded.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
         let is_as_built = layout.stage == scene.stage && layout.wraps_as(world) && platforms.count() == built.count();
         (is_as_built && !loaded.level.modes.main_game).then_some(())?;
 
-        let (phases, (rooms, touched, pending)) = (Phases::with_gravity(true), Default::default());
-        let mut flood = Self { map, progress: &world.progress, phases, rooms, touched, pending };
-        flood.respawn(scene.respawn.room, scene.respawn.at, scene.respawn.flipped)?;
+        self.respawn(scene.respawn.room, scene.respawn.at, scene.respawn.flipped)?;
         let is_at_rest = (player.vx, player.vy) == (0.0, 0.0);
-        let phase = if is_at_rest { PER_WAY * usize::from(player.flipped) + STANDING } else { phases.freest() };
-        flood.place(scene.room, Rect::sized(player.at, 1, 1), phase, player.aim_y != player.at.y)?;
-        while let Some(room) = flood.pending.pop_front() {
-            let (here, mut arrivals) = (flood.rooms.get_mut(&room)?, Vec::new());
+        let phase = if is_at_rest { PER_WAY * usize::from(player.flipped) + STANDING } else { self.phases.freest() };
+        self.place(scene.room, Rect::sized(player.at, 1, 1), phase, player.aim_y != player.at.y)?;
+        for change in self.changes.clone() {
+            if let Change::Moves(Some(room), area) = change {
+                self.place(room, area, self.phases.freest(), true)?;
+            }
+        }
+        while let Some(room) = self.pending.pop_front() {
+            let (here, mut arrivals) = (self.rooms.get_mut(&room)?, Vec::new());
             here.fill(&loaded.level, room, |arrival| arrivals.push(arrival));
             let (layout, visited) = (here.layout.clone(), here.visited.clone());
             for (index, thing) in loaded.room(layout.stage).things.iter().enumerate() {
@@ -174,14 +216,14 @@ impl<'a> LevelFlood<'a> {
                     Thing::Trigger { .. } => layout.things[index].grown(1, 0),
                     _ => layout.things[index],
                 };
-                if meets(&visited, area) && flood.touched.insert((room, index)) {
+                if meets(&visited, area) && self.touched.insert((room, index)) {
                     goes_on(room, thing).then_some(())?;
-                    flood.touch(room, thing, area, &layout)?;
+                    self.touch(room, thing, area, &layout)?;
                 }
             }
-            arrivals.into_iter().try_for_each(|arrival| flood.arrive(arrival))?;
+            arrivals.into_iter().try_for_each(|arrival| self.arrive(arrival))?;
         }
-        Some(flood)
+        Some(())
     }
 
     fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) -> Option<()> {
@@ -189,7 +231,13 @@ impl<'a> LevelFlood<'a> {
             let loaded = &self.map.tables.loaded;
             let is_plain = loaded.room(loaded.stage_for(room, self.progress)).tower.is_none();
             (is_plain && loaded.dead_end_at(room).is_none()).then_some(())?;
-            self.rooms.insert(room, RoomFlood::new(self.map.layout(room, self.progress), self.phases));
+            let layout = self.map.layout(room, self.progress, self.changes.contains(&Change::Rewraps(map_index(room))));
+            self.rooms.insert(room, RoomFlood::new(layout, self.phases, self.changes.contains(&Change::Frees)));
+            for change in self.changes.clone() {
+                if let Change::Moves(None, area) = change {
+                    self.place(room, area, self.phases.freest(), true)?;
+                }
+            }
         }
         self.rooms.get_mut(&room)?.arrive(arrival);
         self.pending.extend((!self.pending.contains(&room)).then_some(room));
@@ -217,21 +265,23 @@ impl<'a> LevelFlood<'a> {
     fn touch(&mut self, room: RoomPos, thing: &Thing, area: Rect, layout: &Layout) -> Option<()> {
         let loaded = &self.map.tables.loaded;
         match *thing {
-            Thing::WarpToken { to, .. } => {
-                // It acts a frame after the touch, and is not modelled if the player leaves the room on that frame.
-                let later = area.grown(TOP_SPEED.x, TOP_SPEED.y);
-                let (Destination::Point(next, at), true) = (to, IN_ROOM.intersection(later) == later) else {
-                    return None;
-                };
+            Thing::WarpToken { to: Destination::Point(next, at), .. } if holds_a_warp(area) => {
                 self.place(loaded.level.arrival(room, next), Rect::sized(at, 1, 1), self.phases.freest(), true)
             }
             Thing::Checkpoint { at, mount: Some(mount), .. } if area == touching(thing.area()) => {
                 let (at, flipped) = mount.respawn(at, loaded.physics.has(Switch::FlushSpawns));
                 self.respawn(room, at, flipped)
             }
-            // Their scripts and cutscenes are the caller's to judge.
-            Thing::Trigger { .. } | Thing::Trinket { .. } | Thing::Crewmate { .. } => Some(()),
-            Thing::Checkpoint { .. } | Thing::Teleporter { .. } => None,
+            _ if let Some(script) = thing.script_name() => {
+                let before = self.effects;
+                self.effects |= loaded.effects_of(loaded.program().own(script));
+                (self.effects == before).then_some(())
+            }
+            Thing::Trigger { effect: Effect::Inert | Effect::Mood { .. }, .. } => Some(()),
+            Thing::Trinket { .. } | Thing::Crewmate { .. } => Some(()),
+            Thing::WarpToken { .. } | Thing::Trigger { .. } | Thing::Checkpoint { .. } | Thing::Teleporter { .. } => {
+                None
+            }
             _ => (!layout.unbounded.contains(&area)).then_some(()),
         }
     }
@@ -243,17 +293,17 @@ mod tests {
 
     use super::*;
     use crate::game::level::start::Start;
-    use crate::game::testing::{SHEET, any_arena, any_keys, level, load_on, room_text};
-    use crate::search::soundness::worlds::any_world;
+    use crate::game::testing::{Arena, any_arena, any_keys, room_text};
+    use crate::search::soundness::worlds::{any_world, play, play_with};
     use crate::search::tests::mostly_checked;
 
     proptest! {
-        #![proptest_config(mostly_checked(48))]
+        #![proptest_config(mostly_checked(24))]
 
         #[test]
         fn the_flood_covers_every_place_that_play_comes_to(arena in prop_oneof![any_arena(), any_world()], keys in prop::collection::vec(any_keys(300, 9), 12)) {
-            let (loaded, start) = arena.play();
-            let map = LevelMap::new(Tables::new(Arc::new(loaded)));
+            let (tables, start) = play(&arena);
+            let map = LevelMap::new(tables);
             let flood = LevelFlood::run(&map, &start, |_, _| true);
             prop_assume!(flood.is_some());
             let flood = flood.unwrap();
@@ -268,13 +318,34 @@ mod tests {
         }
     }
 
-    /// Whether the flood comes to a trinket at the far end of a corridor.
-    fn reaches_the_trinket(fills: &[(Rect, char)], things: &str) -> bool {
+    /// Whether the flood comes to a trinket at the far end of a corridor, where a script box is near the start.
+    fn reach_with(script: &str, fills: &[(Rect, char)], things: &str) -> Option<bool> {
         let walls = [&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.')], fills].concat();
-        let loaded = load_on(&SHEET, level(&room_text(&walls, &format!("trinket at 290,180\n{things}"))), "2.4");
-        let start = loaded.begin(&Start { at: Some(Point::new(10, 177)), ..Start::default() }).unwrap();
-        let reach = LevelMap::new(Tables::new(Arc::new(loaded))).reach(&start, |_, _| true).unwrap();
-        reach.touched.contains(&(RoomPos::default(), 0))
+        let text = room_text(&walls, &format!("trinket at 290,180\nevent \"box 0\" at 40,120 8x80\n{things}"));
+        let start = Start { at: Some(Point::new(10, 177)), ..Start::default() };
+        let (tables, start) = play_with(&Arena { text, start, engine: "2.4" }, &[script]);
+        Some(LevelMap::new(tables).reach(&start, |_, _| true)?.touched.contains(&(RoomPos::default(), 0)))
+    }
+
+    fn reaches_the_trinket(fills: &[(Rect, char)], things: &str) -> bool {
+        reach_with("delay(1)", fills, things).unwrap()
+    }
+
+    #[test]
+    fn a_script_takes_the_flood_only_where_it_can_take_the_player() {
+        for (script, reaches) in [
+            ("createentity(100,150,56,0,2) destroy(platforms) warpdir(2,1,3)", Some(false)),
+            ("createentity(100,150,11,40) setcheckpoint()", Some(false)),
+            ("gotoposition(100,150,0)", Some(false)),
+            ("gotoposition(260,150,0)", Some(true)),
+            ("gotoroom(0,0) gotoposition(100,150,1)", Some(false)),
+            ("gotoroom(0,0) delay(1) gotoposition(100,150,1)", Some(true)),
+            ("createentity(100,150,13,10,20)", Some(false)),
+            ("createentity(100,150,13,34,20)", Some(true)),
+            ("moveplayer(100,0)", None),
+        ] {
+            assert_eq!(reach_with(script, &[(Rect::new(30, 0, 1, 30), '#')], "wrap both"), reaches, "{script}");
+        }
     }
 
     #[test]

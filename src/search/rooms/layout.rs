@@ -136,6 +136,13 @@ pub(super) fn touching(area: Rect) -> Rect {
     area.grown(0, 1).offsets_touching(PLAYER_BOX)
 }
 
+/// A token acts a frame after the touch, and is not modelled if the player leaves the room on that frame. This says
+/// that none who touches one in this area can.
+pub(super) fn holds_a_warp(area: Rect) -> bool {
+    let later = area.grown(TOP_SPEED.x, TOP_SPEED.y);
+    IN_ROOM.intersection(later) == later
+}
+
 fn leaves_the_tables(to: Destination) -> bool {
     match to {
         Destination::Point(_, at) => !COVERED.contains(at),
@@ -146,11 +153,12 @@ fn leaves_the_tables(to: Destination) -> bool {
 }
 
 impl Layout {
-    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, entry: EntryDepth) -> Self {
+    /// With `may_rewrap`, it holds however a script has set the room to wrap.
+    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, entry: EntryDepth, may_rewrap: bool) -> Self {
         let (loaded, index) = (&*tables.loaded, tables.loaded.stage_for(position, progress));
         let (room, stage) = (loaded.room(index), loaded.stage(index));
-        let wrapping =
-            |wraps: bool| Wrapping { may: wraps || stage.has_warp_lines, may_not: !wraps || stage.has_warp_lines };
+        let varies = may_rewrap || stage.has_warp_lines;
+        let wrapping = |wraps: bool| Wrapping { may: wraps || varies, may_not: !wraps || varies };
         let way = progress.wrap_on_entry(&loaded.level, position, loaded.physics);
         let (wraps_x, wraps_y) = way.map_or((room.wraps_x, room.wraps_y), |way| (way & 1 != 0, way & 2 != 0));
         let wraps = (wrapping(wraps_x), wrapping(wraps_y));
@@ -190,7 +198,7 @@ impl Layout {
         }
         let obstacles = room.placed_tiles().filter(|(_, tile)| tile.influence() == Influence::Obstacle);
         blocks.extend(obstacles.map(|(at, _)| Rect::sized(at, TILE, TILE)));
-        let may_lose_spikes = blocks.iter().any(|block| block.contains(Point::default())) && !stage.entities.is_empty();
+        let may_lose_spikes = blocks.iter().any(|block| block.contains(Point::default()));
         let has_disappearing = room.things.iter().any(|thing| matches!(thing, Thing::DisappearingPlatform { .. }));
         let (plain, prized) = (tables.terrain(index, false), tables.terrain(index, has_disappearing));
 

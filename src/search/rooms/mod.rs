@@ -10,5 +10,6 @@ pub(crate) mod flood;
 pub(crate) mod layout;
 pub(crate) mod moves;
 pub(crate) mod nav_grid;
+mod scripted;
 pub(crate) mod surroundings;
 pub(crate) mod tower;

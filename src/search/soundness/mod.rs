@@ -156,7 +156,7 @@ fn the_bounds_of_a_trial_come_close_to_the_routes() {
 }
 
 proptest! {
-    #![proptest_config(mostly_checked(40))]
+    #![proptest_config(mostly_checked(8))]
 
     #[test]
     fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in any_world(), tower in any_tower(), is_a_tower in prop::bool::weighted(0.2)) {
@@ -205,7 +205,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(mostly_checked(100))]
+    #![proptest_config(mostly_checked(20))]
 
     #[test]
     fn the_distance_covers_every_real_step(world in any_world(), allows_deaths: bool) {

@@ -17,7 +17,7 @@ const SIDE: i32 = 2;
 const KINDS: u8 = 30;
 const SCRIPTED_KINDS: std::ops::Range<u8> = 25..29;
 /// What script boxes and terminals run.
-const SCRIPTS: [&str; 15] = [
+const SCRIPTS: [&str; 18] = [
     "play(2) delay(3)",
     "destroy(gravitylines) destroy(platforms) flag(1,on)",
     "gotoposition(150,100,1)",
@@ -33,6 +33,9 @@ const SCRIPTS: [&str; 15] = [
     "cutscene() backgroundtext text(gray,0,0,1) Hello speak delay(4) endtext endcutscene()",
     "createcrewman(150,100,blue,0,faceplayer) nocontrol() delay(2) changeai(blue,followplayer) delay(2) flipgravity(player)",
     "gamemode(teleporter) delay(3) moveplayer(5,0) gamemode(game)",
+    "delay(4) gotoroom(1,0) gotoposition(60,60,0) delay(2) setcheckpoint()",
+    "createentity(100,100,13,50,40) createentity(20,20,56,0,3) destroy(moving)",
+    "delay(6) warpdir(2,1,1) warpdir(1,2,0)",
 ];
 
 /// A thing of some kind, at an offset from the start.
@@ -146,6 +149,11 @@ pub(super) fn any_world_by_a_checkpoint() -> impl Strategy<Value = Arena> {
 
 /// Gives the world its scripts, and its start.
 pub(crate) fn play(world: &Arena) -> (Arc<Tables>, State) {
+    play_with(world, &SCRIPTS)
+}
+
+/// A script's lines are parted by spaces, and the events `box N` and `terminal N` run it.
+pub(crate) fn play_with(world: &Arena, scripts: &[&str]) -> (Arc<Tables>, State) {
     let mut level = level(&world.text);
     for thing in level.rooms.iter_mut().flat_map(|room| &mut room.things) {
         if let Thing::Trigger { effect, .. } = thing
@@ -163,7 +171,7 @@ pub(crate) fn play(world: &Arena) -> (Arc<Tables>, State) {
         language: Language::Internal,
         lines: text.split(' ').map(String::from).collect(),
     };
-    level.set_scripts(SCRIPTS.iter().enumerate().map(script).collect());
+    level.set_scripts(scripts.iter().enumerate().map(script).collect());
     let loaded = load_on(&SHEET, level, world.engine);
     let start = loaded.begin(&world.start).unwrap();
     (Tables::new(Arc::new(loaded)), start)

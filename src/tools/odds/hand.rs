@@ -4,11 +4,12 @@
 //! where an error is least likely to matter. Then they miss it by a normally distributed number of frames. They know of
 //! an error only after their reaction time, so changes in quick succession are timed from the one before.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+use crate::base::parallel::lock;
 use crate::tools::plan::{End, Moment, MomentKey, OFF_COURSE, PIXEL, Plan};
 
 /// The most frames by which a hold is shortened or lengthened to get back on course.
@@ -149,7 +150,7 @@ impl<'a> Runner<'a> {
             return own;
         }
         let key = (hold, plan.key(from), plan.nears_par.then_some(from.frame));
-        let aims = || self.aims.lock().unwrap_or_else(PoisonError::into_inner);
+        let aims = || lock(&self.aims);
         if let Some(&aim) = aims().get(&key) {
             return aim;
         }

@@ -6,17 +6,20 @@ use std::sync::Arc;
 use super::result::{Answer, Attempt, Finding, Prize, Stall, tried};
 use super::scripts::Scripts;
 use super::softlocks::Softlocks;
+use super::stalls::Questions;
 use crate::base::geometry::{Point, RoomPos};
-use crate::base::words::{count, list};
+use crate::base::words::{count, grouped, list};
 use crate::formats::record::FindingKind;
 use crate::game::LoadedLevel;
 use crate::game::keys::Inputs;
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
+use crate::search::core::problem::Problem;
 use crate::search::explore::Explorer;
 use crate::search::explore::discoveries::Objective;
-use crate::search::rooms::doors::{Door, LandmarkKind, Side};
+use crate::search::explore::region::Region;
+use crate::search::rooms::doors::{Door, Landmark, LandmarkKind, Side};
 
 /// The stalls that a sentence names.
 const NAMED_STALLS: usize = 3;
@@ -29,6 +32,7 @@ const FRAMES_A_FLOODED_ROOM: u64 = 150_000;
 struct Reachable {
     rooms: BTreeSet<RoomPos>,
     prizes: BTreeSet<Objective>,
+    may_finish: bool,
 }
 
 /// A trinket or a crewmate as the level places it.
@@ -83,6 +87,7 @@ pub(super) struct Exploration {
     pub is_stuck: bool,
     /// The search for softlocks, which begins once the level is won and explored.
     pub softlocks: Option<Softlocks>,
+    questions: Questions,
     pub contradictions: Vec<String>,
 }
 
@@ -96,7 +101,7 @@ impl Exploration {
         let mut prizes = PlacedPrize::all(&explorer.loaded().level);
         prizes.sort_by_key(|prize| prize.goal);
         prizes.dedup_by_key(|prize| prize.goal);
-        let (reach, expected, is_stuck, softlocks, contradictions) = Default::default();
+        let (reach, expected, is_stuck, softlocks, questions, contradictions) = Default::default();
         let rooms_to_flood = Some(FIRST_FLOOD);
         let mut exploration = Self {
             targets,
@@ -108,6 +113,7 @@ impl Exploration {
             expected,
             is_stuck,
             softlocks,
+            questions,
             contradictions,
         };
         exploration.try_the_proof();
@@ -117,16 +123,20 @@ impl Exploration {
     /// A flood cannot be paused, so it is given up at a number of rooms that doubles with each try.
     fn try_the_proof(&mut self) {
         let Some(most) = self.rooms_to_flood else { return };
-        let (mut rooms, scripts) = (BTreeSet::new(), &self.scripts);
-        let reach = self.explorer.map.reach(self.explorer.start(), |room, thing| {
+        let mut rooms = BTreeSet::new();
+        let reach = self.explorer.map.reach(self.explorer.start(), |room, _| {
             rooms.insert(room);
-            rooms.len() <= most && scripts.opens_no_way(thing)
+            rooms.len() <= most
         });
         self.rooms_to_flood = (rooms.len() > most).then_some(2 * most);
         self.reach = reach.map(|reach| {
             let placed = PlacedPrize::all(&self.loaded().level).into_iter();
             let touched = placed.filter(|prize| reach.touched.contains(&(prize.room, prize.index)));
-            Reachable { rooms: reach.rooms.clone(), prizes: touched.map(|prize| prize.goal).collect() }
+            Reachable {
+                prizes: touched.map(|prize| prize.goal).collect(),
+                rooms: reach.rooms,
+                may_finish: reach.may_finish,
+            }
         });
     }
 
@@ -234,7 +244,8 @@ impl Exploration {
     }
 
     fn reason_against_a_win(&self) -> Option<(String, Option<&PlacedPrize>)> {
-        if self.loaded().level.modes.main_game || !self.contradictions.is_empty() {
+        let may_finish = self.reach.as_ref().is_some_and(|reach| reach.may_finish);
+        if may_finish || self.loaded().level.modes.main_game || !self.contradictions.is_empty() {
             return None;
         }
         let crew = || self.prizes.iter().filter(|prize| prize.is_crewmate());
@@ -250,7 +261,7 @@ impl Exploration {
         crew().find(|prize| self.is_cut_off(prize)).map(|prize| (self.cut(prize), Some(prize)))
     }
 
-    /// Plays about this many frames. `most_bytes` is for the search for softlocks.
+    /// Plays about this many frames. `most_bytes` is for each search beside the explorer's own.
     pub fn work(&mut self, frames: u64, has_explored: bool, most_bytes: usize) {
         if self
             .proof_due()
@@ -265,7 +276,13 @@ impl Exploration {
         // Trinkets can take long to find, so the two searches share the work until either is done.
         let softlocks = self.softlocks.as_mut().filter(|softlocks| !softlocks.is_done(&self.explorer));
         let share = if softlocks.is_some() && !has_explored { frames / 2 } else { frames };
-        softlocks.into_iter().for_each(|softlocks| softlocks.work(&self.explorer, &self.scripts, share));
+        softlocks.into_iter().for_each(|softlocks| softlocks.work(&self.explorer, share));
+        if !has_explored && self.questions.is_due(&self.explorer) {
+            let mut questions = std::mem::take(&mut self.questions);
+            let route = questions.ask(&self.explorer, &self.obstacles(), most_bytes);
+            self.questions = questions;
+            route.into_iter().for_each(|route| self.explorer.follow(&route));
+        }
         self.is_stuck |= !has_explored && !self.explorer.cover(share);
     }
 
@@ -340,7 +357,16 @@ impl Exploration {
         let room = stalls.first().map(|stall| stall.room).or(lacking.map(|prize| prize.room));
         let cause = "A long search found no way to win.".into();
         let finding = Finding::new(FindingKind::ProbablyUnwinnable, room, "the end", cause);
-        let details = vec![self.why_undecided(&stalls), tried(self.explorer.frames)];
+        let ruled_out = stalls.first().filter(|stall| stall.ruled_out_from > 0).map(|stall| {
+            format!(
+                "From {} into room {}, the solver proves that no route of up to {} frames gets to {} without a death.",
+                count(stall.ruled_out_from, "way"),
+                self.loaded().level.describe_room(stall.room),
+                Problem::DEFAULT_MAX_FRAMES,
+                stall.before
+            )
+        });
+        let details = [self.why_undecided(&stalls), tried(self.explorer.frames)].into_iter().chain(ruled_out).collect();
         let is_open = !self.has(Objective::Finish) && self.proof_of_no_win().is_none();
         (is_open && self.expected.is_none_or(|(win, _)| win)).then_some(Finding {
             details,
@@ -351,9 +377,11 @@ impl Exploration {
 
     /// The trinkets of a level that was won and explored to the end, to which nothing even seems to lead.
     pub fn walled_in(&self) -> impl Iterator<Item = Finding> {
-        let may_lead_to = |prize: &PlacedPrize, (room, kind): (RoomPos, LandmarkKind)| match kind {
+        let may_lead_to = |prize: &PlacedPrize, (region, landmark): (&Region, Landmark)| match landmark.kind {
             LandmarkKind::Door(door) => door.leads_to == prize.room || !self.has(Objective::Room(door.leads_to)),
-            LandmarkKind::Trinket(number) => room == prize.room && prize.goal == Objective::Trinket(number as u8),
+            LandmarkKind::Trinket(number) => {
+                region.id.room == prize.room && prize.goal == Objective::Trinket(number as u8)
+            }
             LandmarkKind::Checkpoint | LandmarkKind::Crewmate(_) => false,
             _ => true,
         };
@@ -369,30 +397,43 @@ impl Exploration {
         })
     }
 
-    fn stalls(&self) -> Vec<Stall> {
-        let mut stalls: Vec<Stall> = Vec::new();
-        for (room, lead) in self.explorer.stalls() {
-            let before = match lead {
-                LandmarkKind::Door(Door { side, leads_to, .. }) if !self.has(Objective::Room(leads_to)) => match side {
-                    Side::Left => "the way out on the left",
-                    Side::Right => "the way out on the right",
-                    Side::Top => "the way out at the top",
-                    Side::Bottom => "the way out at the bottom",
-                },
-                LandmarkKind::WarpToken => "a warp token",
-                LandmarkKind::Trinket(number) if !self.has(Objective::Trinket(number as u8)) => "a trinket",
-                LandmarkKind::Crewmate(number) if !self.has(Objective::Crewmate(number as u8)) => "a crewmate",
-                LandmarkKind::ScriptBox => "a script box",
-                LandmarkKind::Terminal => "a terminal",
-                _ => continue,
-            };
-            let stall = Stall { room, before: before.into() };
-            stalls.extend((!stalls.contains(&stall)).then_some(stall));
-        }
+    /// What to call something that the exploring has stalled before, if getting to it could lead to anything new.
+    fn obstacle(&self, kind: LandmarkKind) -> Option<&'static str> {
+        Some(match kind {
+            LandmarkKind::Door(Door { side, leads_to, .. }) if !self.has(Objective::Room(leads_to)) => match side {
+                Side::Left => "the way out on the left",
+                Side::Right => "the way out on the right",
+                Side::Top => "the way out at the top",
+                Side::Bottom => "the way out at the bottom",
+            },
+            LandmarkKind::WarpToken => "a warp token",
+            LandmarkKind::Trinket(number) if !self.has(Objective::Trinket(number as u8)) => "a trinket",
+            LandmarkKind::Crewmate(number) if !self.has(Objective::Crewmate(number as u8)) => "a crewmate",
+            LandmarkKind::ScriptBox => "a script box",
+            LandmarkKind::Terminal => "a terminal",
+            _ => return None,
+        })
+    }
+
+    /// All those things, with the nearest to a missing crewmate first.
+    fn obstacles(&self) -> Vec<(&Region, Landmark)> {
+        let mut all: Vec<_> = self.explorer.stalls().filter(|(_, it)| self.obstacle(it.kind).is_some()).collect();
         let lacking = self.prizes.iter().filter(|prize| prize.is_crewmate() && !self.has(prize.goal));
-        let distance = |stall: &Stall| lacking.clone().map(|prize| rooms_between(stall.room, prize.room)).min();
-        stalls.sort_by_key(|stall| (distance(stall), std::cmp::Reverse(self.explorer.work_in(stall.room))));
-        stalls
+        let distance = |room| lacking.clone().map(|prize| rooms_between(room, prize.room)).min();
+        all.sort_by_cached_key(|(it, _)| (distance(it.id.room), std::cmp::Reverse(self.explorer.work_in(it.id.room))));
+        all
+    }
+
+    fn stalls(&self) -> Vec<Stall> {
+        let named = self.obstacles().into_iter().filter_map(|(region, Landmark { kind, .. })| {
+            Some(((region.id.room, self.obstacle(kind)?), self.questions.ruled_out(region.id.room, kind)))
+        });
+        let stall = |((room, before), ruled_out): ((RoomPos, &str), Vec<usize>)| Stall {
+            room,
+            before: before.into(),
+            ruled_out_from: ruled_out.into_iter().min().unwrap_or(0),
+        };
+        grouped(named).into_iter().map(stall).collect()
     }
 
     fn why_undecided(&self, stalls: &[Stall]) -> String {

@@ -13,11 +13,13 @@ pub(crate) mod result;
 mod scripts;
 mod softlocks;
 mod splits;
+mod stalls;
 mod traps;
 mod winning;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use self::exploration::{Exploration, PlacedPrize};
@@ -26,8 +28,8 @@ use self::scripts::Scripts;
 use self::softlocks::Softlocks;
 use crate::base::error::Result;
 use crate::base::geometry::{Point, TILE};
-use crate::base::parallel;
-use crate::base::words::{count, list};
+use crate::base::parallel::{self, lock};
+use crate::base::words::{count, grouped_by, list};
 use crate::formats::record::{FindingKind, Harmless, PlaytestRecord};
 use crate::game::LoadedLevel;
 use crate::game::level::room::Room;
@@ -63,23 +65,14 @@ pub(crate) struct Playtester {
     rating_time: Duration,
 }
 
-fn lock(exploration: &Mutex<Exploration>) -> MutexGuard<'_, Exploration> {
-    exploration.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Playtester {
-    /// `memory` is the bytes that all save states may take. The routes of `intent` are tried first.
+    /// `memory` is the bytes that all save states may take. The routes of `record` are tried first.
     pub fn new(scenario: &Scenario, targets: &[Target], record: Option<PlaytestRecord>, memory: usize) -> Result<Self> {
         let mut scenario = scenario.clone();
         scenario.keep_going = true;
-        let mut groups: Vec<(LoadedLevel, Vec<Target>)> = Vec::new();
-        for target in targets.iter().rev() {
-            let loaded = scenario.load_for_a_search(target)?;
-            match groups.iter_mut().find(|(known, _)| known.plays_as(&loaded)) {
-                Some((_, alike)) => alike.insert(0, target.clone()),
-                None => groups.push((loaded, vec![target.clone()])),
-            }
-        }
+        let load = |target: &Target| Ok((scenario.load_for_a_search(target)?, target.clone()));
+        let mut groups = grouped_by(targets.iter().map(load).collect::<Result<Vec<_>>>()?, LoadedLevel::plays_as);
+        groups.sort_by_key(|(_, alike)| Reverse(targets.iter().rposition(|target| alike.contains(target))));
         let harmless = record::harmless(&Audit::new(&scenario, targets, None)?);
         // To learn which ways a harmless enemy opens, one more exploration plays with every drawn pixel lethal.
         if let Some(latest) = targets.last().filter(|latest| harmless.iter().any(|one| one.targets.contains(latest))) {
@@ -163,7 +156,7 @@ impl Playtester {
     /// Rates a few more stretches of the last target's win, if it has one. Returns whether there are more.
     fn rate_difficulty(&mut self, goes_on: &(dyn Fn() -> bool + Sync)) -> bool {
         if self.rater.is_none() && !self.scenario.level.modes.main_game {
-            let version = |exploration| {
+            let version = |exploration: &Mutex<Exploration>| {
                 let exploration = lock(exploration);
                 let (loaded, start) = (exploration.loaded().clone(), exploration.explorer.start().clone());
                 (!exploration.targets.is_empty()).then(|| Version {
@@ -182,7 +175,7 @@ impl Playtester {
 
     /// A line on how far it has got.
     pub fn progress(&self) -> String {
-        let of_exploration = |exploration| {
+        let of_exploration = |exploration: &Mutex<Exploration>| {
             let exploration = lock(exploration);
             let crew = || exploration.prizes.iter().filter(|prize| prize.is_crewmate());
             let state = match exploration.has(Objective::Finish) {

@@ -59,12 +59,14 @@ impl Map {
     }
 
     fn decorate(&mut self, x: usize, rng: &mut Rng) {
-        match rng.u8(..6) {
+        match rng.u8(..8) {
             0 => self.put(2, [x, 24], [rng.usize(5..7), 0], ""),
             1 => self.put(2, [x, rng.usize(14..19)], [rng.usize(..2), 0], ""),
             2 => self.put(1, [x, 14], [0, 0], ""),
             3 => self.fill([x, 24, x + 1, 24], FLOOR_SPIKE),
             4 => self.put(3, [x, 20], [0, 0], ""),
+            5 => self.put(19, [x, 10], [1, 1], "enemy"),
+            6 if x < 40 => self.put(19, [x, 10], [1, 1], "home"),
             _ => self.put(19, [x, 10], [1, 15], "hello"),
         }
     }
@@ -135,7 +137,14 @@ impl Map {
 
 fn playtest(seed: u32, mistake: Mistake, is_made: bool) -> (Playtest, Vec<RoomPos>) {
     let rng = &mut Rng::with_seed(seed.into());
-    let (rooms, script) = (rng.usize(3..6), "hello:|ifflag(9,stop)|flag(9,on)|say(1)|Hello.|".into());
+    let internal = |name, lines: &str| {
+        let length = lines.split('|').count() + 1;
+        format!("{name}:|say(-1)|text(1,0,0,3)|say({length})|{lines}|loadscript(stop)|")
+    };
+    let script = String::from("hello:|ifflag(9,stop)|flag(9,on)|say(1)|Hello.|")
+        + &internal("enemy", "createentity(8,96,56,0,0)")
+        + &internal("home", "gotoroom(0,0)|gotoposition(72,177,0)");
+    let rooms = rng.usize(3..6);
     let mut map = Map { rooms, tiles: vec![WALL; rooms * 2400], entities: String::new(), script, wrapping_room: None };
     let planted = rng.usize(1..rooms - 1);
     map.fill([1, 10, rooms * 40 - 2, 24], 0);

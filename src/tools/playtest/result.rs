@@ -89,6 +89,8 @@ pub(crate) struct Stall {
     pub room: RoomPos,
     /// Such as `the way out on the left`.
     pub before: String,
+    /// From this many ways into the room, the solver proved that no short route without a death gets there.
+    pub ruled_out_from: usize,
 }
 
 #[derive(Debug, Clone, Serialize)]

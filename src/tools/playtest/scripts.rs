@@ -9,7 +9,6 @@ use crate::base::error::quoted;
 use crate::formats::record::FindingKind;
 use crate::game::keys::Inputs;
 use crate::game::level::Level;
-use crate::game::level::thing::{Effect, Thing};
 use crate::game::note::NoteKind;
 use crate::game::physics::Engine;
 use crate::game::progress::Numbers;
@@ -25,12 +24,6 @@ use crate::tools::audit::ScriptLine;
 
 /// A level with more mistakes than this shows the rest once these are mended.
 const MOST_WARNINGS: usize = 500;
-/// These leave the player where keys could take them, and add nothing that the player can touch.
-const OPENS_NO_WAY: Effects = Effects::OF_DIALOGUE
-    .union(Effects::PRESSES_KEYS)
-    .union(Effects::MARKS_THE_MAP)
-    .union(Effects::ADDS_FRIENDS)
-    .union(Effects::REMOVES_LINES_OR_TOKENS);
 
 #[derive(Debug)]
 pub(super) struct Scripts {
@@ -94,7 +87,7 @@ impl Scripts {
             }
         }
         // Most flags only keep a conversation from being had twice, and telling those apart would double the work.
-        for test in summary.tests_that_decide(OPENS_NO_WAY.complement() | Effects::REMOVES_LINES_OR_TOKENS) {
+        for test in summary.tests_that_decide(Effects::OPENING_NO_WAY.complement() | Effects::REMOVES_LINES_OR_TOKENS) {
             match test {
                 Test::Flag(flag) => relevant.flags.set(flag, true),
                 Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) | Test::RecordBelow(1..) => {
@@ -149,15 +142,6 @@ impl Scripts {
             }
             _ => None,
         })
-    }
-
-    /// Whether touching a thing starts no script that may move the player, add to a room or end the level.
-    pub fn opens_no_way(&self, thing: &Thing) -> bool {
-        match (thing.script_name(), thing) {
-            (Some(name), _) => OPENS_NO_WAY.contains(self.loaded.effects_of(self.loaded.program().own(name))),
-            (None, Thing::Trigger { effect, .. }) => matches!(effect, Effect::Inert | Effect::Mood { .. }),
-            (None, _) => true,
-        }
     }
 }
 

@@ -5,6 +5,7 @@
 //! explorer looks for a [place that is known to win](super::winning). Every way that it finds adds more such places, so
 //! most situations need no search at all. The rest are tried in rounds, each with more work than the last.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -174,7 +175,7 @@ impl Softlocks {
     }
 
     /// Plays about this many frames.
-    pub fn work(&mut self, explorer: &Explorer, scripts: &Scripts, frames: u64) {
+    pub fn work(&mut self, explorer: &Explorer, frames: u64) {
         let first = std::mem::replace(&mut self.taken, explorer.found.revivals.len());
         self.take_in(explorer, first, &Path::default(), Status::Open(0));
         let mut spent = 0;
@@ -188,12 +189,12 @@ impl Softlocks {
             };
             let (before, has_memory) = (probe.frames, probe.cover(FIRST_TRY));
             spent += (probe.frames - before).max(FIRST_TRY / 4);
-            self.judge(index, probe, has_memory, explorer, scripts);
+            self.judge(index, probe, has_memory, explorer);
         }
     }
 
     /// Decides a situation by its probe, or keeps the probe going.
-    fn judge(&mut self, index: usize, probe: Explorer, has_memory: bool, explorer: &Explorer, scripts: &Scripts) {
+    fn judge(&mut self, index: usize, probe: Explorer, has_memory: bool, explorer: &Explorer) {
         let Situation { state, path, is_continued, status: Status::Open(round), .. } = &self.situations[index] else {
             return;
         };
@@ -222,7 +223,7 @@ impl Softlocks {
         // A stray Enter, or a token that acts a frame late, is no way on that a maker means.
         let is_unknown =
             probe.found.events.keys().any(|event| !matches!(event, Event::Menu(_) | Event::WarpWhileLeaving));
-        let proof = (round == 0).then(|| lost_for_certain(explorer, scripts, &state)).flatten();
+        let proof = (round == 0).then(|| lost_for_certain(explorer, &state)).flatten();
         self.situations[index].status = match proof {
             None if !has_memory || (has_tried && is_unknown) => Status::Unknown,
             None if !has_tried => Status::Open(round + 1),
@@ -255,7 +256,7 @@ impl Softlocks {
 }
 
 /// `Some` if it is proved that the level cannot be won from a state, with the room of a crewmate who is out of reach.
-fn lost_for_certain(explorer: &Explorer, scripts: &Scripts, state: &State) -> Option<Option<RoomPos>> {
+fn lost_for_certain(explorer: &Explorer, state: &State) -> Option<Option<RoomPos>> {
     let is_missing = |thing: &Thing| matches!(thing, Thing::Crewmate { .. }) && state.world.progress.leaves(thing);
     let rooms = explorer.loaded().level.rooms();
     let missing = rooms.flat_map(|room| {
@@ -263,11 +264,12 @@ fn lost_for_certain(explorer: &Explorer, scripts: &Scripts, state: &State) -> Op
         places.map(|(index, _)| (room.position, index))
     });
     let missing: Vec<(RoomPos, usize)> = missing.collect();
-    let mut left = missing.len();
+    let mut met = BTreeSet::new();
     // Once everyone is in reach there is nothing to prove, which spares most floods the rest of the level.
-    let reach = explorer.map.reach(state, |_, thing| {
-        left -= usize::from(is_missing(thing));
-        scripts.opens_no_way(thing) && (left > 0 || missing.is_empty())
-    })?;
+    let reach = explorer.map.reach(state, |room, thing| {
+        met.extend(is_missing(thing).then(|| (room, thing.area().x, thing.area().y)));
+        met.len() < missing.len() || missing.is_empty()
+    });
+    let reach = reach.filter(|reach| !reach.may_finish)?;
     Some(missing.into_iter().find(|place| !reach.touched.contains(place)).map(|(room, _)| room))
 }

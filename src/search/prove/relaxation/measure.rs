@@ -3,7 +3,7 @@
 //! It rests on two facts. A frame's two halves meet only in the player's position, and in the side of each upright line
 //! that they came from. And each half goes alike between two [`seams`].
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use super::layer::{Group, Keeps, Pose, WorldId};
 use super::plan::{Branch, Ending, Landing, Plan, Successor, speeds};
@@ -11,6 +11,7 @@ use super::seams::{Half, seams};
 use super::sideways::{Band, TOP};
 use super::worlds::{KnownWorld, Worlds};
 use crate::base::geometry::{PLAYER_BOX, Point};
+use crate::base::parallel::lock;
 use crate::game::body::Body;
 use crate::game::edges::IN_ROOM;
 use crate::game::frame::Hooks;
@@ -136,7 +137,7 @@ impl<'a> Measurer<'a> {
     /// A plan for at least `wanted`, and for nothing outside `allowed`. Only one thread at a time works on a group.
     pub fn plan(&mut self, group: Group, wanted: XSet, allowed: XSet) -> Arc<Plan> {
         let known = self.worlds.get(group.world);
-        let plans = || known.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        let plans = || lock(&known.plans);
         let old = plans().get(&group.pose).cloned();
         let positions = match &old {
             Some(old) if (wanted & !old.positions).is_empty() => return old.clone(),

@@ -5,13 +5,14 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::layer::{Group, Keeps, Pose, WorldId};
 use super::plan::{Plan, Slides, SlidesId};
 use super::scenery::{is_enemy, shares_its_scenery, with_enemies, without_enemies};
+use crate::base::parallel::lock;
 use crate::game::influence::Pending;
 use crate::game::player::Player;
 use crate::game::world::World;
@@ -55,7 +56,7 @@ impl Scenery {
         if after == self.next {
             return next;
         }
-        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut others = lock(&self.others);
         if let Some(&(_, whole)) = others.iter().find(|(scenery, _)| *scenery == after) {
             return whole;
         }
@@ -147,7 +148,7 @@ impl<'a> Worlds<'a> {
     fn look_up(&self, world: &World, leg: Leg, adds: bool) -> Option<WorldId> {
         let (world, loaded) = (self.relaxed(world), self.context.loaded());
         let hash = FxBuildHasher.hash_one(&*world);
-        let mut shard = self.by_hash[(hash >> 32) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shard = lock(&self.by_hash[(hash >> 32) as usize % SHARDS]);
         let is_it = |&id: &WorldId| self.get(id).leg == leg && self.get(id).world == *world;
         let found = shard.get(&hash).and_then(|twins| twins.iter().copied().find(is_it));
         if found.is_some() || !adds {
