@@ -113,6 +113,39 @@ fn playtest_the_samples() {
     }
 }
 
+/// A hall that winds through rows of 20 rooms, each with a checkpoint and a spike, to a crewmate.
+fn winding_level(rows: usize) -> String {
+    let tile = |x: usize, y: usize| {
+        let shaft = if y.saturating_sub(15) / 30 % 2 == 0 { 790..798 } else { 2..10 };
+        let is_open = (10..25).contains(&(y % 30)) || (shaft.contains(&x) && (10..30 * rows - 10).contains(&y));
+        match (x % 40, y % 30) {
+            _ if !is_open || !(2..798).contains(&x) => "80,",
+            (24, 24) => "8,",
+            _ => "0,",
+        }
+    };
+    let tiles: String = (0..800 * 30 * rows).map(|index| tile(index % 800, index / 800)).collect();
+    let entity = |kind: u8, x: usize, y: usize| format!(r#"<edentity t="{kind}" x="{x}" y="{y}" p1="1"/>"#);
+    let checkpoints = (0..20 * rows).map(|room| entity(10, room % 20 * 40 + 14, room / 20 * 30 + 23));
+    let entities: String = checkpoints.chain([entity(16, 4, 22), entity(15, 4, 30 * rows - 8)]).collect();
+    let size = format!("<mapwidth>20</mapwidth><mapheight>{rows}</mapheight>");
+    format!("<MapData><Data>{size}<contents>{tiles}</contents><edEntities>{entities}</edEntities></Data></MapData>")
+}
+
+fn playtest_growth() {
+    let folder = tempfile::tempdir().unwrap();
+    let [small, large] = [2, 20].map(|rows| {
+        let level = folder.path().join("winding.vvvvvv");
+        std::fs::write(&level, winding_level(rows)).unwrap();
+        let flags = "--on 2.4 --sprites example:spritesheets --time-limit 1000";
+        let (report, seconds) = run(PROGRAM.as_ref(), "playtest", level.as_ref(), flags);
+        assert!(report["results"][0]["winnable"] == "yes" && report["cut_short"] == false);
+        println!("playtest, {} rooms: {seconds:.1} s", 20 * rows);
+        seconds
+    });
+    println!("playtest: ten times the rooms take {:.1} times as long", large / small);
+}
+
 fn verdict(answer: &Value) -> Option<String> {
     Some(format!("{} {}, at least {}", answer["verdict"].as_str()?, answer["frames"], answer["lower_bound"]))
 }
@@ -158,6 +191,9 @@ fn main() {
     if is_wanted("states") {
         count_states(source.as_deref());
     }
+    if is_chosen("growth") {
+        playtest_growth();
+    }
     if is_chosen("playtest") {
         playtest_the_samples();
     }
@@ -168,7 +204,7 @@ fn main() {
         compare(name, |program| solve(program, &source, flags));
     }
     // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`,
-    // `new game`, `sooner`, `cores` or `playtest`.
+    // `new game`, `sooner`, `cores`, `growth` or `playtest`.
     for (name, flags) in DEATH_WARPS.into_iter().filter(|_| is_chosen("death warp")) {
         let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 10 {flags} {more}")).0;
         println!("{name}: {} with deaths; {} without", answer("--allow-deaths"), answer(""));

@@ -19,7 +19,8 @@ use crate::pixel::collide::Collider;
 use crate::pixel::sheet::Sheet;
 use crate::pixel::{Rgba, Rounding};
 
-/// Seeded, so that every run tests the same cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try others.
+/// Seeded, so that every run tests the same cases. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` try others, and
+/// `V6HIT_MORE_CASES` multiplies their number.
 pub(crate) fn cases(cases: u32) -> ProptestConfig {
     let config = ProptestConfig { failure_persistence: None, max_shrink_iters: 200, ..ProptestConfig::default() };
     let multiple: u32 = std::env::var("V6HIT_MORE_CASES").map_or(1, |multiple| multiple.parse().unwrap());

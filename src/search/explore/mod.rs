@@ -186,7 +186,9 @@ impl Explorer {
         for (index, gains, work, exits, route, trinkets, observer) in turns {
             context.budget.count(work, 0);
             self.frames += work as u64;
-            route.is_some().then(|| self.note_arrival());
+            if route.is_some() {
+                self.note_arrival();
+            }
             self.priorities[index].charge(work, gains);
             observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
             for trinket in trinkets {
@@ -298,7 +300,9 @@ impl Explorer {
         context.budget.count(2 * rollout.work, 0);
         self.frames += rollout.work as u64;
         rollout.observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
-        self.found.goals.contains_key(&Objective::Finish).then(|| self.note_arrival());
+        if self.found.goals.contains_key(&Objective::Finish) {
+            self.note_arrival();
+        }
         self.priorities.iter_mut().for_each(|priority| priority.detour = u32::MAX / 2);
         for (key, save, moves) in stretches {
             let index = self.enter(&key, save, None);
