@@ -9,6 +9,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::cells::{WorldKey, digest, vanished_platforms};
+use super::inventory::members;
 use crate::game::player::Player;
 use crate::game::world::World;
 use crate::search::core::hands::HeldKeys;
@@ -60,6 +61,8 @@ pub(super) struct Archive {
     index: FxHashMap<u64, u32>,
     /// Its cells do not tell checkpoints or used script boxes apart, so there are far fewer.
     pub is_coarse: bool,
+    /// It has a cell for each platform that has given way, since a puzzle may need just that one gone.
+    pub minds_each_platform: bool,
 }
 
 impl Archive {
@@ -96,7 +99,13 @@ impl Archive {
         save: impl FnOnce() -> SaveState,
     ) -> bool {
         let key = if self.is_coarse { key.coarsened() } else { *key };
-        let name = digest((key.cell(player), player.can_flip(), vanished_platforms(world).count_ones().min(3)));
+        let (place, vanished) = ((key.cell(player), player.can_flip()), vanished_platforms(world));
+        let mut name = digest((place, vanished.count_ones().min(3)));
+        if self.minds_each_platform && vanished != 0 {
+            let names = || members(vanished.into()).map(|platform| digest((place, platform, true)));
+            let any = rng.usize(..vanished.count_ones() as usize);
+            name = names().find(|name| !self.index.contains_key(name)).or_else(|| names().nth(any)).unwrap_or(name);
+        }
         let Some(&index) = self.index.get(&name) else {
             self.index.insert(name, self.cells.len() as u32);
             self.cells.push(Cell { save: save(), earliest: frame, visits: 0, tries: 0, recent: None });

@@ -129,10 +129,14 @@ impl Leads {
     /// Notes that a player who was last at `at` has left the room, or else has lost control to a script or a cutscene.
     /// Returns a landmark that may be the cause.
     pub fn note_departure(&mut self, at: Point, has_left: bool) -> Option<usize> {
-        let causes = self.map.those(LandmarkSet::MAX, |Landmark { kind, area }| {
-            let is_a_way_out = matches!(kind, LandmarkKind::Door(_) | LandmarkKind::WarpToken);
-            is_a_way_out == has_left && area.grown(2 * TOP_SPEED.x, 2 * TOP_SPEED.y).contains(at)
-        });
+        let within = |frames: i32| {
+            self.map.those(LandmarkSet::MAX, |Landmark { kind, area }| {
+                let is_a_way_out = matches!(kind, LandmarkKind::Door(_) | LandmarkKind::WarpToken);
+                is_a_way_out == has_left && area.grown(frames * TOP_SPEED.x, frames * TOP_SPEED.y).contains(at)
+            })
+        };
+        // Script boxes often stand close together, and only the nearest is likely to have been touched.
+        let causes = (if has_left { 2 } else { 0 }..=2).map(within).find(|causes| *causes != 0).unwrap_or(0);
         self.taken |= causes;
         members(causes).next()
     }

@@ -25,7 +25,7 @@ use crate::search::rooms::nav_grid::NavGrid;
 const LONGEST_WAIT: usize = 30_000;
 /// A rollout ends after this many frames with no new cell.
 const PATIENCE: u32 = 40;
-/// When a level is covered, a region's archive is coarse until it has had this much work.
+/// A region's archive tells more states apart once it has had this much work.
 const COARSE_WORK: u64 = 400_000;
 /// Keeping a state takes about as long as this many frames.
 const COST_OF_A_SAVE: usize = 3;
@@ -68,6 +68,7 @@ impl<'a> Rollout<'a> {
         let params = self.params;
         if region.is_due_for_random_play(params.purpose) {
             region.archive.is_coarse = params.purpose == Purpose::Cover && region.work < COARSE_WORK;
+            region.archive.minds_each_platform = region.work >= COARSE_WORK;
             if region.archive.len() == 0 {
                 for entry in region.entries.clone() {
                     region.keep(&params.world_key(&entry.world, region.id.progress.leg), &entry);

@@ -310,9 +310,14 @@ impl Exploration {
         };
         // A larger level has more places at which to stall, and each gets its share.
         let (rooms, latest) = (self.rooms_reached() as u64, self.explorer.found.latest);
+        let is_a_script = |(_, it): (_, Landmark)| matches!(it.kind, LandmarkKind::ScriptBox | LandmarkKind::Terminal);
         let patience = match (lacks_win, lacks_prizes) {
             (true, _) => 6 * MILLION + rooms * rooms * MILLION / 2 + latest,
             (false, true) => 6 * MILLION + rooms * MILLION + latest,
+            // A script that nobody has set off yet may lead to a softlock.
+            (false, false) if self.expected.is_none() && self.explorer.stalls().any(is_a_script) => {
+                MILLION + rooms * MILLION / 10
+            }
             (false, false) => MILLION / 4 + rooms * MILLION / 50,
         };
         self.is_stuck || self.explorer.frames - latest > patience
