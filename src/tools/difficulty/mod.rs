@@ -154,8 +154,8 @@ fn plan<'a>(loaded: &'a LoadedLevel, start: &State, route: &[Keys], goal: Waypoi
 }
 
 /// The odds of not dying, and the room of the most common death. A player who only goes off course finds the way again.
-fn survival(plan: &Plan) -> (f64, Option<RoomPos>) {
-    let Chance { failures, .. } = Chance::new(plan, Hand::default(), ATTEMPTS, &|| true);
+fn survival(plan: &Plan, goes_on: &(dyn Fn() -> bool + Sync)) -> (f64, Option<RoomPos>) {
+    let Chance { failures, .. } = Chance::new(plan, Hand::default(), ATTEMPTS, goes_on);
     let rooms = grouped(failures.iter().filter(|failure| failure.died).map(|death| (death.room, death.attempts)));
     let survivors = rooms.iter().map(|(_, deaths)| ATTEMPTS.saturating_sub(deaths.iter().sum()));
     (survivors.map(|survivors| f64::from(survivors) / f64::from(ATTEMPTS)).product(), rooms.first().map(|room| room.0))
@@ -208,16 +208,17 @@ impl Rater {
         let glitch = tricks_used(&own.loaded, &mut of_the_win.run(), &leg.keys).into_iter().find(skips::is_glitch);
         let (from, to, to_room) = (leg.start.world.scene.room, leg.to, leg.goal.room);
         let unrated = Stretch { from, to, to_room, room: to_room, easiest: None, glitch_of_the_win: glitch.clone() };
-        let solve = |start: State| Some((easy_route(tables, &start, problem.clone(), goes_on)?, start));
+        let solve =
+            |start: State| Some((easy_route(tables, &start, problem.clone(), goes_on)?, start)).filter(|_| goes_on());
         let Some((route, start)) = Self::start_of(own, leg).and_then(solve) else { return (unrated, None) };
         let easiest = plan(&own.loaded, &start, &route, leg.goal);
-        let (odds, room) = survival(&easiest);
+        let (odds, room) = survival(&easiest, goes_on);
 
         let compare = |(version, tables): &(Version, Arc<Tables>)| {
-            let start = Self::start_of(version, leg)?;
+            let start = Self::start_of(version, leg).filter(|_| goes_on())?;
             let rate = |route: &[Keys]| {
                 let plan = plan(&version.loaded, &start, route, leg.goal);
-                (plan.end == End::Succeeds).then(|| survival(&plan).0)
+                (plan.end == End::Succeeds).then(|| survival(&plan, goes_on).0)
             };
             let is_harder = |there: &Option<f64>| there.is_none_or(|there| there < odds - HARDER_BY);
             let same = Some(rate(&route)).filter(is_harder)?;
@@ -225,7 +226,7 @@ impl Rater {
             let odds = Some(same.into_iter().chain(other).reduce(f64::max)).filter(is_harder)?;
             Some(Harder { targets: version.targets.clone(), odds })
         };
-        let changes = Meter::new(&easiest, WindowOptions { reach: 4, ..WindowOptions::default() }, &|| true).changes();
+        let changes = Meter::new(&easiest, WindowOptions { reach: 4, ..WindowOptions::default() }, goes_on).changes();
         let timed = changes.into_iter().filter(|change| change.timed);
         let rating = Rating {
             inputs: route.iter().copied().collect(),
