@@ -116,7 +116,7 @@ fn playtest_the_samples() {
 /// A hall that winds through rows of 20 rooms, each with a checkpoint and a spike, to a crewmate.
 fn winding_level(rows: usize) -> String {
     let tile = |x: usize, y: usize| {
-        let shaft = if y.saturating_sub(15) / 30 % 2 == 0 { 790..798 } else { 2..10 };
+        let shaft = if (y.saturating_sub(15) / 30).is_multiple_of(2) { 790..798 } else { 2..10 };
         let is_open = (10..25).contains(&(y % 30)) || (shaft.contains(&x) && (10..30 * rows - 10).contains(&y));
         match (x % 40, y % 30) {
             _ if !is_open || !(2..798).contains(&x) => "80,",
