@@ -15,6 +15,7 @@ mod softlocks;
 mod splits;
 mod stalls;
 mod traps;
+mod verdicts;
 mod winning;
 
 use std::cmp::Reverse;
