@@ -6,6 +6,9 @@ use super::state::{RunningScript, ScriptId};
 use super::talk;
 use crate::game::keys::Keys;
 
+/// From 2.3 on, the game stops a script after this many commands on one frame.
+pub(super) const COMMANDS_A_FRAME: u32 = 32_768;
+
 /// What a script runs in: a frame of the game, or the summary's stand-in for every frame at once.
 pub(super) trait Host<'a> {
     fn program(&self) -> &'a Program;

@@ -1,7 +1,7 @@
 //! Runs a script's lines until one of them waits.
 
 use super::command::{Command, Test};
-use super::line::{Host, run_line};
+use super::line::{COMMANDS_A_FRAME, Host, run_line};
 use super::program::Program;
 use super::state::{RunningScript, ScriptId};
 use crate::game::Event;
@@ -14,8 +14,6 @@ use crate::game::player::Player;
 use crate::game::story::screen::Fade;
 use crate::game::world::World;
 
-/// From 2.3 on, the game stops a script after this many commands on one frame.
-pub(super) const COMMANDS_A_FRAME: u32 = 32_768;
 /// 2.2 stops none. We give up here on one that is not yet proved to go round for ever.
 const OUR_PATIENCE: u32 = 1 << 18;
 /// The lines that 2.2 has room for.

@@ -1,6 +1,6 @@
 //! All that a level's scripts can do, found by running them.
 //!
-//! The game's own [`runner`] plays each script against a stand-in for the game. Wherever a line depends on the state
+//! The game's own runner plays each script against a stand-in for the game. Wherever a line depends on the state
 //! of the game, the stand-in gives every possible answer in turn: a test passes or fails, a loop goes round or ends,
 //! and a missing argument is any word that another line could have left behind. Lines that depend on nothing form
 //! basic blocks, and the blocks form a control flow graph.
@@ -13,9 +13,8 @@ use rustc_hash::FxHashMap;
 
 use super::command::{Command, Test};
 use super::effects::Effects;
-use super::line::{Host, run_line};
+use super::line::{COMMANDS_A_FRAME, Host, run_line};
 use super::program::Program;
-use super::runner::COMMANDS_A_FRAME;
 use super::state::{RunningScript, ScriptId, WordId};
 use super::words::WORDS;
 use crate::base::geometry::RoomPos;
