@@ -69,4 +69,7 @@ impl Event {
     pub const OVERFLOWS_ENTITIES: &str = "makes more entities than 2.2 has memory for";
     /// A run plays on behind it, but no search follows.
     pub const MAP_SCREEN: Self = Self::Menu("the map or the pause screen");
+    /// A run plays on, but a search has forgotten the script boxes of earlier rooms.
+    pub const OLD_SCRIPT_BOX: Self =
+        Self::Other("a glitch in which a text box is left open, and a press starts a script of an earlier room");
 }

@@ -148,7 +148,7 @@ impl FrameUpdate<'_> {
         here.into_iter().for_each(|thing| self.world.blocks.remove_trigger(thing));
         match script {
             Some(script) => self.queue_script(script),
-            None => drop(self.step.event.get_or_insert(Event::Cue(cue))),
+            None => drop(self.step.event.get_or_insert(Event::OLD_SCRIPT_BOX)),
         }
         self.cue(0);
     }

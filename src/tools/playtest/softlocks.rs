@@ -220,9 +220,9 @@ impl Softlocks {
         if !has_tried && has_memory && probe.frames < FIRST_TRY * GROWTH.pow(round) {
             return self.probe = Some((index, probe));
         }
-        // A stray Enter, or a token that acts a frame late, is no way on that a maker means.
-        let is_unknown =
-            probe.found.events.keys().any(|event| !matches!(event, Event::Menu(_) | Event::WarpWhileLeaving));
+        // A stray Enter, a token that acts a frame late, or another room's script is no way on that a maker means.
+        let is_stray = |event| matches!(event, Event::Menu(_) | Event::WarpWhileLeaving | Event::OLD_SCRIPT_BOX);
+        let is_unknown = !probe.found.events.keys().copied().all(is_stray);
         let proof = (round == 0).then(|| lost_for_certain(explorer, &state)).flatten();
         self.situations[index].status = match proof {
             None if !has_memory || (has_tried && is_unknown) => Status::Unknown,
