@@ -114,6 +114,7 @@ fn the_main_game_has_twenty_trinkets_with_the_source() {
     let source = std::env::var("V6HIT_SOURCE").unwrap();
     let json = Desk::new().run(&format!("playtest '{source}' --on 2.4 --time-limit 0 --format json")).json();
     assert_eq!(json["results"][0]["trinkets"].as_array().unwrap().len(), 20);
+    Desk::new().run(&format!("solve '{source}' --new-game --all-trinkets --on 2.4 --time-limit 0")).says("20 trinkets");
 }
 
 #[test]

@@ -19,7 +19,7 @@ use self::start::Spawn;
 use self::story::Story;
 use crate::base::error::{Result, bail, quoted, suggestion};
 use crate::base::files::Files;
-use crate::base::geometry::RoomPos;
+use crate::base::geometry::{Point, RoomPos};
 use crate::pixel::sheet::source::LevelGraphics;
 
 /// A playable map: a custom level, the main game, or a room file.
@@ -88,6 +88,13 @@ pub(crate) fn map_index(room: RoomPos) -> i32 {
 }
 
 impl Level {
+    /// The main game's one trinket that lies nowhere, since the crew hand it over in the ship: its number, and its place on
+    /// their shelf.
+    pub(crate) fn gifted_trinket(&self) -> Option<(u8, RoomPos, Point)> {
+        let is_given = self.modes.main_game && self.scripts.iter().any(|script| script.name == "talkblue_trinket1");
+        is_given.then_some((18, RoomPos::new(2, 10), Point::new(136, 80)))
+    }
+
     /// Adds a room, or replaces the one at its position.
     pub(crate) fn insert(&mut self, room: Room) {
         match self.index.get(&room.position) {

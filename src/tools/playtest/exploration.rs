@@ -36,8 +36,8 @@ struct Reachable {
 pub(super) struct PlacedPrize {
     pub goal: Objective,
     pub room: RoomPos,
-    /// Its place among the room's things.
-    pub index: usize,
+    /// Its place among the room's things, if it is one.
+    pub index: Option<usize>,
     pub at: Point,
 }
 
@@ -53,9 +53,10 @@ impl PlacedPrize {
                 Thing::Trinket { number: number @ 0..100, .. } => Objective::Trinket(number as u8),
                 _ => return None,
             };
-            Some(Self { goal, room: room.position, index, at: thing.area().corner() })
+            Some(Self { goal, room: room.position, index: Some(index), at: thing.area().corner() })
         });
-        placed.collect()
+        let gift = |(number, room, at)| Self { goal: Objective::Trinket(number), room, index: None, at };
+        placed.chain(level.gifted_trinket().map(gift)).collect()
     }
 
     pub fn is_crewmate(&self) -> bool {
@@ -127,7 +128,8 @@ impl Exploration {
         self.rooms_to_flood = (rooms.len() > most).then_some(2 * most);
         self.reach = reach.map(|reach| {
             let placed = PlacedPrize::all(&self.loaded().level).into_iter();
-            let touched = placed.filter(|prize| reach.touched.contains(&(prize.room, prize.index)));
+            let touched =
+                placed.filter(|prize| prize.index.is_none_or(|index| reach.touched.contains(&(prize.room, index))));
             Reachable {
                 prizes: touched.map(|prize| prize.goal).collect(),
                 rooms: reach.rooms,

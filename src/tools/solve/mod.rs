@@ -115,7 +115,7 @@ pub(crate) fn all_trinkets(level: &Level) -> u8 {
     let number = |thing: &Thing| if let Thing::Trinket { number, .. } = thing { Some(*number) } else { None };
     let numbers: BTreeSet<i32> = level.room_data().iter().flat_map(|room| &room.things).filter_map(number).collect();
     let of_trial = level.story.time_trial.filter(|_| level.has_story).and_then(|trial| IN_TRIALS.get(trial as usize));
-    of_trial.copied().unwrap_or(numbers.range(0..100).count() as u8)
+    of_trial.copied().unwrap_or(numbers.range(0..100).count() as u8 + u8::from(level.gifted_trinket().is_some()))
 }
 
 fn is_near(problem: &Problem, start: &State) -> bool {
