@@ -47,16 +47,19 @@ pub(crate) fn headline(difficulty: &Difficulty) -> String {
     }
     let deaths = || rated(difficulty).map(|(_, rating)| rating.deaths);
     let expected: f64 = deaths().map(|deaths| deaths.unwrap_or(difficulty.attempts.into())).sum();
+    let expected = match deaths().all(|deaths| deaths.is_some()) {
+        true if expected < 1.0 => "less than one death".into(),
+        true => format!("about {}", count(expected.round() as u64, "death")),
+        false => format!("over {}", count(expected.round() as u64, "death")),
+    };
     format!(
-        "Difficulty on {targets}: rated {} of {all} stretches between checkpoints, of which {} hard. Expect {} {} in \
+        "Difficulty on {targets}: rated {} of {all} stretches between checkpoints, of which {} hard. Expect {expected} in \
          them.{more}",
         deaths().count(),
         match hardest(difficulty).len() {
             1 => "1 is".into(),
             hard => format!("{hard} are"),
         },
-        if deaths().all(|deaths| deaths.is_some()) { "about" } else { "over" },
-        count(expected.round() as u64, "death"),
     )
 }
 
