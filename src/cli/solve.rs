@@ -110,7 +110,8 @@ pub(super) struct Solve {
     #[arg(long, help_heading = BOUNDS)]
     allow_deaths: bool,
 
-    /// Forbid a trick; repeat for each: line-clip, platform-clip, death-warp, harmless-pixel or left-right
+    /// Forbid a trick; repeat for each: line-clip, platform-clip, death-warp, cutscene-suicide, teleporter,
+    /// harmless-pixel or left-right
     #[arg(long, value_name = "TRICK", help_heading = BOUNDS, value_delimiter = ',')]
     without: Vec<Trick>,
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::keys::Keys;
 use super::loaded::LoadedLevel;
 use super::player::Player;
-use super::step::Step;
+use super::step::{Death, Step};
 use super::world::{Entity, EntityState, Tripwire, World};
 use crate::base::error::{Error, Result};
 use crate::base::words::{choose, name_of};
@@ -27,6 +27,10 @@ pub(crate) enum Trick {
     PlatformClip,
     /// Die, to go on from the checkpoint.
     DeathWarp,
+    /// Press the suicide key while a script or a cutscene runs.
+    CutsceneSuicide,
+    /// Choose where to go on a teleporter's map.
+    Teleporter,
     /// Visibly touch an enemy, and live.
     HarmlessPixel,
     /// Hold left and right together.
@@ -34,10 +38,12 @@ pub(crate) enum Trick {
 }
 
 impl Trick {
-    const NAMES: [(&str, Self); 5] = [
+    const NAMES: [(&str, Self); 7] = [
         ("line-clip", Self::LineClip),
         ("platform-clip", Self::PlatformClip),
         ("death-warp", Self::DeathWarp),
+        ("cutscene-suicide", Self::CutsceneSuicide),
+        ("teleporter", Self::Teleporter),
         ("harmless-pixel", Self::HarmlessPixel),
         ("left-right", Self::LeftRight),
     ];
@@ -64,6 +70,11 @@ impl Trick {
             }),
             Self::PlatformClip => false,
             Self::DeathWarp => step.death.is_some(),
+            Self::CutsceneSuicide => {
+                step.death == Some(Death::Suicide)
+                    && (world.progress.script.is_running || world.progress.cutscene.takes_control)
+            }
+            Self::Teleporter => world.progress.teleport.map.is_some_and(|map| map.choice.is_some()),
             // On the frame of entering a room, its enemies have not been tested yet.
             Self::HarmlessPixel if player.is_dead() || before.is_dead() || step.entered_room || step.holds_cell => {
                 false

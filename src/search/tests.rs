@@ -252,6 +252,20 @@ fn the_planner_alone_finds_a_death_warp() {
 }
 
 #[test]
+fn the_planner_alone_dies_as_a_cutscene_takes_the_player_away() {
+    let script = "customifflag(1,stop) flag(1,on) nocontrol delay(40) gotoroom(5,5) delay(40) setcheckpoint";
+    let things = format!("script-box \"s\" at 60,160 8x40\ninternal-script s\n{}\nend", script.replace(' ', "\n"));
+    let (tables, start) = corridor(&format!("{things}\nroom 5,5\nwrap both"));
+    let finds_a_route = |without| {
+        let problem = Problem { allows_deaths: true, without, ..beyond(280) };
+        let mut search = Search::new(&tables, start.clone(), problem, Options::default());
+        search.parts[0].task = None;
+        search.finish(200_000).route.is_some()
+    };
+    assert!(finds_a_route(Vec::new()) && !finds_a_route(vec![Trick::CutsceneSuicide]));
+}
+
+#[test]
 fn a_route_does_without_the_tricks_that_are_forbidden() {
     let (tables, mut start) = corridor("barrier at 100,160 8x40");
     start.world.scene.respawn.at.x = 250;

@@ -170,3 +170,12 @@ fn a_trial_is_mended_for_2_0_with_the_source() {
     desk.run(&format!("solve '{}' {words} --improve '{}'", source(), strat.display())).warns("Mended");
     assert_eq!(desk.run("diff a.strat --format json").column("outcome"), json!(["finished"]));
 }
+
+#[test]
+#[ignore = "needs V6HIT_SOURCE"]
+fn the_solver_skips_the_first_level_by_a_suicide_with_the_source() {
+    let words = "--new-game --allow-deaths --to-room 2,10 --on 2.4 --time-limit 10 --format json";
+    let result = Desk::new().run(&format!("solve '{}' {words}", source()));
+    assert!(result.column("frames")[0].as_u64().unwrap() <= 750);
+    assert!(result.column("tricks")[0].as_array().unwrap().iter().any(|used| used["trick"] == "cutscene-suicide"));
+}

@@ -13,7 +13,7 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::base::limits;
 use crate::game::State;
 use crate::game::keys::Keys;
-use crate::game::player::Player;
+use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::world::{EntityState, World};
 use crate::search::core::hands::combinations;
 use crate::search::core::path::Path;
@@ -27,6 +27,8 @@ const LONGEST_WAIT: usize = 30_000;
 const PATIENCE: u32 = 40;
 /// A region's archive tells more states apart once it has had this much work.
 const COARSE_WORK: u64 = 400_000;
+/// The suicide key is tried before this many of a cutscene's changes of room.
+const MOST_SUICIDES: usize = 8;
 /// Keeping a state takes about as long as this many frames.
 const COST_OF_A_SAVE: usize = 3;
 
@@ -38,6 +40,16 @@ pub(crate) struct TakenTrinket {
     pub cell: u64,
 }
 
+/// Where a move began.
+struct Origin<'a> {
+    save: &'a SaveState,
+    cell: u64,
+    /// The frames of the move that have been recorded already.
+    counted: usize,
+    /// What took the player away, or took control.
+    landmark: Option<usize>,
+}
+
 /// Plays from save states, and keeps what it finds.
 pub(super) struct Rollout<'a> {
     params: &'a SearchParams,
@@ -47,6 +59,8 @@ pub(super) struct Rollout<'a> {
     keys: Vec<Keys>,
     /// Where the player was before the last of them.
     came_from: Point,
+    /// How many of them had been played each time that the last cutscene took the player to another room.
+    changes_of_room: Vec<usize>,
     pub work: usize,
     /// The states that have come to other regions, each with the landmark that led there, if one is known.
     pub exits: Vec<(WorldKey, SaveState, Option<usize>)>,
@@ -57,10 +71,10 @@ pub(super) struct Rollout<'a> {
 
 impl<'a> Rollout<'a> {
     pub fn new(params: &'a SearchParams) -> Self {
-        let (path, keys, came_from, exits, route, trinkets) = Default::default();
+        let (path, keys, came_from, changes_of_room, exits, route, trinkets) = Default::default();
         let (cursor, observer) =
             (params.context.start.clone(), (params.purpose == Purpose::Cover).then(Observer::default));
-        Self { params, cursor, path, keys, came_from, work: 1, exits, route, trinkets, observer }
+        Self { params, cursor, path, keys, came_from, changes_of_room, work: 1, exits, route, trinkets, observer }
     }
 
     /// Explores a region for about this much work. Random play heads for `lead`, a landmark of its room.
@@ -224,8 +238,14 @@ impl<'a> Rollout<'a> {
     /// Waits until the player has control. A state that comes round again goes round for ever, unless a suicide helps.
     fn wait(&mut self, mut status: Status) -> Status {
         let (mut earlier, mut locked): (Option<State>, Option<(World, Path)>) = (None, None);
+        self.changes_of_room.clear();
         while status == Status::GoesOn && is_idle(&self.cursor.state.world, &self.cursor.state.player) {
-            status = self.play_if_able(idle_keys(&self.cursor.state.world, &self.cursor.state.player));
+            let State { world, player } = &self.cursor.state;
+            let (room, is_alive) = (world.scene.room, !player.is_dead());
+            status = self.play_if_able(idle_keys(world, player));
+            if is_alive && self.cursor.state.world.scene.room != room {
+                self.changes_of_room.push(self.keys.len());
+            }
             if earlier.take_if(|earlier| *earlier == self.cursor.state).is_some() {
                 let is_second = locked.is_some();
                 let (world, path) =
@@ -248,7 +268,7 @@ impl<'a> Rollout<'a> {
         status
     }
 
-    /// Waits out whatever has taken control, and files the state that a move has led to.
+    /// Waits out whatever has taken control, and files the states that a move can lead to.
     #[inline]
     fn finish_move(
         &mut self,
@@ -285,13 +305,34 @@ impl<'a> Rollout<'a> {
                 return;
             }
         }
-        let status = self.wait(status);
+        let (before_waiting, status) = (self.keys.len(), self.wait(status));
+        let origin = Origin { save: from, cell: from_cell, counted, landmark };
+        self.file(region, &origin, status, last_world);
+        // A respawn undoes a change of room that comes during the death, and runners skip parts of the story that way.
+        if params.problem.allows_deaths && params.purpose != Purpose::Cover && !self.changes_of_room.is_empty() {
+            let keys = self.keys.clone();
+            for frames in std::mem::take(&mut self.changes_of_room).into_iter().take(MOST_SUICIDES) {
+                let before = &keys[..frames.saturating_sub(usize::from(DEATH_FRAMES) / 2).max(before_waiting)];
+                self.load(from, region.id.progress.leg);
+                before.iter().for_each(|&keys| _ = self.play(keys));
+                let status = self.play_if_able(Keys::KILL);
+                let status = self.wait(status);
+                self.file(region, &origin, status, last_world);
+            }
+        }
+    }
+
+    /// Hands the present state to the region, or to the exits if it is in another.
+    #[inline]
+    fn file(&mut self, region: &mut Region, origin: &Origin, status: Status, last_world: &mut Arc<World>) {
+        let &Origin { save: from, cell: from_cell, counted, landmark } = origin;
+        let (params, loaded, resolution) = (self.params, self.params.context.loaded(), region.grid.resolution);
         let (State { world, player }, frames) = (&self.cursor.state, self.keys.len());
         if !matches!(status, Status::Arrives | Status::GoesOn) || self.path.frames() + frames as u32 >= limits::FRAMES {
             return;
         }
         let key = params.world_key(world, self.cursor.leg);
-        if records_moves {
+        if params.purpose == Purpose::MapMoves {
             let to = if status == Status::Arrives { GOAL } else { key.cell(player) };
             region.record(from_cell, to, move_cost(from.player.at, player.at, frames - counted));
         }

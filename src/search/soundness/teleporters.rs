@@ -11,8 +11,9 @@ use crate::game::level::map_index;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::testing::{SHEET, level, load_on};
+use crate::game::tricks::Trick;
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::{Goal, Problem, Waypoint};
+use crate::search::core::problem::{Goal, Problem, Status, Waypoint};
 use crate::search::core::tables::Tables;
 use crate::search::prove::relaxation::worlds::Worlds;
 use crate::search::tests::context;
@@ -58,6 +59,8 @@ fn each_relaxed_step_covers_the_real_one_on_the_teleporters_map() {
                 route.states.push(state.clone());
             }
             assert_eq!(check_the_relaxation(loaded, &worlds, &route).unwrap(), route.keys.len());
+            let on_foot = Problem { without: vec![Trick::Teleporter], ..context.problem.clone() };
+            assert_eq!(context.start.clone().follow(loaded, &on_foot, &route.keys).1 == Status::Ends, has_opened);
             ends.push(state.world.progress.teleport.to);
         }
     }
