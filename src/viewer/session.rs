@@ -116,7 +116,7 @@ impl<'a> Session<'a> {
         let Some(parting) =
             diff.partings.iter().find(|parting| parting.frame as usize > self.frame).or(diff.partings.first())
         else {
-            return Ok(reports::diff::summary(&diff).into());
+            return Ok(reports::diff::summary(&diff));
         };
         self.seek(parting.frame as usize);
         Ok(reports::diff::headline(parting))
