@@ -57,6 +57,8 @@ pub(crate) struct LoadedLevel {
     pub ignores_events: bool,
     /// Ends a run that enters a tower, for a proof that leaves towers out.
     pub stops_at_towers: bool,
+    /// Ends a run at a script that never yields and keeps changing things. One such frame costs as much as 100,000 others.
+    pub stops_at_runaways: bool,
     /// Remembers the script boxes of earlier rooms, even where no script is seen to need them.
     pub keeps_old_boxes: bool,
     /// One for each way of building each of the level's rooms.
@@ -84,6 +86,7 @@ impl LoadedLevel {
             plays_story: true,
             ignores_events: false,
             stops_at_towers: false,
+            stops_at_runaways: false,
             keeps_old_boxes: false,
             extended: boxcar::Vec::new(),
             extensions: Mutex::default(),

@@ -37,6 +37,16 @@ fn a_terminal_that_only_talks_can_be_needed() {
 }
 
 #[test]
+fn a_search_names_and_avoids_a_script_that_makes_enemies_without_end() {
+    let desk = Desk::new();
+    let script_box = r#"<edentity x="8" y="23" t="19" p1="1" p2="2">a</edentity>"#;
+    desk.write("a.vvvvvv", level(script_box, "a:|iftrinkets(0,a)|createentity(100,100,56,0,2)|"));
+    let words = "--on 2.4 --to-rect 100,150,120,200 --max-frames 25 --format json";
+    let solved = desk.run(&format!("solve a.vvvvvv {OUR_SHEETS} {words}"));
+    assert!(solved.column("assumes")[0].to_string().contains("never yields and keeps changing the room"));
+}
+
+#[test]
 fn a_level_can_end_while_the_player_is_dying() {
     // The script that rolls the credits also puts the player on an enemy.
     let solved =

@@ -16,6 +16,8 @@ use crate::game::world::World;
 
 /// 2.2 stops none. We give up here on one that is not yet proved to go round for ever.
 const OUR_PATIENCE: u32 = 1 << 18;
+/// By this many commands, a script that goes round has made any change that it makes only once.
+const SETTLING_COMMANDS: u32 = 256;
 /// The lines that 2.2 has room for.
 pub(crate) const LINES_OF_2_2: usize = 500;
 
@@ -74,11 +76,15 @@ impl FrameUpdate<'_> {
             count += 1;
             let repeats = seen.as_ref().filter(|(_, world, _)| world.progress == self.world.progress);
             if self.physics.has(Switch::RunawayScriptsStop) {
-                // Whole rounds that change nothing need not be played.
-                if let Some((since, ..)) =
-                    repeats.filter(|(_, world, player)| world == self.world && player == self.player)
-                {
-                    count = COMMANDS_A_FRAME - (COMMANDS_A_FRAME - count) % (count - since);
+                match repeats {
+                    // Whole rounds that change nothing need not be played.
+                    Some((since, world, player)) if world == self.world && player == self.player => {
+                        count = COMMANDS_A_FRAME - (COMMANDS_A_FRAME - count) % (count - since)
+                    }
+                    Some((SETTLING_COMMANDS.., ..)) if self.loaded.stops_at_runaways => {
+                        self.give_up("never yields and keeps changing the room, which is too slow to search through")
+                    }
+                    _ => {}
                 }
                 if count == COMMANDS_A_FRAME {
                     self.note_script(NoteKind::Runaway, || "never yields, so the game stops it".into());

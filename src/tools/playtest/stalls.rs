@@ -11,6 +11,7 @@ use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::explore::Explorer;
 use crate::search::explore::cells::{idle_keys, is_held};
+use crate::search::explore::discoveries::Lock;
 use crate::search::explore::region::Region;
 use crate::search::rooms::doors::{Landmark, LandmarkKind};
 use crate::search::{Answer, Options, Search};
@@ -42,7 +43,9 @@ pub(super) struct Questions {
 
 impl Questions {
     pub fn is_due(&self, explorer: &Explorer) -> bool {
-        explorer.frames > SHARE * (self.work + FAIR_TRY)
+        // The solver does not count what a frame costs on which a script never yields.
+        let has_runaways = explorer.found.locks.keys().any(|(_, lock)| *lock == Lock::NeverYields);
+        explorer.frames > SHARE * (self.work + FAIR_TRY) && !has_runaways
     }
 
     fn find(&self, room: RoomPos, about: LandmarkKind) -> Option<usize> {

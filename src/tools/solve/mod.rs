@@ -87,7 +87,7 @@ pub struct Solver {
 
 pub(crate) fn tables(scenario: &Scenario, target: &Target) -> Result<Arc<Tables>> {
     let mut loaded = scenario.load_for_a_search(target)?;
-    loaded.ignores_events = scenario.ignore_events;
+    (loaded.ignores_events, loaded.stops_at_runaways) = (scenario.ignore_events, true);
     Ok(Tables::new(Arc::new(loaded)))
 }
 
