@@ -110,12 +110,12 @@ pub(super) struct Solve {
     #[arg(long, help_heading = BOUNDS)]
     allow_deaths: bool,
 
-    /// Forbid a trick; repeat for each: line-clip, platform-clip, death-warp, cutscene-suicide, teleporter,
-    /// harmless-pixel or left-right
+    /// Forbid a trick; repeat for each: line-clip, platform-clip, death-warp, cutscene-suicide, teleporter, pause,
+    /// save-and-quit, harmless-pixel or left-right
     #[arg(long, value_name = "TRICK", help_heading = BOUNDS, value_delimiter = ',')]
     without: Vec<Trick>,
 
-    /// Forbid all those tricks but left-right
+    /// Forbid line-clip, platform-clip, death-warp and harmless-pixel
     #[arg(long, help_heading = BOUNDS)]
     glitchless: bool,
 

@@ -15,6 +15,7 @@ use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
 use super::script::state::ScriptId;
+use super::step::Step;
 use super::story::screen::{Bars, Fade};
 use super::story::state::CameraMode;
 use super::story::trial;
@@ -149,7 +150,7 @@ impl LoadedLevel {
         let session = Some(Arc::new(Session { install, flip_mode, ..Session::default() }));
         let menus = Menus { screen, session, owes_restart: false };
         world.progress = Progress::default();
-        // A run seeds the generator again as each game starts. A search does not, and is given the seed of the last.
+        // Whoever counts frames seeds the generator again as each game starts. Others are given the seed of the last.
         world.progress.gravitron.seed(start.seed);
         (world.progress.is_eventful, world.progress.most_trinkets, world.progress.menus) = (true, most_trinkets, menus);
         Ok(State { world, player: Player { holds_flip: false, ..player } })
@@ -159,6 +160,14 @@ impl LoadedLevel {
     /// libTAS starts that at one second.
     pub fn seed_on(&self, frame: u32) -> u32 {
         if self.physics.has(Switch::SeedCountsFrames) { frame - 1 } else { 1000 + FRAME_MILLISECONDS * (frame - 1) }
+    }
+
+    /// Seeds the Gravitron if this frame of a run started a game. A state holds no count of frames, so that states can meet.
+    #[inline]
+    pub fn seed_after(&self, step: &Step, frame: u32, world: &mut World) {
+        if step.starts_a_game {
+            world.progress.gravitron.seed(self.seed_on(frame));
+        }
     }
 
     pub fn begin(&self, start: &Start) -> Result<State> {

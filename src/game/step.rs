@@ -20,6 +20,8 @@ pub(crate) struct Step {
     pub touched_trinket: bool,
     pub touched_checkpoint: bool,
     pub used_teleporter: bool,
+    /// The title screen started a game or continued one.
+    pub starts_a_game: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use super::keys::Keys;
 use super::loaded::LoadedLevel;
+use super::menu::state::{Menus, Screen};
 use super::player::Player;
 use super::step::{Death, Step};
 use super::world::{Entity, EntityState, Tripwire, World};
@@ -31,6 +32,10 @@ pub(crate) enum Trick {
     CutsceneSuicide,
     /// Choose where to go on a teleporter's map.
     Teleporter,
+    /// Open the map or the pause screen.
+    Pause,
+    /// Leave a game for the title screen, and continue from a save.
+    SaveAndQuit,
     /// Visibly touch an enemy, and live.
     HarmlessPixel,
     /// Hold left and right together.
@@ -38,12 +43,14 @@ pub(crate) enum Trick {
 }
 
 impl Trick {
-    const NAMES: [(&str, Self); 7] = [
+    const NAMES: [(&str, Self); 9] = [
         ("line-clip", Self::LineClip),
         ("platform-clip", Self::PlatformClip),
         ("death-warp", Self::DeathWarp),
         ("cutscene-suicide", Self::CutsceneSuicide),
         ("teleporter", Self::Teleporter),
+        ("pause", Self::Pause),
+        ("save-and-quit", Self::SaveAndQuit),
         ("harmless-pixel", Self::HarmlessPixel),
         ("left-right", Self::LeftRight),
     ];
@@ -75,6 +82,11 @@ impl Trick {
                     && (world.progress.script.is_running || world.progress.cutscene.takes_control)
             }
             Self::Teleporter => world.progress.teleport.map.is_some_and(|map| map.choice.is_some()),
+            Self::Pause => matches!(world.progress.menus.screen, Screen::Map(_)),
+            Self::SaveAndQuit => {
+                let Menus { screen, session, .. } = &world.progress.menus;
+                *screen == Screen::Title && session.as_ref().is_some_and(|session| session.has_played)
+            }
             // On the frame of entering a room, its enemies have not been tested yet.
             Self::HarmlessPixel if player.is_dead() || before.is_dead() || step.entered_room || step.holds_cell => {
                 false

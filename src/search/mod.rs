@@ -50,6 +50,8 @@ const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 pub(crate) const LONG_ROUTE: usize = 600;
 /// The work that the optimiser does alone in a time trial, since the proof is cheaper the better its route is.
 const FIRST_ROUTES: u64 = 25_000_000;
+/// The work for finding a way to save and quit, for each frame of a route that is proved best without one.
+const QUITTING_WORK: u64 = 2_000;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
 const TURN: u64 = 50_000;
 
@@ -177,6 +179,7 @@ pub(crate) struct Search {
     max_frames: u32,
     /// The prover and the optimiser.
     parts: [Part; 2],
+    work_past_the_proof: u64,
     ran_out_of_memory: bool,
     /// The distance to a time trial's finish, once it is known.
     whole_way: Arc<OnceLock<Arc<Distance>>>,
@@ -231,6 +234,7 @@ impl Search {
             opening,
             max_frames,
             parts,
+            work_past_the_proof: 0,
             ran_out_of_memory,
             whole_way,
         }
@@ -264,8 +268,14 @@ impl Search {
         (self.story_work, self.settles_for_no_storyless_route) = (0, true);
     }
 
+    /// A proof leaves out the routes that save and quit, so the optimiser goes along the best route once before it counts.
+    fn looks_for_a_way_to_quit(&self) -> bool {
+        let has_work_left = |route: Arc<[Keys]>| self.work_past_the_proof < QUITTING_WORK * route.len() as u64;
+        self.opening.1 == Status::GoesOn && self.may_quit() && self.context.best().is_some_and(has_work_left)
+    }
+
     pub fn is_over(&self) -> bool {
-        self.is_proved()
+        (self.is_proved() && !self.looks_for_a_way_to_quit())
             || self.storyless_view().is_some_and(Context::is_proved)
             || self.parts.iter().all(|part| part.task.is_none())
     }
@@ -305,6 +315,7 @@ impl Search {
             }
             let spent = context.budget.work() - before;
             part.scaled_work += spent * weight;
+            self.work_past_the_proof += if context.is_proved() { spent } else { 0 };
             if self.storyless.as_ref().is_some_and(|storyless| storyless.is_proved()) {
                 self.story_work = self.story_work.saturating_sub(spent);
                 self.parts[1].scaled_work = self.parts[1].scaled_work.min(self.parts[0].scaled_work);
@@ -340,6 +351,11 @@ impl Search {
     /// What became of the opening inputs, and how many of them were played.
     pub fn opening(&self) -> (usize, Status) {
         (self.opening.0.len(), self.opening.1)
+    }
+
+    /// Whether routes may save and quit, which the bounds leave out.
+    pub fn may_quit(&self) -> bool {
+        self.context.problem.may_quit(self.context.loaded(), &self.context.start.state.world)
     }
 
     pub fn statistics(&self) -> Statistics {

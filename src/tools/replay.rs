@@ -95,11 +95,12 @@ impl Run {
         let (last_cell, room) = (self.step.cell, self.state.world.scene.room);
         self.fresh_notes.clear();
         self.step = loaded.step_noting(&mut self.state, keys, hooks, &mut self.fresh_notes);
+        loaded.seed_after(&self.step, self.frame, &mut self.state.world);
         if self.step.holds_cell {
             self.step.cell = last_cell;
         }
         if !self.fresh_notes.is_empty() || self.step.entered_room || self.step.finished {
-            self.keep_history(loaded, room);
+            self.keep_history(room);
         }
         self.is_finished = self.step.finished;
         self.deaths += u32::from(self.step.death.is_some());
@@ -119,15 +120,12 @@ impl Run {
 
     /// `room` is the one that the frame began in.
     #[cold]
-    fn keep_history(&mut self, loaded: &LoadedLevel, room: RoomPos) {
+    fn keep_history(&mut self, room: RoomPos) {
         for note in &self.fresh_notes {
             match note.kind {
                 NoteKind::ClockStarts => self.clock_start = Some(self.frame - 1),
-                NoteKind::TrialRestarts => (self.clock_start, self.splits, self.deaths) = Default::default(),
-                // The game's state holds no count of frames, so that a search's states can meet.
-                NoteKind::GameStarts => {
-                    self.state.world.progress.gravitron.seed(loaded.seed_on(self.frame));
-                    (self.clock_start, self.splits, self.deaths) = Default::default();
+                NoteKind::TrialRestarts | NoteKind::GameStarts => {
+                    (self.clock_start, self.splits, self.deaths) = Default::default()
                 }
                 _ => {}
             }

@@ -110,6 +110,23 @@ fn a_solved_route_is_saved_as_a_movie_that_plays_from_its_first_line() {
 }
 
 #[test]
+fn the_solver_saves_and_quits_to_cut_a_cutscene_short() {
+    let desk = checkout();
+    let wait = r#""gotoposition(100,177,0)", "setcheckpoint()", "nocontrol()", "delay(200)", "hascontrol()","#;
+    desk.edit("game/desktop_version/src/Scripts.cpp", r#""gotoposition(100,177,0)","#, wait);
+    let solve = |more: &str| {
+        let words = "--power-on --to-room 0,0 --to-rect 120,0,140,240 --format json";
+        desk.run(&format!("solve game {words} {more}")).exits(0).json()["results"][0].clone()
+    };
+    let (quitting, waiting) = (solve("--save a.ltm"), solve("--without save-and-quit"));
+    assert_eq!((&quitting["verdict"], &waiting["verdict"]), (&json!("found"), &json!("optimal")));
+    assert!(quitting["frames"].as_u64() < Some(150) && waiting["frames"].as_u64() > Some(226), "{quitting}");
+    assert!(quitting["lower_bound"].as_u64() < quitting["frames"].as_u64());
+    assert!(quitting["tricks"].as_array().unwrap().iter().any(|used| used["trick"] == "save-and-quit"));
+    assert_eq!(frames_of(&run(&desk, "--inputs a.ltm"), "a game starts").len(), 2);
+}
+
+#[test]
 fn a_strat_of_version_3_is_written_as_it_was_read() {
     let desk = checkout();
     desk.copy("tests/fixtures/version-3/everything.strat", "a.strat");

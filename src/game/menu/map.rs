@@ -17,9 +17,9 @@ use crate::game::story::teleporter::{MAP_SPEED, SHIP};
 use crate::game::world::Respawn;
 
 const CREW_TAB: i8 = 1;
-const SAVE_TAB: i8 = 3;
+pub(super) const SAVE_TAB: i8 = 3;
 const YES: i8 = 1;
-const PAUSE_QUIT: i8 = 2;
+pub(super) const PAUSE_QUIT: i8 = 2;
 /// The frames between a yes and leaving, which is one more than the fade takes.
 const LEAVING_FRAMES: u8 = 19;
 /// The flag that says that the game is beaten, after which the crew's tab leads to the ship.

@@ -4,6 +4,7 @@
 //! From 2.3 on, the game reads its keys before it draws a menu and after it draws a room. A frame is one picture, so
 //! there is a frame on the way into a game that reads no keys, and one on the way out that reads them twice.
 
+pub(crate) mod continuing;
 mod language;
 mod loading;
 mod map;

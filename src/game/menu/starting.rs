@@ -77,6 +77,7 @@ impl FrameUpdate<'_> {
         if progress.menus.screen == Screen::Title {
             progress.menus.screen =
                 if self.physics.has(Switch::KeysReadLate) { Screen::FirstPicture } else { Screen::Game };
+            self.step.starts_a_game = true;
             self.note(NoteKind::GameStarts, || format!("a game starts from the title screen, in room {}", spawn.room));
         }
 

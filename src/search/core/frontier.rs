@@ -39,9 +39,9 @@ pub(crate) trait Heuristic: Sync {
     /// A guess at the frames that a state after `frame` still needs, given its parent's. `None` drops it.
     fn rate(&self, view: &Self::View, frame: u32, player: &Player, parent: u32) -> Option<u32>;
 
-    /// Whether to try these keys, which can make a difference.
-    fn tries(&self, _world: &World, _player: &Player, _keys: Keys) -> bool {
-        true
+    /// The keys to try, given all those that can make a difference outside the menus.
+    fn keys(&self, _world: &World, _player: &Player, useful: Keys) -> impl Iterator<Item = Keys> {
+        combinations(useful)
     }
 }
 
@@ -213,6 +213,8 @@ pub(crate) struct Frontier<'a> {
     problem: &'a Problem,
     /// Whether to drop states that an earlier frame had. It pays only in a search that drops few others.
     remembers: bool,
+    /// The frames of the run before its start, and those that it has searched.
+    first_frame: u32,
     pub frame: u32,
     pub nodes: Vec<Node>,
     settings: SharedWorlds,
@@ -230,7 +232,8 @@ impl<'a> Frontier<'a> {
         let key = Key { player: halves(&start.state.player), setting, held: start.held };
         let nodes = vec![Node { key, history: History::default(), rating, changes: start.changes, effort: 0 }];
         let (shards, stems) = (Default::default(), vec![Path::default()]);
-        Self { context, problem, remembers, frame: 0, nodes, settings, shards, stems, memory: context.budget.lease() }
+        let (first_frame, memory) = (start.frame, context.budget.lease());
+        Self { context, problem, remembers, first_frame, frame: 0, nodes, settings, shards, stems, memory }
     }
 
     #[inline]
@@ -279,8 +282,7 @@ impl<'a> Frontier<'a> {
             for node in nodes {
                 let before = node.player();
                 let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.surfaces(&before)?)));
-                let keys = combinations(problem.keys_to_try(loaded, &from.world, &before));
-                for keys in keys.filter(|&keys| guide.tries(&from.world, &before, keys)) {
+                for keys in guide.keys(&from.world, &before, problem.keys_to_try(loaded, &from.world, &before)) {
                     let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else {
                         continue;
                     };
@@ -300,7 +302,8 @@ impl<'a> Frontier<'a> {
                         (player, last) = shared;
                     } else {
                         world.clone_from(&from.world);
-                        let (status, step) = problem.play(loaded, &mut world, &mut player, keys, &mut leg);
+                        let press = (self.first_frame + frame, keys);
+                        let (status, step) = problem.play(loaded, &mut world, &mut player, press, &mut leg);
                         match status {
                             Status::Avoids(event) => self.context.avoid(event),
                             Status::Arrives if children.arrival.is_none_or(|(least, _)| effort < least) => {

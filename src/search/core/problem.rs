@@ -230,21 +230,31 @@ impl Problem {
         self.without.iter().any(|trick| trick.is_used(frame))
     }
 
-    /// Plays and judges a frame. Where nobody may die, checkpoints stay unlit, so that more states are equal.
+    /// Whether a route may save, quit and continue, to cut a cutscene short.
+    #[inline]
+    pub fn may_quit(&self, loaded: &LoadedLevel, world: &World) -> bool {
+        loaded.can_quit_a_cutscene(world)
+            && !self.hands.have_memory()
+            && !self.without.iter().any(|trick| matches!(trick, Trick::Pause | Trick::SaveAndQuit))
+    }
+
+    /// Plays and judges a frame, whose number counts from the start of the run. Where nobody can come back to a
+    /// checkpoint, it stays unlit, so that more states are equal.
     #[inline]
     pub(crate) fn play(
         &self,
         loaded: &LoadedLevel,
         world: &mut World,
         player: &mut Player,
-        keys: Keys,
+        (frame, keys): (u32, Keys),
         leg: &mut Leg,
     ) -> (Status, Step) {
         let before = *player;
         let step = loaded.step_with(world, player, keys, &mut ());
+        loaded.seed_after(&step, frame, world);
         if self.forbids(&PlayedFrame { loaded, before: &before, keys, world, player, step: &step }) {
             return (Status::Ends, step);
-        } else if step.touched_checkpoint && !self.allows_deaths {
+        } else if step.touched_checkpoint && !self.allows_deaths && !loaded.can_quit_a_cutscene(world) {
             loaded.leave_checkpoints_unlit(world);
         }
         (self.judge(loaded, world, player, &step, leg), step)
@@ -258,6 +268,8 @@ pub(crate) struct Cursor {
     pub leg: Leg,
     pub held: HeldKeys,
     pub changes: u8,
+    /// The frames played since the start of the run.
+    pub frame: u32,
 }
 
 impl Cursor {
@@ -265,7 +277,7 @@ impl Cursor {
     pub fn begin(loaded: &LoadedLevel, problem: &Problem, state: State) -> (Self, Status) {
         let (mut leg, step) = (0, Step { entered_room: true, ..Step::default() });
         let status = problem.judge(loaded, &state.world, &state.player, &step, &mut leg);
-        (Self { state, leg, held: HeldKeys::default(), changes: 0 }, status)
+        (Self { state, leg, held: HeldKeys::default(), changes: 0, frame: 0 }, status)
     }
 
     /// Plays opening inputs, which may use any keys and any trick. Returns how many were played, and the last one's status.
@@ -279,8 +291,8 @@ impl Cursor {
     #[inline]
     pub fn play(&mut self, loaded: &LoadedLevel, problem: &Problem, keys: Keys) -> Status {
         let Some(hands) = problem.hands.press(self.held, self.changes, keys) else { return Status::Ends };
-        (self.held, self.changes) = hands;
-        problem.play(loaded, &mut self.state.world, &mut self.state.player, keys, &mut self.leg).0
+        ((self.held, self.changes), self.frame) = (hands, self.frame + 1);
+        problem.play(loaded, &mut self.state.world, &mut self.state.player, (self.frame, keys), &mut self.leg).0
     }
 
     /// Plays keys for as long as the route goes on. Returns how many were played, and the last one's status.
@@ -302,7 +314,7 @@ impl Cursor {
     /// As `clone_from`, and reuses the world's memory.
     pub fn reset_to(&mut self, other: &Self) {
         self.state.world.clone_from(&other.state.world);
-        (self.state.player, self.leg, self.held, self.changes) =
-            (other.state.player, other.leg, other.held, other.changes);
+        (self.state.player, self.leg, self.held, self.changes, self.frame) =
+            (other.state.player, other.leg, other.held, other.changes, other.frame);
     }
 }

@@ -12,6 +12,8 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::State;
 use crate::game::body::TOP_SPEED;
 use crate::game::keys::Keys;
+use crate::game::menu::continuing::keys_to_continue;
+use crate::game::menu::state::Screen;
 use crate::game::player::Player;
 use crate::game::progress::Progress;
 use crate::game::story::state::GravitronPhase;
@@ -25,11 +27,16 @@ pub(crate) const CELL_BITS: u32 = 3;
 pub(crate) const GOAL: u64 = 1;
 /// The cost of one frame. Costs count pixels of walking.
 pub(crate) const FRAME: u32 = TOP_SPEED.x as u32;
+/// Those whom the main game has to rescue.
+const WHOLE_CREW: u32 = 5;
 /// While moves are recorded, a checkpoint this many rooms away still tells cells apart.
 const CHECKPOINT_REACH: i32 = 3;
 
 /// The cost of the cheapest known move from the first cell to the second.
 pub(crate) type Moves = FxHashMap<(u64, u64), u32>;
+
+/// For some [moments](moment_of_the_story), the keys with which the rest of their cutscene can be skipped.
+pub(crate) type Skips = FxHashMap<u64, Vec<Keys>>;
 
 /// The cost of a move. Leaving a cell can take one frame, and crossing it takes longer.
 #[inline]
@@ -74,8 +81,8 @@ pub(crate) type GoalTest = Arc<dyn Fn(&State) -> bool + Send + Sync>;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct ProgressKey {
     pub leg: Leg,
-    /// How many have been rescued.
-    pub crew: u32,
+    /// The crew that have been rescued, and any trinkets that the goal asks for.
+    pub found: u32,
     /// A digest of what opens and closes ways.
     story: u64,
 }
@@ -108,6 +115,18 @@ impl SearchParams {
     }
 
     #[inline]
+    fn found(&self, progress: &Progress) -> u32 {
+        let (level, wanted) = (&*self.context.loaded().level, self.problem.trinkets);
+        let (crew, trinkets) = (progress.crew_count(level), progress.trinkets.count.min(wanted));
+        match self.relevant.trinkets {
+            // The last rescue leads to the Final Level, which has one trinket and no way back.
+            true if level.has_story && crew == WHOLE_CREW && trinkets + 1 < wanted => 0,
+            true => crew + u32::from(trinkets),
+            false => crew,
+        }
+    }
+
+    #[inline]
     pub fn world_key(&self, world: &World, leg: Leg) -> WorldKey {
         let (level, World { scene, progress, .. }) = (&*self.context.loaded().level, world);
         let crew = (progress.aboard, progress.companion, progress.escorted);
@@ -118,7 +137,7 @@ impl SearchParams {
             None => digest((self.relevant.inventory(level, progress), crew, chapter)),
         };
         let region = RegionId {
-            progress: ProgressKey { leg, crew: progress.crew_count(level), story },
+            progress: ProgressKey { leg, found: self.found(progress), story },
             room: scene.room,
             stretch: if scene.camera.is_in_tower {
                 (scene.camera.y >> 8).into()
@@ -171,12 +190,13 @@ fn is_choosing(world: &World) -> bool {
     teleport.map.is_some_and(|map| map.choice.is_some() && map.offset == 0) && !teleport.is_map_closing
 }
 
-/// Whether a script or a cutscene has taken control.
+/// Whether a script, a cutscene or a menu has taken control.
 #[inline]
 pub(crate) fn is_scripted(world: &World) -> bool {
-    let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
+    let Progress { is_eventful, script, cutscene, teleport, menus, .. } = &world.progress;
     let holds = || {
         script.is_running
+            || menus.screen != Screen::Game
             || cutscene.takes_control
             || cutscene.is_frozen
             || teleport.map.is_some()
@@ -200,7 +220,17 @@ pub(crate) fn is_idle(world: &World, player: &Player) -> bool {
 /// The keys that get an idle player on soonest.
 #[inline]
 pub(crate) fn idle_keys(world: &World, player: &Player) -> Keys {
-    Keys::NONE.with(Keys::FLIP, world.progress.cutscene.waits_for_flip() && !player.holds_flip)
+    match world.progress.menus.screen {
+        Screen::Game => Keys::NONE.with(Keys::FLIP, world.progress.cutscene.waits_for_flip() && !player.holds_flip),
+        _ => keys_to_continue(world, player),
+    }
+}
+
+/// A digest of how far a cutscene has come, wherever in its room the player stands.
+pub(crate) fn moment_of_the_story(World { scene, progress, .. }: &World) -> u64 {
+    let Progress { script, cutscene, menus, .. } = progress;
+    let line = script.is_running.then_some((script.id, script.line, script.delay));
+    digest((scene.room, line, cutscene.cue, cutscene.wait, cutscene.fade, menus.screen))
 }
 
 /// The number of a trinket that was taken between two worlds.

@@ -20,12 +20,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::archive::SaveState;
-use self::cells::{GOAL, GoalTest, Purpose, RegionId, SearchParams, WorldKey, is_idle, move_cost};
+use self::cells::{GOAL, GoalTest, Purpose, RegionId, SearchParams, Skips, WorldKey, is_idle, move_cost};
 use self::discoveries::{Discoveries, Objective};
 use self::inventory::{RelevantFlags, members};
 use self::leads::{Leads, RoomMap};
 use self::region::Region;
-use self::rollout::{Rollout, TakenTrinket};
+use self::rollout::{Exit, Rollout, TakenTrinket};
 use self::schedule::{Priority, Stratum};
 use super::core::budget::{Budget, Lease, Stop};
 use super::core::context::Context;
@@ -66,6 +66,7 @@ pub(crate) struct Explorer {
     pub frames: u64,
     /// Each one that has been taken, in the order of discovery.
     pub trinkets: Vec<TakenTrinket>,
+    pub skips: Skips,
     has_arrived: bool,
     by_id: FxHashMap<RegionId, usize>,
     by_room: FxHashMap<RoomPos, Vec<usize>>,
@@ -92,7 +93,7 @@ impl Explorer {
     fn with_maps(params: SearchParams, map: Arc<LevelMap>, room_maps: RoomMaps) -> Self {
         let (start, memory) = (Rollout::new(&params).save(), params.context.budget.lease());
         let key = params.world_key(&start.world, params.context.start.leg);
-        let (regions, frames, trinkets, has_arrived, by_id, by_room, priorities, strata) = Default::default();
+        let (regions, frames, trinkets, skips, has_arrived, by_id, by_room, priorities, strata) = Default::default();
         let mut found = Discoveries::default();
         found.reach(Objective::Room(key.region.room), Path::default());
         found.effort.insert(Objective::Room(key.region.room), 0);
@@ -103,6 +104,7 @@ impl Explorer {
             found,
             frames,
             trinkets,
+            skips,
             has_arrived,
             by_id,
             by_room,
@@ -111,7 +113,7 @@ impl Explorer {
             strata,
             memory,
         };
-        explorer.enter(&key, start, None);
+        explorer.enter(&key, start, None, false);
         explorer
     }
 
@@ -137,7 +139,13 @@ impl Explorer {
     }
 
     /// Hands a state to its region, which is made if it is new. `source` is as in [`Region::sources`].
-    fn enter(&mut self, key: &WorldKey, save: SaveState, source: Option<(usize, Option<usize>)>) -> usize {
+    fn enter(
+        &mut self,
+        key: &WorldKey,
+        save: SaveState,
+        source: Option<(usize, Option<usize>)>,
+        has_skipped: bool,
+    ) -> usize {
         let index = *self.by_id.entry(key.region).or_insert(self.regions.len());
         if index == self.regions.len() {
             let (loaded, scene) = (self.params.context.loaded(), save.world.scene);
@@ -147,7 +155,7 @@ impl Explorer {
             let inventory = self.params.relevant.inventory(&loaded.level, &save.world.progress);
             self.regions.push(Region::new(key.region, inventory, Leads::new(map)));
             self.by_room.entry(scene.room).or_default().push(index);
-            self.schedule_new_region(source.map(|(source, _)| source));
+            self.schedule_new_region(source.map(|(source, _)| source), has_skipped);
         }
         let resolution = source.map_or(0, |(source, _)| self.regions[source].grid.resolution);
         let detour = source.map_or(0, |(source, _)| self.priorities[source].detour + 1);
@@ -181,9 +189,10 @@ impl Explorer {
             let (mut rollout, before) = (Rollout::new(params), (region.leads.taken, region.archive.len()));
             rollout.take_turn(region, lead, TURN);
             let gains = (region.leads.taken != before.0, region.archive.len() - before.1);
-            (index, gains, rollout.work, rollout.exits, rollout.route, rollout.trinkets, rollout.observer)
+            let Rollout { work, exits, skips, route, trinkets, observer, .. } = rollout;
+            (index, gains, work, exits, skips, route, trinkets, observer)
         });
-        for (index, gains, work, exits, route, trinkets, observer) in turns {
+        for (index, gains, work, exits, skips, route, trinkets, observer) in turns {
             context.budget.count(work, 0);
             self.frames += work as u64;
             if route.is_some() {
@@ -195,9 +204,13 @@ impl Explorer {
                 self.trinkets
                     .extend(self.trinkets.iter().all(|known| known.number != trinket.number).then_some(trinket));
             }
-            for (key, save, landmark) in exits {
+            for (moment, keys) in skips {
+                let known = self.skips.entry(moment).or_default();
+                known.extend((!known.contains(&keys)).then_some(keys));
+            }
+            for Exit { key, save, landmark, has_skipped } in exits {
                 if !self.is_astray(key.region.room) {
-                    self.enter(&key, save, Some((index, landmark)));
+                    self.enter(&key, save, Some((index, landmark)), has_skipped);
                 }
             }
             if let Some(route) =
@@ -305,7 +318,7 @@ impl Explorer {
         }
         self.priorities.iter_mut().for_each(|priority| priority.detour = u32::MAX / 2);
         for (key, save, moves) in stretches {
-            let index = self.enter(&key, save, None);
+            let index = self.enter(&key, save, None, false);
             moves.into_iter().for_each(|(from, to, cost)| self.regions[index].record(from, to, cost));
         }
     }

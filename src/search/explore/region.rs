@@ -37,6 +37,9 @@ pub(super) const RESOLUTIONS: [Resolution; 7] = [
 /// The coarsest resolution at which the states that go through a door are told apart.
 pub(super) const DOOR_RESOLUTION: usize = 2;
 
+/// The most work for which a first search comes before all else. Terminals can change a room in endless ways.
+const FIRST_SEARCH: u64 = 1_000_000;
+
 /// The cell of a state at a resolution. `changes` counts those of its keys, where they are limited.
 #[inline]
 pub(super) fn grid_cell(resolution: usize, key: &WorldKey, world: &World, player: &Player, changes: u8) -> u64 {
@@ -133,9 +136,9 @@ impl Region {
         }
     }
 
-    /// Whether its first and coarsest search has states left.
+    /// Whether its first and coarsest search has states left, and still comes before all else.
     pub(super) fn is_fresh(&self) -> bool {
-        self.grid.resolution == 0 && !self.grid.open.is_empty()
+        self.grid.resolution == 0 && !self.grid.open.is_empty() && self.work < FIRST_SEARCH
     }
 
     pub(super) fn is_exhausted(&self) -> bool {

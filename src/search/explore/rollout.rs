@@ -1,11 +1,12 @@
 //! One turn at exploring a region: a stretch of its grid search, or rollouts of random play from its archive.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use super::archive::SaveState;
 use super::cells::{
     CELL_BITS, FRAME, GOAL, Purpose, SearchParams, WorldKey, digest, idle_keys, is_idle, is_scripted, is_sensible,
-    move_cost, trinket_taken, vanished_platforms,
+    moment_of_the_story, move_cost, trinket_taken, vanished_platforms,
 };
 use super::discoveries::{Lock, Observer};
 use super::region::{DOOR_RESOLUTION, RESOLUTIONS, Region, grid_cell};
@@ -27,8 +28,10 @@ const LONGEST_WAIT: usize = 30_000;
 const PATIENCE: u32 = 40;
 /// A region's archive tells more states apart once it has had this much work.
 const COARSE_WORK: u64 = 400_000;
-/// The suicide key is tried before this many of a cutscene's changes of room.
-const MOST_SUICIDES: usize = 8;
+/// The ways of skipping one cutscene that are tried.
+const MOST_SKIPS: usize = 16;
+/// Saving, quitting and continuing takes about this many frames.
+const FRAMES_TO_CONTINUE: usize = 70;
 /// Keeping a state takes about as long as this many frames.
 const COST_OF_A_SAVE: usize = 3;
 
@@ -48,6 +51,17 @@ struct Origin<'a> {
     counted: usize,
     /// What took the player away, or took control.
     landmark: Option<usize>,
+    has_skipped: bool,
+}
+
+/// A state that has come to another region.
+pub(super) struct Exit {
+    pub key: WorldKey,
+    pub save: SaveState,
+    /// The one that led there, if it is known.
+    pub landmark: Option<usize>,
+    /// Whether a part of the story was skipped on the way.
+    pub has_skipped: bool,
 }
 
 /// Plays from save states, and keeps what it finds.
@@ -59,11 +73,12 @@ pub(super) struct Rollout<'a> {
     keys: Vec<Keys>,
     /// Where the player was before the last of them.
     came_from: Point,
-    /// How many of them had been played each time that the last cutscene took the player to another room.
-    changes_of_room: Vec<usize>,
+    /// How many of them had been played each time that the last cutscene changed the crew or the room, and whether it
+    /// was the room.
+    turning_points: Vec<(usize, bool)>,
     pub work: usize,
-    /// The states that have come to other regions, each with the landmark that led there, if one is known.
-    pub exits: Vec<(WorldKey, SaveState, Option<usize>)>,
+    pub exits: Vec<Exit>,
+    pub skips: Vec<(u64, Keys)>,
     pub route: Option<Path>,
     pub trinkets: Vec<TakenTrinket>,
     pub observer: Option<Observer>,
@@ -71,10 +86,10 @@ pub(super) struct Rollout<'a> {
 
 impl<'a> Rollout<'a> {
     pub fn new(params: &'a SearchParams) -> Self {
-        let (path, keys, came_from, changes_of_room, exits, route, trinkets) = Default::default();
+        let (path, keys, came_from, turning_points, exits, skips, route, trinkets) = Default::default();
         let (cursor, observer) =
             (params.context.start.clone(), (params.purpose == Purpose::Cover).then(Observer::default));
-        Self { params, cursor, path, keys, came_from, changes_of_room, work: 1, exits, route, trinkets, observer }
+        Self { params, cursor, path, keys, came_from, turning_points, work: 1, exits, skips, route, trinkets, observer }
     }
 
     /// Explores a region for about this much work. Random play heads for `lead`, a landmark of its room.
@@ -120,7 +135,7 @@ impl<'a> Rollout<'a> {
         let Some(observer) = &mut self.observer else { return self.cursor.play(loaded, problem, keys) };
         let Cursor { state, leg, .. } = &mut self.cursor;
         let step = observer.play(self.params, state, keys, || self.path.then(&self.keys));
-        self.work += std::mem::take(&mut observer.extra_work);
+        self.work += take(&mut observer.extra_work);
         problem.judge(loaded, &state.world, &state.player, &step, leg)
     }
 
@@ -132,7 +147,8 @@ impl<'a> Rollout<'a> {
 
     #[inline]
     fn load(&mut self, save: &SaveState, leg: Leg) {
-        let Cursor { state, leg: own_leg, held, changes } = &mut self.cursor;
+        let Cursor { state, leg: own_leg, held, changes, frame } = &mut self.cursor;
+        *frame = self.params.context.start.frame + save.path.frames();
         state.world.clone_from(&save.world);
         (state.player, *own_leg, (*held, *changes), self.path) = (save.player, leg, save.hands, save.path.clone());
         self.keys.clear();
@@ -144,7 +160,7 @@ impl<'a> Rollout<'a> {
 
     /// Saves, and goes on from that save, so that the next shares its path.
     pub fn checkpoint(&mut self) -> SaveState {
-        self.path = self.path.then(&std::mem::take(&mut self.keys));
+        self.path = self.path.then(&take(&mut self.keys));
         self.save()
     }
 
@@ -238,13 +254,15 @@ impl<'a> Rollout<'a> {
     /// Waits until the player has control. A state that comes round again goes round for ever, unless a suicide helps.
     fn wait(&mut self, mut status: Status) -> Status {
         let (mut earlier, mut locked): (Option<State>, Option<(World, Path)>) = (None, None);
-        self.changes_of_room.clear();
+        self.turning_points.clear();
+        let crew = |World { progress, .. }: &World| (progress.aboard, progress.companion);
         while status == Status::GoesOn && is_idle(&self.cursor.state.world, &self.cursor.state.player) {
             let State { world, player } = &self.cursor.state;
-            let (room, is_alive) = (world.scene.room, !player.is_dead());
+            let (room, had, is_alive) = (world.scene.room, crew(world), !player.is_dead());
             status = self.play_if_able(idle_keys(world, player));
-            if is_alive && self.cursor.state.world.scene.room != room {
-                self.changes_of_room.push(self.keys.len());
+            let has_left = self.cursor.state.world.scene.room != room;
+            if is_alive && (has_left || crew(&self.cursor.state.world) != had) {
+                self.turning_points.push((self.keys.len(), has_left));
             }
             if earlier.take_if(|earlier| *earlier == self.cursor.state).is_some() {
                 let is_second = locked.is_some();
@@ -306,26 +324,39 @@ impl<'a> Rollout<'a> {
             }
         }
         let (before_waiting, status) = (self.keys.len(), self.wait(status));
-        let origin = Origin { save: from, cell: from_cell, counted, landmark };
+        let origin = Origin { save: from, cell: from_cell, counted, landmark, has_skipped: false };
         self.file(region, &origin, status, last_world);
-        // A respawn undoes a change of room that comes during the death, and runners skip parts of the story that way.
-        if params.problem.allows_deaths && params.purpose != Purpose::Cover && !self.changes_of_room.is_empty() {
-            let keys = self.keys.clone();
-            for frames in std::mem::take(&mut self.changes_of_room).into_iter().take(MOST_SUICIDES) {
-                let before = &keys[..frames.saturating_sub(usize::from(DEATH_FRAMES) / 2).max(before_waiting)];
-                self.load(from, region.id.progress.leg);
-                before.iter().for_each(|&keys| _ = self.play(keys));
-                let status = self.play_if_able(Keys::KILL);
-                let status = self.wait(status);
-                self.file(region, &origin, status, last_world);
-            }
+        if params.purpose != Purpose::Cover && self.keys.len() > before_waiting + usize::from(DEATH_FRAMES) {
+            self.try_skips(region, &Origin { has_skipped: true, ..origin }, before_waiting, last_world);
+        }
+    }
+
+    /// Plays the cutscene that began after `first` keys again, and cuts it short as runners do. A respawn undoes a change
+    /// of room that comes during the death. A game that is saved and continued keeps what the cutscene has done so far.
+    #[cold]
+    fn try_skips(&mut self, region: &mut Region, origin: &Origin, first: usize, last_world: &mut Arc<World>) {
+        let (problem, keys, points) = (&self.params.problem, self.keys.clone(), take(&mut self.turning_points));
+        let may_quit = problem.may_quit(self.params.context.loaded(), &origin.save.world);
+        let changes_of_room = points.iter().filter(|(_, has_left)| *has_left).map(|(frames, _)| *frames);
+        let suicides = changes_of_room.clone().filter(|_| problem.allows_deaths);
+        let suicides = suicides.map(|frames| (frames.saturating_sub(usize::from(DEATH_FRAMES) / 2), Keys::KILL));
+        let early = [first].into_iter().chain(points.iter().map(|(frames, _)| *frames));
+        let early = early.filter(|frames| frames + FRAMES_TO_CONTINUE < keys.len());
+        let quits = changes_of_room.map(|frames| frames.saturating_sub(2)).chain(early).filter(|_| may_quit);
+        for (frames, skip) in suicides.chain(quits.map(|frames| (frames, Keys::ENTER))).take(MOST_SKIPS) {
+            self.load(origin.save, region.id.progress.leg);
+            keys[..frames.max(first)].iter().for_each(|&keys| _ = self.play(keys));
+            self.skips.push((moment_of_the_story(&self.cursor.state.world), skip));
+            let status = self.play_if_able(skip);
+            let status = self.wait(status);
+            self.file(region, origin, status, last_world);
         }
     }
 
     /// Hands the present state to the region, or to the exits if it is in another.
     #[inline]
     fn file(&mut self, region: &mut Region, origin: &Origin, status: Status, last_world: &mut Arc<World>) {
-        let &Origin { save: from, cell: from_cell, counted, landmark } = origin;
+        let &Origin { save: from, cell: from_cell, counted, landmark, has_skipped } = origin;
         let (params, loaded, resolution) = (self.params, self.params.context.loaded(), region.grid.resolution);
         let (State { world, player }, frames) = (&self.cursor.state, self.keys.len());
         if !matches!(status, Status::Arrives | Status::GoesOn) || self.path.frames() + frames as u32 >= limits::FRAMES {
@@ -361,7 +392,7 @@ impl<'a> Rollout<'a> {
             let save =
                 SaveState { age, ..SaveState::new(self.path.then(&self.keys), &self.cursor, last_world.clone()) };
             if !stays {
-                return self.exits.push((key, save, landmark));
+                return self.exits.push(Exit { key, save, landmark, has_skipped });
             }
             if region.archive.len() > 0 {
                 region.keep(&key, &save);

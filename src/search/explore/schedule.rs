@@ -37,6 +37,9 @@ const MOST_LATER_LEADS: u64 = 6;
 /// Rooms this far from a place to reach all count as equally far.
 const REMOTEST: u64 = 5;
 
+/// Skipping a part of the story counts as this many changes of progress, so that it is followed up before that part is.
+const SKIP: u32 = 32;
+
 #[derive(Default)]
 pub(super) struct Priority {
     /// The doors between the region and the route that was last followed.
@@ -81,7 +84,7 @@ type Chosen = Vec<(usize, Option<usize>)>;
 
 impl Explorer {
     /// Takes in the last region, which was reached from `source`.
-    pub(super) fn schedule_new_region(&mut self, source: Option<usize>) {
+    pub(super) fn schedule_new_region(&mut self, source: Option<usize>, has_skipped: bool) {
         let (index, Region { id, inventory, .. }) = (self.priorities.len(), &self.regions[self.priorities.len()]);
         let has_lost_progress = source.is_some_and(|source| !inventory.holds(self.regions[source].inventory));
         self.priorities.push(Priority {
@@ -96,13 +99,13 @@ impl Explorer {
             return self.strata[stratum].regions.push(index);
         }
         let before = source.and_then(|source| stratum_of(self.regions[source].id.progress));
-        let depth = before.map_or(0, |before| self.strata[before].depth + 1);
+        let depth = before.map_or(0, |before| self.strata[before].depth + if has_skipped { SKIP } else { 1 });
         self.strata.push(Stratum { progress: id.progress, depth, work: 0, regions: vec![index] });
         // In the main game a place is best reached without the story, and a finish only through it.
         let shuns_story =
             |leg| self.params.context.loaded().level.has_story && self.params.problem.end_of(leg).is_some();
-        self.strata.sort_by_key(|&Stratum { progress: ProgressKey { leg, crew, .. }, depth, .. }| {
-            Reverse(if shuns_story(leg) { (leg, 0, !depth) } else { (leg, crew, depth) })
+        self.strata.sort_by_key(|&Stratum { progress: ProgressKey { leg, found, .. }, depth, .. }| {
+            Reverse(if shuns_story(leg) { (leg, 0, !depth) } else { (leg, found, depth) })
         });
         if self.strata[0].progress == id.progress {
             self.strata.iter_mut().for_each(|stratum| stratum.work = 0);
@@ -119,7 +122,9 @@ impl Explorer {
         let end = params.problem.end_of(id.progress.leg);
         let seeks_trinkets = is_covering || params.context.problem.trinkets > params.problem.trinkets;
         // A finish lies ahead, and anything else may lie behind.
-        let may_turn_back = seeks_trinkets || end.is_some();
+        let may_turn_back = seeks_trinkets || end.is_some() || progress.trinkets.count < params.problem.trinkets;
+        // A teleporter then goes on with the story, even if it has been touched before.
+        let is_awaited = progress.companion != 0 || progress.teleport.script.is_some();
 
         // Once the level is won, softlocks are left to find. Whoever has left the most crew behind is likeliest to meet one.
         let has_no_less_crew = |other: &Region| other.inventory.crew.count_ones() >= inventory.crew.count_ones();
@@ -136,7 +141,7 @@ impl Explorer {
         for (lead, landmark) in members(leads.live()).map(|lead| (lead, &leads.map.landmarks[lead])) {
             let is_among = |set| leads.map.those(set, |other| other.kind == landmark.kind) != 0;
             let weight = match landmark.kind {
-                LandmarkKind::Teleporter if progress.companion != 0 || progress.teleport.script.is_some() => 1,
+                LandmarkKind::Teleporter if is_awaited && region.work < FADING => 1,
                 LandmarkKind::Trinket(number) if !progress.trinkets.is_left(number) => continue,
                 LandmarkKind::Trinket(number) if !params.relevant.trinkets => {
                     if seeks_trinkets && self.trinkets.iter().all(|known| known.number != number) {

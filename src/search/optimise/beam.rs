@@ -16,9 +16,11 @@ use crate::game::player::Player;
 use crate::game::world::World;
 use crate::search::core::budget::Stop;
 use crate::search::core::frontier::{Frontier, Heuristic, Node};
+use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Cursor, Leg};
 use crate::search::explore::cells::{
-    CELL_BITS, FRAME, SearchParams, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
+    CELL_BITS, FRAME, SearchParams, Skips, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
+    moment_of_the_story,
 };
 
 /// The frames for which a beam may come no nearer the goal.
@@ -34,6 +36,7 @@ const WIDER_AT_AN_EXIT: usize = 8;
 pub(crate) struct Beam<'a> {
     pub params: &'a SearchParams,
     pub cost_to_go: &'a CostToGo,
+    pub skips: &'a Skips,
     pub width: usize,
     pub round: u32,
     pub fixed_ending: usize,
@@ -60,13 +63,15 @@ impl Heuristic for Beam<'_> {
     }
 
     #[inline]
-    fn tries(&self, world: &World, player: &Player, keys: Keys) -> bool {
-        if is_idle(world, player) && !self.params.problem.hands.have_memory() {
-            return keys == idle_keys(world, player);
-        }
+    fn keys(&self, world: &World, player: &Player, useful: Keys) -> impl Iterator<Item = Keys> {
+        let waits = is_idle(world, player) && !self.params.problem.hands.have_memory();
+        let moment = (waits && !player.is_dead()).then(|| moment_of_the_story(world));
+        let skips = moment.and_then(|moment| self.skips.get(&moment)).into_iter().flatten().copied();
         // Left with right acts as left, except that it keeps a short tap of right from stopping dead.
-        let is_useful = !keys.has(Keys::LEFT | Keys::RIGHT) || (player.held_right > 0 && player.vx > 0.0);
-        is_useful && is_sensible(world, player, keys)
+        let is_useful = |keys: Keys| !keys.has(Keys::LEFT | Keys::RIGHT) || (player.held_right > 0 && player.vx > 0.0);
+        let moves = combinations(if waits { Keys::NONE } else { useful })
+            .filter(move |&keys| !waits && is_useful(keys) && is_sensible(world, player, keys));
+        waits.then(|| idle_keys(world, player)).into_iter().chain(skips).chain(moves)
     }
 }
 

@@ -36,7 +36,8 @@ pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
         mapper.map_along(&route, round / 2 + u32::from(round > 0), (width * route.len() / 2) as u64).await?;
         let cost_to_go = CostToGo::new(&MoveGraph::new(&mapper), GOAL);
-        let beam = Beam { params: &mapper.params, cost_to_go: &cost_to_go, width, round, fixed_ending };
+        let beam =
+            Beam { params: &mapper.params, cost_to_go: &cost_to_go, skips: &mapper.skips, width, round, fixed_ending };
         beam.shorten().await?;
         beam.shorten_tower_exits().await?;
         width *= 2;

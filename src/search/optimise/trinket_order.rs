@@ -45,6 +45,12 @@ pub(crate) async fn with_trinkets_in_order(context: &Arc<Context>) -> Result<Opt
     let mut ordered = problem.clone();
     let mut add =
         |number, room| ordered.via.push(Waypoint { touching: Some(Item::Taken(number)), ..Waypoint::room(room) });
+    // In the main game the story decides what is in reach, so each trinket is taken as it is found.
+    if wanted > 0 && loaded.level.has_story && start.state.world.progress.trial.is_none() {
+        let mut params = SearchParams::new(context, problem, Purpose::FindARoute);
+        params.relevant.trinkets = true;
+        Explorer::new(params).explore_until(|_| context.best().is_some()).await?;
+    }
     if let Some(route) = context.best() {
         for pair in start.along(loaded, problem, &route).windows(2) {
             let [before, after] = [&pair[0], &pair[1]].map(|point| &point.state.world);

@@ -55,6 +55,7 @@ impl Pose {
 struct Node {
     state: State,
     leg: Leg,
+    frame: u32,
 }
 
 /// How a route fares from some frame on.
@@ -86,6 +87,8 @@ struct Mender<'a> {
 impl Mender<'_> {
     fn play(&self, node: &mut Node, keys: Keys) -> (Status, bool) {
         let step = self.loaded.step(&mut node.state, keys);
+        node.frame += 1;
+        self.loaded.seed_after(&step, node.frame, &mut node.state.world);
         (
             self.problem.judge(self.loaded, &node.state.world, &node.state.player, &step, &mut node.leg),
             step.entered_room,
@@ -217,7 +220,7 @@ pub(crate) fn mend(
     free: Range<usize>,
 ) -> Result<Mended> {
     let lenient = Problem { allows_deaths: true, via: problem.via.clone(), ..Problem::new(problem.goal) };
-    let begin = |loaded: &LoadedLevel| scenario.begin(loaded).map(|state| Node { state, leg: 0 });
+    let begin = |loaded: &LoadedLevel| scenario.begin(loaded).map(|state| Node { state, leg: 0, frame: 0 });
     let works_on = |other: Target| {
         let loaded = scenario.loaded(&other).ok()?;
         let trial =

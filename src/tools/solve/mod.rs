@@ -22,6 +22,7 @@ use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::story::trial::shown_time;
 use crate::game::target::Target;
+use crate::game::tricks::Trick;
 use crate::game::{Event, LoadedLevel, State};
 use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status};
@@ -29,7 +30,7 @@ use crate::search::core::tables::Tables;
 use crate::search::{Answer, LONG_ROUTE, Options, Search};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
-use crate::tools::tricks::tricks_used;
+use crate::tools::tricks::{TrickUse, tricks_used};
 
 /// A goal more rooms away than this has no frame bound, unless it is given one.
 const NEAR: i32 = 4;
@@ -234,6 +235,8 @@ impl Solver {
         let (opening_frames, opening_status) = self.search.opening();
         let mut premises = loaded.premises(&self.scenario.start);
         premises.extend(self.start.world.progress.trial.map(|_| "no route restarts the trial".into()));
+        let may_quit = self.search.may_quit();
+        premises.extend(may_quit.then(|| "no shorter route saves and quits".into()));
         let is_modelled = |event: &Event| match *event {
             Event::Touched(id) => !loaded.is_event(&loaded.room(id.stage).things[usize::from(id.thing)]),
             Event::Entered(stage) => loaded.room(stage).unmodelled.is_none(),
@@ -304,6 +307,11 @@ impl Solver {
             .map(|old| [&options.opening[..], old].concat());
         let old_stays = old.as_ref().map(|old| splits::stays(loaded, &self.start, old));
         solution.splits = splits::splits(loaded, &splits::stays(loaded, &self.start, &route), old_stays.as_deref());
+        // The bounds know nothing of the menus, so one that such a route meets proves nothing.
+        let quits = |used: &TrickUse| used.trick == Trick::SaveAndQuit && used.when.frame > solution.opening_frames;
+        if solution.lower_bound >= frames && solution.tricks.iter().any(quits) {
+            (solution.lower_bound, solution.stopped_by) = (solution.opening_frames, Some(Stop::Work));
+        }
         solution.verdict = if solution.lower_bound >= frames { Verdict::Optimal } else { Verdict::Found };
         (solution.frames, solution.frames_before) = (Some(frames), old.map(|old| old.len() as u32));
         (solution.inputs, solution.dies) = (Some(route.into_iter().collect()), run.death.is_some());

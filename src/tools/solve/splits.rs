@@ -8,12 +8,12 @@ use crate::game::{LoadedLevel, State};
 /// Each stay in a room, in order, with its frames.
 pub(super) fn stays(loaded: &LoadedLevel, start: &State, route: &[Keys]) -> Vec<(RoomPos, u32)> {
     let mut state = start.clone();
-    let mut play = |&keys: &Keys| {
-        let room = state.world.scene.room;
-        loaded.step(&mut state, keys);
+    let play = |(frame, &keys): (u32, &Keys)| {
+        let (room, step) = (state.world.scene.room, loaded.step(&mut state, keys));
+        loaded.seed_after(&step, frame, &mut state.world);
         room
     };
-    let rooms: Vec<RoomPos> = route.iter().map(&mut play).collect();
+    let rooms: Vec<RoomPos> = (1..).zip(route).map(play).collect();
     rooms.chunk_by(|a, b| a == b).map(|stay| (stay[0], stay.len() as u32)).collect()
 }
 
