@@ -204,7 +204,7 @@ fn main() {
         compare(name, |program| solve(program, &source, flags));
     }
     // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`,
-    // `new game`, `sooner`, `cores`, `growth` or `playtest`.
+    // `any%`, `no death`, `sooner`, `cores`, `growth` or `playtest`.
     for (name, flags) in DEATH_WARPS.into_iter().filter(|_| is_chosen("death warp")) {
         let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 10 {flags} {more}")).0;
         println!("{name}: {} with deaths; {} without", answer("--allow-deaths"), answer(""));
@@ -233,8 +233,13 @@ fn main() {
     let trials = TRIALS
         .into_iter()
         .flat_map(|trial| kinds.map(|(kind, flags)| (kind, format!("--time-trial={trial} --to-finish --on {flags}"))));
-    let whole_game = ("new game", "--new-game --to-finish --on 2.4 --time-limit 180".into());
-    for (_, flags) in trials.chain([whole_game]).filter(|(kind, _)| is_chosen(kind)) {
+    let whole_games = [
+        ("any%", "--allow-deaths"),
+        ("no death", "--saves example:rooms/unlocked --no-death-mode --no-cutscenes --all-trinkets"),
+    ];
+    let whole_games =
+        whole_games.map(|(kind, flags)| (kind, format!("--power-on --to-finish --time-limit 600 {flags}")));
+    for (_, flags) in trials.chain(whole_games).filter(|(kind, _)| is_chosen(kind)) {
         let (output, seconds) = run(PROGRAM.as_ref(), "solve", &source, &flags);
         let answer = &output["results"][0];
         println!("{flags}: {}, {seconds:.0} s", verdict(answer).unwrap_or("no answer".into()));

@@ -149,6 +149,11 @@ impl Progress {
         self.trial.is_some() || self.no_death_mode || self.replays_intermission || self.in_secret_lab
     }
 
+    /// Whether a save of this game could be continued, which only a run from power-on can do.
+    pub fn can_be_continued(&self) -> bool {
+        self.menus.session.is_some() && !self.is_side_mode()
+    }
+
     pub fn is_aboard(&self, crewmate: usize) -> bool {
         self.aboard >> crewmate & 1 != 0
     }

@@ -8,7 +8,6 @@ use crate::base::error::{Result, bail};
 use crate::game::keys::Keys;
 use crate::game::level::start::Opening;
 use crate::game::menu::state::{Mode, Screen};
-use crate::game::note::NoteKind;
 use crate::game::physics::Engine;
 use crate::game::target::Target;
 use crate::tools::replay::{Replay, Run};
@@ -24,13 +23,17 @@ pub(crate) struct Launch {
 }
 
 impl Launch {
-    /// The part of a run from power-on that ends as its last game starts. `None` if it starts none.
+    /// The part of a run from power-on that ends as its last game starts. `None` if it starts none. A game that is
+    /// quit and then continued from a save counts as one.
     pub fn of_inputs(scenario: &Scenario, target: &Target, keys: &[Keys]) -> Result<Option<Self>> {
         let Replay { loaded, mut run } = Replay::new(scenario, target)?.keep_going();
-        let (mut last, mut length) = (None, 0);
+        let (mut last, mut length, mut goes_on, mut can_be_continued) = (None, 0, false, false);
         while keys.get(run.frame as usize).is_some_and(|&keys| run.advance(&loaded, keys, &mut ())) {
             let progress = &run.state.world.progress;
-            if run.fresh_notes.iter().any(|note| note.kind == NoteKind::GameStarts) {
+            if let Some(mode) = progress.menus.session.as_ref().and_then(|session| session.chosen) {
+                goes_on = can_be_continued && matches!(mode, Mode::QuickSave | Mode::TeleporterSave);
+            } else if run.step.starts_a_game && !goes_on {
+                can_be_continued = progress.can_be_continued();
                 last = Some((loaded.seed_on(run.frame), progress.trial.map(|trial| trial.number)));
                 length = run.frame as usize + usize::from(progress.menus.screen == Screen::FirstPicture);
             }

@@ -124,6 +124,9 @@ fn the_solver_saves_and_quits_to_cut_a_cutscene_short() {
     assert!(quitting["lower_bound"].as_u64() < quitting["frames"].as_u64());
     assert!(quitting["tricks"].as_array().unwrap().iter().any(|used| used["trick"] == "save-and-quit"));
     assert_eq!(frames_of(&run(&desk, "--inputs a.ltm"), "a game starts").len(), 2);
+    // The part before the save can still be improved.
+    desk.run(&format!("convert '1 {NEW_GAME} 60 1E 11 1F 1 1X 1L 1 1F 1 1RF 40 1F 1 1F 20 9R' slow.ltm")).exits(0);
+    assert_eq!(solve("--improve slow.ltm")["frames"], quitting["frames"]);
 }
 
 #[test]

@@ -198,6 +198,14 @@ fn the_suicide_key_works_in_no_death_mode_only_on_2_2() {
 }
 
 #[test]
+fn no_death_mode_finishes_at_its_results() {
+    let desk = checkout();
+    desk.edit(&format!("{SOURCES}/Scripts.cpp"), r#""endcutscene()","#, r#""gamestate(3520)","#);
+    assert_eq!(run(&desk, "--new-game --no-death-mode --inputs 60")["outcome"], "finished");
+    assert_eq!(run(&desk, "--new-game --inputs 60")["outcome"], "unmodelled");
+}
+
+#[test]
 fn the_games_own_room_numbers_are_not_taken_for_other_rooms() {
     checkout().run("run game --room 113,105 --at 0,0 --inputs 1").refuses("so it is 13,5");
 }

@@ -12,7 +12,7 @@ use crate::game::world::World;
 impl LoadedLevel {
     /// Whether Enter opens the map even in a cutscene, and a game that is saved there can be continued.
     pub fn can_quit_a_cutscene(&self, World { progress, .. }: &World) -> bool {
-        progress.menus.session.is_some() && !progress.is_side_mode() && self.physics.has(Switch::EnterWorksInCutscenes)
+        progress.can_be_continued() && self.physics.has(Switch::EnterWorksInCutscenes)
     }
 }
 

@@ -59,6 +59,8 @@ pub(super) enum Act {
     Gravitron {
         is_super: bool,
     },
+    /// That mode has no credits, and finishes at its results.
+    WinNoDeathMode,
     FinalStretch,
     /// Throws the player out of the teleporter.
     Launch(Facing),
@@ -265,7 +267,7 @@ pub(super) const CUTSCENES: &[Cutscene] = &[
             If(&[Has(Switch::EndingResetsFinalTerminal)], &[Do(Command::Flag(72, false))]), End,
         ],
     ]),
-    at(3520, "the end of No Death Mode", &[&[NO_CONTROL, FADE_OUT], BLACK, &[Menu("the results of No Death Mode")]]),
+    at(3520, "the end of No Death Mode", &[&[NO_CONTROL, FADE_OUT], BLACK, &[Act::WinNoDeathMode, Menu("the results of No Death Mode")]]),
     at(TELEPORT, "the teleport", &[&[Wait(10)], NEXT, &[Wait(10), Act::DimTeleporter], &[Act::Teleport, End]]),
     at(4010, ARRIVAL, arrival!(&[Act::SwitchTeleporterOn, Do(EndText), End])),
     at(4020, ARRIVAL, arrival!(Right, [(12, 0), (12, 0), (10, 0), (8, 0), (5, 0)], 2, HAND_BACK)),

@@ -199,6 +199,7 @@ impl FrameUpdate<'_> {
                 Act::Menu(name) => drop(self.step.event.get_or_insert(Event::Menu(name))),
                 Act::Win if self.loaded.level.modes.main_game => drop(self.step.event.get_or_insert(Event::Cue(cue))),
                 Act::Win => self.step.finished = true,
+                Act::WinNoDeathMode => self.step.finished |= self.world.progress.no_death_mode,
                 Act::Quit(menu) => {
                     self.quit_to_title(menu);
                     if self.has_quit

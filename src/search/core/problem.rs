@@ -254,7 +254,7 @@ impl Problem {
         loaded.seed_after(&step, frame, world);
         if self.forbids(&PlayedFrame { loaded, before: &before, keys, world, player, step: &step }) {
             return (Status::Ends, step);
-        } else if step.touched_checkpoint && !self.allows_deaths && !loaded.can_quit_a_cutscene(world) {
+        } else if step.touched_checkpoint && !self.allows_deaths && !world.progress.can_be_continued() {
             loaded.leave_checkpoints_unlit(world);
         }
         (self.judge(loaded, world, player, &step, leg), step)

@@ -18,6 +18,7 @@ use self::beam::Beam;
 use self::cost_to_go::{CostToGo, MoveGraph};
 use super::core::budget::Stop;
 use super::core::context::Context;
+use super::core::problem::{Goal, Problem};
 use super::explore::Explorer;
 use super::explore::cells::{GOAL, Purpose, SearchParams};
 
@@ -27,11 +28,16 @@ const WIDEST: usize = 200_000;
 /// Finds a route if there is none yet, and then shortens it. The last `fixed_ending` frames stay as they are.
 pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<(), Stop> {
     let Some(problem) = &trinket_order::with_trinkets_in_order(context).await? else { return Ok(()) };
-    let explorer = |purpose| Explorer::new(SearchParams::new(context, problem, purpose));
     if context.best().is_none() {
-        explorer(Purpose::FindARoute).explore_until(|_| context.best().is_some()).await?;
+        // The main game needs no death, and is explored far sooner without any. The beam then puts in those that help.
+        let can_skip_alive =
+            problem.goal == Goal::Finish && problem.may_quit(context.loaded(), &context.start.state.world);
+        let first = Problem { allows_deaths: problem.allows_deaths && !can_skip_alive, ..problem.clone() };
+        Explorer::new(SearchParams::new(context, &first, Purpose::FindARoute))
+            .explore_until(|_| context.best().is_some())
+            .await?;
     }
-    let (mut mapper, mut width) = (explorer(Purpose::MapMoves), FIRST_WIDTH);
+    let (mut mapper, mut width) = (Explorer::new(SearchParams::new(context, problem, Purpose::MapMoves)), FIRST_WIDTH);
     for round in 0.. {
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
         mapper.map_along(&route, round / 2 + u32::from(round > 0), (width * route.len() / 2) as u64).await?;

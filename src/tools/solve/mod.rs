@@ -308,8 +308,8 @@ impl Solver {
         let old_stays = old.as_ref().map(|old| splits::stays(loaded, &self.start, old));
         solution.splits = splits::splits(loaded, &splits::stays(loaded, &self.start, &route), old_stays.as_deref());
         // The bounds know nothing of the menus, so one that such a route meets proves nothing.
-        let quits = |used: &TrickUse| used.trick == Trick::SaveAndQuit && used.when.frame > solution.opening_frames;
-        if solution.lower_bound >= frames && solution.tricks.iter().any(quits) {
+        let pauses = |used: &TrickUse| used.trick == Trick::Pause && used.when.frame > solution.opening_frames;
+        if solution.lower_bound >= frames && solution.tricks.iter().any(pauses) {
             (solution.lower_bound, solution.stopped_by) = (solution.opening_frames, Some(Stop::Work));
         }
         solution.verdict = if solution.lower_bound >= frames { Verdict::Optimal } else { Verdict::Found };
