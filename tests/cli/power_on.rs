@@ -193,6 +193,13 @@ fn a_trial_is_mended_for_2_0_with_the_source() {
 
 #[test]
 #[ignore = "needs V6HIT_SOURCE"]
+fn the_solver_waits_out_the_end_of_no_death_mode_with_the_source() {
+    let words = "--no-death-mode --final-stretch --room 54,48 --from bottom --to-finish --on 2.4 --time-limit 5";
+    Desk::new().run(&format!("solve '{}' {words}", source())).exits(0).says("found");
+}
+
+#[test]
+#[ignore = "needs V6HIT_SOURCE"]
 fn the_solver_skips_the_first_level_by_a_suicide_with_the_source() {
     let words = "--new-game --allow-deaths --to-room 2,10 --on 2.4 --time-limit 10 --format json";
     let result = Desk::new().run(&format!("solve '{}' {words}", source()));

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, GAME_ENDS, RADIO_CHATTER, SCRIPT_BOXES, TRIAL_ENDS};
+use super::cutscenes::{self, Act, FIRST_SCRIPT_BOX, GAME_ENDS, RADIO_CHATTER, SCRIPT_BOXES, TELEPORT, TRIAL_ENDS};
 use super::screen::{Bars, Fade};
 use super::state::Cutscene;
 use crate::base::geometry::{Point, RoomPos};
@@ -25,7 +25,7 @@ impl Cutscene {
     /// Whether the game's end is playing, during which the keys steer to no purpose.
     #[inline]
     pub fn is_the_ending(&self) -> bool {
-        self.cue >= GAME_ENDS && cutscenes::beat(self.cue).is_some_and(|(cutscene, _)| cutscene.first == GAME_ENDS)
+        (GAME_ENDS..TELEPORT).contains(&self.cue) && cutscenes::beat(self.cue).is_some()
     }
 
     /// Whether nothing more happens until the flip key is pressed.
