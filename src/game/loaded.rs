@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::level::Level;
 use super::level::room::Room;
-use super::level::start::Start;
+use super::level::start::{Opening, Start};
 use super::level::thing::{Effect, Enemy, Thing};
 use super::physics::{Physics, Switch};
 use super::progress::Progress;
@@ -141,8 +141,13 @@ impl LoadedLevel {
     pub fn premises(&self, start: &Start) -> Vec<String> {
         let record = "the player's own record of trinkets, which `iftrinketsless` reads, holds none from earlier games";
         let seed = format!("the Gravitron's squares come from seed {}, and a real game has its own seed", start.seed);
-        let all = self.premises.iter().zip([record.to_owned(), seed]);
-        all.filter(|(is_used, _)| is_used.load(Relaxed)).map(|(_, words)| words).collect()
+        let clock = "the Gravitron's seed comes from libTAS's clock, which starts at one second";
+        // From power-on the saves hold the record, and the seed follows from the frame on which the game starts.
+        let words = match start.opening {
+            Some(Opening::PowerOn) => [None, (!self.physics.has(Switch::SeedCountsFrames)).then(|| clock.to_owned())],
+            _ => [Some(record.to_owned()), Some(seed)],
+        };
+        self.premises.iter().zip(words).filter(|(is_used, _)| is_used.load(Relaxed)).filter_map(|(_, it)| it).collect()
     }
 
     fn effects(&self) -> &(Effects, Vec<Effects>) {

@@ -46,6 +46,15 @@ fn a_game_is_saved_quit_and_continued_and_the_folder_is_only_read() {
 }
 
 #[test]
+fn only_a_clock_leaves_the_gravitron_open_from_power_on() {
+    let desk = checkout();
+    desk.edit("game/desktop_version/src/Scripts.cpp", r#""gotoroom(0,0)","#, r#""gotoroom(0,0)", "gamestate(9)","#);
+    let says = |target| desk.run(&format!("diff game {UNLOCKED} --on {target} --inputs '{NEW_GAME} 200'")).out;
+    assert!(says("2.3").contains("libTAS's clock"));
+    assert!(!says("2.4").contains("seed"));
+}
+
+#[test]
 fn a_pause_holds_the_room_in_any_level() {
     let desk = Desk::new();
     let death = |inputs: &str| {
@@ -194,8 +203,10 @@ fn a_trial_is_mended_for_2_0_with_the_source() {
 #[test]
 #[ignore = "needs V6HIT_SOURCE"]
 fn the_solver_waits_out_the_end_of_no_death_mode_with_the_source() {
-    let words = "--no-death-mode --final-stretch --room 54,48 --from bottom --to-finish --on 2.4 --time-limit 5";
-    Desk::new().run(&format!("solve '{}' {words}", source())).exits(0).says("found");
+    let words = "--no-death-mode --final-stretch --room 54,48 --from bottom --to-finish --on 2.4 --time-limit 30";
+    let desk = Desk::new();
+    desk.run(&format!("solve '{}' {words} --save a.strat", source())).exits(0).says("602 frames");
+    assert_eq!(frames_of(&desk.run("run a.strat --format json").json(), "the end of the game begins").len(), 1);
 }
 
 #[test]
