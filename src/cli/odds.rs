@@ -60,6 +60,10 @@ pub(super) struct PracticeOptions {
     #[arg(long, value_name = "FRAMES", default_value_t = Success::default().grace, value_parser = clap::value_parser!(u32).range(..=1000))]
     grace: u32,
 
+    /// Play on through deaths and respawns. An attempt may die only as often as the inputs do
+    #[arg(long)]
+    keep_going: bool,
+
     #[command(flatten)]
     hand: HandModel,
 
@@ -86,7 +90,8 @@ pub(super) struct Practice<'a> {
 
 impl<'a> Practice<'a> {
     pub fn open(disk: &Disk, options: &'a PracticeOptions) -> Result<Self> {
-        let strat = options.run.open(disk)?;
+        let mut strat = options.run.open(disk)?;
+        strat.keep_going |= options.keep_going;
         let (scenario, targets) = (strat.scenario()?, options.targets.or(strat.default_targets()));
         let goal = options.goal.goal(&scenario, &targets[0])?;
         scenario.provenance(&targets)?;

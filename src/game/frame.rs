@@ -172,6 +172,14 @@ impl LoadedLevel {
         self.step_with(&mut state.world, &mut state.player, keys, &mut ())
     }
 
+    /// Plays the frame of a run that has this number, from 1. A run from power-on needs it to seed the Gravitron.
+    #[inline]
+    pub fn step_on(&self, frame: u32, state: &mut State, keys: Keys) -> Step {
+        let step = self.step(state, keys);
+        self.seed_after(&step, frame, &mut state.world);
+        step
+    }
+
     #[inline]
     pub fn step_with(&self, world: &mut World, player: &mut Player, keys: Keys, hooks: &mut impl Hooks) -> Step {
         FrameUpdate::new(self, world, player, hooks).play(keys)

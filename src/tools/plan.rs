@@ -199,11 +199,11 @@ impl<'a> Plan<'a> {
     #[inline]
     fn step(&self, now: &mut Moment, hold: usize, due: u32) -> (Option<End>, bool) {
         let (loaded, hold) = (self.loaded, self.holds[hold]);
-        let step = loaded.step(&mut now.state, hold.keys);
+        let step = loaded.step_on(now.frame + 1, &mut now.state, hold.keys);
         (now.frame, now.deaths) = (now.frame + 1, now.deaths + u32::from(step.death.is_some()));
         let State { world, player } = &mut now.state;
-        // Where nobody may die, checkpoints stay unlit, so that more moments are equal.
-        if step.touched_checkpoint && !self.success.keep_going {
+        // Where nobody can come back to a checkpoint, it stays unlit, so that more moments are equal.
+        if step.touched_checkpoint && !self.success.keep_going && !world.progress.can_be_continued() {
             loaded.leave_checkpoints_unlit(world);
         }
         let has_arrived = self.success.goal.map_or(step.finished, |goal| goal.is_met(world, player, &step))

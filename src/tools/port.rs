@@ -73,6 +73,14 @@ struct Node {
     edits: Arc<[(usize, Action, Keys)]>,
 }
 
+impl Node {
+    /// The number of the frame that it plays next.
+    fn next_frame(&self) -> u32 {
+        let count = |action| self.edits.iter().filter(|edit| edit.1 == action).count();
+        (self.used + 1 + count(Action::Add) - count(Action::Remove)) as u32
+    }
+}
+
 struct Porter<'a> {
     rulesets: &'a [&'a LoadedLevel],
     problem: Problem,
@@ -98,13 +106,13 @@ impl Porter<'_> {
     }
 
     /// `None` if the frame fails on some target.
-    fn play(&mut self, sides: &[Side], keys: Keys) -> Option<Arc<[Side]>> {
-        let rulesets = self.rulesets;
+    fn play(&mut self, from: &Node, keys: Keys) -> Option<Arc<[Side]>> {
+        let (rulesets, frame) = (self.rulesets, from.next_frame());
         let play_side = |(side, loaded): (&Side, &&LoadedLevel)| {
             let Some((world, player)) = *side else { return Some(None) };
             self.scratch.world.clone_from(&self.worlds[world as usize]);
             self.scratch.player = Player::unpack(player);
-            let step = loaded.step(&mut self.scratch, keys);
+            let step = loaded.step_on(frame, &mut self.scratch, keys);
             match self.problem.judge(loaded, &self.scratch.world, &self.scratch.player, &step, &mut 0) {
                 Status::Arrives => Some(None),
                 Status::GoesOn => Some(self.side()),
@@ -115,7 +123,7 @@ impl Porter<'_> {
                 }
             }
         };
-        sides.iter().zip(rulesets).map(play_side).collect()
+        from.sides.iter().zip(rulesets).map(play_side).collect()
     }
 
     /// Plays the strat on from a node, and adds each new one to `found`. Says whether it succeeds.
@@ -126,7 +134,7 @@ impl Porter<'_> {
                 return !self.has_goal || node.sides.iter().all(Option::is_none);
             };
             found.push(node.clone());
-            let Some(sides) = self.play(&node.sides, keys) else { break };
+            let Some(sides) = self.play(&node, keys) else { break };
             node = Node { used: node.used + 1, sides, ..node };
         }
         false
@@ -134,8 +142,7 @@ impl Porter<'_> {
 
     /// A node that succeeds with one more edit than `from`.
     fn edit(&mut self, from: &Node, all_keys: Keys, found: &mut Vec<Node>) -> Option<Node> {
-        let played: Vec<_> =
-            combinations(all_keys).filter_map(|keys| Some((keys, self.play(&from.sides, keys)?))).collect();
+        let played: Vec<_> = combinations(all_keys).filter_map(|keys| Some((keys, self.play(from, keys)?))).collect();
         let actions = [Action::Change, Action::Add].into_iter();
         let edits = actions.flat_map(|action| played.iter().map(move |(keys, sides)| (action, *keys, sides.clone())));
         let nodes =

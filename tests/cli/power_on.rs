@@ -55,6 +55,40 @@ fn only_a_clock_leaves_the_gravitron_open_from_power_on() {
 }
 
 #[test]
+fn windows_meet_the_same_gravitron_as_a_run() {
+    let desk = checkout();
+    let bounces =
+        r#""gotoposition(100,100,0)", "createentity(0,52,11,320)", "createentity(0,180,11,320)", "gamestate(9)","#;
+    desk.edit("game/desktop_version/src/Scripts.cpp", r#""gotoposition(100,177,0)","#, bounces);
+    let death = |wait: u64| {
+        let words = format!("{UNLOCKED} --on 2.4 --inputs '{wait} {NEW_GAME} 600'");
+        let frame = run(&desk, &words)["first_death"].as_u64().unwrap();
+        desk.run(&format!("window game {words}")).says(&format!("died on frame {frame}:"));
+        frame - wait
+    };
+    // A later start has another seed.
+    assert!((2..8).any(|wait| death(wait) != death(1)));
+}
+
+#[test]
+fn windows_follow_a_run_through_its_deaths_and_its_saves() {
+    let desk = checkout();
+    let checkpoint = r#""gotoroom(0,0)", "createentity(130,184,10,1,77)","#;
+    desk.edit("game/desktop_version/src/Scripts.cpp", r#""gotoroom(0,0)","#, checkpoint);
+    let window = |rest: &str, flag: &str| {
+        let words = format!("{UNLOCKED} --on 2.4 --inputs '{NEW_GAME} 25 10R 5 {rest}' --change 51 {flag}");
+        desk.run(&format!("window game {words}")).out.contains("fails as it stands")
+    };
+    assert!(!window(&format!("{SAVE} {QUIT} 1F 25"), ""));
+    assert_eq!([window("1K 60", ""), window("1K 60", "--keep-going")], [true, false]);
+}
+
+#[test]
+fn a_playtest_does_not_start_in_the_menus() {
+    checkout().run("playtest game --power-on").refuses("does not explore the menus");
+}
+
+#[test]
 fn a_pause_holds_the_room_in_any_level() {
     let desk = Desk::new();
     let death = |inputs: &str| {

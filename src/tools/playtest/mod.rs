@@ -27,13 +27,14 @@ use self::exploration::{Exploration, PlacedPrize};
 use self::result::{Attempt, Finding, Playtest};
 use self::scripts::Scripts;
 use self::softlocks::Softlocks;
-use crate::base::error::Result;
+use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, TILE};
 use crate::base::parallel::{self, lock};
 use crate::base::words::{count, grouped_by, list};
 use crate::formats::record::{FindingKind, Harmless, PlaytestRecord};
 use crate::game::LoadedLevel;
 use crate::game::level::room::Room;
+use crate::game::level::start::Opening;
 use crate::game::physics::Engine;
 use crate::game::target::Target;
 use crate::pixel::PixelRule;
@@ -69,6 +70,11 @@ pub(crate) struct Playtester {
 impl Playtester {
     /// `memory` is the bytes that all save states may take. The routes of `record` are tried first.
     pub fn new(scenario: &Scenario, targets: &[Target], record: Option<PlaytestRecord>, memory: usize) -> Result<Self> {
+        if scenario.start.opening == Some(Opening::PowerOn) {
+            bail!(
+                "a playtest does not explore the menus, so start it from a new game or a save, and not from power-on"
+            );
+        }
         let mut scenario = scenario.clone();
         scenario.keep_going = true;
         let load = |target: &Target| Ok((scenario.load_for_a_search(target)?, target.clone()));

@@ -86,9 +86,8 @@ struct Mender<'a> {
 
 impl Mender<'_> {
     fn play(&self, node: &mut Node, keys: Keys) -> (Status, bool) {
-        let step = self.loaded.step(&mut node.state, keys);
         node.frame += 1;
-        self.loaded.seed_after(&step, node.frame, &mut node.state.world);
+        let step = self.loaded.step_on(node.frame, &mut node.state, keys);
         (
             self.problem.judge(self.loaded, &node.state.world, &node.state.player, &step, &mut node.leg),
             step.entered_room,

@@ -9,8 +9,8 @@ use crate::game::{LoadedLevel, State};
 pub(super) fn stays(loaded: &LoadedLevel, start: &State, route: &[Keys]) -> Vec<(RoomPos, u32)> {
     let mut state = start.clone();
     let play = |(frame, &keys): (u32, &Keys)| {
-        let (room, step) = (state.world.scene.room, loaded.step(&mut state, keys));
-        loaded.seed_after(&step, frame, &mut state.world);
+        let room = state.world.scene.room;
+        loaded.step_on(frame, &mut state, keys);
         room
     };
     let rooms: Vec<RoomPos> = (1..).zip(route).map(play).collect();
