@@ -14,7 +14,7 @@ pub(crate) enum NoteKind {
     /// A time trial's clock shows one frame at the end of this one.
     ClockStarts,
     TrialRestarts,
-    /// The title screen starts a game, which seeds the Gravitron.
+    /// The title screen starts a game.
     GameStarts,
 }
 

@@ -355,7 +355,7 @@ impl Search {
 
     /// Whether routes may save and quit, which the bounds leave out.
     pub fn may_quit(&self) -> bool {
-        self.context.problem.may_quit(self.context.loaded(), &self.context.start.state.world)
+        self.context.may_quit()
     }
 
     pub fn statistics(&self) -> Statistics {

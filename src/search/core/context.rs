@@ -71,6 +71,11 @@ impl Context {
         &self.tables.loaded
     }
 
+    /// Whether routes from the start may save and quit, which the bounds leave out.
+    pub fn may_quit(&self) -> bool {
+        self.problem.may_quit(self.loaded(), &self.start.state.world)
+    }
+
     /// `job` of each item, in order, on the threads that this search may use.
     pub fn map<T: Send, R: Send>(
         &self,

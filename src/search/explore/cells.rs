@@ -12,6 +12,7 @@ use crate::base::geometry::{Point, RoomPos};
 use crate::game::State;
 use crate::game::body::TOP_SPEED;
 use crate::game::keys::Keys;
+use crate::game::level::story::CREW;
 use crate::game::menu::continuing::keys_to_continue;
 use crate::game::menu::state::Screen;
 use crate::game::player::Player;
@@ -27,8 +28,6 @@ pub(crate) const CELL_BITS: u32 = 3;
 pub(crate) const GOAL: u64 = 1;
 /// The cost of one frame. Costs count pixels of walking.
 pub(crate) const FRAME: u32 = TOP_SPEED.x as u32;
-/// Those whom the main game has to rescue.
-const WHOLE_CREW: u32 = 5;
 /// While moves are recorded, a checkpoint this many rooms away still tells cells apart.
 const CHECKPOINT_REACH: i32 = 3;
 
@@ -120,7 +119,7 @@ impl SearchParams {
         let (crew, trinkets) = (progress.crew_count(level), progress.trinkets.count.min(wanted));
         match self.relevant.trinkets {
             // The last rescue leads to the Final Level, which has one trinket and no way back.
-            true if level.has_story && crew == WHOLE_CREW && trinkets + 1 < wanted => 0,
+            true if level.has_story && crew as usize == CREW.len() && trinkets + 1 < wanted => 0,
             true => crew + u32::from(trinkets),
             false => crew,
         }

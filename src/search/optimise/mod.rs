@@ -30,8 +30,7 @@ pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<
     let Some(problem) = &trinket_order::with_trinkets_in_order(context).await? else { return Ok(()) };
     if context.best().is_none() {
         // The main game needs no death, and is explored far sooner without any. The beam then puts in those that help.
-        let can_skip_alive =
-            problem.goal == Goal::Finish && problem.may_quit(context.loaded(), &context.start.state.world);
+        let can_skip_alive = problem.goal == Goal::Finish && context.may_quit();
         let first = Problem { allows_deaths: problem.allows_deaths && !can_skip_alive, ..problem.clone() };
         Explorer::new(SearchParams::new(context, &first, Purpose::FindARoute))
             .explore_until(|_| context.best().is_some())
