@@ -4,7 +4,6 @@
 //! until it is declared. [`Influence::Anything`] and [`Pending::Anything`] are always safe: the solver then assumes
 //! nothing, and plays the simulator.
 
-use super::LoadedLevel;
 use super::edges::WARP_LINE_REACH;
 use super::keys::Keys;
 use super::level::map_index;
@@ -17,6 +16,7 @@ use super::progress::Progress;
 use super::script::effects::Effects;
 use super::story::state::{Camera, CameraMode, Cutscene};
 use super::world::{Elephant, Entity, EntityState, Scene, StageId, TeleporterCall, Tripwire, World};
+use super::{LoadedLevel, Step};
 use crate::base::geometry::{PLAYER_BOX, RoomPos};
 
 /// The most that a thing or a tile can do to a player who touches it.
@@ -218,6 +218,15 @@ impl LoadedLevel {
             || (frame(one) == frame(other)
                 && (&one.tiles, &one.unmodelled) == (&other.tiles, &other.unmodelled)
                 && one.things.iter().filter(acts).eq(other.things.iter().filter(acts)))
+    }
+
+    /// Leaves a checkpoint that this step touched unlit if neither a death nor a save can lead back to it, so that more
+    /// states are equal.
+    #[inline]
+    pub fn skip_needless_checkpoint(&self, step: &Step, may_die: bool, world: &mut World) {
+        if step.touched_checkpoint && !may_die && !world.progress.can_be_continued() {
+            self.leave_checkpoints_unlit(world);
+        }
     }
 
     /// Undoes any touch of a checkpoint that has not acted yet.

@@ -202,10 +202,7 @@ impl<'a> Plan<'a> {
         let step = loaded.step_on(now.frame + 1, &mut now.state, hold.keys);
         (now.frame, now.deaths) = (now.frame + 1, now.deaths + u32::from(step.death.is_some()));
         let State { world, player } = &mut now.state;
-        // Where nobody can come back to a checkpoint, it stays unlit, so that more moments are equal.
-        if step.touched_checkpoint && !self.success.keep_going && !world.progress.can_be_continued() {
-            loaded.leave_checkpoints_unlit(world);
-        }
+        loaded.skip_needless_checkpoint(&step, self.success.keep_going, world);
         let has_arrived = self.success.goal.map_or(step.finished, |goal| goal.is_met(world, player, &step))
             && (!self.success.plays_to_the_end || now.frame >= due || loaded.dead_end(world).is_some());
         let end = match step.event {

@@ -93,7 +93,7 @@ impl Run {
         }
         self.frame += 1;
         let (last_cell, room) = (self.step.cell, self.state.world.scene.room);
-        let told = self.fresh_notes.pop();
+        let last_note = self.fresh_notes.pop();
         self.fresh_notes.clear();
         self.step = loaded.step_noting(&mut self.state, keys, hooks, &mut self.fresh_notes);
         loaded.seed_after(&self.step, self.frame, &mut self.state.world);
@@ -101,7 +101,7 @@ impl Run {
             self.step.cell = last_cell;
         }
         if !self.fresh_notes.is_empty() || self.step.entered_room || self.step.finished {
-            self.keep_history(room, told);
+            self.keep_history(room, last_note);
         }
         self.is_finished = self.step.finished;
         self.deaths += u32::from(self.step.death.is_some());
@@ -119,9 +119,9 @@ impl Run {
         true
     }
 
-    /// `room` is the one that the frame began in, and `told` the last note of the frame before.
+    /// `room` is the one that the frame began in, and `last_note` is from the frame before.
     #[cold]
-    fn keep_history(&mut self, room: RoomPos, told: Option<Note>) {
+    fn keep_history(&mut self, room: RoomPos, last_note: Option<Note>) {
         for note in &self.fresh_notes {
             match note.kind {
                 NoteKind::ClockStarts => self.clock_start = Some(self.frame - 1),
@@ -131,7 +131,7 @@ impl Run {
                 _ => {}
             }
             // A trigger that is never used up starts its cutscene again on each frame that the player touches it.
-            let is_repeat = note.kind == NoteKind::Story && told.as_ref() == Some(note);
+            let is_repeat = note.kind == NoteKind::Story && last_note.as_ref() == Some(note);
             self.notes.extend((!is_repeat && self.notes.len() < MOST_NOTES).then(|| (self.frame, note.clone())));
         }
         let world = &self.state.world;

@@ -238,8 +238,7 @@ impl Problem {
             && !self.without.iter().any(|trick| matches!(trick, Trick::Pause | Trick::SaveAndQuit))
     }
 
-    /// Plays and judges a frame, whose number counts from the start of the run. Where nobody can come back to a
-    /// checkpoint, it stays unlit, so that more states are equal.
+    /// Plays and judges a frame, whose number counts from the start of the run.
     #[inline]
     pub(crate) fn play(
         &self,
@@ -254,9 +253,8 @@ impl Problem {
         loaded.seed_after(&step, frame, world);
         if self.forbids(&PlayedFrame { loaded, before: &before, keys, world, player, step: &step }) {
             return (Status::Ends, step);
-        } else if step.touched_checkpoint && !self.allows_deaths && !world.progress.can_be_continued() {
-            loaded.leave_checkpoints_unlit(world);
         }
+        loaded.skip_needless_checkpoint(&step, self.allows_deaths, world);
         (self.judge(loaded, world, player, &step, leg), step)
     }
 }
