@@ -45,6 +45,8 @@ export class Player {
   #showing: Showing | undefined;
   #screens: Screen[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
+  /** Counts each stop and start, so that a seek which had to wait can tell that a later one came. */
+  #moves = 0;
   /** The legend only grows, so that the page does not jump as things come and go. */
   #partsSeen: Set<number> = new Set();
 
@@ -166,12 +168,14 @@ export class Player {
     const before = this.#showing;
     this.frame = frame;
     this.play(false);
+    const moves = this.#moves;
     await played;
-    if (this.frame !== frame || this.#showing === before) await this.seek(frame);
+    if (moves === this.#moves && (this.frame !== frame || this.#showing === before)) await this.seek(frame);
   }
 
   play(isPlaying: boolean) {
     clearTimeout(this.#timer);
+    this.#moves++;
     this.isPlaying = isPlaying;
     this.#play.textContent = isPlaying ? "Pause" : "Play";
     this.onMove();

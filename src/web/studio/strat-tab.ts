@@ -47,7 +47,8 @@ export class StratTab {
     const verdict = verdictOf(session, player);
     this.#solve = new SolvePanel(session, player);
     this.#connectClicks(start);
-    player.onDraw = () => timeline.follow(player.frame);
+    // The next key may come before the frame is drawn, so the cursor does not wait for that.
+    player.onMove = player.onDraw = () => timeline.follow(player.frame);
     timeline.onSeek = (frame) => player.seek(frame);
     timeline.onEdit = (cursor, gesture) => this.#writeTimeline(cursor, gesture);
     timeline.isLocked = () => this.#written?.text !== session.draft.inputs || session.played?.id !== session.id;
@@ -115,7 +116,6 @@ export class StratTab {
 
   async #writeTimeline(cursor: number, gesture?: unknown): Promise<void> {
     if (!this.#written) return;
-    this.#timeline.follow(cursor);
     this.#written = rewritten(this.#written, this.#timeline.frames);
     await this.player.seekOnceShown(cursor, this.#session.edit({ inputs: this.#written.text }, gesture));
   }

@@ -77,6 +77,23 @@ test("the timeline is edited with the pointer and with keys", async (t) => {
   await hasValue(inputsOf(page), "10");
 });
 
+test("keys that come faster than the page draws edit the frame that was chosen last", async (t) => {
+  const page = await visit(t);
+  await inputsOf(page).fill("1L 4R");
+  await sees(page, "Frame 5 of 5");
+  const atOnce = (...keys: string[]) =>
+    page.getByRole("application", { name: "Timeline" }).evaluate((timeline, keys) => {
+      for (const key of keys) timeline.dispatchEvent(new KeyboardEvent("keydown", { key }));
+    }, keys);
+  await atOnce("Home", "f");
+  await hasValue(inputsOf(page), "1LF 4R");
+  await sees(page, "Frame 1 of 5");
+  await atOnce("ArrowRight", "+", "Home");
+  await sees(page, "Frame 0 of 6");
+  await atOnce("Delete");
+  await hasValue(inputsOf(page), "5R");
+});
+
 test("playing with the keyboard writes the inputs", async (t) => {
   const page = await visit(t);
   await press(page, "Play it yourself");
