@@ -83,6 +83,13 @@ impl BlockList {
         }
     }
 
+    /// Whether each of these corners has a solid block of its own to revive.
+    pub fn has_one_at_each(&self, corners: impl Iterator<Item = Point> + Clone) -> bool {
+        let filed =
+            |corner| self.slots.iter().filter(|slot| slot.purpose == Purpose::Solid && slot.anchor() == corner).count();
+        corners.clone().all(|corner| filed(corner) >= corners.clone().filter(|other| *other == corner).count())
+    }
+
     pub fn solids(&self) -> impl Iterator<Item = Rect> + Clone + '_ {
         self.slots.iter().filter(|slot| slot.is_live && slot.purpose == Purpose::Solid).map(|slot| slot.rect)
     }

@@ -13,7 +13,7 @@ pub(crate) const TOP_SPEED: Point = Point::new(6, 10);
 const ACROSS: (f32, f32) = (1.1, TOP_SPEED.x as f32);
 const DOWN: (f32, f32) = (0.25, TOP_SPEED.y as f32);
 /// Footing lasts for the frame of contact and one more.
-pub(super) const FULL_GRACE: u8 = 2;
+pub(crate) const FULL_GRACE: u8 = 2;
 /// The frames that one step of the walk takes.
 pub(super) const STRIDE: u8 = 3;
 

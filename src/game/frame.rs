@@ -12,7 +12,7 @@ use super::player::Player;
 use super::stage::Stage;
 use super::step::Step;
 use super::world::{State, World};
-use crate::base::geometry::Point;
+use crate::base::geometry::{Point, RoomPos};
 
 /// A warp token that acts on this frame.
 #[derive(Clone, Copy)]
@@ -190,6 +190,14 @@ impl LoadedLevel {
     pub fn step_noting(&self, state: &mut State, keys: Keys, hooks: &mut impl Hooks, notes: &mut Vec<Note>) -> Step {
         FrameUpdate { notes: Some(notes), ..FrameUpdate::new(self, &mut state.world, &mut state.player, hooks) }
             .play(keys)
+    }
+
+    /// A world as it is once a player has gone from it into a room.
+    pub fn entering(&self, world: &World, room: RoomPos) -> World {
+        let mut world = world.clone();
+        FrameUpdate::new(self, &mut world, &mut Player::default(), &mut ()).enter(room);
+        world.judge_eventfulness();
+        world
     }
 
     /// Plays one frame of the room alone. An ambusher still takes its bearings from `player_at`.

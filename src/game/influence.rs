@@ -225,16 +225,18 @@ impl LoadedLevel {
     #[inline]
     pub fn skip_needless_checkpoint(&self, step: &Step, may_die: bool, world: &mut World) {
         if step.touched_checkpoint && !may_die && !world.progress.can_be_continued() {
-            self.leave_checkpoints_unlit(world);
+            self.leave_untouched(world, false);
         }
     }
 
-    /// Undoes any touch of a checkpoint that has not acted yet.
-    pub fn leave_checkpoints_unlit(&self, world: &mut World) {
+    /// Undoes any touch of a checkpoint that has not acted yet, and perhaps any of a trinket.
+    pub fn leave_untouched(&self, world: &mut World, trinkets_too: bool) {
         let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
         for entity in world.entities.iter_mut().filter(|entity| entity.state == EntityState::Item { touched: true }) {
             let thing = stage.role(entity).thing.map(|thing| &things[usize::from(thing)]);
-            if matches!(thing, Some(Thing::Checkpoint { .. })) {
+            if matches!(thing, Some(Thing::Checkpoint { .. }))
+                || (trinkets_too && matches!(thing, Some(Thing::Trinket { .. })))
+            {
                 entity.state = EntityState::Item { touched: false };
             }
         }

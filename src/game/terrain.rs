@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, TILE};
+use crate::base::geometry::{PLAYER_BOX, ROOM_HEIGHT, Rect, TILE};
 use crate::game::level::room::{Blocks, COLUMNS, ROWS, Room, Tile};
 
 /// Tiles of blank margin before the first row and column, so that clamping replaces bounds checks.
@@ -101,11 +101,6 @@ impl Walls {
     /// The probes that [`Self::touch_at_sides`] leaves out.
     pub fn touch_in_middle(&self, rect: Rect) -> bool {
         self.rows_under(rect).0 & COLUMN_BITS[pixel_index(rect.x) + 6] != 0
-    }
-
-    /// Whether the tile in this column and row is solid.
-    pub fn has(&self, tile: Point) -> bool {
-        self.rows_under(Rect::new(0, tile.y * TILE, 1, 1)).0 >> index(tile.x) & 1 != 0
     }
 }
 

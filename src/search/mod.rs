@@ -25,17 +25,17 @@ pub(crate) mod rooms;
 
 use std::collections::BTreeSet;
 use std::pin::Pin;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::task::{Poll, Waker};
 
 use self::core::budget::{Budget, Statistics, Stop};
 use self::core::context::Context;
 use self::core::problem::{Cursor, Goal, Item, Problem, Status};
 use self::core::tables::Tables;
-use self::prove::distance::Distance;
 use self::prove::prover::Prover;
+use self::prove::relaxation::whole_way::EarliestEntries;
 use self::rooms::surroundings::Surroundings;
-use crate::base::parallel;
+use crate::base::parallel::{self, lock};
 use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
 use crate::game::level::room::Room;
@@ -52,6 +52,8 @@ pub(crate) const LONG_ROUTE: usize = 600;
 const FIRST_ROUTES: u64 = 25_000_000;
 /// The work for finding a way to save and quit, for each frame of a route that is proved best without one.
 const QUITTING_WORK: u64 = 2_000;
+/// The groups that each room of a time trial may step in the first search of the whole way.
+const FIRST_SHARE: usize = 100_000;
 /// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
 const TURN: u64 = 50_000;
 
@@ -91,8 +93,8 @@ pub(crate) struct Answer {
     pub stop: Option<Stop>,
     /// The unmodelled things that a route could have used.
     pub avoided: BTreeSet<Event>,
-    /// For each frame after the opening, the fewest frames in which any route can finish from there. It may be empty.
-    pub least_to_go: Vec<u32>,
+    /// For the opening's end and each frame after it, how many frames some other route may have gained. It may be empty.
+    pub frames_in_doubt: Vec<u32>,
     pub statistics: Statistics,
 }
 
@@ -123,16 +125,12 @@ fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
 async fn prove(
     context: Arc<Context>,
     storyless: Option<Arc<Context>>,
-    kept: Arc<OnceLock<Arc<Distance>>>,
+    kept: Arc<Mutex<Option<(u32, EarliestEntries)>>>,
 ) -> Result<(), Stop> {
-    if context.is_a_whole_trial() {
+    if context.is_a_whole_trial() && !context.problem.allows_deaths {
         let mut prover = Prover::new(&context);
-        let distance = prover.bound_the_whole_way().await?;
-        kept.get_or_init(|| distance);
-        prover.bound_without_enemies().await?;
-        if !context.problem.allows_deaths {
-            return prover.run().await;
-        }
+        let keep = |bound, entries| *lock(&kept) = Some((bound, entries));
+        return if prover.bound_the_whole_way(FIRST_SHARE, keep).await? { prover.run().await } else { Ok(()) };
     }
     // The best route with no death is far easier to find, and is then the one for a death warp to beat.
     if context.problem.allows_deaths {
@@ -181,8 +179,8 @@ pub(crate) struct Search {
     parts: [Part; 2],
     work_past_the_proof: u64,
     ran_out_of_memory: bool,
-    /// The distance to a time trial's finish, once it is known.
-    whole_way: Arc<OnceLock<Arc<Distance>>>,
+    /// A time trial's bound with no enemies, and the doors on its way, once they are known.
+    whole_way: Arc<Mutex<Option<(u32, EarliestEntries)>>>,
 }
 
 impl Search {
@@ -209,7 +207,7 @@ impl Search {
         let context = Arc::new(context);
         let storyless = storyless_search(&context).filter(|_| fixed_ending == 0);
         let (for_prover, for_planner, for_storyless) = (context.clone(), context.clone(), storyless.clone());
-        let whole_way = Arc::new(OnceLock::new());
+        let whole_way = Arc::new(Mutex::default());
         let kept = whole_way.clone();
         // The prover's own routes would not keep a fixed ending.
         let prove = async move {
@@ -299,8 +297,7 @@ impl Search {
                 }
             };
             let weights = if context.is_a_whole_trial() {
-                // The flood counts more work for its time than the optimiser does.
-                [1, if self.whole_way.get().is_none() { 8 } else { 2 }]
+                [1, 2]
             } else if is_long {
                 [12, 1]
             } else {
@@ -374,15 +371,8 @@ impl Search {
             let frames = route.as_ref().map_or(problem.max_frames, |route| (route.len() - opening.len()) as u32);
             // Only things that can be reached within the route's length could have shortened it.
             let is_left_out = |thing: &Thing| self.storyless_view().is_some() && starts_the_story(loaded, thing);
-            avoided.append(
-                &mut Surroundings::new(
-                    self.storyless_view().map_or(loaded, Context::loaded),
-                    problem,
-                    &start.state,
-                    frames,
-                )
-                .events(|thing| loaded.is_event(thing) || is_left_out(thing)),
-            );
+            let surroundings = Surroundings::new(self.storyless_view().unwrap_or(&self.context), frames, false);
+            avoided.append(&mut surroundings.events(|thing| loaded.is_event(thing) || is_left_out(thing)));
             route = route.map(|route| {
                 [
                     &opening[..],
@@ -400,14 +390,21 @@ impl Search {
         let own_stop = if self.ran_out_of_memory { Stop::Memory } else { Stop::Work };
         let is_proved = self.is_proved() || self.storyless_view().is_some_and(Context::is_proved);
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
-        let least_to_go = self.whole_way.get().zip(route.as_ref()).map_or_else(Vec::new, |(distance, route)| {
+        let whole_way = lock(&self.whole_way);
+        let unproved = whole_way.as_ref().zip(route.as_ref()).filter(|_| !is_proved);
+        let frames_in_doubt = unproved.map_or_else(Vec::new, |((bound, entries), route)| {
             let points = start.along(loaded, problem, &route[opening.len()..]);
-            points
-                .iter()
-                .map(|Cursor { state, leg, .. }| distance.view(&state.world, *leg).at_least(&state.player))
-                .collect()
+            let mut doubt = (points.len() as u32 - 1).saturating_sub(*bound);
+            let so_far = (0..points.len()).rev().map(|frame| {
+                let room = |frame: usize| points[frame].state.world.scene.room;
+                let is_an_entry = frame > 0 && frame + 1 < points.len() && room(frame - 1) != room(frame);
+                let earliest = is_an_entry.then(|| entries.of(&points[frame].state)).flatten();
+                doubt = doubt.min(earliest.map_or(frame as u32, |earliest| (frame as u32).saturating_sub(earliest)));
+                doubt
+            });
+            so_far.collect::<Vec<_>>().into_iter().rev().collect()
         });
-        Answer { route, lower_bound: self.lower_bound(), stop, avoided, least_to_go, statistics: self.statistics() }
+        Answer { route, lower_bound: self.lower_bound(), stop, avoided, frames_in_doubt, statistics: self.statistics() }
     }
 }
 

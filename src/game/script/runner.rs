@@ -11,6 +11,7 @@ use crate::game::loaded::Premise;
 use crate::game::note::NoteKind;
 use crate::game::physics::Switch;
 use crate::game::player::Player;
+use crate::game::story::interference::Interference;
 use crate::game::story::screen::Fade;
 use crate::game::world::World;
 
@@ -142,6 +143,9 @@ impl FrameUpdate<'_> {
     }
 
     pub(in crate::game) fn passes(&mut self, test: Test) -> bool {
+        if matches!(test, Test::TrinketsAtLeast(_) | Test::TrinketsBelow(_)) && self.world.progress.trial.is_some() {
+            self.hook(|hooks, _, _| hooks.note_interference(Interference::ReadsATrialsTrinkets));
+        }
         let (progress, level, room) = (&self.world.progress, &self.loaded.level, self.world.scene.room);
         match test {
             Test::Always => true,

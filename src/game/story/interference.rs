@@ -37,6 +37,8 @@ pub(crate) enum Interference {
     Disturbs,
     /// It changes the room by where one of the crew stands.
     ReadsTheCrew,
+    /// It asks how many trinkets are held, in a time trial. Nothing else there reads them.
+    ReadsATrialsTrinkets,
 }
 
 impl Interference {

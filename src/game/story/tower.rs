@@ -26,6 +26,16 @@ impl Tower {
     }
 }
 
+impl Camera {
+    /// Passes a frame at the tower's own pace. It stands still on the first.
+    pub fn scroll(&mut self, tower: Tower) {
+        if std::mem::replace(&mut self.mode, CameraMode::Scrolling) == CameraMode::Scrolling {
+            self.y += if tower.scrolls_down { SCROLL_SPEED } else { -SCROLL_SPEED };
+        }
+        self.y = self.y.clamp(0, tower.depth as i16);
+    }
+}
+
 impl FrameUpdate<'_> {
     pub(in crate::game) fn enter_tower(&mut self) {
         let scene = &mut self.world.scene;
@@ -53,8 +63,7 @@ impl FrameUpdate<'_> {
         let camera: &mut Camera = &mut self.world.scene.camera;
         match camera.mode {
             _ if is_frozen => {}
-            CameraMode::Starting => camera.mode = CameraMode::Scrolling,
-            CameraMode::Scrolling => camera.y += if tower.scrolls_down { SCROLL_SPEED } else { -SCROLL_SPEED },
+            CameraMode::Starting | CameraMode::Scrolling => camera.scroll(tower),
             CameraMode::Stopped => {}
             CameraMode::Aiming => {
                 camera.speed = camera.y.saturating_sub(goal) / i16::from(SEEK_FRAMES);

@@ -57,11 +57,6 @@ impl Context {
         self.narrowed(self.tables.without_the_story(), self.problem.clone())
     }
 
-    /// The same search from a later point of a route.
-    pub fn going_on_from(self: &Arc<Self>, start: Cursor) -> Self {
-        Self { start, ..self.narrowed(self.tables.clone(), self.problem.clone()) }
-    }
-
     pub fn without_deaths(self: &Arc<Self>) -> Self {
         self.narrowed(self.tables.clone(), Problem { allows_deaths: false, ..self.problem.clone() })
     }

@@ -40,7 +40,7 @@ impl<K: Eq + Hash, V> Cache<K, V> {
 #[derive(Debug)]
 pub(crate) struct Tables {
     pub loaded: Arc<LoadedLevel>,
-    terrains: Arc<Cache<(u16, bool), Terrain>>,
+    terrains: Arc<Cache<(u16, bool, i32), Terrain>>,
     hit_tables: Arc<Cache<Body, HitTable>>,
     without_the_story: OnceLock<Arc<Tables>>,
 }
@@ -67,14 +67,16 @@ impl Tables {
         self.without_the_story.get_or_init(make).clone()
     }
 
-    pub(crate) fn terrain(&self, stage: u16, has_prize_tile: bool) -> Arc<Terrain> {
-        self.terrains.get((stage, has_prize_tile), || {
+    /// The rows count from the height `top`, which is 0 outside a tower.
+    pub(crate) fn terrain(&self, stage: u16, has_prize_tile: bool, top: i32) -> Arc<Terrain> {
+        self.terrains.get((stage, has_prize_tile, top), || {
             let stage = self.loaded.stage(stage);
             let walls = stage.walls(has_prize_tile);
-            Terrain {
-                walls: rows_where(|player| walls.touch(player)),
-                spikes: rows_where(|player| stage.spikes.touch(player)),
-            }
+            let spikes = match &stage.tower_spikes {
+                Some(spikes) => rows_where(top, |player| spikes.touch_at_sides(player)),
+                None => rows_where(top, |player| stage.spikes.touch(player)),
+            };
+            Terrain { walls: rows_where(top, |player| walls.touch(player)), spikes }
         })
     }
 
@@ -90,8 +92,8 @@ pub(crate) struct Terrain {
 }
 
 /// Where the player's corner must be for `test` to hold of their box.
-fn rows_where(test: impl Fn(Rect) -> bool) -> Rows {
-    std::array::from_fn(|row| XSet::from_fn(|x| test(PLAYER_BOX.moved(Point::new(x, YS.start + row as i32)))))
+fn rows_where(top: i32, test: impl Fn(Rect) -> bool) -> Rows {
+    std::array::from_fn(|row| XSet::from_fn(|x| test(PLAYER_BOX.moved(Point::new(x, top + YS.start + row as i32)))))
 }
 
 pub(crate) const FACINGS: [Facing; 2] = [Facing::Left, Facing::Right];

@@ -28,11 +28,17 @@ pub(crate) fn filled(rows: &Rows) -> impl Iterator<Item = (usize, XSet)> + '_ {
     rows.iter().enumerate().filter(|(_, row)| !row.is_empty()).map(|(index, row)| (index, *row))
 }
 
+/// The indices of the rows that an area lies in.
+#[inline]
+pub(crate) fn rows_in(area: Rect) -> impl Iterator<Item = usize> {
+    (area.y.max(YS.start)..area.bottom().min(YS.end)).map(row_at)
+}
+
 pub(crate) fn rows_of(areas: impl IntoIterator<Item = Rect>) -> Rows {
     let mut rows = NO_ROWS;
     for area in areas {
         let span = XSet::span(area.x..area.right());
-        (area.y.max(YS.start)..area.bottom().min(YS.end)).for_each(|y| rows[row_at(y)] |= span);
+        rows_in(area).for_each(|row| rows[row] |= span);
     }
     rows
 }
@@ -40,7 +46,7 @@ pub(crate) fn rows_of(areas: impl IntoIterator<Item = Rect>) -> Rows {
 /// Whether any position of `area` is among `rows`.
 pub(crate) fn meets(rows: &Rows, area: Rect) -> bool {
     let span = XSet::span(area.x..area.right());
-    (area.y.max(YS.start)..area.bottom().min(YS.end)).any(|y| !(rows[row_at(y)] & span).is_empty())
+    rows_in(area).any(|row| !(rows[row] & span).is_empty())
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

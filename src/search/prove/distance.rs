@@ -25,7 +25,7 @@ use crate::search::core::problem::{Goal, Leg, Waypoint};
 use crate::search::core::tables::Cache;
 use crate::search::core::xset::{Rows, XSet, filled, meets, rows_of};
 use crate::search::rooms::edges::before_exits;
-use crate::search::rooms::layout::{COVERED, EVERYWHERE, EntryDepth, Layout};
+use crate::search::rooms::layout::{COVERED, EVERYWHERE, EntryDepth, Layout, landing};
 use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, add, rows_by_phase};
 use crate::search::rooms::surroundings::Surroundings;
 use crate::search::rooms::tower::{Outlet, TowerBound};
@@ -33,6 +33,8 @@ use crate::search::rooms::tower::{Outlet, TowerBound};
 const NEVER: u32 = u32::MAX / 2;
 /// What one room's flood takes with gravity, which is left out if that would come to half of the memory.
 const BYTES_WITH_GRAVITY: usize = 1_600_000;
+/// Past this many frames, flying would come to so many more rooms that it pays to choose them with gravity.
+const FURTHEST_FLIGHT: u32 = 600;
 static ALL_ROWS: Rows = [XSet::ALL; _];
 
 /// One room's distances on one leg.
@@ -79,15 +81,17 @@ pub(crate) struct Distance {
     horizon: u32,
     /// For each leg, the least that a route still needs after a respawn.
     after_respawn: Vec<u32>,
-    /// The distance for when the story has changed how rooms are built.
-    pub later: Option<Box<Distance>>,
     memory: Lease,
 }
 
 impl Distance {
     pub fn new(context: &Arc<Context>, kind: DistanceKind, radius: u32) -> Self {
         let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start.state);
-        let (progress, mut rooms) = (&start.world.progress, Surroundings::new(loaded, problem, start, radius).rooms());
+        // A revival sets gravity as it likes.
+        let may_revive = problem.allows_deaths || start.player.reviving > 0;
+        let may_fall = kind == DistanceKind::Falling && !may_revive;
+        let surroundings = Surroundings::new(context, radius, may_fall && radius > FURTHEST_FLIGHT);
+        let (progress, mut rooms) = (&start.world.progress, surroundings.rooms());
         let all = rooms.clone();
         rooms.retain(|&room| {
             let entered = loaded.progress_on_entering(room, progress);
@@ -121,17 +125,14 @@ impl Distance {
                 around.filter(|(_, next)| all.contains(next)).map(from).fold(EntryDepth::ByAFall, EntryDepth::max);
             if token_sources.contains_key(&room) { EntryDepth::Anywhere } else { by_an_edge }
         };
-        let layout = |&room: &RoomPos| (room, Layout::new(&context.tables, room, progress, entry(room), false));
-        let layouts: BTreeMap<_, _> = context.map(&rooms, layout).into_iter().collect();
+        let mut layouts: BTreeMap<_, _> =
+            surroundings.into_layouts().filter(|(room, _)| rooms.contains(room)).collect();
+        layouts.iter_mut().for_each(|(room, layout)| layout.allow_for_arrivals(entry(*room)));
         let (memory, legs) = (context.budget.lease(), context.start.leg..=problem.last_leg());
         memory.add(layouts.len() * 2 * size_of::<Layout>());
         context.budget.count(layouts.len() * 1000, 0);
         let active: BTreeSet<_> = legs.flat_map(|leg| rooms.iter().map(move |&room| (leg, room))).collect();
-        // A revival sets gravity as it likes.
-        let may_revive = problem.allows_deaths || start.player.reviving > 0;
-        let has_gravity = kind == DistanceKind::Falling
-            && !may_revive
-            && active.len() <= context.budget.spare_bytes() / 2 / BYTES_WITH_GRAVITY;
+        let has_gravity = may_fall && active.len() <= context.budget.spare_bytes() / 2 / BYTES_WITH_GRAVITY;
         let tower_bound = |&room: &RoomPos| {
             let stage = loaded.stage_for(room, progress);
             let tower = loaded.room(stage).tower.filter(|_| loaded.dead_end_at(room).is_none())?;
@@ -162,7 +163,6 @@ impl Distance {
                 .unwrap_or(EVERYWHERE)])),
             horizon: 0,
             after_respawn,
-            later: None,
             memory,
         };
         distance.pass_places();
@@ -310,12 +310,7 @@ impl Distance {
     }
 
     fn leads_on(&self, leg: Leg, room: RoomPos, destination: Destination) -> bool {
-        let (to, area) = match destination {
-            Destination::Point(to, at) => (to, Rect::sized(at, 1, 1)),
-            Destination::Column(to, x) => (to, Rect { x, w: 1, ..EVERYWHERE }),
-            Destination::Row(to, y) => (to, Rect { y, h: 1, ..EVERYWHERE }),
-            Destination::Unknown => return false,
-        };
+        let Some((to, area)) = landing(destination) else { return false };
         let (to, problem) = (self.context.loaded().level.arrival(room, to), &self.context.problem);
         // Places may be met between the touch and the warp, and the goal among them.
         let passed =
@@ -415,7 +410,7 @@ impl Distance {
     }
 
     /// Whether rooms are built for this world's progress as they are for the flood.
-    pub fn holds_for(&self, world: &World) -> bool {
+    fn holds_for(&self, world: &World) -> bool {
         let (loaded, start, progress) = (self.context.loaded(), &self.context.start.state.world, &world.progress);
         let builds_alike = || self.layouts.keys().all(|&room| loaded.builds_alike(room, &start.progress, progress));
         *self.holds_for.get(progress.lasting(), builds_alike)
@@ -425,17 +420,13 @@ impl Distance {
     fn holds_in(&self, world: &World) -> bool {
         let (loaded, stage) = (self.context.loaded(), world.scene.stage);
         let acts_alike = |own| own == stage || *self.holds_on.get(stage, || loaded.stages_act_alike(stage, own));
-        self.layouts.get(&world.scene.room).is_some_and(|layout| acts_alike(layout.stage) && layout.wraps_as(world))
+        self.layouts.get(&world.scene.room).is_some_and(|layout| acts_alike(layout.stage) && layout.fits(world))
             && self.holds_for(world)
-    }
-
-    fn chosen_for(&self, world: &World) -> &Self {
-        self.later.as_deref().filter(|_| !self.holds_for(world)).map_or(self, |later| later.chosen_for(world))
     }
 
     /// What a world may be about to do that the flood does not know of.
     pub fn pending(&self, world: &World) -> Pending {
-        if self.chosen_for(world).holds_in(world) { self.context.loaded().pending(world) } else { Pending::Anything }
+        if self.holds_in(world) { self.context.loaded().pending(world) } else { Pending::Anything }
     }
 
     pub fn view(&self, world: &World, leg: Leg) -> View<'_> {
@@ -443,10 +434,6 @@ impl Distance {
     }
 
     pub fn view_given(&self, world: &World, leg: Leg, pending: Pending) -> View<'_> {
-        self.chosen_for(world).own_view(world, leg, pending)
-    }
-
-    fn own_view(&self, world: &World, leg: Leg, pending: Pending) -> View<'_> {
         let (view, start) = (self.in_room(leg, world.scene.room), &self.context.start.state.world);
         // A script, or a room outside, may have put the checkpoint anywhere.
         let respawn = world.scene.respawn;

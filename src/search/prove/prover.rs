@@ -10,6 +10,7 @@ use super::relaxation::corridor::Corridor;
 use super::relaxation::forward::ForwardPass;
 use super::relaxation::pass::{Arrival, Pass};
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
+use super::relaxation::whole_way::{EarliestEntries, WholeWay};
 use super::relaxation::worlds::Worlds;
 use crate::base::limits;
 use crate::search::core::budget::Stop;
@@ -29,14 +30,15 @@ const GRACE: u32 = 12;
 const FIRST_RADIUS: u32 = 120;
 /// Any step that costs less work than this is worth trying.
 const NEGLIGIBLE_WORK: u64 = 150_000;
-/// How far past the lower bound a search of a whole time trial looks.
-const STRIDE: u32 = 200;
+/// How many times as large each share of a room is as the last.
+const GROWTH: usize = 3;
 const MOST_SEEDS: usize = 64;
+/// The frames in which a player comes to the top speed from rest, which the coarsest relaxation does in one.
+const RUN_UP: u32 = 4;
 
 pub(crate) struct Prover<'a> {
     context: &'a Arc<Context>,
-    /// It is shared only once it is whole.
-    distance: Arc<Distance>,
+    distance: Distance,
     worlds: Worlds<'a>,
     /// The states after `first_frame`.
     seeds: Vec<Cursor>,
@@ -48,8 +50,8 @@ pub(crate) struct Prover<'a> {
     soonest: u32,
 }
 
-/// The states after the first frame, or after the part of a trial's countdown in which the player cannot move, and
-/// that frame. Any route that has arrived by then is offered, so none that is left is as short.
+/// The states after the first frame, or after the part of a trial's countdown in which the player cannot move and their
+/// run-up, and that frame. Any route that has arrived by then is offered, so none that is left is as short.
 fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
     let (loaded, problem) = (context.loaded(), &context.problem);
     let is_held = |(seed, _): &(Cursor, _)| {
@@ -57,19 +59,27 @@ fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
         progress.cutscene.takes_control && progress.trial.is_some_and(|trial| trial.countdown > 0)
     };
     let (mut seeds, mut frame) = (vec![(context.start.clone(), Vec::new())], 0);
-    while frame == 0 || ((1..MOST_SEEDS).contains(&seeds.len()) && seeds.iter().all(is_held)) {
+    let mut last = 1;
+    while frame < last {
         for (parent, route) in std::mem::take(&mut seeds) {
             for keys in combinations(problem.keys_to_try(loaded, &parent.state.world, &parent.state.player)) {
                 let (mut seed, route) = (parent.clone(), [&route[..], &[keys]].concat());
                 match seed.play(loaded, problem, keys) {
                     Status::Arrives => _ = context.offer(&route),
-                    Status::GoesOn if seeds.iter().all(|(known, _)| *known != seed) => seeds.push((seed, route)),
+                    Status::GoesOn
+                        if seeds.iter().all(|(known, _)| known.state.player != seed.state.player || *known != seed) =>
+                    {
+                        seeds.push((seed, route))
+                    }
                     Status::Avoids(event) => context.avoid(event),
                     Status::GoesOn | Status::Ends => {}
                 }
             }
         }
         frame += 1;
+        if (1..MOST_SEEDS).contains(&seeds.len()) && seeds.iter().all(is_held) {
+            last = frame + 1 + RUN_UP;
+        }
         context.raise_lower_bound(frame + 1);
     }
     (frame, seeds.into_iter().map(|(seed, _)| seed).collect())
@@ -78,7 +88,7 @@ fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
 impl<'a> Prover<'a> {
     pub fn new(context: &'a Arc<Context>) -> Self {
         let (problem, (first_frame, seeds)) = (&context.problem, seeds(context));
-        let distance = Distance::new(context, DistanceKind::Flying, FIRST_RADIUS.min(problem.max_frames)).into();
+        let distance = Distance::new(context, DistanceKind::Flying, FIRST_RADIUS.min(problem.max_frames));
         Self {
             context,
             distance,
@@ -100,7 +110,7 @@ impl<'a> Prover<'a> {
         let is_cheap = self.distance.cost_with_gravity() <= self.context.budget.work().max(NEGLIGIBLE_WORK);
         let adds = is_cheap && self.distance.kind == DistanceKind::Flying;
         if adds {
-            self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius).into();
+            self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius);
         }
         adds
     }
@@ -110,15 +120,12 @@ impl<'a> Prover<'a> {
         if horizon > self.distance.radius {
             let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
             let had_gravity = self.distance.kind == DistanceKind::Falling;
-            self.distance = Distance::new(self.context, DistanceKind::Flying, radius).into();
+            self.distance = Distance::new(self.context, DistanceKind::Flying, radius);
             if had_gravity || radius > 4 * FIRST_RADIUS {
                 self.add_gravity_if_cheap();
             }
         }
-        match Arc::get_mut(&mut self.distance) {
-            Some(distance) => distance.extend(horizon).await,
-            None => Ok(()),
-        }
+        self.distance.extend(horizon).await
     }
 
     /// Returns the distance of the nearest seed.
@@ -154,41 +161,32 @@ impl<'a> Prover<'a> {
         Ok(nearest + self.first_frame)
     }
 
-    /// Raises the bound by one flood of all the rooms in reach, with gravity, and returns that distance.
-    pub async fn bound_the_whole_way(&mut self) -> Result<Arc<Distance>, Stop> {
-        let context = self.context;
-        let longest = context.upper_bound().min(LONGEST_ROUTE);
-        let mut distance = Distance::new(context, DistanceKind::Falling, longest);
-        while distance.horizon() < longest {
-            distance.extend((distance.horizon() + STRIDE).min(longest)).await?;
-            self.raise_bound_by(&distance);
-        }
-        // The Final Level's terminal changes its rooms, and the best route shows how.
-        let route = context.start.along(context.loaded(), &context.problem, &context.best().unwrap_or_default());
-        if let Some(point) = route.into_iter().find(|point| !distance.holds_for(&point.state.world)) {
-            let mut later = Distance::new(&Arc::new(context.going_on_from(point)), DistanceKind::Falling, longest);
-            later.extend(longest).await?;
-            distance.later = Some(later.into());
-        }
-        self.distance = distance.into();
-        self.raise_bound_by(&self.distance);
-        Ok(self.distance.clone())
-    }
-
-    /// Raises the bound by the coarsest relaxation, with no enemies. Most rooms then stand still, so each is searched
-    /// once however long the route is. A near deadline keeps the others cheap, so the deadline grows by strides.
-    pub async fn bound_without_enemies(&self) -> Result<(), Stop> {
+    /// Raises the bound by searches of the [`WholeWay`], each with a larger share for a room, and hands on what each
+    /// found. Says whether the last one followed every route exactly enough for a proof to be worth trying.
+    pub async fn bound_the_whole_way(
+        &mut self,
+        mut share: usize,
+        found: impl Fn(u32, EarliestEntries),
+    ) -> Result<bool, Stop> {
+        self.distance.extend(0).await?;
         let (context, worlds) = (self.context, Worlds::without_enemies(self.context));
         while !context.is_proved() {
-            let deadline = context.upper_bound().min(context.lower_bound() + STRIDE);
-            let Some(pass) = self.pass(Detail::Position, deadline) else { break };
-            let pass = Pass { worlds: &worlds, ..pass };
-            self.take_in(ForwardPass::new(&pass, context.budget.lease()).earliest(&pass).await?, deadline);
-            if context.lower_bound() <= deadline {
+            let par = context.start.state.world.frames_until_par().map_or(u32::MAX, |par| par.saturating_sub(1));
+            let Some(pass) = self.pass(Detail::Position, context.upper_bound().min(LONGEST_ROUTE).min(par)) else {
                 break;
+            };
+            let (pass, spare) = (Pass { worlds: &worlds, ..pass }, context.budget.spare_bytes());
+            let mut search = WholeWay::new(&pass, share);
+            let bound = search.run().await?;
+            let (has_flooded, has_met_a_tower) = (search.has_flooded(), search.has_met_a_tower());
+            let bytes = spare.saturating_sub(context.budget.spare_bytes());
+            found(bound, search.entries);
+            if !has_flooded || GROWTH * bytes > spare / 2 {
+                return Ok(!has_flooded && !has_met_a_tower);
             }
+            share = GROWTH * share.max(1);
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Raises the bound as far as it goes with no exact search.
@@ -231,8 +229,7 @@ impl<'a> Prover<'a> {
 
     /// Raises the bound to the earliest relaxed arrival.
     async fn find_soonest(&mut self) -> Result<(), Stop> {
-        let first_slack = if self.context.is_a_whole_trial() { STRIDE / 3 } else { 8 };
-        let (context, mut slack, mut nearest) = (self.context, first_slack, self.context.lower_bound());
+        let (context, mut slack, mut nearest) = (self.context, 8, self.context.lower_bound());
         while !context.is_proved() {
             // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
             let near = context.lower_bound() + slack;

@@ -74,6 +74,14 @@ pub(crate) fn before_exits<'a>(
     ends
 }
 
+/// Where the wrap across takes positions.
+pub(super) fn wrapped(positions: XSet) -> XSet {
+    let Wrap { first, last, span } = Wrap::X;
+    (positions & XSet::span(XS.start..first)).moved(span)
+        | positions & XSet::span(first..last + 1)
+        | (positions & XSet::span(last + 1..XS.end)).moved(-span)
+}
+
 /// Calls `arrive` with each room, height and positions to which the edges of `room` can take `positions` at height `y`.
 pub(super) fn after_exits(
     level: &Level,
@@ -83,14 +91,9 @@ pub(super) fn after_exits(
 ) {
     let (wraps_x, wraps_y) = layout.wraps;
     let part = |positions: XSet, xs: std::ops::Range<i32>| positions & XSet::span(xs);
-    let wrapped = || {
-        part(positions, XS.start..Wrap::X.first).moved(Wrap::X.span)
-            | part(positions, Wrap::X.first..Wrap::X.last + 1)
-            | part(positions, Wrap::X.last + 1..XS.end).moved(-Wrap::X.span)
-    };
     let dy = i32::from(y >= IN_ROOM.bottom()) - i32::from(y < IN_ROOM.y);
     let heights = [wraps_y.may.then_some((0, Wrap::Y.apply(y))), wraps_y.may_not.then_some((dy, y - dy * ROOM_HEIGHT))];
-    let rows = [wraps_x.may.then(|| (true, wrapped())), wraps_x.may_not.then_some((false, positions))];
+    let rows = [wraps_x.may.then(|| (true, wrapped(positions))), wraps_x.may_not.then_some((false, positions))];
     for ((dy, y), (has_wrapped, positions)) in
         heights.into_iter().flatten().flat_map(|height| rows.into_iter().flatten().map(move |row| (height, row)))
     {

@@ -8,35 +8,52 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use super::edges::after_exits;
-use super::layout::{COVERED, EVERYWHERE, EntryDepth, Layout, holds_a_warp, touching};
+use super::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, touching};
 use super::moves::{PER_WAY, Phases, STANDING, Wavefront, rows_by_phase};
 use super::scripted::{self, Change};
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::State;
+use crate::game::body::TOP_SPEED;
 use crate::game::influence::Influence;
 use crate::game::level::thing::{Destination, Effect, Thing};
 use crate::game::level::{Level, map_index};
+use crate::game::motion::UNSTICK;
 use crate::game::physics::Switch;
+use crate::game::player::Player;
 use crate::game::progress::Progress;
 use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, StageId};
 use crate::search::core::tables::{Cache, Tables};
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, filled, meets, row_at, rows_of};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, meets, row_at, rows_in};
 
 /// Positions at one height that come into a room, or back into it.
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival {
-    room: RoomPos,
-    phase: usize,
-    y: i32,
-    positions: XSet,
+    pub room: RoomPos,
+    pub phase: usize,
+    pub y: i32,
+    pub positions: XSet,
     /// Their last vertical move ended at some other height, to which a carrier would take them back.
-    has_changed_height: bool,
+    pub has_changed_height: bool,
+}
+
+impl Arrival {
+    /// Players who are like this one but for their positions.
+    pub fn of(room: RoomPos, player: &Player, phase: usize, positions: XSet) -> Self {
+        let has_changed_height = (player.aim_y - player.at.y).abs() > TOP_SPEED.y + UNSTICK;
+        Self { room, phase, y: player.at.y, positions, has_changed_height }
+    }
+
+    /// Those that put the player anywhere in an area, whatever is there.
+    pub fn all_over(room: RoomPos, area: Rect, phase: usize, has_changed_height: bool) -> impl Iterator<Item = Self> {
+        let positions = XSet::span(area.x..area.right());
+        rows_in(area).map(move |row| Self { room, phase, y: YS.start + row as i32, positions, has_changed_height })
+    }
 }
 
 /// The flood within one room.
 pub(crate) struct RoomFlood {
-    layout: Arc<Layout>,
+    pub layout: Arc<Layout>,
     phases: Phases,
     /// Only walls hold the player, who may also have been put back at any position.
     is_free: bool,
@@ -46,7 +63,7 @@ pub(crate) struct RoomFlood {
 }
 
 impl RoomFlood {
-    fn new(layout: Arc<Layout>, phases: Phases, is_free: bool) -> Self {
+    pub fn new(layout: Arc<Layout>, phases: Phases, is_free: bool) -> Self {
         Self { layout, phases, is_free, front: Wavefront::new(phases), visited: Box::new(NO_ROWS) }
     }
 
@@ -58,47 +75,52 @@ impl RoomFlood {
         flood
     }
 
-    fn arrive(&mut self, Arrival { phase, y, positions, has_changed_height, .. }: Arrival) {
+    pub fn arrive(&mut self, Arrival { phase, y, positions, has_changed_height, .. }: Arrival) {
         let (layout, row, freest) = (&self.layout, row_at(y), self.phases.freest());
         self.visited[row] |= positions;
         self.front.add(phase.min(freest), row, positions);
-        // Whoever is put inside a block is lifted through it, either way.
+        // Whoever is put inside a block is lifted through it, either way, as far as any spikes.
         for step in [-1, 1] {
-            let (mut stuck, mut row) = (positions & layout.maybe_stuck[row] & layout.free[row], row);
+            let (mut stuck, mut last) = (positions & layout.maybe_stuck[row] & layout.free[row], row);
             while !stuck.is_empty()
-                && let Some(next) = row.checked_add_signed(step).filter(|&next| next < NO_ROWS.len())
+                && let Some(next) = last.checked_add_signed(step).filter(|&next| next < NO_ROWS.len())
             {
                 self.front.add(freest, next, stuck);
-                (stuck, row) = (stuck & layout.maybe_stuck[next], next);
+                let may_die = !self.is_free && next.abs_diff(row) > UNSTICK as usize;
+                stuck &= layout.maybe_stuck[next] & if may_die { !layout.spikes[next] } else { XSet::ALL };
+                last = next;
             }
         }
-        if let Some((zone, reach)) = layout.carries.first().filter(|_| has_changed_height) {
-            let pushed = layout.push.as_ref().map_or(XSet::EMPTY, |(zone, _)| zone[row]);
-            let carried = (positions & (zone[row] | pushed)).widened(reach.x);
+        if let Some((_, reach)) = layout.carries.first().filter(|_| has_changed_height) {
+            let carried = (positions & layout.may_carry(y)).widened(reach.x);
             for row in (0..NO_ROWS.len()).filter(|_| !carried.is_empty()) {
                 self.front.add(freest, row, carried & layout.free[row]);
             }
         }
     }
 
-    /// Floods until nothing is new, and hands `leave` all that goes to other rooms.
+    /// Floods until nothing is new.
     fn fill(&mut self, level: &Level, room: RoomPos, mut leave: impl FnMut(Arrival)) {
-        let layout = self.layout.clone();
-        while let Some(starts) = self.front.take_fresh() {
-            for (phase, row, positions) in rows_by_phase(&self.phases.after(&layout, &starts)) {
-                self.visited[row] |= positions;
-                let (from, is_free) = (YS.start + row as i32, self.is_free);
-                let alive = if is_free { positions } else { positions & !layout.spikes[row] };
-                after_exits(level, (room, &layout), (from, alive), |next, y, positions| {
-                    let arrival = Arrival { room: next, phase, y, positions, has_changed_height: y != from || is_free };
-                    if next == room && !arrival.has_changed_height && (positions & !alive).is_empty() {
-                        self.front.add(phase, row, positions);
-                    } else if !positions.is_empty() {
-                        if next == room { self.arrive(arrival) } else { leave(arrival) }
-                    }
-                });
-            }
+        while self.step(level, room, &mut leave) {}
+    }
+
+    /// Floods for one frame, and hands `leave` all that goes to other rooms. Returns false if nothing was new.
+    pub fn step(&mut self, level: &Level, room: RoomPos, mut leave: impl FnMut(Arrival)) -> bool {
+        let (layout, Some(starts)) = (self.layout.clone(), self.front.take_fresh()) else { return false };
+        for (phase, row, positions) in rows_by_phase(&self.phases.after(&layout, &starts)) {
+            self.visited[row] |= positions;
+            let (from, is_free) = (YS.start + row as i32, self.is_free);
+            let alive = if is_free { positions } else { positions & !layout.spikes[row] };
+            after_exits(level, (room, &layout), (from, alive), |next, y, positions| {
+                let arrival = Arrival { room: next, phase, y, positions, has_changed_height: y != from || is_free };
+                if next == room && !arrival.has_changed_height && (positions & !alive).is_empty() {
+                    self.front.add(phase, row, positions);
+                } else if !positions.is_empty() {
+                    if next == room { self.arrive(arrival) } else { leave(arrival) }
+                }
+            });
         }
+        true
     }
 }
 
@@ -128,7 +150,8 @@ impl LevelMap {
         let loaded = &self.tables.loaded;
         let wrap = progress.wrap_on_entry(&loaded.level, room, loaded.physics);
         let key = (room, loaded.stage_for(room, progress), wrap, may_rewrap);
-        self.layouts.get(key, || Layout::new(&self.tables, room, progress, EntryDepth::ByAFall, may_rewrap))
+        let scripts = if may_rewrap { Scripts::ChangedBlocksAndWrap } else { Scripts::ChangedBlocks };
+        self.layouts.get(key, || Layout::new(&self.tables, room, progress, scripts))
     }
 
     /// What scripts with these effects may do.
@@ -188,7 +211,7 @@ impl<'a> LevelFlood<'a> {
         // A script may have changed the room that the player is in.
         let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_)));
         let built = loaded.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
-        let is_as_built = layout.stage == scene.stage && layout.wraps_as(world) && platforms.count() == built.count();
+        let is_as_built = layout.stage == scene.stage && layout.fits(world) && platforms.count() == built.count();
         (is_as_built && !loaded.level.modes.main_game).then_some(())?;
 
         self.respawn(scene.respawn.room, scene.respawn.at, scene.respawn.flipped)?;
@@ -247,9 +270,7 @@ impl<'a> LevelFlood<'a> {
     /// Puts the player anywhere in an area, whatever is there.
     fn place(&mut self, room: RoomPos, area: Rect, phase: usize, has_changed_height: bool) -> Option<()> {
         (COVERED.intersection(area) == area).then_some(())?;
-        filled(&rows_of([area])).try_for_each(|(row, positions)| {
-            self.arrive(Arrival { room, phase, y: YS.start + row as i32, positions, has_changed_height })
-        })
+        Arrival::all_over(room, area, phase, has_changed_height).try_for_each(|arrival| self.arrive(arrival))
     }
 
     fn respawn(&mut self, room: RoomPos, at: Point, flipped: bool) -> Option<()> {

@@ -13,10 +13,10 @@ use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Path
 use crate::game::motion::UNSTICK;
 use crate::game::progress::Progress;
 use crate::game::stage::is_carrier;
-use crate::game::world::{StageId, World};
+use crate::game::world::{EntityState, StageId, World};
 use crate::search::core::problem::Item;
 use crate::search::core::tables::Tables;
-use crate::search::core::xset::{NO_ROWS, Rows, filled, rows_of};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled, row_at, rows_of};
 
 /// The positions whose every move stays on the tables.
 pub(crate) const COVERED: Rect = IN_ROOM.grown(3, 3);
@@ -35,6 +35,15 @@ pub(crate) enum EntryDepth {
     Anywhere = ROOM_HEIGHT as isize,
 }
 
+/// What a layout allows for scripts to have done to its room.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Scripts {
+    /// The layout holds only for worlds that [fit](Layout::fits) it.
+    Nothing,
+    ChangedBlocks,
+    ChangedBlocksAndWrap,
+}
+
 /// Warp lines make a room wrap on some frames and not on others.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Wrapping {
@@ -43,9 +52,12 @@ pub(crate) struct Wrapping {
 }
 
 /// Areas are of the player's corner.
+#[derive(Clone)]
 pub(crate) struct Layout {
     pub free: Rows,
     pub maybe_stuck: Rows,
+    /// Whether a platform or a tower's wrap can put the player inside a block that gives way.
+    pub may_be_in_a_block: bool,
     pub spikes: Rows,
     /// Where something may be underfoot, with gravity down and with gravity up.
     pub contact: [Rows; 2],
@@ -53,8 +65,12 @@ pub(crate) struct Layout {
     pub disturbed: Rows,
     /// Where a carrier may move the player before their own move, and how far.
     pub carries: Vec<(Box<Rows>, Point)>,
-    /// Where platforms may push the player, even into a wall, and how far.
-    pub push: Option<(Box<Rows>, i32)>,
+    /// Where each platform may push the player, even into a wall, and how far. They push in this order.
+    pub pushes: Vec<(Rect, i32)>,
+    /// The barriers that count as walls.
+    barriers: Vec<Rect>,
+    /// How many platforms there are, if each is sure to keep its block.
+    firm_platforms: Option<usize>,
     /// For each of the room's things, where it may be touched.
     pub things: Vec<Rect>,
     pub tokens: Vec<(Rect, Destination)>,
@@ -111,25 +127,32 @@ fn sweep(room: &Room, thing: &Thing, influence: Influence, may_wrap: bool) -> Re
     }
 }
 
-/// The conveyors that are solid whenever the player moves. Blocks are found by their corner, so one is unless another
-/// block's corner can come to its own.
-fn firm_conveyors<'a>(room: &'a Room, sweeps: &'a [Rect]) -> impl Iterator<Item = Rect> + 'a {
+fn is_conveyor(thing: &Thing) -> bool {
+    matches!(thing, Thing::Platform { path: Path { motion: Motion::Conveyor(_), .. }, .. })
+}
+
+/// The conveyors and barriers that are solid whenever the player moves. Blocks are found by their corner, so one is
+/// unless another block's corner can come to its own.
+fn firm_blocks<'a>(room: &'a Room, sweeps: &'a [Rect]) -> impl Iterator<Item = &'a Thing> + 'a {
     let placed = move || room.things.iter().zip(sweeps).enumerate();
     let is_firm = move |&(index, (thing, &area)): &(usize, (&Thing, &Rect))| {
         let corner = area.corner();
         let may_meet = |(other, (thing, sweep)): (usize, (&Thing, &Rect))| match thing {
             _ if other == index => false,
-            Thing::Platform { path, .. } if !matches!(path.motion, Motion::Conveyor(_)) => sweep.contains(corner),
+            Thing::Platform { .. } if !is_conveyor(thing) => sweep.contains(corner),
             _ => *sweep == EVERYWHERE || (sweep.corner() - corner).length_squared() <= 1,
         };
         let is_crumbling = |(at, tile): (Point, Tile)| tile == Tile::Crumbling && (at - corner).length_squared() <= 1;
-        matches!(thing, Thing::Platform { path: Path { motion: Motion::Conveyor(_), .. }, .. })
-            && area == thing.area()
-            && corner != Point::default()
-            && !placed().any(may_meet)
-            && !room.placed_tiles().any(is_crumbling)
+        let may_be_firm = (is_conveyor(thing) && corner != Point::default())
+            || (matches!(thing, Thing::Barrier { .. }) && !area.is_empty());
+        may_be_firm && area == thing.area() && !placed().any(may_meet) && !room.placed_tiles().any(is_crumbling)
     };
-    placed().filter(is_firm).map(|(_, (_, area))| *area)
+    placed().filter(is_firm).map(|(_, (thing, _))| thing)
+}
+
+/// An area as it is seen from the height `top`. One that stands for any height stays as it is.
+pub(crate) fn raised(area: Rect, top: i32) -> Rect {
+    if area.h >= EVERYWHERE.h { area } else { area.moved(Point::new(0, -top)) }
 }
 
 pub(super) fn touching(area: Rect) -> Rect {
@@ -138,34 +161,45 @@ pub(super) fn touching(area: Rect) -> Rect {
 
 /// A token acts a frame after the touch, and is not modelled if the player leaves the room on that frame. This says
 /// that none who touches one in this area can.
-pub(super) fn holds_a_warp(area: Rect) -> bool {
+pub(crate) fn holds_a_warp(area: Rect) -> bool {
     let later = area.grown(TOP_SPEED.x, TOP_SPEED.y);
     IN_ROOM.intersection(later) == later
 }
 
-fn leaves_the_tables(to: Destination) -> bool {
+/// The room that a token leads to, before the map wraps, and where in it the player may land.
+pub(crate) fn landing(to: Destination) -> Option<(RoomPos, Rect)> {
     match to {
-        Destination::Point(_, at) => !COVERED.contains(at),
-        Destination::Column(_, x) => !COVERED.contains(Point::new(x, 0)),
-        Destination::Row(_, y) => !COVERED.contains(Point::new(0, y)),
-        Destination::Unknown => false,
+        Destination::Point(room, at) => Some((room, Rect::sized(at, 1, 1))),
+        Destination::Column(room, x) => Some((room, Rect { x, w: 1, ..EVERYWHERE })),
+        Destination::Row(room, y) => Some((room, Rect { y, h: 1, ..EVERYWHERE })),
+        Destination::Unknown => None,
     }
 }
 
 impl Layout {
-    /// With `may_rewrap`, it holds however a script has set the room to wrap.
-    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, entry: EntryDepth, may_rewrap: bool) -> Self {
+    pub fn new(tables: &Tables, position: RoomPos, progress: &Progress, scripts: Scripts) -> Self {
         let (loaded, index) = (&*tables.loaded, tables.loaded.stage_for(position, progress));
         let (room, stage) = (loaded.room(index), loaded.stage(index));
-        let varies = may_rewrap || stage.has_warp_lines;
+        let varies = scripts == Scripts::ChangedBlocksAndWrap || stage.has_warp_lines;
         let wrapping = |wraps: bool| Wrapping { may: wraps || varies, may_not: !wraps || varies };
         let way = progress.wrap_on_entry(&loaded.level, position, loaded.physics);
         let (wraps_x, wraps_y) = way.map_or((room.wraps_x, room.wraps_y), |way| (way & 1 != 0, way & 2 != 0));
-        let wraps = (wrapping(wraps_x), wrapping(wraps_y));
+        Self::of(tables, index, (wrapping(wraps_x), wrapping(wraps_y)), scripts, 0)
+    }
+
+    /// The part of a tower from the height `top` down, which its rows and areas count from.
+    pub fn of_tower(tables: &Tables, stage: StageId, top: i32) -> Self {
+        let never = Wrapping { may: false, may_not: true };
+        Self { may_be_in_a_block: true, ..Self::of(tables, stage, (never, never), Scripts::ChangedBlocks, top) }
+    }
+
+    fn of(tables: &Tables, index: StageId, wraps: (Wrapping, Wrapping), scripts: Scripts, top: i32) -> Self {
+        let loaded = &*tables.loaded;
+        let (room, stage) = (loaded.room(index), loaded.stage(index));
         let (mut lines, mut scripted) = (Vec::new(), Vec::new());
         let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let sweep = |thing| sweep(room, thing, loaded.influence(thing), wraps.0.may || wraps.1.may);
+        let sweep = |thing| raised(sweep(room, thing, loaded.influence(thing), wraps.0.may || wraps.1.may), top);
         let sweeps: Vec<Rect> = room.things.iter().map(sweep).collect();
         for (thing, &area) in room.things.iter().zip(&sweeps) {
             let influence = loaded.influence(thing);
@@ -177,14 +211,15 @@ impl Layout {
                 Influence::SavePoint => respawns.push(EVERYWHERE),
                 Influence::Wall | Influence::Obstacle => blocks.push(area),
                 Influence::Platform(path) => {
-                    blocks.push(area);
-                    platforms.push(area);
-                    carriers.extend(is_carrier(path.motion).then_some(area));
+                    platforms.push((area, path.speed.abs()));
+                    carriers.extend(is_carrier(path.motion).then_some((area, path.speed.abs())));
                     unbounded.extend(
                         (is_carrier(path.motion) && path.speed.abs() > FASTEST_CARRY).then_some(touching(area)),
                     );
                 }
-                Influence::Warp(to) if leaves_the_tables(to) => unbounded.push(touching(area)),
+                Influence::Warp(to) if landing(to).is_some_and(|(_, area)| !area.overlaps(COVERED)) => {
+                    unbounded.push(touching(area))
+                }
                 Influence::Warp(to) => tokens.push((touching(area), to)),
                 Influence::Checkpoint(mount) => {
                     prizes.push((touching(area), Item::Checkpoint));
@@ -197,40 +232,57 @@ impl Layout {
             prizes.extend(matches!(thing, Thing::Trinket { .. }).then_some((touching(area), Item::Trinket)));
         }
         let obstacles = room.placed_tiles().filter(|(_, tile)| tile.influence() == Influence::Obstacle);
-        blocks.extend(obstacles.map(|(at, _)| Rect::sized(at, TILE, TILE)));
-        let may_lose_spikes = blocks.iter().any(|block| block.contains(Point::default()));
+        blocks.extend(obstacles.map(|(at, _)| raised(Rect::sized(at, TILE, TILE), top)));
         let has_disappearing = room.things.iter().any(|thing| matches!(thing, Thing::DisappearingPlatform { .. }));
-        let (plain, prized) = (tables.terrain(index, false), tables.terrain(index, has_disappearing));
+        let tracks = || platforms.iter().map(|(area, _)| *area);
+        // A platform loses its block by wrapping or by passing 0,0, or to one that comes back after a death.
+        let may_lose_blocks = has_disappearing || wraps.0.may || wraps.1.may || scripts != Scripts::Nothing;
+        let has_firm_platforms = !may_lose_blocks && !tracks().any(|area| area.contains(Point::default()));
+        let firm = firm_blocks(room, &sweeps).filter(|thing| is_conveyor(thing) || scripts == Scripts::Nothing);
+        let firm: Vec<&Thing> = firm.collect();
+        let barriers = firm.iter().filter(|thing| matches!(thing, Thing::Barrier { .. })).map(|thing| thing.area());
+        let barriers: Vec<Rect> = barriers.collect();
+        let may_go = blocks.iter().copied().filter(|block| !barriers.contains(block));
+        let may_lose_spikes = may_go.chain(tracks()).any(|block| block.contains(Point::default()));
+        let (plain, prized) = (tables.terrain(index, false, top), tables.terrain(index, has_disappearing, top));
 
         // Where any platform moves vertically, every platform that is at rest pushes too.
-        let pushes =
-            if stage.has_vertical_platforms { (PUSH * platforms.len() as i32).min(2 * ROOM_HEIGHT) } else { 0 };
-        // A carry repeats the last vertical move. Just after a wrap, an exit or a token, that was a room away.
-        let entry = if wraps.1.may { entry.max(EntryDepth::ByAPlatform) } else { entry };
-        let inland = IN_ROOM.grown(ROOM_HEIGHT, -(entry as i32) - pushes);
-        let (zone, inland) =
-            (|areas: &[Rect]| Box::new(rows_of(areas.iter().copied().map(touching))), rows_of([inland]));
-        let mut stale = zone(&carriers);
-        stale.iter_mut().zip(inland).for_each(|(row, inland)| *row &= !inland);
-        let carries = [(zone(&carriers), TOP_SPEED.y + UNSTICK + pushes), (stale, 2 * ROOM_HEIGHT)].into_iter();
-        let carries = carries.filter(|(zone, _)| filled(zone).next().is_some());
+        let reach = |speed: i32| TOP_SPEED.y.max(if has_firm_platforms { speed + PLAYER_BOX.y } else { PUSH });
+        let pushing = platforms.iter().rev().filter(|_| stage.has_vertical_platforms);
+        let pushes: Vec<_> = pushing.map(|&(area, speed)| (touching(area), reach(speed))).collect();
+        let pushed_at =
+            |x: i32| pushes.iter().filter(|(zone, _)| (zone.x..zone.right()).contains(&x)).map(|it| it.1).sum();
+        let pushed: i32 = pushes.iter().map(|(zone, _)| pushed_at(zone.x)).max().unwrap_or(0);
+        let fastest = carriers.iter().map(|(_, speed)| *speed).max().unwrap_or(0).min(FASTEST_CARRY);
+        let carry =
+            (Box::new(rows_of(carriers.iter().map(|(area, _)| touching(*area)))), TOP_SPEED.y + UNSTICK + pushed);
+        let carry = Some(carry).filter(|(zone, _)| filled(zone).next().is_some());
 
-        let firm = rows_of(firm_conveyors(room, &sweeps).map(|area| area.offsets_touching(PLAYER_BOX)));
-        let walls: Rows = std::array::from_fn(|row| plain.walls[row] | prized.walls[row]);
-        let in_blocks = rows_of(blocks.iter().map(|block| block.offsets_touching(PLAYER_BOX)));
-        let maybe_stuck: Rows = std::array::from_fn(|row| walls[row] | in_blocks[row]);
-        let beside = |dy: isize| {
-            std::array::from_fn(|row| maybe_stuck.get(row.wrapping_add_signed(dy)).copied().unwrap_or_default())
-        };
-        let near_things = rows_of(lines.into_iter().chain(platforms.iter().copied().map(touching)));
+        let inside = |area: Rect| area.offsets_touching(PLAYER_BOX);
+        let firm = rows_of(firm.iter().map(|thing| inside(thing.area())));
+        let (in_blocks, in_tracks) = (rows_of(blocks.iter().copied().map(inside)), rows_of(tracks().map(inside)));
+        let in_still: Rows =
+            std::array::from_fn(|row| plain.walls[row] | prized.walls[row] | firm[row] | in_blocks[row]);
+        let in_any: Rows = std::array::from_fn(|row| in_still[row] | in_tracks[row]);
+        // A moving platform that keeps its block gives it up to whoever is inside it, who is then not stuck.
+        let conveyors = room.things.iter().zip(&sweeps).filter(|(thing, _)| is_conveyor(thing));
+        let in_conveyors = rows_of(conveyors.map(|(_, area)| inside(*area)));
+        let maybe_stuck =
+            if has_firm_platforms { std::array::from_fn(|row| in_still[row] | in_conveyors[row]) } else { in_any };
+        let beside =
+            |dy: isize| std::array::from_fn(|row| in_any.get(row.wrapping_add_signed(dy)).copied().unwrap_or_default());
+        let near_things = rows_of(lines.into_iter().chain(tracks().map(touching)));
         Self {
             free: std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row] | firm[row])),
             maybe_stuck,
             contact: [beside(1), beside(-1)],
-            disturbed: std::array::from_fn(|row| maybe_stuck[row] | near_things[row]),
+            disturbed: std::array::from_fn(|row| in_any[row] | near_things[row]),
             spikes: if may_lose_spikes { NO_ROWS } else { plain.spikes },
-            carries: carries.map(|(zone, fall)| (zone, Point::new(FASTEST_CARRY, fall))).collect(),
-            push: (pushes > 0).then(|| (zone(&platforms), pushes)),
+            carries: carry.into_iter().map(|(zone, fall)| (zone, Point::new(fastest, fall))).collect(),
+            may_be_in_a_block: !platforms.is_empty(),
+            pushes,
+            barriers,
+            firm_platforms: has_firm_platforms.then_some(platforms.len()),
             things: sweeps.iter().copied().map(touching).collect(),
             tokens,
             prizes,
@@ -242,9 +294,36 @@ impl Layout {
         }
     }
 
-    /// Whether a world in this room wraps as the layout allows. A script may have changed that.
-    pub fn wraps_as(&self, world: &World) -> bool {
+    /// The positions at a height from which the coming frame may carry the player, perhaps after a push.
+    pub fn may_carry(&self, y: i32) -> XSet {
+        let Some((zone, _)) = self.carries.first() else { return XSet::EMPTY };
+        let pushes = self.pushes.iter().filter(|(zone, _)| (zone.y..zone.bottom()).contains(&y));
+        pushes.fold(zone[row_at(y)], |all, (zone, _)| all | XSet::span(zone.x..zone.right()))
+    }
+
+    /// A carry repeats the last vertical move. Just after a wrap, an exit or a token, that was a room away. A backward
+    /// flood cannot tell who has just arrived, so it allows for that wherever anyone can have.
+    pub fn allow_for_arrivals(&mut self, entry: EntryDepth) {
+        let Some((zone, reach)) = self.carries.first() else { return };
+        let entry = if self.wraps.1.may { entry.max(EntryDepth::ByAPlatform) } else { entry };
+        let pushed = reach.y - TOP_SPEED.y - UNSTICK;
+        let inland = rows_of([IN_ROOM.grown(ROOM_HEIGHT, -(entry as i32) - pushed)]);
+        let zone: Box<Rows> = Box::new(std::array::from_fn(|row| zone[row] & !inland[row]));
+        if filled(&zone).next().is_some() {
+            self.carries.push((zone, Point::new(reach.x, 2 * ROOM_HEIGHT)));
+        }
+    }
+
+    /// Whether a world in this room wraps as the layout allows, and has the blocks that it counts on. A script may have
+    /// changed either.
+    pub fn fits(&self, World { scene, entities, blocks, .. }: &World) -> bool {
         let allows = |wrapping: Wrapping, wraps: bool| if wraps { wrapping.may } else { wrapping.may_not };
-        allows(self.wraps.0, world.scene.wraps_x) && allows(self.wraps.1, world.scene.wraps_y)
+        let corners = entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_))).map(|it| it.at);
+        allows(self.wraps.0, scene.wraps_x)
+            && allows(self.wraps.1, scene.wraps_y)
+            && self.barriers.iter().all(|barrier| blocks.solids().any(|solid| solid == *barrier))
+            && self
+                .firm_platforms
+                .is_none_or(|count| corners.clone().count() == count && blocks.has_one_at_each(corners))
     }
 }

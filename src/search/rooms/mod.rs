@@ -13,3 +13,4 @@ pub(crate) mod nav_grid;
 mod scripted;
 pub(crate) mod surroundings;
 pub(crate) mod tower;
+pub(crate) mod tower_flood;

@@ -7,12 +7,12 @@
 use std::sync::LazyLock;
 
 use super::layout::Layout;
-use crate::base::geometry::Point;
-use crate::game::body::{GRAVITY, TOP_SPEED};
+use crate::base::geometry::{Point, Rect};
+use crate::game::body::{Body, FULL_GRACE, GRAVITY, Grace, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::motion::UNSTICK;
 use crate::game::player::Player;
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled, rows_in};
 
 /// Cannot flip, and falls at the top speed unless something is in the way.
 const FALLING: usize = 0;
@@ -24,12 +24,63 @@ const SLIPPING: usize = 2;
 pub(super) const STANDING: usize = 3;
 pub(super) const PER_WAY: usize = 4;
 /// The four above for gravity down, then for gravity up, and then those that may go any way for 1, 2.. frames.
-const FREE: usize = 2 * PER_WAY;
+pub(crate) const FREE: usize = 2 * PER_WAY;
 /// A line or a platform disturbs a fall for this many frames, and a token that resets gravity for this many.
 const FREE_FRAMES: (usize, usize) = (2, 5);
+/// Where a line or a platform leaves a player.
+pub(crate) const DISTURBED: usize = FREE + FREE_FRAMES.0 - 1;
 
 /// Not a phase: anyone who starts the frame on a surface.
 const ON_A_SURFACE: usize = PER_WAY;
+
+/// The first of `phases` that holds a player, or else `free` if that does.
+#[inline]
+fn first_of<const N: usize>(phases: [usize; N], free: usize, player: &Player, is_disturbed: bool) -> Option<usize> {
+    let (fall, is_pulled) = (if player.flipped { -player.vy } else { player.vy }, player.pull == player.gravity());
+    match phases.into_iter().find(|&phase| is_pulled && !is_disturbed && holds(phase, player)) {
+        Some(phase) => Some(PER_WAY * usize::from(player.flipped) + phase),
+        None => (fall >= 0.0 && player.pull.abs() <= GRAVITY || is_pulled && fall >= -2.75).then_some(free),
+    }
+}
+
+/// The phase with gravity that holds this player and the fewest others.
+pub(crate) fn phase_of(player: &Player, is_disturbed: bool) -> Option<usize> {
+    first_of([FALLING, DROPPING, SLIPPING, STANDING], DISTURBED, player, is_disturbed)
+}
+
+/// Every way of falling that a phase holds. It leaves out the phases that only a token leads to.
+pub(crate) fn poses(phase: usize) -> &'static [Player] {
+    static POSES: LazyLock<[Vec<Player>; DISTURBED + 1]> = LazyLock::new(|| {
+        let (mut all, graces) = (<[Vec<Player>; _]>::default(), 0..=FULL_GRACE);
+        for (flipped, pull) in [(false, GRAVITY), (false, -GRAVITY), (true, GRAVITY), (true, -GRAVITY)] {
+            for footing in graces.clone().flat_map(|floor| graces.clone().map(move |ceiling| Grace { floor, ceiling }))
+            {
+                for vy in (-4 * TOP_SPEED.y..=4 * TOP_SPEED.y).map(|quarters| quarters as f32 / 4.0) {
+                    let player =
+                        Player { body: Body { vy, pull, flipped, ..Body::default() }, footing, ..Player::default() };
+                    for (phase, poses) in all.iter_mut().enumerate() {
+                        let is_free = phase >= FREE;
+                        poses.extend(
+                            (first_of([phase % PER_WAY], FREE, &player, is_free) == Some(phase.min(FREE)))
+                                .then_some(player),
+                        );
+                    }
+                }
+            }
+        }
+        all
+    });
+    POSES.get(phase).map_or(&[], Vec::as_slice)
+}
+
+/// Whether one of those four holds a player whom gravity pulls.
+#[inline]
+fn holds(phase: usize, player: &Player) -> bool {
+    let Grace { floor, ceiling } = player.footing;
+    let (fall, own, other) = if player.flipped { (-player.vy, ceiling, floor) } else { (player.vy, floor, ceiling) };
+    let (slowest, most_footing) = [(7.25, 0), (5.5, 0), (2.75, 1), (0.0, FULL_GRACE)][phase];
+    fall >= slowest && own <= most_footing && (own == 0 || other < FULL_GRACE)
+}
 
 /// One way that an undisturbed frame can move the player up or down.
 struct Fall {
@@ -84,7 +135,7 @@ pub(crate) struct Phases(pub usize);
 impl Phases {
     pub const ONE: Self = Self(1);
 
-    pub fn with_gravity(has_tokens: bool) -> Self {
+    pub const fn with_gravity(has_tokens: bool) -> Self {
         Self(FREE + if has_tokens { FREE_FRAMES.1 } else { FREE_FRAMES.0 })
     }
 
@@ -100,20 +151,7 @@ impl Phases {
     /// A tabled phase that holds this player, if any does.
     #[inline]
     pub fn of(self, player: &Player, is_disturbed: bool) -> Option<usize> {
-        if self.0 == 1 {
-            return Some(0);
-        }
-        let (first, footing) = (PER_WAY * usize::from(player.flipped), player.footing);
-        let (fall, own, other) = match player.flipped {
-            false => (player.vy, footing.floor, footing.ceiling),
-            true => (-player.vy, footing.ceiling, footing.floor),
-        };
-        let is_pulled = player.pull == player.gravity();
-        match is_pulled && !is_disturbed {
-            true if own == 0 && fall >= 7.25 => Some(first + FALLING),
-            true if fall >= 0.0 && (own == 0 || other < 2) => Some(first + STANDING),
-            _ => (fall >= 0.0 && player.pull.abs() <= 3 || is_pulled && fall >= -2.75).then_some(self.freest()),
-        }
+        if self.0 == 1 { Some(0) } else { first_of([FALLING, STANDING], self.freest(), player, is_disturbed) }
     }
 
     /// The positions from which one frame's move can end at `ends`, before wraps and exits.
@@ -150,7 +188,7 @@ impl Phases {
         for (phase, rows) in starts.iter().enumerate() {
             rows.iter().for_each(|rows| add(&mut disturbed, rows, |row| disturbed_at(layout, phase, row)));
         }
-        any_way(&disturbed).inspect(|rows| add(&mut ends[FREE + FREE_FRAMES.0 - 1], rows, |_| XSet::ALL));
+        any_way(&disturbed).inspect(|rows| add(&mut ends[DISTURBED], rows, |_| XSet::ALL));
         (0..2).for_each(|up| after_a_fall(layout, &starts[PER_WAY * up..][..PER_WAY], up, &mut ends));
         ends
     }
@@ -300,12 +338,19 @@ fn before_any_move(layout: &Layout, ends: &Rows) -> Box<Rows> {
         |rows: &mut Rows, zone: &Rows, more: &Rows| filled(zone).for_each(|(row, zone)| rows[row] |= zone & more[row]);
     let carried: Vec<_> = layout.carries.iter().map(|(_, reach)| before_move(&rows, &layout.free, *reach)).collect();
     layout.carries.iter().zip(&carried).for_each(|((zone, _), carried)| add_in(&mut rows, zone, carried));
-    if let Some((zone, reach)) = &layout.push {
-        let mut pushed = NO_ROWS;
-        filled(&rows).for_each(|(row, positions)| spread(&mut pushed, row, positions, -reach, *reach));
-        add_in(&mut rows, zone, &pushed);
+    for &(zone, reach) in layout.pushes.iter().rev() {
+        push(&mut rows, zone.grown(0, reach), zone, reach);
     }
     rows
+}
+
+/// Adds the positions in `to` that are up to `reach` above or below one in `from`. The two have the same columns.
+fn push(rows: &mut Rows, from: Rect, to: Rect, reach: i32) {
+    let (columns, mut pushed) = (XSet::span(from.x..from.right()), NO_ROWS);
+    for row in rows_in(from).filter(|&row| !(rows[row] & columns).is_empty()) {
+        spread(&mut pushed, row, rows[row] & columns, -reach, reach);
+    }
+    rows_in(to).for_each(|row| rows[row] |= pushed[row]);
 }
 
 /// The positions at which one move from `starts`, across and then down, can end. Either part may be blocked.
@@ -321,19 +366,16 @@ fn after_move(starts: impl Iterator<Item = (usize, XSet)>, free: &Rows, reach: P
 /// The parts of a frame in which the player may go any way: a push, a carry, their own move and the lift out of a wall.
 fn after_any_move(layout: &Layout, starts: &Rows) -> Box<Rows> {
     let mut rows = *starts;
-    if let Some((zone, reach)) = &layout.push {
-        filled(zone).for_each(|(row, zone)| spread(&mut rows, row, starts[row] & zone, -reach, *reach));
-    }
+    layout.pushes.iter().for_each(|&(zone, reach)| push(&mut rows, zone, zone.grown(0, reach), reach));
     // The other carry is for those who have just changed height, and the flood allows for it as they arrive.
     if let Some((zone, reach)) = layout.carries.first() {
         let carried = after_move(filled(zone).map(|(row, zone)| (row, rows[row] & zone)), &layout.free, *reach);
         filled(&carried).for_each(|(row, positions)| rows[row] |= positions);
     }
     let moved = after_move(filled(&rows), &layout.free, TOP_SPEED);
-    // Only a platform can put the player inside a block that gives way.
-    let (has_platforms, mut ends) = (layout.push.is_some() || !layout.carries.is_empty(), Box::new(moved));
+    let mut ends = Box::new(moved);
     for (row, positions) in filled(&moved) {
-        let stuck = positions & if has_platforms { layout.maybe_stuck[row] } else { !layout.free[row] };
+        let stuck = positions & if layout.may_be_in_a_block { layout.maybe_stuck[row] } else { !layout.free[row] };
         [-UNSTICK, UNSTICK].into_iter().for_each(|dy| spread(&mut ends, row, stuck, dy, dy));
     }
     ends

@@ -1,168 +1,121 @@
 //! The rooms, and the unmodelled things, that a route could come to in a given time.
 //!
-//! It floods open tiles at the top speeds, with no gravity and no harm, so it errs on the side of listing. No
-//! bound rests on it: the distance counts any room outside it as if it were the goal.
+//! It is the forward [flood](super::flood), a frame at a time, with every script left out. No bound rests on it: the
+//! distance counts any room outside it as if it were the goal.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos, TILE};
-use crate::game::body::TOP_SPEED;
-use crate::game::influence::Influence;
-use crate::game::level::room::{COLUMNS, ROWS};
-use crate::game::level::thing::{Destination, Thing, WHOLE_ROOM};
-use crate::game::progress::Progress;
+use super::flood::{Arrival, RoomFlood};
+use super::layout::{COVERED, Layout, Scripts, landing};
+use super::moves::Phases;
+use super::tower::TowerBound;
+use crate::base::geometry::{Rect, RoomPos};
+use crate::base::parallel;
+use crate::game::Event;
+use crate::game::level::thing::Thing;
 use crate::game::world::ThingId;
-use crate::game::{Event, LoadedLevel, State};
-use crate::search::core::problem::{Item, Problem};
+use crate::search::core::context::Context;
+use crate::search::core::problem::Item;
+use crate::search::core::xset::meets;
 
 /// More than the largest map has. The Final Level's void has no end.
 const MOST_ROOMS: usize = 600;
-const LAST_COLUMN: u32 = COLUMNS as u32 - 1;
-
-/// A row of bits for each row of tiles.
-type Tiles = [u64; ROWS];
-
-fn tiles_under(area: Rect) -> Tiles {
-    let area = area.intersection(WHOLE_ROOM);
-    let overlaps = |tile: Rect| !area.is_empty() && area.overlaps(tile);
-    let columns = bits(|column| overlaps(Rect { x: column * TILE, w: TILE, ..WHOLE_ROOM }));
-    std::array::from_fn(|row| if overlaps(Rect { y: row as i32 * TILE, h: TILE, ..WHOLE_ROOM }) { columns } else { 0 })
-}
-
-fn bits(test: impl Fn(i32) -> bool) -> u64 {
-    (0..COLUMNS).fold(0, |bits, column| bits | u64::from(test(column as i32)) << column)
-}
-
-fn meet(a: &Tiles, b: &Tiles) -> bool {
-    a.iter().zip(b).any(|(a, b)| a & b != 0)
-}
-
-struct RoomTiles {
-    open: Tiles,
-    reached: Tiles,
-}
 
 pub(crate) struct Surroundings<'a> {
-    loaded: &'a LoadedLevel,
-    problem: &'a Problem,
-    progress: &'a Progress,
-    floods: BTreeMap<RoomPos, RoomTiles>,
+    context: &'a Context,
+    phases: Phases,
+    /// A tower has no flood, and nor has a room in which every route ends.
+    floods: BTreeMap<RoomPos, Option<RoomFlood>>,
     growing: BTreeSet<RoomPos>,
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(loaded: &'a LoadedLevel, problem: &'a Problem, start: &'a State, frames: u32) -> Self {
-        let mut all = Self {
-            loaded,
-            problem,
-            progress: &start.world.progress,
-            floods: BTreeMap::new(),
-            growing: BTreeSet::new(),
-        };
-        let scene = start.world.scene;
-        let around = if scene.camera.is_in_tower { WHOLE_ROOM } else { start.player.area().grown(TILE, TILE) };
-        all.reach(scene.room, tiles_under(around));
-        if problem.allows_deaths {
-            all.reach(scene.respawn.room, tiles_under(PLAYER_BOX.moved(scene.respawn.at).grown(TILE, TILE)));
+    pub fn new(context: &'a Context, frames: u32, has_gravity: bool) -> Self {
+        let (level, state) = (&*context.loaded().level, &context.start.state);
+        let phases = if has_gravity { Phases::with_gravity(true) } else { Phases::ONE };
+        let (mut all, scene) =
+            (Self { context, phases, floods: BTreeMap::new(), growing: BTreeSet::new() }, state.world.scene);
+        let at = Rect::sized(state.player.at, 1, 1);
+        all.place(scene.room, if COVERED.contains(state.player.at) { at } else { COVERED });
+        if context.problem.allows_deaths {
+            all.place(scene.respawn.room, Rect::sized(scene.respawn.at, 1, 1));
         }
-        for step in 0..=frames.saturating_mul(TOP_SPEED.y as u32) / TILE as u32 {
-            let growing: Vec<_> =
-                std::mem::take(&mut all.growing).into_iter().map(|room| (room, all.floods[&room].reached)).collect();
+        for _ in 0..frames {
+            let growing = std::mem::take(&mut all.growing);
             if growing.is_empty() {
                 break;
             }
-            growing.into_iter().for_each(|(room, reached)| all.spread(room, &reached, step % 3 != 2));
+            let floods = all.floods.iter_mut().filter(|(room, _)| growing.contains(room));
+            let floods = floods.filter_map(|(room, flood)| Some((*room, flood.as_mut()?)));
+            let step = |(room, flood): (RoomPos, &mut RoomFlood)| {
+                let mut arrivals = Vec::new();
+                let has_grown = flood.step(level, room, |arrival| arrivals.push(arrival));
+                let tokens = flood.layout.tokens.iter().filter(|(area, _)| meets(&flood.visited, *area));
+                let places: Vec<_> = tokens.filter_map(|(_, to)| landing(*to)).collect();
+                has_grown.then_some((room, arrivals, places))
+            };
+            let is_large = context.is_parallel && growing.len() * phases.0 >= 16;
+            for (room, arrivals, places) in parallel::map_if(is_large, floods, step).into_iter().flatten() {
+                all.growing.insert(room);
+                arrivals.into_iter().for_each(|arrival| all.arrive(arrival));
+                places.into_iter().for_each(|(to, area)| all.place(level.arrival(room, to), area));
+            }
         }
         all
     }
 
-    fn reach(&mut self, room: RoomPos, tiles: Tiles) {
-        let is_full = self.floods.len() >= MOST_ROOMS && !self.floods.contains_key(&room);
-        if tiles == [0; ROWS] || is_full || !self.problem.may_enter(self.loaded, room) {
-            return;
-        }
-        let flood = self.floods.entry(room).or_insert_with(|| {
-            let stage = self.loaded.stage_for(room, self.progress);
-            let (walls, is_tower) = (self.loaded.stage(stage).walls(false), self.loaded.room(stage).is_tower());
-            RoomTiles {
-                open: std::array::from_fn(|row| bits(|x| is_tower || !walls.has(Point::new(x, row as i32)))),
-                reached: [0; ROWS],
+    fn place(&mut self, room: RoomPos, area: Rect) {
+        let area = Some(area.intersection(COVERED)).filter(|area| !area.is_empty()).unwrap_or(COVERED);
+        Arrival::all_over(room, area, self.phases.freest(), true).for_each(|arrival| self.arrive(arrival));
+    }
+
+    fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) {
+        let (Context { tables, problem, start, .. }, loaded) = (self.context, self.context.loaded());
+        if !self.floods.contains_key(&room) && self.floods.len() < MOST_ROOMS && problem.may_enter(loaded, room) {
+            let progress = &start.state.world.progress;
+            let (stage, is_the_end) = (
+                loaded.stage_for(room, progress),
+                problem.ends_on_entering(room) || loaded.dead_end_at(room).is_some(),
+            );
+            let (tower, layout) = (loaded.room(stage).tower, || Layout::new(tables, room, progress, Scripts::Nothing));
+            let flood =
+                (tower.is_none() && !is_the_end).then(|| RoomFlood::new(Arc::new(layout()), self.phases, false));
+            self.floods.insert(room, flood);
+            if let Some(tower) = tower.filter(|_| !is_the_end) {
+                let bound = TowerBound::new(loaded, problem, stage, tower);
+                bound.doorways().chain([(tower.counts_as, COVERED)]).for_each(|(room, area)| self.place(room, area));
             }
-        });
-        let reached = std::array::from_fn(|row| flood.reached[row] | tiles[row] & flood.open[row]);
-        let is_the_end = self.problem.ends_on_entering(room);
-        if std::mem::replace(&mut flood.reached, reached) != reached && !is_the_end {
+        }
+        if let Some(Some(flood)) = self.floods.get_mut(&room) {
+            flood.arrive(arrival);
             self.growing.insert(room);
         }
     }
 
-    fn spread(&mut self, position: RoomPos, reached: &Tiles, goes_sideways: bool) {
-        let (loaded, index) = (self.loaded, self.loaded.stage_for(position, self.progress));
-        let (room, has_warp_lines) = (loaded.room(index), loaded.stage(index).has_warp_lines);
-        if loaded.dead_end_at(position).is_some() {
-            return;
-        }
-        if let Some(tower) = room.tower {
-            let beyond = tower.exits.into_iter().flatten().map(|exit| exit.room).chain([tower.counts_as]);
-            return beyond.for_each(|room| self.reach(loaded.level.arrival(position, room), [u64::MAX; ROWS]));
-        }
-        self.growing.extend(Some(position).filter(|_| !goes_sideways));
-        let wide = reached.map(|row| if goes_sideways { row | row << 1 | row >> 1 } else { row });
-        self.reach(
-            position,
-            std::array::from_fn(|row| wide[row.saturating_sub(1)] | wide[row] | wide[(row + 1).min(ROWS - 1)]),
-        );
-        let only = |row: usize, bits: u64| std::array::from_fn(|index| if index == row { bits } else { 0 });
-        let across_edges = [
-            (-1, 0, reached.map(|row| (row & 1) << LAST_COLUMN)),
-            (1, 0, reached.map(|row| row >> LAST_COLUMN)),
-            (0, -1, only(ROWS - 1, reached[0])),
-            (0, 1, only(0, reached[ROWS - 1])),
-        ];
-        for (dx, dy, tiles) in across_edges {
-            let wraps = if dx == 0 { room.wraps_y } else { room.wraps_x };
-            if wraps || has_warp_lines {
-                self.reach(position, tiles);
-            }
-            if !wraps || has_warp_lines {
-                self.reach(loaded.level.arrival(position, position.step(dx, dy)), tiles);
-            }
-        }
-        for thing in &room.things {
-            let Influence::Warp(to) = loaded.influence(thing) else { continue };
-            let (to, arrival) = match to {
-                Destination::Point(room, at) => (room, PLAYER_BOX.moved(at)),
-                Destination::Column(room, x) => (room, Rect { x, w: 2 * TILE, ..WHOLE_ROOM }),
-                Destination::Row(room, y) => (room, Rect { y, h: 2 * TILE, ..WHOLE_ROOM }),
-                Destination::Unknown => continue,
-            };
-            if meet(reached, &tiles_under(thing.area().grown(1, 1))) {
-                self.reach(loaded.level.arrival(position, to), tiles_under(arrival));
-            }
-        }
+    pub fn rooms(&self) -> BTreeSet<RoomPos> {
+        self.floods.keys().copied().collect()
     }
 
-    pub fn rooms(&self) -> BTreeSet<RoomPos> {
-        self.floods.iter().filter(|(_, flood)| flood.reached != [0; ROWS]).map(|(room, _)| *room).collect()
+    pub fn into_layouts(self) -> impl Iterator<Item = (RoomPos, Layout)> {
+        self.floods.into_iter().filter_map(|(room, flood)| Some((room, Arc::unwrap_or_clone(flood?.layout))))
     }
 
     /// Those things that a route could have touched, and for which `counts` holds.
     pub fn events(&self, counts: impl Fn(&Thing) -> bool) -> BTreeSet<Event> {
-        let (loaded, mut events) = (self.loaded, BTreeSet::new());
-        let goal = self.problem.end_of(self.problem.last_leg()).filter(|_| self.problem.via.is_empty());
+        let (loaded, problem, mut events) = (self.context.loaded(), &self.context.problem, BTreeSet::new());
+        let goal = problem.end_of(problem.last_leg()).filter(|_| problem.via.is_empty());
+        let progress = &self.context.start.state.world.progress;
         // A route that has entered the goal's room is over.
-        for position in self.rooms().into_iter().filter(|&room| !self.problem.ends_on_entering(room)) {
-            events.extend(loaded.dead_end_at(position));
-            let stage = loaded.stage_for(position, self.progress);
-            for (index, thing) in
-                (0..).zip(&loaded.room(stage).things).filter(|(_, thing)| counts(thing) && self.progress.leaves(thing))
-            {
-                // A crewmate falls.
-                let falls = matches!(thing, Thing::Crewmate { .. });
-                let area = if falls { Rect { h: WHOLE_ROOM.h, ..thing.area() } } else { thing.area() };
-                let is_goal = goal.is_some_and(|goal| goal.room == position && goal.touching == Some(Item::Trinket))
+        for (&room, flood) in self.floods.iter().filter(|(room, _)| !problem.ends_on_entering(**room)) {
+            events.extend(loaded.dead_end_at(room));
+            let stage = loaded.stage_for(room, progress);
+            for (index, thing) in (0..).zip(&loaded.room(stage).things) {
+                let is_goal = goal.is_some_and(|goal| goal.room == room && goal.touching == Some(Item::Trinket))
                     && matches!(thing, Thing::Trinket { .. });
-                if !is_goal && meet(&self.floods[&position].reached, &tiles_under(area.grown(1, 1))) {
+                let is_in_reach =
+                    |flood: &RoomFlood| meets(&flood.visited, flood.layout.things[usize::from(index)].grown(1, 0));
+                if counts(thing) && progress.leaves(thing) && !is_goal && flood.as_ref().is_none_or(is_in_reach) {
                     events.insert(Event::Touched(ThingId { stage, thing: index }));
                 }
             }

@@ -17,7 +17,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use self::arrivals::{Arrivals, Route};
-use self::steps::check_the_relaxation;
+use self::steps::{check_the_phases, check_the_relaxation};
 use self::towers::{any_tower, climb};
 use self::worlds::{any_world, any_world_by_a_checkpoint, play};
 use crate::base::geometry::{Rect, RoomPos};
@@ -116,31 +116,28 @@ fn check_the_distance(
     tally(cases, checked, "routes under the distance")
 }
 
-/// The bounds of a whole time trial, on real routes. Returns each route's bound and its frames.
-fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, longest: u32) -> Vec<(u32, u32)> {
+/// The bound of the whole way with a share for each room, on real routes. Returns each route's bound and its frames.
+fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): (u32, usize)) -> Vec<(u32, u32)> {
     let arrivals = Arrivals::new(&tables.loaded, start, longest, false);
     let bound = |(kind, route): (usize, Route)| {
         let problem = problem_of(tables, start, &route, false, kind)?;
         let (frames, problem) = (problem.max_frames, Problem { max_frames: problem.max_frames + 1, ..problem });
-        let [blind, guided] = [(); 2].map(|()| context(tables, start, problem.clone()));
-        let mut prover = Prover::new(&blind);
-        to_the_end(prover.bound_the_whole_way());
+        let context = context(tables, start, problem);
+        let mut prover = Prover::new(&context);
         // Some worlds would take minutes, and the bound must hold whenever the work stops.
-        blind.budget.allow(WORK);
-        let _ = std::pin::pin!(prover.bound_without_enemies()).poll(&mut std::task::Context::from_waker(Waker::noop()));
-        // With a route in hand there is a second distance, for rooms that a script has changed.
-        guided.offer(&route.keys[..frames as usize]);
-        let distance = to_the_end(Prover::new(&guided).bound_the_whole_way());
-        let points = guided.start.along(&tables.loaded, &problem, &route.keys[..frames as usize - 1]);
-        let through =
-            |(frame, it): (u32, Cursor)| frame + distance.view(&it.state.world, it.leg).at_least(&it.state.player);
-        Some(((0..).zip(points).skip(1).map(through).fold(0, u32::max), blind.lower_bound(), frames))
+        context.budget.allow(4 * WORK);
+        let search = prover.bound_the_whole_way(share, |_, _| ());
+        let _ = std::pin::pin!(search).poll(&mut std::task::Context::from_waker(Waker::noop()));
+        assert!(
+            context.lower_bound() <= frames,
+            "{} by {} for {:?}",
+            context.lower_bound(),
+            route.inputs(),
+            context.problem
+        );
+        Some((context.lower_bound(), frames))
     };
-    let checked = |(by_distance, bound, frames)| {
-        assert!(by_distance <= frames && bound <= frames, "{by_distance} and {bound} for a route of {frames}");
-        (bound, frames)
-    };
-    arrivals.routes(3).enumerate().filter_map(bound).map(checked).collect()
+    arrivals.routes(6).enumerate().filter_map(bound).collect()
 }
 
 /// A bound of 0 is sound too, so this is what fails when a bound gets worse.
@@ -149,7 +146,9 @@ fn the_bounds_of_a_trial_come_close_to_the_routes() {
     let (mut runner, mut sums) = (TestRunner::deterministic(), (0, 0));
     for _ in 0..12 {
         let (tables, start) = play(&any_world().new_tree(&mut runner).unwrap().current());
-        sums = bounds_as_for_a_trial(&tables, &start, 30).iter().fold(sums, |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        sums = bounds_as_for_a_trial(&tables, &start, (30, 1000))
+            .iter()
+            .fold(sums, |sum, it| (sum.0 + it.0, sum.1 + it.1));
     }
 
     assert!(sums.1 > 400 && sums.0 * 100 >= sums.1 * 85, "{sums:?}");
@@ -159,12 +158,11 @@ proptest! {
     #![proptest_config(mostly_checked(8))]
 
     #[test]
-    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in any_world(), tower in any_tower(), is_a_tower in prop::bool::weighted(0.2)) {
+    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in any_world(), tower in any_tower(), is_a_tower in prop::bool::weighted(0.3), share in prop_oneof![Just(0), 1..100usize]) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = if is_a_tower { climb(&tower) } else { play(&world) };
-        tally(&CASES, bounds_as_for_a_trial(&tables, &start, 30).len(), "routes under a trial's bounds")?;
+        tally(&CASES, bounds_as_for_a_trial(&tables, &start, (if is_a_tower { 90 } else { 45 }, share)).len(), "routes under a trial's bounds")?;
     }
-
 
     #[test]
     fn no_lower_bound_exceeds_an_earliest_arrival(world in any_world(), allows_deaths: bool) {
@@ -219,6 +217,13 @@ proptest! {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = climb(&tower);
         check_the_distance(&tables, &start, (70, false), &CASES)?;
+    }
+
+    #[test]
+    fn a_step_of_the_flood_leads_to_a_phase_that_holds_the_real_pose(world in any_world()) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = play(&world);
+        tally(&CASES, check_the_phases(&tables, &start)?, "frames under the forward flood")?;
     }
 
     #[test]

@@ -5,22 +5,28 @@ use proptest::prelude::*;
 use super::arrivals::{Arrivals, Route};
 use super::worlds::play;
 use crate::base::geometry::{Point, RoomPos};
+use crate::game::edges::IN_ROOM;
+use crate::game::influence::Pending;
 use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
+use crate::game::player::Player;
 use crate::game::testing::Arena;
 use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
-use crate::search::core::xset::XSet;
+use crate::search::core::tables::Tables;
+use crate::search::core::xset::{XSet, row_at};
 use crate::search::prove::relaxation::sideways::{Automaton, Detail};
 use crate::search::prove::relaxation::step::{Reached, Stepper};
 use crate::search::prove::relaxation::worlds::Worlds;
+use crate::search::rooms::layout::{Layout, Scripts};
+use crate::search::rooms::moves::{DISTURBED, FREE, Phases, Wavefront, poses, rows_by_phase};
 use crate::search::tests::context;
 
 fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
     let group = worlds.group(worlds.intern(&state.world, 0), &state.player);
     let (class, positions) = (Automaton::at(detail).of(&state.player)?, XSet::only(state.player.at.x));
-    Some(Reached { group, class, positions, is_disturbed: false })
+    Some(Reached { group, class, positions, is_disturbed: false, has_entered: false })
 }
 
 /// What comes of `from` at the place of `to`. `None` if the step leaves the tables, which voids a pass.
@@ -74,6 +80,47 @@ pub(super) fn check_the_relaxation(
         }
     }
     Ok(route.keys.len())
+}
+
+/// From each phase that holds a real player, one step of the forward flood must come to the next position, in a phase
+/// that holds the next pose. Says for how many frames it checked that.
+pub(super) fn check_the_phases(tables: &Tables, start: &State) -> Result<usize, TestCaseError> {
+    let (loaded, phases, mut checked) = (&tables.loaded, Phases::with_gravity(false), 0);
+    let layout = Layout::new(tables, start.world.scene.room, &start.world.progress, Scripts::Nothing);
+    let holds = |phase: usize, player: &Player| {
+        let fall = |it: &Player| (it.vy, it.pull, it.flipped, it.footing);
+        poses(phase).iter().any(|pose| fall(pose) == fall(player))
+    };
+    let is_plain = |State { world, player }: &State| {
+        let mut unfollowed = layout.tokens.iter().map(|(area, _)| area).chain(&layout.unbounded);
+        let is_inland = IN_ROOM.grown(-24, -24).contains(player.at) && unfollowed.all(|area| !area.contains(player.at));
+        is_inland && world.scene.stage == layout.stage && layout.fits(world) && loaded.pending(world) <= Pending::Glance
+    };
+    for route in Arrivals::new(loaded, start, 36, false).routes(24) {
+        for [from, to] in route.states.array_windows().filter(|pair| pair.iter().all(is_plain)) {
+            let (player, is_disturbed) = (&from.player, loaded.pending(&from.world) == Pending::Glance);
+            let is_in_a_block = layout.maybe_stuck[row_at(player.at.y)].contains(player.at.x);
+            if is_in_a_block || (player.aim_y - player.at.y).abs() > 13 {
+                continue;
+            }
+            for phase in
+                (if is_disturbed { DISTURBED } else { 0 }..=DISTURBED).filter(|&it| it != FREE && holds(it, player))
+            {
+                let mut front = Wavefront::new(phases);
+                front.add(phase, row_at(player.at.y), XSet::only(player.at.x));
+                let ends = phases.after(&layout, &front.fresh);
+                let mut there = rows_by_phase(&ends)
+                    .filter(|(_, row, xs)| *row == row_at(to.player.at.y) && xs.contains(to.player.at.x));
+                prop_assert!(
+                    there.any(|(next, ..)| holds(next, &to.player)),
+                    "phase {phase}: {player:?} to {:?}",
+                    to.player
+                );
+                checked += 1;
+            }
+        }
+    }
+    Ok(checked)
 }
 
 /// Follows many routes in a world that the generated ones seldom come to.

@@ -260,7 +260,7 @@ impl Solver {
         }
         if let Some(route) = answer.route {
             self.adopt(&mut solution, route)?;
-            splits::share_the_bound(&mut solution.splits, &answer.least_to_go);
+            splits::share_the_bound(&mut solution.splits, &answer.frames_in_doubt);
         } else if answer.stop.is_none() && !matches!(opening_status, Status::Avoids(_)) {
             solution.verdict = Verdict::Impossible;
         }

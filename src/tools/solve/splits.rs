@@ -41,15 +41,11 @@ pub(super) fn splits(loaded: &LoadedLevel, new: &[(RoomPos, u32)], old: Option<&
     splits
 }
 
-/// Shares the lower bound out among the stays. `least_to_go` holds it for the route's last frames, and for its end.
-pub(super) fn share_the_bound(splits: &mut [Split], least_to_go: &[u32]) {
-    let (mut end, mut after) = (least_to_go.len().saturating_sub(1), 0);
+/// Shares the lower bound out among the stays. `in_doubt` is a running sum, for the route's last frames and its end.
+pub(super) fn share_the_bound(splits: &mut [Split], in_doubt: &[u32]) {
+    let mut end = in_doubt.len().saturating_sub(1);
     for split in splits.iter_mut().rev().filter(|split| split.frames > 0) {
         let Some(start) = end.checked_sub(split.frames as usize) else { return };
-        // The bound is 0 on a frame that it knows nothing of, and what holds for a later frame still holds then.
-        let here =
-            (0..).zip(&least_to_go[start..end]).map(|(ahead, least)| (ahead, *least)).find(|(_, least)| *least > after);
-        let least = here.map_or(0, |(ahead, least)| least + ahead - after).min(split.frames);
-        (split.least, end, after) = (Some(least), start, after + least);
+        (split.least, end) = (Some(split.frames.saturating_sub(in_doubt[end] - in_doubt[start])), start);
     }
 }

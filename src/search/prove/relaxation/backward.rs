@@ -55,8 +55,8 @@ impl BackwardPass {
             let layer = pass.leading_to(&groups, fresh.as_ref()).await?;
             for (group, rows) in layer.groups() {
                 let history = to_go.groups.entry(group).or_default();
-                rows.iter().for_each(|&(class, positions)| history.add(frames, class, positions));
-                to_go.memory.add(rows.len() * History::ENTRY_BYTES + size_of::<(Group, History)>());
+                let bytes: usize = rows.iter().map(|&(class, positions)| history.add(frames, class, positions)).sum();
+                to_go.memory.add(bytes + size_of::<(Group, History)>());
                 let disturbed = reach.node(&group).disturbed_on.map_or(u32::MAX, |frame| frame + frames);
                 to_go.disturbed = to_go.disturbed.min(disturbed);
             }

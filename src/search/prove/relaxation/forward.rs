@@ -34,6 +34,20 @@ pub(super) struct Node {
 /// With the group that they came from.
 type Moved = [Vec<(Reached, Option<Group>)>; SHARDS];
 
+fn by_shard(given: Vec<Reached>) -> Moved {
+    let mut moved = Moved::default();
+    given.into_iter().for_each(|it| moved[it.group.shard()].push((it, None)));
+    moved
+}
+
+/// Those who left their rooms on a frame.
+#[derive(Default)]
+pub(super) struct Departures {
+    pub entries: Vec<Reached>,
+    /// As in [`Stepper::escapes`].
+    pub escapes: Vec<(Option<Group>, XSet)>,
+}
+
 #[derive(Default)]
 struct Shard {
     numbers: FxHashMap<Group, u32>,
@@ -67,7 +81,7 @@ impl Shard {
     fn add<'m>(&mut self, pass: &Pass, frame: u32, moves: impl Iterator<Item = &'m (Reached, Option<Group>)>) {
         let (mut arrivals, mut rows): (Vec<(Group, u32)>, Vec<XSet>) = Default::default();
         let mut coasting: FxHashMap<u32, [XSet; COARSEST_CLASSES]> = FxHashMap::default();
-        for &(Reached { group, class, positions, is_disturbed }, source) in moves {
+        for &(Reached { group, class, positions, is_disturbed, .. }, source) in moves {
             let number = *self.numbers.entry(group).or_insert_with(|| {
                 self.nodes.push(Node::default());
                 self.nodes.len() as u32 - 1
@@ -83,7 +97,7 @@ impl Shard {
                 _ => coasting.entry(place).or_default()[usize::from(class)] |= positions,
             }
             node.disturbed_on = node.disturbed_on.or(is_disturbed.then_some(frame));
-            if let Some(source) = source.filter(|source| !node.sources.contains(source)) {
+            if let Some(source) = source.filter(|source| pass.worlds.has_enemies && !node.sources.contains(source)) {
                 node.sources.push(source);
                 self.bytes += 2 * size_of::<Group>();
             }
@@ -99,9 +113,10 @@ impl Shard {
                 had_met_the_goal |= !(old & goal).is_empty();
                 let new = self.in_time(pass, frame, group, positions & !old);
                 if !new.is_empty() {
-                    self.nodes[number as usize].reached.add(frame, class, new);
+                    // With no enemies there is no backward pass, which alone asks on which frame.
+                    let step = if pass.worlds.has_enemies { frame } else { 0 };
+                    self.bytes += self.nodes[number as usize].reached.add(step, class, new);
                     self.fresh_rows.push((class, new));
-                    self.bytes += History::ENTRY_BYTES;
                 }
             }
             self.nodes[number as usize].place = None;
@@ -127,13 +142,9 @@ pub(crate) struct ForwardPass {
 impl ForwardPass {
     pub fn new(pass: &Pass, memory: Lease) -> Self {
         let (deadline, frame, shards) = (pass.deadline, pass.first_frame, Default::default());
-        let (mut reach, mut moved) =
-            (Self { deadline, frame, shards, soonest: None, escape: None, memory }, Moved::default());
-        match pass.seed_rows() {
-            Some(seeds) => seeds.into_iter().for_each(|seed| moved[seed.group.shard()].push((seed, None))),
-            None => reach.escape = Some(1),
-        }
-        reach.add(pass, &[moved]);
+        let seeds = pass.seed_rows();
+        let mut reach = Self { deadline, frame, shards, soonest: None, escape: seeds.is_none().then_some(1), memory };
+        reach.add(pass, &[by_shard(seeds.unwrap_or_default())]);
         reach
     }
 
@@ -155,7 +166,7 @@ impl ForwardPass {
     }
 
     fn add(&mut self, pass: &Pass, moved: &[Moved]) {
-        let (frame, is_large) = (self.frame, pass.worlds.context.is_parallel && moved.len() > 2);
+        let (frame, is_large) = (self.frame, pass.worlds.context.is_parallel && moved.len() > 3);
         parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
             shard.add(pass, frame, moved.iter().flat_map(|moved| &moved[index]));
         });
@@ -164,13 +175,34 @@ impl ForwardPass {
         self.soonest = self.soonest.or(self.shards.iter().any(|shard| !shard.goals.is_empty()).then_some(frame));
     }
 
-    fn can_advance(&self) -> bool {
-        self.frame < self.deadline
-            && self.escape.is_none_or(|frame| self.frame + 1 < frame)
-            && self.shards.iter().any(|shard| !shard.fresh.is_empty())
+    pub(super) fn has_fresh(&self) -> bool {
+        self.shards.iter().any(|shard| !shard.fresh.is_empty())
     }
 
-    async fn advance(&mut self, pass: &Pass<'_>) -> Result<(), Stop> {
+    /// Steps only those of the last frame's new groups for which `keeps` holds.
+    pub(super) fn keep_fresh(&mut self, mut keeps: impl FnMut(Group, &ClassRows) -> bool) {
+        for Shard { fresh, fresh_rows, .. } in &mut self.shards {
+            fresh.retain(|(group, rows)| keeps(*group, &fresh_rows[rows.clone()]));
+        }
+    }
+
+    fn can_advance(&self) -> bool {
+        self.frame < self.deadline && self.escape.is_none_or(|frame| self.frame + 1 < frame) && self.has_fresh()
+    }
+
+    /// Searches one more frame, after which a tower's camera bounds the rest of the way.
+    async fn step(&mut self, pass: &Pass<'_>) -> Result<(), Stop> {
+        let escapes = self.advance(pass, Vec::new()).await?.escapes.into_iter();
+        let climb = |tower: Group| {
+            let known = pass.worlds.get(tower.world);
+            pass.distance.view(&known.world, known.leg).anywhere
+        };
+        self.escape = escapes.map(|(tower, _)| self.frame + tower.map_or(0, climb)).chain(self.escape).min();
+        Ok(())
+    }
+
+    /// Searches one more frame, on which `given` is reached too.
+    pub(super) async fn advance(&mut self, pass: &Pass<'_>, given: Vec<Reached>) -> Result<Departures, Stop> {
         let context = pass.worlds.context;
         let step_chunk = |chunk: &[(Group, &ClassRows)]| {
             let (mut stepper, mut moved) = (Stepper::new(pass.worlds, pass.detail), Moved::default());
@@ -184,27 +216,24 @@ impl ForwardPass {
             .iter()
             .flat_map(|shard| shard.fresh.iter().map(|(group, rows)| (*group, &shard.fresh_rows[rows.clone()])));
         let groups: Vec<_> = fresh.filter(|(group, _)| *group != Group::ARRIVED).collect();
-        let (mut all, frame) = (Vec::new(), self.frame + 1);
+        let (mut all, mut left, frame) = (vec![by_shard(given)], Departures::default(), self.frame + 1);
         for batch in groups.chunks(BATCH) {
             context.budget.pause().await?;
             for (moved, escapes) in context.map(batch.chunks(CHUNK), step_chunk) {
-                let climb = |tower: WorldId| {
-                    pass.distance.view(&pass.worlds.get(tower).world, pass.worlds.get(tower).leg).anywhere
-                };
-                let arrivals = escapes.into_iter().map(|tower| frame + tower.map_or(0, climb));
-                self.escape = arrivals.chain(self.escape).min();
+                left.escapes.extend(escapes);
+                left.entries.extend(moved.iter().flatten().map(|(to, _)| *to).filter(|to| to.has_entered));
                 self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
                 all.push(moved);
             }
         }
         self.frame = frame;
         self.add(pass, &all);
-        Ok(())
+        Ok(left)
     }
 
     pub(super) async fn advance_to(&mut self, pass: &Pass<'_>, frame: u32) -> Result<(), Stop> {
         while self.frame < frame && self.can_advance() {
-            self.advance(pass).await?;
+            self.step(pass).await?;
         }
         Ok(())
     }
@@ -230,7 +259,7 @@ impl ForwardPass {
         while self.soonest.is_none() && self.can_advance() {
             let to_go = if self.frame.is_multiple_of(BETWEEN_BOUNDS) { self.least_to_go(pass) } else { 0 };
             pass.worlds.context.raise_lower_bound((self.frame + to_go.max(1)).min(self.escape.unwrap_or(u32::MAX)));
-            self.advance(pass).await?;
+            self.step(pass).await?;
         }
         let may_arrive_later = self.frame == self.deadline || self.shards.iter().any(|shard| shard.was_cut);
         Ok(match (self.soonest, self.escape) {

@@ -12,8 +12,6 @@ pub(super) struct History {
 }
 
 impl History {
-    pub const ENTRY_BYTES: usize = 2 * size_of::<(u32, u16, XSet)>();
-
     #[inline]
     pub fn by(&self, step: u32, class: u16) -> XSet {
         let entry = self.entries.iter().rfind(|entry| entry.0 <= step && entry.1 == class);
@@ -27,13 +25,18 @@ impl History {
         classes.map(move |class| (class, self.by(step, class))).filter(|(_, positions)| !positions.is_empty())
     }
 
-    /// Steps must come in order.
+    /// Steps must come in order. Returns about the bytes that it took.
     #[inline]
-    pub fn add(&mut self, step: u32, class: u16, new: XSet) {
+    pub fn add(&mut self, step: u32, class: u16, new: XSet) -> usize {
+        if let Some(entry) = self.entries.iter_mut().rev().take_while(|it| it.0 == step).find(|it| it.1 == class) {
+            entry.2 |= new;
+            return 0;
+        }
         let all = self.by(step, class) | new;
         // Most groups are found on one step only.
         self.entries.reserve_exact(usize::from(self.entries.is_empty()));
         self.entries.push((step, class, all));
         self.classes |= 1 << class;
+        2 * size_of::<(u32, u16, XSet)>()
     }
 }

@@ -23,6 +23,7 @@ pub(crate) type WorldId = u32;
 pub(super) struct Keeps {
     pub aim: bool,
     pub held_flip: bool,
+    pub look: bool,
 }
 
 /// What a group knows of a living player.
@@ -55,10 +56,10 @@ impl Pose {
             .with_pulls(body.pull / GRAVITY)
             .with_flipped(body.flipped)
             .with_footing(footing.floor << 2 | footing.ceiling)
-            .with_stance(body.stance.floor << 2 | body.stance.ceiling)
+            .with_stance(if keeps.look { body.stance.floor << 2 | body.stance.ceiling } else { 0 })
             .with_holds_flip(keeps.held_flip && holds_flip)
             .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
-            .with_is_sad(is_sad)
+            .with_is_sad(keeps.look && is_sad)
             .with_reviving(reviving)
     }
 

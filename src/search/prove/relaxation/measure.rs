@@ -256,14 +256,14 @@ impl<'a> Measurer<'a> {
         let midway = Midway {
             // Once they are read, the keys act only through the player and the world.
             keys: if known.is_calm && midway.is_some() { Keys::NONE } else { keys },
-            pose: midway.map(|midway| Pose::of(&midway, Keeps { aim: false, held_flip })),
+            pose: midway.map(|midway| Pose::of(&midway, Keeps { aim: false, held_flip, look: true })),
             looks,
             shift: x - player.at.x,
             steering: if known.is_calm && interference == Interference::Calm { steering } else { Steering::Free },
             interference,
             carry_was_blocked,
             side_of_lines: loaded.side_of_lines(world, x),
-            without_a_move: midway.is_none().then(|| Pose::of(&after, Keeps { aim: true, held_flip })),
+            without_a_move: midway.is_none().then(|| Pose::of(&after, Keeps { aim: true, held_flip, look: true })),
         };
         let index =
             all.iter().rposition(|starts| starts.midway == midway && starts.world == *world).unwrap_or_else(|| {
@@ -296,7 +296,11 @@ impl<'a> Measurer<'a> {
         let Midway { pose, looks, shift, steering, interference, carry_was_blocked: forgets_class, .. } = starts.midway;
         let (midway, from, first) = (pose.map(Pose::player), starts.from, plan.landings.len());
         let leaves_the_tables = !(from & !XSet::span(XS.start + TOP - shift..XS.end - TOP - shift)).is_empty();
-        if leaves_the_tables || (interference == Interference::ReadsTheCrew && !starts.world.crew.is_empty()) {
+        let reads_the_forgotten = match interference {
+            Interference::ReadsTheCrew => !starts.world.crew.is_empty(),
+            other => other == Interference::ReadsATrialsTrinkets,
+        };
+        if leaves_the_tables || reads_the_forgotten {
             let (slides, landings) = (self.worlds.slides_between([XSet::ALL; 2]), first..first + 1);
             plan.landings
                 .push(Landing { ending: Ending::new(Successor::OffTheTables(None), 0), alive: [XSet::ALL; 2] });
@@ -350,8 +354,9 @@ impl<'a> Measurer<'a> {
             Status::Avoids(event) => Ending::new(Successor::Avoids(event), y),
             Status::Arrives => Ending::new(Successor::Group(Group::ARRIVED), y),
             Status::GoesOn if !fits_the_tables(loaded, &self.world, &player) => {
-                let tower = self.world.scene.camera.is_in_tower.then(|| worlds.intern(&self.world, leg));
-                Ending::new(Successor::OffTheTables(tower), y)
+                let tower =
+                    self.world.scene.camera.is_in_tower.then(|| worlds.group(worlds.intern(&self.world, leg), &player));
+                Ending { shift: player.at.x - end, ..Ending::new(Successor::OffTheTables(tower), y) }
             }
             Status::GoesOn => {
                 // Neighbouring positions nearly always lead to the same world.

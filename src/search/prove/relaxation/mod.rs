@@ -18,4 +18,5 @@ mod scenery;
 mod seams;
 pub(crate) mod sideways;
 pub(crate) mod step;
+pub(crate) mod whole_way;
 pub(crate) mod worlds;

@@ -43,7 +43,7 @@ impl Pass<'_> {
             fits_the_tables(self.worlds.context.loaded(), world, player).then_some(())?;
             let group = self.worlds.group(self.worlds.intern(world, *leg), player);
             let (class, positions) = (Automaton::at(self.detail).of(player)?, XSet::only(player.at.x));
-            Some(Reached { group, class, positions, is_disturbed: false })
+            Some(Reached { group, class, positions, is_disturbed: false, has_entered: false })
         };
         self.seeds.iter().filter(|seed| !seed.state.player.is_dead()).map(row).collect()
     }

@@ -5,7 +5,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::layer::{Group, WorldId};
+use super::layer::Group;
 use super::sideways::{Band, Loss};
 use crate::game::Event;
 use crate::game::body::{advanced, slide};
@@ -81,8 +81,8 @@ impl Slides {
 pub(super) enum Successor {
     Group(Group),
     Avoids(Event),
-    /// Somewhere that rows cannot follow. If that is a tower, this is its world, whose camera bounds the rest of the way.
-    OffTheTables(Option<WorldId>),
+    /// Somewhere that rows cannot follow. If that is a tower, this is the group in it.
+    OffTheTables(Option<Group>),
 }
 
 /// How a frame ends.

@@ -1,6 +1,6 @@
 //! One frame of the relaxed search, forwards or backwards, for all the x positions of a group at once.
 
-use super::layer::{ClassRows, Group, WorldId, in_any_class};
+use super::layer::{ClassRows, Group, in_any_class};
 use super::plan::{Branch, Successor};
 use super::planning::FramePlanner;
 use super::sideways::{Automaton, Band, Detail, Move, TOP};
@@ -23,7 +23,7 @@ pub(crate) struct Stepper<'a> {
     /// For each landing of a branch, the ends that are of use.
     useful: Vec<XSet>,
     /// Where states went that rows cannot follow, as in [`Successor::OffTheTables`].
-    pub escapes: Vec<Option<WorldId>>,
+    pub escapes: Vec<(Option<Group>, XSet)>,
     work: usize,
 }
 
@@ -35,6 +35,7 @@ pub(crate) struct Reached {
     pub positions: XSet,
     /// As in [`Ending`](super::plan::Ending).
     pub is_disturbed: bool,
+    pub has_entered: bool,
 }
 
 impl Drop for Stepper<'_> {
@@ -127,10 +128,16 @@ impl<'a> Stepper<'a> {
                         _ if alive.is_empty() => {}
                         Successor::Group(group) => {
                             let (positions, is_disturbed) = (alive.moved(ending.shift), ending.is_disturbed);
-                            emit(Reached { group, class, positions, is_disturbed });
+                            emit(Reached {
+                                group,
+                                class,
+                                positions,
+                                is_disturbed,
+                                has_entered: ending.has_left_the_room,
+                            });
                         }
                         Successor::Avoids(event) => self.worlds.context.avoid(event),
-                        Successor::OffTheTables(to) => self.escapes.extend((!self.escapes.contains(&to)).then_some(to)),
+                        Successor::OffTheTables(to) => self.escapes.push((to, alive.moved(ending.shift))),
                     }
                 }
             }

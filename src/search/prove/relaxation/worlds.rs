@@ -97,7 +97,8 @@ pub(crate) struct Worlds<'a> {
     slides: boxcar::Vec<Slides>,
     slides_by_row: Cache<[XSet; 2], SlidesId>,
     pub memory: Lease,
-    has_enemies: bool,
+    pub(super) has_enemies: bool,
+    pub(super) forgets_trinkets: bool,
 }
 
 impl<'a> Worlds<'a> {
@@ -112,12 +113,16 @@ impl<'a> Worlds<'a> {
             slides_by_row,
             memory: context.budget.lease(),
             has_enemies: true,
+            forgets_trinkets: false,
         }
     }
 
-    /// Enemies can only kill, so every real route is still a relaxed one.
+    /// Enemies can only kill, so every real route is still a relaxed one. In a time trial a trinket only counts, so the
+    /// player holds all that are needed, and each is there to be touched again.
     pub fn without_enemies(context: &'a Context) -> Self {
-        Self { has_enemies: false, ..Self::new(context) }
+        let forgets_trinkets =
+            context.loaded().level.modes.time_trial && context.start.state.world.progress.trial.is_some();
+        Self { has_enemies: false, forgets_trinkets, ..Self::new(context) }
     }
 
     #[inline]
@@ -139,7 +144,10 @@ impl<'a> Worlds<'a> {
             let world = world.to_mut();
             (world.scene.respawn, world.scene.spent_checkpoint, world.progress.cutscene.cell) = (respawn, None, 0);
             is_timed.then(|| world.stop_clock());
-            loaded.leave_checkpoints_unlit(world);
+            loaded.leave_untouched(world, self.forgets_trinkets);
+            if self.forgets_trinkets {
+                world.progress.trinkets.count = self.context.problem.trinkets;
+            }
             loaded.park_friends(world);
         }
         world
@@ -157,13 +165,17 @@ impl<'a> Worlds<'a> {
         self.memory.add(world.bytes() + 2 * size_of::<KnownWorld>());
         let place = (world.scene.stage, world.scene.has_prize_tile);
         let ground = self.grounds.get(place, || RoomTables {
-            terrain: self.context.tables.terrain(place.0, place.1),
+            terrain: self.context.tables.terrain(place.0, place.1, 0),
             slides: NO_ROWS.iter().map(|_| OnceLock::new()).collect(),
             seams: vec![OnceLock::new(); NO_ROWS.len() + 1],
         });
         // A script that has run a line was running a frame ago, when each way of holding the key was tried.
         let script = &world.progress.script;
-        let keeps = Keeps { aim: loaded.stage(place.0).has_carriers, held_flip: script.is_running && script.line > 0 };
+        let keeps = Keeps {
+            aim: loaded.stage(place.0).has_carriers,
+            held_flip: script.is_running && script.line > 0,
+            look: self.has_enemies,
+        };
         let is_calm = world.is_calm();
         let has_seams = is_calm && loaded.pending_in_the_room(&world) == Pending::Nothing;
         let ((onward, plans, shared_plans), world) = (Default::default(), world.into_owned());

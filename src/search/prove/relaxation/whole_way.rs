@@ -1,0 +1,352 @@
+//! A lower bound that adds up over a whole level: the earliest arrival at each door, with no enemies.
+//!
+//! Most rooms then stand still, and the [`ForwardPass`] searches each once. A room with many platforms has too many
+//! worlds for that. So once it has had its share of the work, its states go to the [flood](RoomFlood), which knows only
+//! where a platform might be. A tower is crossed at its camera's pace. Whoever leaves either comes back to the pass at
+//! the door, in every pose that they may have.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::forward::ForwardPass;
+use super::layer::{ClassRows, Group, WorldId, in_any_class};
+use super::pass::Pass;
+use super::step::Reached;
+use crate::base::geometry::{Rect, RoomPos};
+use crate::game::State;
+use crate::game::influence::{Influence, Pending};
+use crate::game::level::thing::Thing;
+use crate::game::story::screen::Fade;
+use crate::game::world::{EntityState, StageId, World};
+use crate::search::core::budget::{Lease, Stop};
+use crate::search::core::xset::{NO_ROWS, XSet, meets};
+use crate::search::rooms::flood::{Arrival, RoomFlood};
+use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing};
+use crate::search::rooms::moves::{DISTURBED, FREE, Phases, phase_of, poses};
+use crate::search::rooms::tower_flood::TowerFlood;
+
+const PHASES: Phases = Phases::with_gravity(true);
+
+/// The first frame on which any route can come into each room at each position.
+#[derive(Default)]
+pub(crate) struct EarliestEntries(FxHashMap<(StageId, i32), Vec<(u32, XSet)>>);
+
+impl EarliestEntries {
+    fn note(&mut self, frame: u32, stage: StageId, y: i32, positions: XSet) {
+        let known = self.0.entry((stage, y)).or_default();
+        let old = known.last().map_or(XSet::EMPTY, |(_, all)| *all);
+        known.extend((positions | old != old).then_some((frame, positions | old)));
+    }
+
+    pub fn of(&self, State { world, player }: &State) -> Option<u32> {
+        let known = self.0.get(&(world.scene.stage, player.at.y))?;
+        known.iter().find(|(_, all)| all.contains(player.at.x)).map(|(frame, _)| *frame)
+    }
+}
+
+/// A room as it is when it is entered, and the flood in it.
+struct FloodedRoom {
+    flood: RoomFlood,
+    ends: Vec<Rect>,
+    /// The positions, by phase and height, whose poses the pass has been given.
+    handed_back: FxHashMap<(usize, i32), XSet>,
+}
+
+fn is_among(area: Rect, y: i32, positions: XSet) -> bool {
+    (area.h >= EVERYWHERE.h || (area.y..area.bottom()).contains(&y)) && positions.meets(area.x..area.right())
+}
+
+/// Whether anything solid moves or gives way.
+fn has_platforms(world: &World) -> bool {
+    use EntityState::{CrumblingTile, DisappearingPlatform, Platform};
+    world.entities.iter().any(|it| matches!(it.state, Platform(_) | DisappearingPlatform(_) | CrumblingTile(_)))
+}
+
+pub(crate) struct WholeWay<'a> {
+    pass: &'a Pass<'a>,
+    /// How many groups a room may step before it is flooded.
+    share: usize,
+    /// How many each room has stepped, in worlds that the player has changed and in the others.
+    stepped: FxHashMap<(WorldId, bool), usize>,
+    /// The worlds that a room goes through by itself.
+    unchanged: FxHashSet<WorldId>,
+    /// By the world of a room that has just been entered. `None` if no flood holds for it.
+    rooms: FxHashMap<WorldId, Option<FloodedRoom>>,
+    /// The rooms that may have something new, in an order that does not depend on how worlds are numbered.
+    growing: Vec<WorldId>,
+    entered: FxHashMap<(WorldId, RoomPos), WorldId>,
+    /// By a tower's world and a height in it, the positions that a flood has started from.
+    tower_starts: FxHashMap<(WorldId, i32), XSet>,
+    /// Each with the tower's world, and its [`Self::ends`].
+    towers: Vec<(WorldId, TowerFlood, Vec<Rect>)>,
+    /// What goes back to the pass on the frame that is being searched.
+    poses: Vec<Reached>,
+    frame: u32,
+    /// The first frame on which a route may have gone where this search cannot follow.
+    escape: u32,
+    pub entries: EarliestEntries,
+    memory: Lease,
+}
+
+impl<'a> WholeWay<'a> {
+    pub fn new(pass: &'a Pass<'a>, share: usize) -> Self {
+        let (stepped, unchanged, rooms, growing, entered, tower_starts, towers, poses, entries) = Default::default();
+        let (frame, escape, memory) = (pass.first_frame, u32::MAX, pass.worlds.context.budget.lease());
+        Self {
+            pass,
+            share,
+            stepped,
+            unchanged,
+            rooms,
+            growing,
+            entered,
+            tower_starts,
+            towers,
+            poses,
+            frame,
+            escape,
+            entries,
+            memory,
+        }
+    }
+
+    /// Raises the lower bound frame by frame, up to the first arrival, and returns that bound.
+    pub async fn run(&mut self) -> Result<u32, Stop> {
+        let (pass, worlds) = (self.pass, self.pass.worlds);
+        let mut forward = ForwardPass::new(pass, worlds.context.budget.lease());
+        self.escape = forward.escape.unwrap_or(u32::MAX);
+        loop {
+            let is_spent = !forward.has_fresh() && self.growing.is_empty() && self.towers.is_empty();
+            let next = if is_spent { pass.deadline + 1 } else { self.frame + 1 };
+            let bound = forward.soonest.unwrap_or(next).min(self.escape);
+            worlds.context.raise_lower_bound(bound);
+            if is_spent || bound <= self.frame || bound == self.escape || bound > pass.deadline {
+                return Ok(bound);
+            }
+            worlds.context.budget.pause().await?;
+            forward.keep_fresh(|group, rows| !self.takes_over(group, rows));
+            self.frame += 1;
+            self.step_floods();
+            let left = forward.advance(pass, std::mem::take(&mut self.poses)).await?;
+            for (tower, positions) in left.escapes {
+                match tower.filter(|it| it.pose.player().reviving == 0 && phase_of(&it.pose.player(), false).is_some())
+                {
+                    Some(tower) => self.climb(tower.world, tower.pose.player().at.y, positions),
+                    None => self.give_up(),
+                }
+            }
+            for Reached { group, positions, .. } in left.entries.into_iter().filter(|it| it.group != Group::ARRIVED) {
+                self.unchanged.insert(group.world);
+                self.entries.note(self.frame, self.world(group.world).scene.stage, group.pose.player().at.y, positions);
+            }
+        }
+    }
+
+    /// Whether any room ran out of its share.
+    pub fn has_flooded(&self) -> bool {
+        self.stepped.keys().any(|&key| self.is_spent(key))
+    }
+
+    /// A player can change a room in far more ways than it has phases, and few of them help.
+    fn is_spent(&self, key @ (_, is_unchanged): (WorldId, bool)) -> bool {
+        self.stepped.get(&key).is_some_and(|&groups| groups > self.share * if is_unchanged { 8 } else { 1 })
+    }
+
+    pub fn has_met_a_tower(&self) -> bool {
+        !self.tower_starts.is_empty()
+    }
+
+    fn world(&self, id: WorldId) -> &'a World {
+        &self.pass.worlds.get(id).world
+    }
+
+    fn give_up(&mut self) {
+        self.escape = self.escape.min(self.frame);
+    }
+
+    /// Whether nothing is under way in a world but the room's own physics.
+    fn is_quiet(&self, id: WorldId) -> bool {
+        let world = self.world(id);
+        !world.progress.is_eventful
+            && world.scene.script.is_none()
+            && self.pass.worlds.context.loaded().pending(world) <= Pending::Glance
+    }
+
+    /// The world that comes of going from one into a room.
+    fn enter(&mut self, from: WorldId, room: RoomPos) -> WorldId {
+        let worlds = self.pass.worlds;
+        let enter =
+            || worlds.intern(&worlds.context.loaded().entering(&worlds.get(from).world, room), worlds.get(from).leg);
+        *self.entered.entry((from, room)).or_insert_with(enter)
+    }
+
+    /// Where a player may meet a place of the problem, or start something that a flood cannot follow.
+    fn ends(&self, id: WorldId, layout: &Layout) -> Vec<Rect> {
+        let (worlds, loaded) = (self.pass.worlds, self.pass.worlds.context.loaded());
+        let is_an_end = |(thing, area): &(&Thing, &Rect)| match loaded.influence(thing) {
+            Influence::Note | Influence::SavePoint => {
+                !(worlds.forgets_trinkets && matches!(thing, Thing::Trinket { .. }))
+            }
+            Influence::Warp(_) => !holds_a_warp(**area),
+            _ => false,
+        };
+        let things = loaded.room(layout.stage).things.iter().zip(&layout.things).filter(is_an_end);
+        // On 2.2 a box with no width can be touched.
+        let things = things.map(|(_, area)| area).chain(&layout.unbounded).map(|area| area.grown(1, 0));
+        let place = worlds.context.problem.end_of(worlds.get(id).leg).filter(|it| it.room == self.world(id).scene.room);
+        things.chain(place.map(|place| place.area.unwrap_or(EVERYWHERE))).collect()
+    }
+
+    fn room(&mut self, id: WorldId) -> Option<&mut FloodedRoom> {
+        if !self.rooms.contains_key(&id) {
+            let (tables, world) = (&self.pass.worlds.context.tables, self.world(id));
+            let layout =
+                self.is_quiet(id).then(|| Layout::new(tables, world.scene.room, &world.progress, Scripts::Nothing));
+            let room = layout.filter(|layout| layout.stage == world.scene.stage && layout.fits(world)).map(|layout| {
+                self.memory.add((2 * PHASES.0 + 10) * size_of_val(&NO_ROWS));
+                let (ends, handed_back) = (self.ends(id, &layout), FxHashMap::default());
+                FloodedRoom { flood: RoomFlood::new(Arc::new(layout), PHASES, false), ends, handed_back }
+            });
+            self.rooms.insert(id, room);
+        }
+        self.rooms.get_mut(&id)?.as_mut()
+    }
+
+    fn flood(&mut self, id: WorldId, arrival: Arrival) {
+        if let Some(room) = self.room(id).filter(|_| !arrival.positions.is_empty()) {
+            room.flood.arrive(arrival);
+            self.growing.extend((!self.growing.contains(&id)).then_some(id));
+        }
+    }
+
+    /// Counts a group against its room's share, and floods from it if that is spent. Says whether it did.
+    fn takes_over(&mut self, group: Group, rows: &ClassRows) -> bool {
+        let (worlds, world, player) = (self.pass.worlds, self.world(group.world), group.pose.player());
+        let is_unchanged = self.unchanged.contains(&group.world);
+        self.unchanged.extend(is_unchanged.then(|| worlds.onward(worlds.get(group.world))).flatten().map(|it| it.next));
+        if !has_platforms(world) || !self.is_quiet(group.world) || player.reviving > 0 {
+            return false;
+        }
+        let id = self.enter(group.world, world.scene.room);
+        *self.stepped.entry((id, is_unchanged)).or_default() += 1;
+        let is_disturbed = worlds.context.loaded().pending(world) == Pending::Glance;
+        let Some(phase) = phase_of(&player, is_disturbed).filter(|_| self.is_spent((id, is_unchanged))) else {
+            return false;
+        };
+        let is_alike = self.world(id).progress == world.progress;
+        let fits =
+            |room: &mut FloodedRoom| room.flood.layout.stage == world.scene.stage && room.flood.layout.fits(world);
+        let takes_over = is_alike && self.room(id).is_some_and(fits);
+        if takes_over {
+            self.flood(id, Arrival::of(world.scene.room, &player, phase, in_any_class(rows)));
+        }
+        takes_over
+    }
+
+    fn step_floods(&mut self) {
+        let context = self.pass.worlds.context;
+        let (level, mut moves, mut places) = (&*context.loaded().level, Vec::new(), Vec::new());
+        for id in std::mem::take(&mut self.growing) {
+            let at = self.world(id).scene.room;
+            let Some(FloodedRoom { flood, ends, .. }) = self.room(id) else { continue };
+            let has_grown = flood.step(level, at, |arrival| moves.push((id, arrival)));
+            let tokens = flood.layout.tokens.iter().filter(|(area, _)| meets(&flood.visited, *area));
+            places.extend(tokens.filter_map(|(_, to)| landing(*to)).map(|(room, area)| (id, room, area)));
+            if ends.iter().any(|area| meets(&flood.visited, *area)) {
+                self.give_up();
+            }
+            self.growing.extend(has_grown.then_some(id));
+            context.budget.count(PHASES.0 * 50, 0);
+        }
+        let mut leaving = Vec::new();
+        self.towers.retain_mut(|(id, flood, _)| flood.step(&context.tables, |arrival| leaving.push((*id, arrival))));
+        context.budget.count(self.towers.len() * PHASES.0 * 50, 0);
+        if self.towers.iter().any(|(_, flood, ends)| ends.iter().any(|area| flood.meets(*area))) {
+            self.give_up();
+        }
+        leaving.into_iter().for_each(|(id, arrival)| self.arrive(id, arrival));
+        for (mut id, arrival) in moves {
+            // At a corner the player passes through the room above or below.
+            let at = self.world(id).scene.room;
+            if at.x != arrival.room.x && at.y != arrival.room.y {
+                id = self.enter(id, RoomPos::new(at.x, arrival.room.y));
+                self.world(id).scene.camera.is_in_tower.then(|| self.give_up());
+            }
+            self.arrive(id, arrival);
+        }
+        for (id, room, area) in places {
+            Arrival::all_over(room, area.intersection(COVERED), PHASES.freest(), true)
+                .for_each(|it| self.arrive(id, it));
+        }
+    }
+
+    /// Brings players from a flood or a tower into a room.
+    fn arrive(&mut self, from: WorldId, arrival @ Arrival { phase, y, positions, .. }: Arrival) {
+        let (worlds, id) = (self.pass.worlds, self.enter(from, arrival.room));
+        let (world, problem) = (self.world(id), &worlds.context.problem);
+        let is_a_place = problem.end_of(worlds.get(id).leg).is_some_and(|place| place.room == world.scene.room);
+        if !problem.allows_room(world.scene.room) {
+            return;
+        } else if worlds.context.loaded().dead_end(world).is_some() {
+            return if is_a_place {
+                self.give_up()
+            };
+        } else if !(COVERED.y..COVERED.bottom()).contains(&y) || (world.scene.camera.is_in_tower && phase > DISTURBED) {
+            return self.give_up();
+        } else if world.scene.camera.is_in_tower {
+            return self.climb(id, y + i32::from(world.scene.camera.y), positions);
+        }
+        self.entries.note(self.frame, world.scene.stage, y, positions);
+        // A line that runs across the door keeps its cooldown, which the flood does not know.
+        let lines = |world: &'a World| {
+            world.entities.iter().filter(|it| matches!(it.state, EntityState::HorizontalLine { .. })).map(|it| it.at.y)
+        };
+        let shares_a_line = lines(world).any(|y| lines(self.world(from)).any(|other| other == y));
+        // Beside platforms it would take too long to step all the poses of one who may go any way.
+        let is_known = !shares_a_line && !self.is_spent((id, true)) && !(has_platforms(world) && phase >= FREE);
+        self.unchanged.insert(id);
+        let Some(room) = self.room(id).filter(|room| !room.ends.iter().any(|area| is_among(*area, y, positions)))
+        else {
+            return self.give_up();
+        };
+        // A carrier reads where the last move aimed, which the flood does not know either.
+        let is_known = is_known && !poses(phase).is_empty();
+        let plain = if is_known { positions & !room.flood.layout.may_carry(y) } else { XSet::EMPTY };
+        let handed_back = room.handed_back.entry((phase, y)).or_default();
+        let new = plain & !std::mem::replace(handed_back, *handed_back | plain);
+        for mut player in poses(phase).iter().copied().filter(|_| !new.is_empty()) {
+            (player.at.y, player.aim_y) = (y, y);
+            let group = worlds.group(id, &player);
+            self.poses.push(Reached { group, class: 0, positions: new, is_disturbed: false, has_entered: false });
+        }
+        self.flood(id, Arrival { positions: positions & !plain, ..arrival });
+    }
+
+    /// Brings players at a height of a tower into it.
+    fn climb(&mut self, id: WorldId, y: i32, positions: XSet) {
+        let (context, world @ World { scene, .. }) = (self.pass.worlds.context, self.world(id));
+        self.entries.note(self.frame, scene.stage, y, positions);
+        if (positions & !self.tower_starts.get(&(id, y)).copied().unwrap_or_default()).is_empty() {
+            return;
+        }
+        let layout = Layout::of_tower(&context.tables, scene.stage, 0);
+        let is_plain = layout.tokens.is_empty() && layout.pushes.is_empty() && layout.carries.is_empty();
+        let is_on_screen = (COVERED.y..COVERED.bottom()).contains(&(y - i32::from(scene.camera.y)));
+        let ends = self.ends(id, &layout);
+        let can_follow = is_plain
+            && is_on_screen
+            && world.is_only_scrolling()
+            && world.progress.cutscene.fade == Fade::Clear
+            && !ends.iter().any(|area| is_among(*area, y, positions));
+        let Some(tower) = context.loaded().room(scene.stage).tower.filter(|_| can_follow) else {
+            return self.give_up();
+        };
+        let mut flood = TowerFlood::new(&context.tables, scene.stage, tower, scene.camera);
+        flood
+            .start(y, positions)
+            .into_iter()
+            .for_each(|(y, all)| *self.tower_starts.entry((id, y)).or_default() |= all);
+        self.towers.push((id, flood, ends));
+    }
+}
