@@ -253,7 +253,7 @@ impl<'a> Prover<'a> {
             let covered = nearest.saturating_sub(deadline - forward.frame).max(1);
             let likely =
                 (u64::from(forward.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
-            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(24));
+            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(24).max(deadline / 16));
             if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
                 (slack, nearest) = (8, self.bound_by_distance().await?);
             }
