@@ -132,15 +132,6 @@ async fn prove(
         let keep = |bound, entries| *lock(&kept) = Some((bound, entries));
         return if prover.bound_the_whole_way(FIRST_SHARE, keep).await? { prover.run().await } else { Ok(()) };
     }
-    // The best route with no death is far easier to find, and is then the one for a death warp to beat.
-    if context.problem.allows_deaths {
-        if storyless.is_some() {
-            Prover::new(&context).bound_by_distance().await?;
-        }
-        let narrowest = storyless.as_ref().unwrap_or(&context);
-        Prover::new(narrowest).bound_by_relaxation().await?;
-        Prover::new(&Arc::new(narrowest.without_deaths())).run().await?;
-    }
     if let Some(storyless) = storyless {
         Prover::new(&storyless).run().await?;
         let bound = storyless.lower_bound();
@@ -175,8 +166,8 @@ pub(crate) struct Search {
     /// The opening inputs, as far as they were played, and what became of them.
     opening: (Vec<Keys>, Status),
     max_frames: u32,
-    /// The prover and the optimiser.
-    parts: [Part; 2],
+    /// The prover, the optimiser, and a prover for the best route with no death.
+    parts: [Part; 3],
     work_past_the_proof: u64,
     ran_out_of_memory: bool,
     /// A time trial's bound with no enemies, and the doors on its way, once they are known.
@@ -218,9 +209,14 @@ impl Search {
             }
         };
         let plan = async move { optimise::plan(&for_planner, fixed_ending).await };
+        // The best route with no death is far easier to find, and is then the one for a death warp to beat.
+        let wants_one = context.problem.allows_deaths && fixed_ending == 0 && !context.is_a_whole_trial();
+        let alive = wants_one.then(|| Arc::new(storyless.as_ref().unwrap_or(&context).without_deaths()));
+        let alive = alive.map(|alive| Box::pin(async move { Prover::new(&alive).run().await }) as Task);
         let parts = [
             Part::new(prove, if context.is_a_whole_trial() { FIRST_ROUTES } else { 0 }),
             Part::new(plan, if is_long { 0 } else { HEAD_START }),
+            Part { task: alive, scaled_work: 0 },
         ];
         let story_work = STORY_WORK[usize::from(tables.loaded.level.has_story)];
         let (opening, (settles_for_no_storyless_route, ran_out_of_memory)) = ((opening, status), Default::default());
@@ -300,10 +296,14 @@ impl Search {
                 [1, 2]
             } else if is_long {
                 [12, 1]
+            } else if context.problem.allows_deaths {
+                // There are two provers, and a death warp is hard to find.
+                [2, 1]
             } else {
                 [1, if context.best().is_some() { 4 } else { 1 }]
             };
-            let running = self.parts.iter_mut().zip(weights).filter(|(part, _)| part.task.is_some());
+            let running =
+                self.parts.iter_mut().zip(weights.into_iter().cycle()).filter(|(part, _)| part.task.is_some());
             let Some((part, weight)) = running.min_by_key(|(part, _)| part.scaled_work) else { break };
             let (before, mut poll) = (context.budget.work(), std::task::Context::from_waker(Waker::noop()));
             context.budget.allow(TURN);
@@ -321,7 +321,7 @@ impl Search {
                 && self.parts[1].task.is_some()
                 && context.budget.spare_bytes() < context.budget.statistics().peak_bytes / 2
             {
-                self.parts[0].task = None;
+                (self.parts[0].task, self.parts[2].task) = (None, None);
             }
         }
         self.is_over()

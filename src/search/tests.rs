@@ -164,7 +164,7 @@ fn a_script_that_only_plays_music_is_no_wall() {
 fn the_relaxed_search_counts_the_frames_that_a_cutscene_takes() {
     let [(tables, start), (free_tables, free_start)] = ["event \"box 7\" at 100,160 8x40", ""].map(scripted);
     let context = context(&tables, &start, beyond(200));
-    to_the_end(Prover::new(&context).bound_by_relaxation());
+    to_the_end(Prover::new(&context).find_soonest());
     let (free, best) = (solve(&free_tables, &free_start, &beyond(200)), solve(&tables, &start, &beyond(200)));
     assert!((free.lower_bound + 1..=best.lower_bound).contains(&context.lower_bound()), "{}", context.lower_bound());
 }
@@ -235,6 +235,32 @@ fn a_token_that_is_touched_while_dying_acts_after_the_respawn() {
 }
 
 #[test]
+fn the_prover_alone_finds_and_proves_a_death_warp() {
+    let (tables, start) = corridor("checkpoint at 200,160 ceiling");
+    let (via, back) = (vec![area(Rect::new(290, 0, 9, 240))], Goal::At(area(Rect::new(0, 0, 30, 240))));
+    let context = context(&tables, &start, Problem { via, allows_deaths: true, ..Problem::new(back) });
+    to_the_end(Prover::new(&context).run());
+    // The way out takes 47 frames. The start is the respawn, for one who keeps clear of the checkpoint.
+    assert_eq!((context.best().map(|route| route.len()), context.lower_bound()), (Some(47 + 30), 47 + 30));
+}
+
+#[test]
+fn the_distance_stops_at_a_barrier_and_at_a_wall_that_no_platform_comes_near() {
+    let platforms = "platform at 100,120 move down speed 3 bounds 100,100,132,150\n".repeat(3);
+    let cases = [("barrier at 0,0 8x240", Rect::new(-14, 0, 6, 240)), (&platforms, Rect::new(0, 215, 320, 20))];
+    for (things, goal) in cases {
+        let walls = [(Rect::new(0, 0, 40, 1), '#'), (Rect::new(0, 25, 40, 1), '#'), (Rect::new(39, 0, 1, 30), '#')];
+        let side = things.starts_with("platform").then_some((Rect::new(0, 0, 1, 30), '#'));
+        let loaded = load_on(&SHEET, level(&room_text(&[&walls[..], side.as_slice()].concat(), things)), "2.4");
+        let start = loaded.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
+        let problem = Problem { within: vec![RoomPos::default()], ..Problem::new(Goal::At(area(goal))) };
+        let context = context(&Tables::new(Arc::new(loaded)), &start, problem);
+        to_the_end(Prover::new(&context).bound_by_distance());
+        assert!(context.is_proved(), "{things}: {}", context.lower_bound());
+    }
+}
+
+#[test]
 fn the_planner_alone_finds_a_death_warp() {
     let (tables, start) = corridor("checkpoint at 60,184 floor\ncheckpoint at 200,160 ceiling");
     let there_and_back = Problem {
@@ -244,7 +270,7 @@ fn the_planner_alone_finds_a_death_warp() {
     let plan = |allows_deaths| {
         let problem = Problem { allows_deaths, ..there_and_back.clone() };
         let mut search = Search::new(&tables, start.clone(), problem, Options::default());
-        search.parts[0].task = None;
+        (search.parts[0].task, search.parts[2].task) = (None, None);
         search.finish(2_000_000).route.unwrap()
     };
     let (walk, warp) = (plan(false), plan(true));
@@ -259,7 +285,7 @@ fn the_planner_alone_dies_as_a_cutscene_takes_the_player_away() {
     let finds_a_route = |without| {
         let problem = Problem { allows_deaths: true, without, ..beyond(280) };
         let mut search = Search::new(&tables, start.clone(), problem, Options::default());
-        search.parts[0].task = None;
+        (search.parts[0].task, search.parts[2].task) = (None, None);
         search.finish(200_000).route.is_some()
     };
     assert!(finds_a_route(Vec::new()) && !finds_a_route(vec![Trick::CutsceneSuicide]));

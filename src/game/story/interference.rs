@@ -46,6 +46,7 @@ impl Interference {
         const DISTURBING: Effects = Effects::TURNS
             .union(Effects::ADDS_FRIENDS)
             .union(Effects::REMOVES_LINES_OR_TOKENS)
+            .union(Effects::SETS_RESPAWN)
             .union(Effects::CHANGES_ROOM)
             .union(Effects::MOVES_PLAYER);
         match effects {

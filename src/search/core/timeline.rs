@@ -50,7 +50,8 @@ impl Timeline {
         (loaded.pending(world) == Pending::Nothing).then_some(())?;
         let end = problem.end_of(leg).filter(|end| end.room == world.scene.room);
         let prize = end.and_then(|end| end.touching);
-        let (mut timeline, at_contact, next) = Self::new(loaded, world, |thing| acts(loaded, thing, prize))?;
+        let (mut timeline, at_contact, next) =
+            Self::new(loaded, world, |thing| acts(loaded, thing, prize, problem.allows_deaths))?;
         // A place on the way changes the leg, and one to avoid ends the route. The goal's own area is read off the rows.
         let places = problem.avoid.iter().copied().chain(end.filter(|_| leg < problem.last_leg()));
         timeline
@@ -165,12 +166,11 @@ impl<'a> OpenSpace<'a> {
 }
 
 /// Whether a thing can change a relaxed route that is on its way to touch `prize`.
-fn acts(loaded: &LoadedLevel, thing: &Thing, prize: Option<Item>) -> bool {
+fn acts(loaded: &LoadedLevel, thing: &Thing, prize: Option<Item>, may_die: bool) -> bool {
     match loaded.influence(thing) {
         Influence::Nothing => prize == Some(Item::Trinket) && matches!(thing, Thing::Trinket { .. }),
         Influence::Harm => false,
-        // No relaxed route dies, so none needs a checkpoint.
-        Influence::Checkpoint(_) => prize == Some(Item::Checkpoint),
+        Influence::Checkpoint(_) => may_die || prize == Some(Item::Checkpoint),
         Influence::Wrap => loaded.physics.has(Switch::LegacyWarpLines),
         Influence::Wall
         | Influence::Obstacle

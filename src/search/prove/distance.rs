@@ -79,8 +79,8 @@ pub(crate) struct Distance {
     doorway: Box<Rows>,
     /// Every distance up to this is known.
     horizon: u32,
-    /// For each leg, the least that a route still needs after a respawn.
-    after_respawn: Vec<u32>,
+    /// For each leg, the least that a route still needs after a respawn, once the flood has come to one.
+    after_respawn: Vec<Option<u32>>,
     memory: Lease,
 }
 
@@ -142,7 +142,7 @@ impl Distance {
         let towers = all.iter().filter(|_| may_climb).filter_map(tower_bound).collect();
         let phases = if has_gravity { Phases::with_gravity(!token_sources.is_empty()) } else { Phases::ONE };
         let (floods, holds_for, after_respawn) =
-            (FxHashMap::default(), Cache::default(), vec![0; problem.via.len() + 1]);
+            (FxHashMap::default(), Cache::default(), vec![None; problem.via.len() + 1]);
         let mut distance = Self {
             context: context.clone(),
             kind,
@@ -233,8 +233,10 @@ impl Distance {
         tower_bound.ways_on(world.scene.camera.y.into()).map(|(outlet, frames)| frames + beyond(outlet)).min()
     }
 
-    /// Whoever is at the end of a leg is as near the goal as they would be on the next.
-    fn pass_places(&mut self) {
+    /// Whoever is at the end of a leg is as near the goal as they would be on the next. Returns whether a death will lead
+    /// to the goal past the horizon.
+    fn pass_places(&mut self) -> bool {
+        let mut is_waiting = false;
         for leg in (self.context.start.leg..=self.context.problem.last_leg()).rev() {
             if let Some(Waypoint { room, area, touching: None }) = self.context.problem.end_of(leg) {
                 let (area, mut found) = (rows_of([area.unwrap_or(EVERYWHERE)]), vec![None; self.phases.0]);
@@ -243,7 +245,22 @@ impl Distance {
                 }
                 self.reach(leg, room, &found);
             }
+            is_waiting |= self.context.problem.allows_deaths && self.allow_for_a_death(leg);
         }
+        is_waiting
+    }
+
+    /// A death takes a player from anywhere to the nearest respawn. Returns whether that ends past the horizon.
+    fn allow_for_a_death(&mut self, leg: Leg) -> bool {
+        let nearest = || Some(self.nearest_respawn(leg)).filter(|&frames| frames <= self.horizon);
+        self.after_respawn[usize::from(leg)] = self.after_respawn[usize::from(leg)].or_else(nearest);
+        let by_dying = self.after_respawn[usize::from(leg)].map(|frames| frames + u32::from(DEATH_FRAMES));
+        if by_dying == Some(self.horizon) {
+            let (rooms, everywhere): (Vec<_>, _) =
+                (self.layouts.keys().copied().collect(), vec![Some(Box::new(ALL_ROWS))]);
+            rooms.into_iter().for_each(|room| self.reach(leg, room, &everywhere));
+        }
+        by_dying > Some(self.horizon)
     }
 
     /// Marks a room, and all that lead into its fresh positions.
@@ -297,15 +314,12 @@ impl Distance {
             self.horizon += 1;
             self.floods.values_mut().for_each(|flood| flood.front.fresh.fill(None));
             active.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
-            self.pass_places();
-            let is_waiting = self.open_towers();
+            let is_waiting = self.pass_places() | self.open_towers();
             if self.active.is_empty() && !is_waiting {
                 // Nothing is left to reach, so whatever has not been never will be.
                 self.horizon = NEVER;
             }
         }
-        let after_respawn = |leg| if context.problem.allows_deaths { self.nearest_respawn(leg) } else { NEVER };
-        self.after_respawn = (0..=context.problem.last_leg()).map(after_respawn).collect();
         Ok(())
     }
 
@@ -366,7 +380,8 @@ impl Distance {
 
     fn in_room(&self, leg: Leg, room: RoomPos) -> View<'_> {
         let frames = self.floods.get(&(leg, room)).map_or(&[][..], |flood| &flood.frames);
-        let after_respawn = self.after_respawn[usize::from(leg)..].iter().copied().min().unwrap_or(0);
+        let unknown = if self.context.problem.allows_deaths { self.horizon + 1 } else { NEVER };
+        let after_respawn = self.after_respawn[usize::from(leg)].unwrap_or(unknown);
         View {
             frames,
             phases: self.phases,
@@ -396,17 +411,6 @@ impl Distance {
         let lit = self.layouts.iter().flat_map(|(room, layout)| layout.respawns.iter().map(|area| from(*room, *area)));
         // A checkpoint outside these rooms, or one that a script sets, is at least as far as the way to it.
         lit.fold(from(first.room, Rect::sized(first.at, 1, 1)), u32::min)
-    }
-
-    /// The fewest frames in which any route with a death in it can end.
-    pub fn with_a_death(&self) -> u32 {
-        // A level can end on the frame of a death, or by a script that runs during one.
-        if self.context.problem.allows_deaths && self.context.problem.goal == Goal::Finish {
-            return 1;
-        }
-        let is_bounded = self.layouts.values().all(|layout| layout.unbounded.is_empty());
-        let after_respawn = self.after_respawn.iter().skip(self.context.start.leg.into()).copied().min().unwrap_or(0);
-        u32::from(DEATH_FRAMES) + if is_bounded || !self.context.problem.allows_deaths { after_respawn } else { 0 }
     }
 
     /// Whether rooms are built for this world's progress as they are for the flood.

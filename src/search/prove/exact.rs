@@ -10,7 +10,7 @@ use super::distance::Distance;
 use super::lookup::View;
 use super::relaxation::corridor::Corridor;
 use super::relaxation::worlds::Worlds;
-use crate::game::player::Player;
+use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::world::World;
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
@@ -37,8 +37,13 @@ impl<'a> Heuristic for Exact<'a> {
     fn rate(&self, (distances, world): &Self::View, frame: u32, player: &Player, _: u32) -> Option<u32> {
         let frames_left = distances.at_least(player).max(1);
         let is_admitted = |(corridor, worlds): (&Corridor, &Worlds)| {
+            let admits =
+                |player: &Player| corridor.admits(frame, world.map(|world| worlds.group(world, player)), player);
+            // To the relaxed search, one who is about to press the suicide key has died already.
+            let may_die = self.context.problem.allows_deaths && !player.is_dead();
             frame < corridor.first_frame
-                || corridor.admits(frame, world.map(|world| worlds.group(world, player)), player)
+                || admits(player)
+                || (may_die && admits(&Player { dying: DEATH_FRAMES, ..*player }))
         };
         (frame + frames_left <= self.deadline && self.corridor.is_none_or(is_admitted)).then_some(frames_left)
     }

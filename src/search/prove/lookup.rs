@@ -85,11 +85,14 @@ impl View<'_> {
         }
     }
 
-    /// The part of `positions` from which a player who is otherwise like this one may be within `frames` of the goal,
-    /// with no death.
+    /// The part of `positions` from which a player who is otherwise like this one may be within `frames` of the goal.
     #[inline]
     pub fn within(&self, positions: XSet, player: &Player, frames: u32) -> XSet {
-        let (y, phase) = (player.at.y, self.phase(player));
+        if player.is_dead() || player.reviving == REVIVAL_FRAMES {
+            return if self.at_least(player) <= frames { positions } else { XSet::EMPTY };
+        }
+        let (y, phase) =
+            (player.at.y, self.phase(player).filter(|_| frames < u32::from(DEATH_FRAMES) + self.after_respawn));
         let Some(phase) = phase.filter(|_| frames < self.unreached && (COVERED.y..COVERED.bottom()).contains(&y))
         else {
             return positions;

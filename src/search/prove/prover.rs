@@ -168,7 +168,6 @@ impl<'a> Prover<'a> {
         mut share: usize,
         found: impl Fn(u32, EarliestEntries),
     ) -> Result<bool, Stop> {
-        self.distance.extend(0).await?;
         let (context, worlds) = (self.context, Worlds::without_enemies(self.context));
         while !context.is_proved() {
             let par = context.start.state.world.frames_until_par().map_or(u32::MAX, |par| par.saturating_sub(1));
@@ -187,12 +186,6 @@ impl<'a> Prover<'a> {
             share = GROWTH * share.max(1);
         }
         Ok(true)
-    }
-
-    /// Raises the bound as far as it goes with no exact search.
-    pub async fn bound_by_relaxation(mut self) -> Result<(), Stop> {
-        self.bound_by_distance().await?;
-        self.find_soonest().await
     }
 
     pub async fn run(mut self) -> Result<(), Stop> {
@@ -228,21 +221,20 @@ impl<'a> Prover<'a> {
     }
 
     /// Raises the bound to the earliest relaxed arrival.
-    async fn find_soonest(&mut self) -> Result<(), Stop> {
+    pub async fn find_soonest(&mut self) -> Result<(), Stop> {
         let (context, mut slack, mut nearest) = (self.context, 8, self.context.lower_bound());
         while !context.is_proved() {
             // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
             let near = context.lower_bound() + slack;
-            let wanted = if context.upper_bound() <= near + 2 * slack { context.upper_bound() } else { near };
-            self.look_ahead(wanted).await?;
-            let deadline = wanted.min(self.distance.with_a_death() - 1);
+            let deadline = if context.upper_bound() <= near + 2 * slack { context.upper_bound() } else { near };
+            self.look_ahead(deadline).await?;
             let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
                 break;
             };
             let mut forward = ForwardPass::new(&pass, context.budget.lease());
             match forward.earliest(&pass).await? {
-                Arrival::Never if !context.problem.allows_deaths => context.raise_lower_bound(u32::MAX),
-                Arrival::TooLate | Arrival::Never => context.raise_lower_bound(deadline + 1),
+                Arrival::Never => context.raise_lower_bound(u32::MAX),
+                Arrival::TooLate => context.raise_lower_bound(deadline + 1),
                 Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
                     context.raise_lower_bound(frame);
                     self.forward = Some(forward);
@@ -253,7 +245,8 @@ impl<'a> Prover<'a> {
             let covered = nearest.saturating_sub(deadline - forward.frame).max(1);
             let likely =
                 (u64::from(forward.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
-            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(24).max(deadline / 16));
+            let least = (deadline / 16).max(deadline.saturating_sub(nearest) / 2).max(24);
+            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(least));
             if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
                 (slack, nearest) = (8, self.bound_by_distance().await?);
             }
@@ -261,13 +254,11 @@ impl<'a> Prover<'a> {
         Ok(())
     }
 
-    /// A relaxed search, where one is sound: it knows nothing of deaths, and its finer levels nothing of lost control.
+    /// A relaxed search, where one is sound: its finer levels know nothing of lost control.
     fn pass(&self, detail: Detail, deadline: u32) -> Option<Pass<'_>> {
         let player = &self.context.start.state.player;
-        let is_sound = !player.is_dead()
-            && deadline > self.first_frame
+        let is_sound = deadline > self.first_frame
             && self.context.start.state.world.frames_until_par().is_none_or(|par| deadline < par)
-            && deadline < self.distance.with_a_death()
             && (detail == Detail::Position || (deadline <= LONGEST_ROUTE && player.has_control()));
         is_sound.then_some(Pass {
             worlds: &self.worlds,

@@ -232,7 +232,7 @@ proptest! {
         let (tables, start) = play(&world);
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });
         let (worlds, mut checked) = (Worlds::new(&context), 0);
-        for route in Arrivals::new(&tables.loaded, &start, 36, false).routes(24) {
+        for route in Arrivals::new(&tables.loaded, &start, if allows_deaths { 50 } else { 36 }, allows_deaths).routes(24) {
             checked += usize::from(check_the_relaxation(&tables.loaded, &worlds, &route)? > 1);
         }
         tally(&CASES, checked, "routes under the relaxation")?;

@@ -10,12 +10,13 @@ use crate::game::influence::Pending;
 use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
-use crate::game::player::Player;
+use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::testing::Arena;
 use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
 use crate::search::core::xset::{XSet, row_at};
+use crate::search::prove::relaxation::layer::DEAD_X;
 use crate::search::prove::relaxation::sideways::{Automaton, Detail};
 use crate::search::prove::relaxation::step::{Reached, Stepper};
 use crate::search::prove::relaxation::worlds::Worlds;
@@ -23,16 +24,20 @@ use crate::search::rooms::layout::{Layout, Scripts};
 use crate::search::rooms::moves::{DISTURBED, FREE, Phases, Wavefront, poses, rows_by_phase};
 use crate::search::tests::context;
 
+fn position(state: &State) -> XSet {
+    XSet::only(if state.player.is_dead() { DEAD_X } else { state.player.at.x })
+}
+
 fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
     let group = worlds.group(worlds.intern(&state.world, 0), &state.player);
-    let (class, positions) = (Automaton::at(detail).of(&state.player)?, XSet::only(state.player.at.x));
+    let (class, positions) = (Automaton::at(detail).of(&state.player)?, position(state));
     Some(Reached { group, class, positions, is_disturbed: false, has_entered: false })
 }
 
 /// What comes of `from` at the place of `to`. `None` if the step leaves the tables, which voids a pass.
 fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Option<Vec<Reached>>, TestCaseError> {
     let (mut stepper, mut all) = (Stepper::new(worlds, detail), Vec::new());
-    let (rows, positions) = ([(from.class, from.positions)], XSet::only(to.player.at.x));
+    let (rows, positions) = ([(from.class, from.positions)], position(to));
     let wanted = |group: &_| if worlds.is_level_with(group, to) { positions } else { XSet::EMPTY };
     stepper.forwards(from.group, &rows, wanted, |reached| all.push(reached));
     for reached in &mut all {
@@ -59,6 +64,10 @@ pub(super) fn check_the_relaxation(
             && !loaded.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER)
         {
             return Ok(frame - 1);
+        }
+        // A suicide is a death on the frame before.
+        if route.keys[frame - 1].has(Keys::KILL) && to.player.dying == DEATH_FRAMES - 1 && !from.player.is_dead() {
+            coarse = coarse.iter().filter_map(|it| worlds.suicide(it.group)).map(Reached::dead).collect();
         }
         for before in std::mem::take(&mut coarse) {
             let Some(mut reached) = step(worlds, Detail::Position, before, to)? else { return Ok(frame - 1) };

@@ -2,7 +2,7 @@
 
 use super::backward::BackwardPass;
 use super::forward::ForwardPass;
-use super::layer::{Group, Layer, in_any_class, positions};
+use super::layer::{DEAD_X, Group, Layer, in_any_class, positions};
 use super::sideways::{Automaton, Detail};
 use crate::game::player::Player;
 use crate::search::core::budget::Lease;
@@ -64,11 +64,12 @@ impl<'a> Corridor<'a> {
     #[inline]
     pub fn admits(&self, frame: u32, group: Option<Group>, player: &Player) -> bool {
         let Some(group) = group else { return !self.is_whole() };
+        let x = if player.is_dead() { DEAD_X } else { player.at.x };
         let class = match self.states {
-            States::Partial(_, reach) if !reach.by(frame, &group).contains(player.at.x) => return true,
+            States::Partial(_, reach) if !reach.by(frame, &group).contains(x) => return true,
             States::Coarse(_) | States::Partial(..) => None,
             States::Fine { detail, .. } => Automaton::at(detail).of(player),
         };
-        self.positions(frame, &group, class).contains(player.at.x)
+        self.positions(frame, &group, class).contains(x)
     }
 }

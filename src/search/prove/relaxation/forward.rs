@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::history::History;
 use super::layer::{ClassRows, Group, SHARDS, WorldId, in_any_class};
 use super::pass::{Arrival, BATCH, CHUNK, Pass};
-use super::sideways::COARSEST_CLASSES;
+use super::sideways::{AT_REST, COARSEST_CLASSES};
 use super::step::{Reached, Stepper};
 use crate::base::limits;
 use crate::base::parallel;
@@ -158,7 +158,8 @@ impl ForwardPass {
     #[inline]
     pub(super) fn by(&self, frame: u32, group: &Group) -> XSet {
         let shard = &self.shards[group.shard()];
-        shard.numbers.get(group).map_or(XSet::EMPTY, |&number| shard.nodes[number as usize].reached.by(frame, 0))
+        let class = if group.pose.player().is_dead() { AT_REST } else { 0 };
+        shard.numbers.get(group).map_or(XSet::EMPTY, |&number| shard.nodes[number as usize].reached.by(frame, class))
     }
 
     pub(super) fn goals(&self) -> impl Iterator<Item = Group> + '_ {

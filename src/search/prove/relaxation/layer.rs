@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::base::geometry::Point;
 use crate::game::body::{Body, GRAVITY, Grace};
 use crate::game::level::start::Facing;
-use crate::game::player::Player;
+use crate::game::player::{Player, REVIVAL_FRAMES};
 use crate::search::core::xset::XSet;
 
 pub(super) const SHARDS: usize = 8;
@@ -26,7 +26,10 @@ pub(super) struct Keeps {
     pub look: bool,
 }
 
-/// What a group knows of a living player.
+/// Where rows hold a dead player, whose position no later frame reads.
+pub(crate) const DEAD_X: i32 = 0;
+
+/// What a group knows of a player.
 #[bitfield(u64)]
 #[derive(PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[rustfmt::skip]
@@ -41,26 +44,34 @@ pub(super) struct Pose {
     holds_flip: bool,
     #[bits(3)] flip_buffer: u8,
     is_sad: bool,
-    #[bits(4)] reviving: u8,
-    #[bits(3)] __: u8,
+    is_dead: bool,
+    /// The frames left of the death, or else of the revival.
+    #[bits(5)] countdown: u8,
+    __: bool,
 }
 
 impl Pose {
     #[inline]
     pub fn of(player: &Player, keeps: Keeps) -> Self {
-        let Player { body, footing, holds_flip, flip_buffer, is_sad, reviving, .. } = *player;
-        Self::new()
+        let Player { body, footing, holds_flip, flip_buffer, is_sad, dying, reviving, .. } = *player;
+        let always = Self::new()
+            .with_holds_flip(keeps.held_flip && holds_flip)
+            .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
+            .with_is_sad(keeps.look && is_sad);
+        if player.is_dead() {
+            return always.with_is_dead(true).with_countdown(dying);
+        }
+        // A respawn keeps the footing of the place of death, which is forgotten.
+        let grace = |grace: Grace| if reviving == REVIVAL_FRAMES { 0 } else { grace.floor << 2 | grace.ceiling };
+        always
             .with_y(body.at.y as i16)
             .with_aim_y(if keeps.aim { body.aim_y } else { body.at.y } as i16)
             .with_vy_quarters((body.vy * 4.0) as i16 as i8)
             .with_pulls(body.pull / GRAVITY)
             .with_flipped(body.flipped)
-            .with_footing(footing.floor << 2 | footing.ceiling)
-            .with_stance(if keeps.look { body.stance.floor << 2 | body.stance.ceiling } else { 0 })
-            .with_holds_flip(keeps.held_flip && holds_flip)
-            .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
-            .with_is_sad(keeps.look && is_sad)
-            .with_reviving(reviving)
+            .with_footing(grace(footing))
+            .with_stance(if keeps.look { grace(body.stance) } else { 0 })
+            .with_countdown(reviving)
     }
 
     /// A player of this pose, with all that is sideways or only a matter of looks at rest.
@@ -87,8 +98,8 @@ impl Pose {
             holds_flip: self.holds_flip(),
             flip_buffer: self.flip_buffer(),
             is_sad: self.is_sad(),
-            dying: 0,
-            reviving: self.reviving(),
+            dying: if self.is_dead() { self.countdown() } else { 0 },
+            reviving: if self.is_dead() { 0 } else { self.countdown() },
         }
     }
 }

@@ -12,19 +12,19 @@ use super::sideways::{Band, TOP};
 use super::worlds::{KnownWorld, Worlds};
 use crate::base::geometry::{PLAYER_BOX, Point};
 use crate::base::parallel::lock;
-use crate::game::body::Body;
+use crate::game::body::{Body, Grace};
 use crate::game::edges::IN_ROOM;
 use crate::game::frame::Hooks;
 use crate::game::keys::Keys;
 use crate::game::obstacles::is_blocked;
 use crate::game::physics::Switch;
-use crate::game::player::{FLIP_BUFFER, Player};
+use crate::game::player::{FLIP_BUFFER, Player, REVIVAL_FRAMES};
 use crate::game::story::interference::{Interference, Steering};
 use crate::game::terrain::Heading;
 use crate::game::world::World;
 use crate::game::{LoadedLevel, Step};
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::Status;
+use crate::search::core::problem::{Leg, Status};
 use crate::search::core::tables::{FACINGS, Look};
 use crate::search::core::xset::{XS, XSet, YS, row_at};
 
@@ -48,6 +48,9 @@ struct Relaxed<'a> {
     speed: f32,
     looks: Option<[Look; 2]>,
     lives: [bool; 2],
+    /// How many enemies some frame of the walk would have died to, and the one at which the player is made to.
+    near_misses: u8,
+    dies_at: Option<u8>,
     carry_was_blocked: bool,
     steering: Steering,
     interference: Interference,
@@ -79,7 +82,9 @@ impl Hooks for Relaxed<'_> {
         for (lives, look) in self.lives.iter_mut().zip(self.looks.into_iter().flatten()) {
             *lives &= !look.cells().all(&kills);
         }
-        self.lives == [false; 2]
+        let may_die = self.looks.is_none_or(|looks| looks.into_iter().flat_map(Look::cells).any(&kills));
+        self.near_misses = self.near_misses.saturating_add(may_die.into());
+        self.lives == [false; 2] || self.dies_at == Some(self.near_misses)
     }
 
     fn carry_was_blocked(&mut self) {
@@ -170,13 +175,15 @@ impl<'a> Measurer<'a> {
         known: &KnownWorld,
         player: &mut Player,
         keys: Keys,
-        speed: f32,
+        (speed, dies_at): (f32, Option<u8>),
         keeps_midway: bool,
     ) -> (Step, Relaxed<'_>) {
         let mut hooks = Relaxed {
             speed,
             looks: None,
             lives: [true; 2],
+            near_misses: 0,
+            dies_at,
             carry_was_blocked: false,
             steering: Steering::Free,
             interference: Interference::Calm,
@@ -198,10 +205,22 @@ impl<'a> Measurer<'a> {
         let minds_flip = known.world.minds_a_held_flip() && !known.keeps.held_flip;
         let buffers = (0..=FLIP_BUFFER).filter(move |_| minds_flip);
         let holding = buffers.map(move |flip_buffer| Player { holds_flip: true, flip_buffer, ..player });
-        [player].into_iter().chain(holding).flat_map(move |player| {
-            let headings = [false, true].into_iter().take(1 + usize::from(minds_heading));
-            headings.map(move |right| Player { last_heading_right: Some(right), ..player })
-        })
+        [player]
+            .into_iter()
+            .chain(holding)
+            .flat_map(move |player| {
+                let headings = [false, true].into_iter().take(1 + usize::from(minds_heading));
+                headings.map(move |right| Player { last_heading_right: Some(right), ..player })
+            })
+            .flat_map(|player| {
+                let grace = |number: u8| Grace { floor: number % 3, ceiling: number / 3 % 3 };
+                let with = move |it: u8| Player {
+                    footing: grace(it),
+                    body: Body { stance: grace(it / 9), ..player.body },
+                    ..player
+                };
+                [player].into_iter().chain((1..81).take_while(move |_| player.reviving == REVIVAL_FRAMES).map(with))
+            })
     }
 
     fn first_halves(&mut self, known: &KnownWorld, player: Player, positions: XSet) -> Vec<Starts> {
@@ -216,7 +235,10 @@ impl<'a> Measurer<'a> {
             // While the teleporters' map is open nobody moves, and what left and right do goes into the world.
             let steering = Keys::NONE.with(Keys::LEFT | Keys::RIGHT, known.world.progress.teleport.map.is_none());
             let for_the_story = loaded.keys_for_the_story(&known.world, &player).without(steering);
-            for keys in combinations(flip | for_the_story) {
+            // Any other suicide is a death on the frame before.
+            let kill = Keys::NONE
+                .with(Keys::KILL, self.worlds.context.problem.allows_deaths && for_the_story.has(Keys::ENTER));
+            for keys in combinations(flip | for_the_story | kill) {
                 for player in self.variants(known, player) {
                     let mut begin = |vx: f32| {
                         let player = Player { body: Body { vx, ..player.body }, ..player };
@@ -245,7 +267,7 @@ impl<'a> Measurer<'a> {
     ) -> bool {
         let (loaded, mut after) = (self.worlds.context.loaded(), player);
         let Relaxed { looks, carry_was_blocked, steering, interference, midway, .. } =
-            self.play(known, &mut after, keys, 0.0, true).1;
+            self.play(known, &mut after, keys, (0.0, None), true).1;
         // What a blocked carry does depends on how speeds round at that very position, and an action may read that too.
         if carry_was_blocked || interference != Interference::Calm {
             *stretch = XSet::only(player.at.x);
@@ -253,6 +275,7 @@ impl<'a> Measurer<'a> {
         let x = midway.map_or(player.at.x, |midway| midway.at.x);
         let world = if midway.is_some() { &self.world_midway } else { &self.world };
         let held_flip = known.world.minds_a_held_flip();
+        let steering = if player.has_control() { steering } else { Steering::Locked };
         let midway = Midway {
             // Once they are read, the keys act only through the player and the world.
             keys: if known.is_calm && midway.is_some() { Keys::NONE } else { keys },
@@ -292,6 +315,17 @@ impl<'a> Measurer<'a> {
         [spans.fold(known.ground.terrain.walls[row_at(y)], |all, span| all | span); 2]
     }
 
+    /// Whether a frame of a death may read where the player died, or leave that for a later one to read.
+    fn minds_the_dead(&self, KnownWorld { world, .. }: &KnownWorld, interference: Interference) -> bool {
+        let (loaded, progress) = (self.worlds.context.loaded(), &world.progress);
+        let is_carried = |stage| loaded.stage(stage).has_carriers && !loaded.physics.has(Switch::RespawnResetsAim);
+        interference != Interference::Calm
+            || progress.teleport.reach.is_some()
+            || progress.escorted.is_some()
+            || progress.cutscene.companion_is_due
+            || [world.scene.stage, loaded.stage_for(world.scene.respawn.room, progress)].into_iter().any(is_carried)
+    }
+
     fn second_halves(&mut self, known: &KnownWorld, starts: &Starts, plan: &mut Plan) {
         let Midway { pose, looks, shift, steering, interference, carry_was_blocked: forgets_class, .. } = starts.midway;
         let (midway, from, first) = (pose.map(Pose::player), starts.from, plan.landings.len());
@@ -300,7 +334,8 @@ impl<'a> Measurer<'a> {
             Interference::ReadsTheCrew => !starts.world.crew.is_empty(),
             other => other == Interference::ReadsATrialsTrinkets,
         };
-        if leaves_the_tables || reads_the_forgotten {
+        let is_dead = starts.players.iter().any(|(_, player, _)| player.is_dead());
+        if leaves_the_tables || reads_the_forgotten || (is_dead && self.minds_the_dead(known, interference)) {
             let (slides, landings) = (self.worlds.slides_between([XSet::ALL; 2]), first..first + 1);
             plan.landings
                 .push(Landing { ending: Ending::new(Successor::OffTheTables(None), 0), alive: [XSet::ALL; 2] });
@@ -321,7 +356,8 @@ impl<'a> Measurer<'a> {
             };
             let (start, keys, dx) = MOVES.into_iter().find_map(start_of).expect("every end has a start");
             let mut ends = seams.stretch_from(end) & left;
-            self.second_half(known, start, keys, (&mut ends, dx), &mut plan.landings, first);
+            let dead = self.second_half(known, start, keys, (&mut ends, dx), &mut plan.landings, first);
+            plan.deaths.extend(dead.into_iter().map(|group| (group, from & ends.widened(TOP).moved(-shift))));
             left &= !ends;
         }
         let landings = first..plan.landings.len();
@@ -329,19 +365,20 @@ impl<'a> Measurer<'a> {
     }
 
     /// Plays a frame whose sideways move is of `dx` to the first of `ends`, and files its landing among those from `first`
-    /// on. It leaves in `ends` those that the landing holds for.
+    /// on. It leaves in `ends` those that the landing holds for, and returns the groups in which the frame may leave them dead.
     fn second_half(
         &mut self,
         known: &KnownWorld,
-        mut player: Player,
+        start: Player,
         keys: Keys,
         (ends, dx): (&mut XSet, i32),
         landings: &mut Vec<Landing>,
         first: usize,
-    ) {
-        let (worlds, mut leg) = (self.worlds, known.leg);
+    ) -> Vec<Group> {
+        let (worlds, mut leg, mut player) = (self.worlds, known.leg, start);
         let (loaded, problem) = (worlds.context.loaded(), &worlds.context.problem);
-        let (step, Relaxed { lives, interference, y, .. }) = self.play(known, &mut player, keys, dx as f32, false);
+        let (step, Relaxed { lives, interference, y, near_misses, .. }) =
+            self.play(known, &mut player, keys, (dx as f32, None), false);
         let end = ends.first().unwrap_or_default();
         // The seams of the next room are not known. A trigger there may have been used up on this very frame.
         let has_triggers = || loaded.stage(self.world.scene.stage).blocks.triggers().next().is_some();
@@ -349,14 +386,14 @@ impl<'a> Measurer<'a> {
             *ends = XSet::only(end);
         }
         let ending = match problem.judge(loaded, &self.world, &player, &step, &mut leg) {
-            _ if player.is_dead() => return,
-            Status::Ends => return,
-            Status::Avoids(event) => Ending::new(Successor::Avoids(event), y),
-            Status::Arrives => Ending::new(Successor::Group(Group::ARRIVED), y),
+            Status::Ends => None,
+            Status::GoesOn if player.is_dead() => None,
+            Status::Avoids(event) => Some(Ending::new(Successor::Avoids(event), y)),
+            Status::Arrives => Some(Ending::new(Successor::Group(Group::ARRIVED), y)),
             Status::GoesOn if !fits_the_tables(loaded, &self.world, &player) => {
                 let tower =
                     self.world.scene.camera.is_in_tower.then(|| worlds.group(worlds.intern(&self.world, leg), &player));
-                Ending { shift: player.at.x - end, ..Ending::new(Successor::OffTheTables(tower), y) }
+                Some(Ending { shift: player.at.x - end, ..Ending::new(Successor::OffTheTables(tower), y) })
             }
             Status::GoesOn => {
                 // Neighbouring positions nearly always lead to the same world.
@@ -365,9 +402,20 @@ impl<'a> Measurer<'a> {
                 let world = *self.last_world.insert(last.unwrap_or_else(|| worlds.intern(&self.world, leg)));
                 let (shift, is_disturbed) = (player.at.x - end, !worlds.get(world).is_calm);
                 let target = Successor::Group(worlds.group(world, &player));
-                Ending { target, y, shift, has_left_the_room: step.entered_room, is_disturbed }
+                Some(Ending { target, y, shift, has_left_the_room: step.entered_room, is_disturbed })
             }
         };
+        let mut dead = Vec::new();
+        if problem.allows_deaths {
+            dead.extend(self.as_dead(known.leg, &player, &step));
+            // What the player touches after an enemy depends on whether it killed them.
+            for miss in 1..=near_misses {
+                let mut player = start;
+                let step = self.play(known, &mut player, keys, (dx as f32, Some(miss)), false).0;
+                dead.extend(self.as_dead(known.leg, &player, &step));
+            }
+        }
+        let Some(ending) = ending else { return dead };
         let ending = Ending {
             is_disturbed: ending.is_disturbed || !known.is_calm || interference != Interference::Calm,
             ..ending
@@ -379,5 +427,13 @@ impl<'a> Measurer<'a> {
         for (alive, _) in landings[first + index].alive.iter_mut().zip(lives).filter(|(_, lives)| *lives) {
             *alive |= *ends;
         }
+        dead
+    }
+
+    /// The group of one who dies on the frame that was last played, or at the start of the next, if their route goes on.
+    fn as_dead(&self, mut leg: Leg, player: &Player, step: &Step) -> Option<Group> {
+        let (context, worlds) = (self.worlds.context, self.worlds);
+        let goes_on = context.problem.judge(context.loaded(), &self.world, player, step, &mut leg) == Status::GoesOn;
+        goes_on.then(|| worlds.dying(worlds.intern(&self.world, leg), player))?
     }
 }

@@ -8,7 +8,7 @@ pub(crate) mod backward;
 pub(crate) mod corridor;
 pub(crate) mod forward;
 mod history;
-mod layer;
+pub(crate) mod layer;
 mod measure;
 mod narrow;
 pub(crate) mod pass;

@@ -5,6 +5,7 @@ use super::measure::fits_the_tables;
 use super::sideways::{Automaton, Detail};
 use super::step::{Reached, Stepper};
 use super::worlds::Worlds;
+use crate::game::State;
 use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Cursor, Waypoint};
 use crate::search::core::xset::XSet;
@@ -36,16 +37,28 @@ pub(crate) struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// The living seeds. `None` if rows cannot hold one.
+    /// `None` if rows cannot hold some seed.
     pub(super) fn seed_rows(&self) -> Option<Vec<Reached>> {
-        let row = |Cursor { state, leg, .. }: &Cursor| {
-            let (world, player) = (&state.world, &state.player);
+        let mut rows = Vec::new();
+        for Cursor { state: State { world, player }, leg, .. } in self.seeds {
             fits_the_tables(self.worlds.context.loaded(), world, player).then_some(())?;
-            let group = self.worlds.group(self.worlds.intern(world, *leg), player);
-            let (class, positions) = (Automaton::at(self.detail).of(player)?, XSet::only(player.at.x));
-            Some(Reached { group, class, positions, is_disturbed: false, has_entered: false })
-        };
-        self.seeds.iter().filter(|seed| !seed.state.player.is_dead()).map(row).collect()
+            let world = self.worlds.intern(world, *leg);
+            // A finer pass runs only if no death is in time.
+            rows.extend(
+                self.worlds.dying(world, player).filter(|_| self.detail == Detail::Position).map(Reached::dead),
+            );
+            if !player.is_dead() {
+                let (group, class) = (self.worlds.group(world, player), Automaton::at(self.detail).of(player)?);
+                rows.push(Reached {
+                    group,
+                    class,
+                    positions: XSet::only(player.at.x),
+                    is_disturbed: false,
+                    has_entered: false,
+                });
+            }
+        }
+        Some(rows)
     }
 
     /// The positions of a group that meet a goal which is only a place.
@@ -57,7 +70,7 @@ impl Pass<'_> {
         match problem
             .end_of(known.leg)
             .filter(|end| known.leg == problem.last_leg() && end.room == known.world.scene.room)
-            .filter(|_| known.world.progress.trinkets.count >= problem.trinkets)
+            .filter(|_| known.world.progress.trinkets.count >= problem.trinkets && !group.pose.player().is_dead())
         {
             Some(Waypoint { area: None, touching: None, .. }) => XSet::ALL,
             Some(Waypoint { area: Some(area), touching: None, .. })

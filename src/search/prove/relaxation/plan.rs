@@ -141,10 +141,16 @@ pub(super) struct Plan {
     pub positions: XSet,
     pub branches: Vec<Branch>,
     pub landings: Vec<Landing>,
+    /// Where deaths are allowed, each group of dead players that the frame can lead to, and the starts that may.
+    pub deaths: Vec<(Group, XSet)>,
 }
 
 impl Plan {
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + 80 + size_of_val(&self.branches[..]) + size_of_val(&self.landings[..])
+        size_of::<Self>()
+            + 80
+            + size_of_val(&self.branches[..])
+            + size_of_val(&self.landings[..])
+            + size_of_val(&self.deaths[..])
     }
 }

@@ -47,11 +47,18 @@ impl<'a> FramePlanner<'a> {
         plans.flat_map(|plan| plan.branches.iter().map(|branch| (branch, &plan.landings[branch.landings.clone()])))
     }
 
+    /// The deaths of the last plan.
+    #[inline]
+    pub fn deaths(&self) -> impl Iterator<Item = (Group, XSet)> {
+        [&self.own].into_iter().chain(self.measured.as_deref()).flat_map(|plan| plan.deaths.iter().copied())
+    }
+
     pub fn plan(&mut self, group: Group, positions: XSet) {
         let (known, player, mut covered) = (self.worlds.get(group.world), group.pose.player(), XSet::EMPTY);
         self.own.branches.clear();
         self.own.landings.clear();
-        if let Some(onward) = self.worlds.onward(known).filter(|_| player.reviving == 0) {
+        self.own.deaths.clear();
+        if let Some(onward) = self.worlds.onward(known).filter(|_| player.reviving == 0 && !player.is_dead()) {
             let open = open_positions(&onward.timeline, known, &player);
             covered = open;
             if !(positions & open).is_empty() {
@@ -73,7 +80,8 @@ impl<'a> FramePlanner<'a> {
         positions: XSet,
     ) {
         let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.ground.terrain, before.at.y);
-        let Plan { branches, landings, .. } = &mut self.own;
+        let Plan { branches, landings, deaths, .. } = &mut self.own;
+        deaths.extend(self.worlds.dying(*next, &before).map(|dead| (dead, positions)));
         let walls = |y: i32| terrain.walls[row_at(y)];
         let where_ = |holds: bool, set: XSet| if holds { set } else { !set };
         for (floor, ceiling) in [(false, false), (true, false), (false, true), (true, true)] {

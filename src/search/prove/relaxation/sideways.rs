@@ -22,6 +22,8 @@ pub(crate) const LONGEST_ROUTE: u32 = 40_000;
 /// The furthest that a frame's own move goes, by how many frames in a row have had no push.
 const COASTING: [i8; 6] = [6, 5, 4, 3, 2, 0];
 pub(super) const COARSEST_CLASSES: usize = COASTING.len();
+/// The coarsest class of those who have no speed.
+pub(super) const AT_REST: u16 = COASTING.len() as u16 - 1;
 
 /// A band of speeds that move the player alike, whatever is in the way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]

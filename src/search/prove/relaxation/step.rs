@@ -1,9 +1,9 @@
 //! One frame of the relaxed search, forwards or backwards, for all the x positions of a group at once.
 
-use super::layer::{ClassRows, Group, in_any_class};
+use super::layer::{ClassRows, DEAD_X, Group, in_any_class};
 use super::plan::{Branch, Successor};
 use super::planning::FramePlanner;
-use super::sideways::{Automaton, Band, Detail, Move, TOP};
+use super::sideways::{AT_REST, Automaton, Band, Detail, Move, TOP};
 use super::worlds::Worlds;
 use crate::game::story::interference::Steering;
 use crate::search::core::xset::{SparseSets, XSet};
@@ -36,6 +36,13 @@ pub(crate) struct Reached {
     /// As in [`Ending`](super::plan::Ending).
     pub is_disturbed: bool,
     pub has_entered: bool,
+}
+
+impl Reached {
+    /// The finer details do not follow a death, so it counts as disturbed.
+    pub fn dead(group: Group) -> Self {
+        Self { group, class: AT_REST, positions: XSet::only(DEAD_X), is_disturbed: true, has_entered: false }
+    }
 }
 
 impl Drop for Stepper<'_> {
@@ -143,6 +150,8 @@ impl<'a> Stepper<'a> {
             }
         }
         self.moved = moved;
+        let deaths = self.planner.deaths().filter(|(dead, from)| !(*from & all).is_empty() && !wanted(dead).is_empty());
+        deaths.for_each(|(dead, _)| emit(Reached::dead(dead)));
     }
 
     /// The part of `rows` from which one frame can reach what `marked` gives for a group.
@@ -190,11 +199,12 @@ impl<'a> Stepper<'a> {
                 }
             }
         }
-        let mut kept = Vec::new();
+        let deaths = self.planner.deaths().filter(|(dead, _)| marked(dead).is_some());
+        let (mut kept, by_dying) = (Vec::new(), deaths.fold(XSet::EMPTY, |all, (_, from)| all | from));
         for &(class, positions) in rows {
             let used = classes[usize::from(class)].moves.iter().zip(&*good).filter(|(_, it)| !it.entries().is_empty());
             let onward = used.flat_map(|(moves, good)| moves.iter().filter_map(|&next| good.get(next)));
-            let positions = positions & onward.fold(XSet::EMPTY, |all, set| all | *set);
+            let positions = positions & onward.fold(by_dying, |all, set| all | *set);
             kept.extend((!positions.is_empty()).then_some((class, positions)));
         }
         kept

@@ -1,7 +1,7 @@
 //! Every world that relaxed passes have met, stored once and known by a number, with what has been worked out about it.
 //!
-//! A relaxed route never dies, and ends before a trial's par time. So its worlds forget the checkpoint and the clock.
-//! They also forget what no player can feel: where their friends stand, and the cell that a cutscene noted.
+//! A relaxed route ends before a trial's par time, so its worlds forget the clock. They forget the checkpoint too unless it
+//! may die, and what no player can feel: where their friends stand, and the cell that a cutscene noted.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -14,8 +14,9 @@ use super::plan::{Plan, Slides, SlidesId};
 use super::scenery::{is_enemy, shares_its_scenery, with_enemies, without_enemies};
 use crate::base::parallel::lock;
 use crate::game::influence::Pending;
-use crate::game::player::Player;
-use crate::game::world::World;
+use crate::game::level::start::Facing;
+use crate::game::player::{DEATH_FRAMES, Player};
+use crate::game::world::{Respawn, World};
 use crate::search::core::budget::Lease;
 use crate::search::core::context::Context;
 use crate::search::core::problem::Leg;
@@ -44,10 +45,12 @@ pub(super) struct Scenery {
 
 impl Scenery {
     fn of(worlds: &Worlds, known: &KnownWorld, next: &World) -> Option<Self> {
-        shares_its_scenery(worlds.context.loaded(), &known.world).then(|| {
-            let [now, next] = [&known.world, next].map(|world| worlds.intern(&without_enemies(world), known.leg));
-            Self { now, next, others: Mutex::default() }
-        })
+        (!worlds.context.problem.allows_deaths && shares_its_scenery(worlds.context.loaded(), &known.world)).then(
+            || {
+                let [now, next] = [&known.world, next].map(|world| worlds.intern(&without_enemies(world), known.leg));
+                Self { now, next, others: Mutex::default() }
+            },
+        )
     }
 
     /// The world after a frame of `known` whose scenery ends as `after`, in the same room. `next` is its timeline's.
@@ -131,20 +134,24 @@ impl<'a> Worlds<'a> {
     }
 
     fn relaxed<'w>(&self, world: &'w World) -> Cow<'w, World> {
-        let (loaded, respawn) = (self.context.loaded(), self.context.start.state.world.scene.respawn);
+        let (loaded, may_die, scene) = (self.context.loaded(), self.context.problem.allows_deaths, world.scene);
+        // No pose knows the facing.
+        let checkpoint = match may_die {
+            true => (Respawn { facing: Facing::Right, ..scene.respawn }, scene.spent_checkpoint),
+            false => (self.context.start.state.world.scene.respawn, None),
+        };
         let drops_enemies = !self.has_enemies && world.entities.iter().any(is_enemy);
         let mut world = if drops_enemies { Cow::Owned(without_enemies(world)) } else { Cow::Borrowed(world) };
         let is_timed = world.progress.trial.is_some_and(|trial| trial.par_in.is_some());
         if world.progress.is_eventful
             || !world.crew.is_empty()
-            || world.scene.respawn != respawn
-            || world.scene.spent_checkpoint.is_some()
+            || (scene.respawn, scene.spent_checkpoint) != checkpoint
             || loaded.pending(&world) >= Pending::Item
         {
             let world = world.to_mut();
-            (world.scene.respawn, world.scene.spent_checkpoint, world.progress.cutscene.cell) = (respawn, None, 0);
+            ((world.scene.respawn, world.scene.spent_checkpoint), world.progress.cutscene.cell) = (checkpoint, 0);
             is_timed.then(|| world.stop_clock());
-            loaded.leave_untouched(world, self.forgets_trinkets);
+            (!may_die).then(|| loaded.leave_untouched(world, self.forgets_trinkets));
             if self.forgets_trinkets {
                 world.progress.trinkets.count = self.context.problem.trinkets;
             }
@@ -198,11 +205,24 @@ impl<'a> Worlds<'a> {
         Group { world, pose: Pose::of(player, self.get(world).keeps) }
     }
 
+    /// The group of a player who has just died in a world, if deaths are allowed. One who lives there is as good as in it
+    /// too, since the suicide key acts before anything moves.
+    pub(super) fn dying(&self, world: WorldId, player: &Player) -> Option<Group> {
+        let dying = if player.is_dead() { player.dying } else { DEATH_FRAMES };
+        self.context.problem.allows_deaths.then(|| self.group(world, &Player { dying, ..*player }))
+    }
+
+    #[cfg(test)]
+    pub fn suicide(&self, group: Group) -> Option<Group> {
+        self.dying(group.world, &group.pose.player())
+    }
+
     /// Whether a group is in a real state's room, at its height, the same way up and at its place on the teleporters' map.
     #[cfg(test)]
     pub fn is_level_with(&self, group: &Group, state: &crate::game::State) -> bool {
         let place = |world: &World, player: &Player| {
-            (world.scene.room, player.at.y, player.flipped, world.progress.teleport.map)
+            let living = (!player.is_dead()).then_some((player.at.y, player.flipped));
+            (world.scene.room, living, player.dying, world.progress.teleport.map)
         };
         *group != Group::ARRIVED
             && place(&self.get(group.world).world, &group.pose.player()) == place(&state.world, &state.player)
