@@ -128,6 +128,20 @@ fn a_survey_calls_nothing_alike_that_it_could_not_follow() {
 }
 
 #[test]
+fn a_survey_holds_no_crossing_to_what_another_room_assumes() {
+    let (desk, conveyor) = (Desk::new(), "conveyor at 100,192 left");
+    let asking = "script-box \"s\" at 40,160 8x40\ninternal-script s\niftrinketsless(3,s2)\nend";
+    let second = room(21, conveyor).replace("v6hit room 1\nsprites example:spritesheets\n", "room 1,0\n");
+    let first =
+        room(21, &format!("{conveyor}\n{asking}")).replace("spritesheets\n", "spritesheets\nmap 3x1\nroom 0,0\n");
+    desk.write("a.room", first + &second);
+    let survey = desk.run("survey a.room --max-frames 70 --threads 1 --on 2.2,2.4 --format json").json();
+    let rooms: Vec<_> = survey["alike_if_avoided"].as_array().unwrap().iter().map(|it| &it["room"]).collect();
+    assert!(!rooms.is_empty() && rooms.iter().all(|room| **room == json!([0, 0])), "{rooms:?}");
+    assert!(survey["alike"].as_u64() > Some(0));
+}
+
+#[test]
 fn a_version_can_make_a_route_impossible() {
     let output = low_hall()
         .run("solve rooms/friendly-ghost.room --to-room 1,0 --on 2.0,2.2 --max-frames 90 --format json")

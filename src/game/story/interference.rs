@@ -34,6 +34,8 @@ pub(crate) enum Interference {
     /// It moves and turns nobody, builds nothing, and does the same wherever anyone stands.
     #[default]
     Calm,
+    /// It reads where the player stands, which only a death can show.
+    SetsTheRespawn,
     Disturbs,
     /// It changes the room by where one of the crew stands.
     ReadsTheCrew,
@@ -46,12 +48,12 @@ impl Interference {
         const DISTURBING: Effects = Effects::TURNS
             .union(Effects::ADDS_FRIENDS)
             .union(Effects::REMOVES_LINES_OR_TOKENS)
-            .union(Effects::SETS_RESPAWN)
             .union(Effects::CHANGES_ROOM)
             .union(Effects::MOVES_PLAYER);
         match effects {
             _ if effects.contains(Effects::READS_CREW) => Self::ReadsTheCrew,
             _ if effects.intersects(DISTURBING) => Self::Disturbs,
+            _ if effects.contains(Effects::SETS_RESPAWN) => Self::SetsTheRespawn,
             _ => Self::Calm,
         }
     }

@@ -13,7 +13,7 @@ use super::lookup::{Frames, UNREACHED, View};
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::parallel;
 use crate::game::influence::{Influence, Pending};
-use crate::game::level::thing::{Destination, Thing};
+use crate::game::level::thing::Destination;
 use crate::game::motion::UNSTICK;
 use crate::game::physics::Switch;
 use crate::game::player::DEATH_FRAMES;
@@ -111,23 +111,23 @@ impl Distance {
                 }
             }
         }
-        let entry = |room: RoomPos| {
-            let around = Rect::new(-1, -1, 3, 3).points().map(|step| (step, room.step(step.x, step.y)));
-            let around = around.map(|(step, next)| (step, loaded.level.arrival(room, next)));
-            let from = |(step, next): (Point, RoomPos)| match loaded.room(loaded.stage_for(next, progress)) {
-                next if next.is_tower() => EntryDepth::Anywhere,
-                next if step.y != 0 && next.things.iter().any(|it| matches!(it, Thing::Platform { .. })) => {
-                    EntryDepth::ByAPlatform
-                }
-                _ => EntryDepth::ByAFall,
-            };
-            let by_an_edge =
-                around.filter(|(_, next)| all.contains(next)).map(from).fold(EntryDepth::ByAFall, EntryDepth::max);
-            if token_sources.contains_key(&room) { EntryDepth::Anywhere } else { by_an_edge }
-        };
         let mut layouts: BTreeMap<_, _> =
             surroundings.into_layouts().filter(|(room, _)| rooms.contains(room)).collect();
-        layouts.iter_mut().for_each(|(room, layout)| layout.allow_for_arrivals(entry(*room)));
+        let depths: BTreeMap<_, _> = layouts.iter().map(|(room, layout)| (*room, layout.exit_depth())).collect();
+        for (&room, layout) in &mut layouts {
+            let from = |step: Point| match loaded.level.arrival(room, room.step(step.x, step.y)) {
+                next if all.contains(&next) && loaded.room(loaded.stage_for(next, progress)).is_tower() => {
+                    EntryDepth::Anywhere
+                }
+                next => depths.get(&next).copied().filter(|_| step.y != 0).unwrap_or(EntryDepth::ByAFall),
+            };
+            let by_an_edge = Rect::new(-1, -1, 3, 3).points().map(from).fold(EntryDepth::ByAFall, EntryDepth::max);
+            layout.allow_for_arrivals(if token_sources.contains_key(&room) {
+                EntryDepth::Anywhere
+            } else {
+                by_an_edge
+            });
+        }
         let (memory, legs) = (context.budget.lease(), context.start.leg..=problem.last_leg());
         memory.add(layouts.len() * 2 * size_of::<Layout>());
         context.budget.count(layouts.len() * 1000, 0);

@@ -301,6 +301,11 @@ impl Layout {
         pushes.fold(zone[row_at(y)], |all, (zone, _)| all | XSet::span(zone.x..zone.right()))
     }
 
+    /// How far a player can come into the room above or below.
+    pub fn exit_depth(&self) -> EntryDepth {
+        if self.pushes.is_empty() && self.carries.is_empty() { EntryDepth::ByAFall } else { EntryDepth::ByAPlatform }
+    }
+
     /// A carry repeats the last vertical move. Just after a wrap, an exit or a token, that was a room away. A backward
     /// flood cannot tell who has just arrived, so it allows for that wherever anyone can have.
     pub fn allow_for_arrivals(&mut self, entry: EntryDepth) {

@@ -264,7 +264,7 @@ impl<'a> Surveyor<'a> {
             ..Problem::new(Goal::At(task.exit.goal()))
         };
         let (mut results, mut settled): (Vec<Solution>, Vec<Solution>) = Default::default();
-        for ((target, tables), &twin) in self.survey.targets.iter().zip(&self.tables).zip(&task.twins) {
+        for ((target, shared), &twin) in self.survey.targets.iter().zip(&self.tables).zip(&task.twins) {
             if twin < results.len() {
                 for list in [&mut results, &mut settled] {
                     list.push(Solution { target: target.clone(), ..list[twin].clone() });
@@ -275,8 +275,12 @@ impl<'a> Surveyor<'a> {
             let route_to_beat = results.iter().rev().find_map(|result| Some(result.inputs.as_ref()?.frames().to_vec()));
             let options = Options { most_bytes, route_to_beat, ..Options::default() };
             let request = Request { has_own_bound: true, options, ..Request::new(problem.clone()) };
+            // A level remembers each premise that its story has depended on, and that is this crossing's alone.
+            let mut things = shared.loaded.level.room(task.room).into_iter().flat_map(|room| &room.things);
+            let has_story = things.any(|thing| thing.story_name().is_some() || matches!(thing, Thing::Trigger { .. }));
+            let tables = if has_story { tables(self.scenario, target)? } else { shared.clone() };
             let Some(mut solver) =
-                goes_on().then(|| Solver::with_tables(&scenario, target, request, tables.clone())).transpose()?
+                goes_on().then(|| Solver::with_tables(&scenario, target, request, tables)).transpose()?
             else {
                 return Ok(None);
             };

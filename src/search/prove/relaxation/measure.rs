@@ -193,7 +193,11 @@ impl<'a> Measurer<'a> {
         };
         self.world.clone_from(&known.world);
         self.frames += 1;
-        (self.worlds.context.loaded().step_with(&mut self.world, player, keys, &mut hooks), hooks)
+        let step = self.worlds.context.loaded().step_with(&mut self.world, player, keys, &mut hooks);
+        if hooks.interference == Interference::SetsTheRespawn && !self.worlds.context.problem.allows_deaths {
+            hooks.interference = Interference::Calm;
+        }
+        (step, hooks)
     }
 
     /// The players of a pose, as far as the coming frame can tell apart what the pose forgets, but for their speed.
