@@ -206,7 +206,7 @@ fn main() {
     // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`,
     // `any%`, `no death`, `sooner`, `cores`, `growth` or `playtest`.
     for (name, flags) in DEATH_WARPS.into_iter().filter(|_| is_chosen("death warp")) {
-        let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 10 {flags} {more}")).0;
+        let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 60 {flags} {more}")).0;
         println!("{name}: {} with deaths; {} without", answer("--allow-deaths"), answer(""));
     }
     for trial in TRIALS.into_iter().filter(|_| is_chosen("sooner")) {
@@ -226,9 +226,9 @@ fn main() {
         compare("Survey", |program| survey(program, &source));
     }
     let kinds = [
-        ("trial", "2.4 --time-limit 30"),
+        ("trial", "2.4 --time-limit 60"),
         ("trinkets", "2.4 --all-trinkets --time-limit 20"),
-        ("rules", "2.4:any-rgb --time-limit 30"),
+        ("rules", "2.4:any-rgb --time-limit 120"),
     ];
     let trials = TRIALS
         .into_iter()

@@ -112,7 +112,7 @@ fn splits(out: &mut Terminal, splits: &[Split], targets: &str) {
         splits.iter().map(row).collect::<Vec<_>>(),
     );
     if is_bounded {
-        out.say(2, "The bound column is each room's share of a first, coarse lower bound. Look for savings where most frames are in doubt.");
+        out.say(2, "The bound column is each room's share of a lower bound that leaves out the enemies. Look for savings where most frames are in doubt.");
     }
 }
 

@@ -6,6 +6,8 @@
 //!    positions at a time. It leaves a corridor of the states that can still arrive by a deadline.
 //! 3. Breadth-first search by the simulator inside that corridor, with iterative deepening of the deadline.
 //!
+//! A time trial is first bounded door by door, by the relaxation with no enemies.
+//!
 //! **The upper bound** is the best route so far, the incumbent. A route counts only once the simulator has played it.
 //! 1. [`explore`] finds a first one from save states, room by room, in the manner of Go-Explore. It also covers whole
 //!    levels for a playtest.
@@ -32,8 +34,8 @@ use self::core::budget::{Budget, Statistics, Stop};
 use self::core::context::Context;
 use self::core::problem::{Cursor, Goal, Item, Problem, Status};
 use self::core::tables::Tables;
+use self::prove::entries::EarliestEntries;
 use self::prove::prover::Prover;
-use self::prove::relaxation::whole_way::EarliestEntries;
 use self::rooms::surroundings::Surroundings;
 use crate::base::parallel::{self, lock};
 use crate::game::influence::{Influence, Pending};
@@ -125,11 +127,11 @@ fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
 async fn prove(
     context: Arc<Context>,
     storyless: Option<Arc<Context>>,
-    kept: Arc<Mutex<Option<(u32, EarliestEntries)>>>,
+    kept: Arc<Mutex<Option<EarliestEntries>>>,
 ) -> Result<(), Stop> {
     if context.is_a_whole_trial() && !context.problem.allows_deaths {
         let mut prover = Prover::new(&context);
-        let keep = |bound, entries| *lock(&kept) = Some((bound, entries));
+        let keep = |entries| *lock(&kept) = Some(entries);
         return if prover.bound_the_whole_way(FIRST_SHARE, keep).await? { prover.run().await } else { Ok(()) };
     }
     if let Some(storyless) = storyless {
@@ -170,8 +172,8 @@ pub(crate) struct Search {
     parts: [Part; 3],
     work_past_the_proof: u64,
     ran_out_of_memory: bool,
-    /// A time trial's bound with no enemies, and the doors on its way, once they are known.
-    whole_way: Arc<Mutex<Option<(u32, EarliestEntries)>>>,
+    /// What the search of a whole time trial with no enemies found, once it has ended.
+    whole_way: Arc<Mutex<Option<EarliestEntries>>>,
 }
 
 impl Search {
@@ -310,6 +312,10 @@ impl Search {
             if let Some(Poll::Ready(result)) = part.task.as_mut().map(|task| task.as_mut().poll(&mut poll)) {
                 (part.task, self.ran_out_of_memory) = (None, self.ran_out_of_memory || result.is_err());
             }
+            // The part that has used up the memory ends, and not the next to run.
+            if context.budget.spare_bytes() == 0 {
+                (part.task, self.ran_out_of_memory) = (None, true);
+            }
             let spent = context.budget.work() - before;
             part.scaled_work += spent * weight;
             self.work_past_the_proof += if context.is_proved() { spent } else { 0 };
@@ -392,17 +398,8 @@ impl Search {
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
         let whole_way = lock(&self.whole_way);
         let unproved = whole_way.as_ref().zip(route.as_ref()).filter(|_| !is_proved);
-        let frames_in_doubt = unproved.map_or_else(Vec::new, |((bound, entries), route)| {
-            let points = start.along(loaded, problem, &route[opening.len()..]);
-            let mut doubt = (points.len() as u32 - 1).saturating_sub(*bound);
-            let so_far = (0..points.len()).rev().map(|frame| {
-                let room = |frame: usize| points[frame].state.world.scene.room;
-                let is_an_entry = frame > 0 && frame + 1 < points.len() && room(frame - 1) != room(frame);
-                let earliest = is_an_entry.then(|| entries.of(&points[frame].state)).flatten();
-                doubt = doubt.min(earliest.map_or(frame as u32, |earliest| (frame as u32).saturating_sub(earliest)));
-                doubt
-            });
-            so_far.collect::<Vec<_>>().into_iter().rev().collect()
+        let frames_in_doubt = unproved.map_or_else(Vec::new, |(entries, route)| {
+            entries.frames_in_doubt(&start.along(loaded, problem, &route[opening.len()..]))
         });
         Answer { route, lower_bound: self.lower_bound(), stop, avoided, frames_in_doubt, statistics: self.statistics() }
     }

@@ -4,13 +4,14 @@
 //! search that loses no route has found none by its deadline.
 
 use super::distance::{Distance, DistanceKind};
+use super::entries::EarliestEntries;
 use super::exact::Exact;
 use super::relaxation::backward::BackwardPass;
 use super::relaxation::corridor::Corridor;
 use super::relaxation::forward::ForwardPass;
 use super::relaxation::pass::{Arrival, Pass};
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
-use super::relaxation::whole_way::{EarliestEntries, WholeWay};
+use super::relaxation::whole_way::WholeWay;
 use super::relaxation::worlds::Worlds;
 use crate::base::limits;
 use crate::search::core::budget::Stop;
@@ -166,7 +167,7 @@ impl<'a> Prover<'a> {
     pub async fn bound_the_whole_way(
         &mut self,
         mut share: usize,
-        found: impl Fn(u32, EarliestEntries),
+        found: impl Fn(EarliestEntries),
     ) -> Result<bool, Stop> {
         let (context, worlds) = (self.context, Worlds::without_enemies(self.context));
         while !context.is_proved() {
@@ -176,10 +177,10 @@ impl<'a> Prover<'a> {
             };
             let (pass, spare) = (Pass { worlds: &worlds, ..pass }, context.budget.spare_bytes());
             let mut search = WholeWay::new(&pass, share);
-            let bound = search.run().await?;
+            search.run().await?;
             let (has_flooded, has_met_a_tower) = (search.has_flooded(), search.has_met_a_tower());
             let bytes = spare.saturating_sub(context.budget.spare_bytes());
-            found(bound, search.entries);
+            found(search.entries);
             if !has_flooded || GROWTH * bytes > spare / 2 {
                 return Ok(!has_flooded && !has_met_a_tower);
             }

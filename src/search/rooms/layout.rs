@@ -150,9 +150,13 @@ fn firm_blocks<'a>(room: &'a Room, sweeps: &'a [Rect]) -> impl Iterator<Item = &
     placed().filter(is_firm).map(|(_, (thing, _))| thing)
 }
 
-/// An area as it is seen from the height `top`. One that stands for any height stays as it is.
+/// An area as it is seen from the height `top`. A very tall one stands for any height.
 pub(crate) fn raised(area: Rect, top: i32) -> Rect {
-    if area.h >= EVERYWHERE.h { area } else { area.moved(Point::new(0, -top)) }
+    if area.h >= EVERYWHERE.h && top != 0 {
+        Rect { x: area.x, w: area.w, ..EVERYWHERE }
+    } else {
+        area.moved(Point::new(0, -top))
+    }
 }
 
 pub(super) fn touching(area: Rect) -> Rect {

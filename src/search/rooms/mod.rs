@@ -1,8 +1,8 @@
 //! What the map alone says about where a player can go.
 //!
 //! A room's [`layout`] and the [`moves`] and [`edges`] over it allow at least every real frame. Run forwards they give
-//! all that can be reached ([`flood`]). Run backwards they give the frames to one of a room's [`doors`] ([`nav_grid`]),
-//! and the prover's distance to the goal.
+//! all that can be reached ([`flood`], [`tower_flood`]), or all in a given time ([`surroundings`]).
+//! Run backwards they give the frames to one of a room's [`doors`] ([`nav_grid`]), and the prover's distance to the goal.
 
 pub(crate) mod doors;
 pub(crate) mod edges;

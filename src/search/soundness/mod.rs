@@ -126,7 +126,7 @@ fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): 
         let mut prover = Prover::new(&context);
         // Some worlds would take minutes, and the bound must hold whenever the work stops.
         context.budget.allow(4 * WORK);
-        let search = prover.bound_the_whole_way(share, |_, _| ());
+        let search = prover.bound_the_whole_way(share, drop);
         let _ = std::pin::pin!(search).poll(&mut std::task::Context::from_waker(Waker::noop()));
         assert!(
             context.lower_bound() <= frames,

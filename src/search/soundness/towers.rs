@@ -83,7 +83,7 @@ fn a_tower_takes_as_long_as_its_camera() {
     // The door is 320 pixels down, the screen shows about 220, and the camera moves by 2 a frame.
     assert!((45..60).contains(&context.lower_bound()), "{}", context.lower_bound());
     let by_the_camera = context.lower_bound();
-    to_the_end(Prover::new(&context).bound_the_whole_way(0, |_, _| ()));
+    to_the_end(Prover::new(&context).bound_the_whole_way(0, drop));
     // With gravity the player cannot hover by the door until it shows.
     assert!(context.lower_bound() > by_the_camera, "{}", context.lower_bound());
 }

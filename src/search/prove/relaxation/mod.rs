@@ -1,7 +1,7 @@
 //! The relaxed search: the real game, except that the sideways state is known only by its class, a flip needs no fresh
 //! press, and the player lives if any frame of the walk would.
 //!
-//! Every real route with no death is also a relaxed one. So what the relaxed search cannot reach by a deadline nothing
+//! Every real route is also a relaxed one. So what the relaxed search cannot reach by a deadline nothing
 //! can, and a state that it finds too late is too late. It is fast because one operation moves a whole row of players.
 
 pub(crate) mod backward;

@@ -2,7 +2,7 @@
 //!
 //! Most rooms then stand still, and the [`ForwardPass`] searches each once. A room with many platforms has too many
 //! worlds for that. So once it has had its share of the work, its states go to the [flood](RoomFlood), which knows only
-//! where a platform might be. A tower is crossed at its camera's pace. Whoever leaves either comes back to the pass at
+//! where a platform might be. A tower has a flood of its own. Whoever leaves either comes back to the pass at
 //! the door, in every pose that they may have.
 
 use std::sync::Arc;
@@ -14,13 +14,13 @@ use super::layer::{ClassRows, Group, WorldId, in_any_class};
 use super::pass::Pass;
 use super::step::Reached;
 use crate::base::geometry::{Rect, RoomPos};
-use crate::game::State;
 use crate::game::influence::{Influence, Pending};
 use crate::game::level::thing::Thing;
 use crate::game::story::screen::Fade;
-use crate::game::world::{EntityState, StageId, World};
+use crate::game::world::{EntityState, World};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{NO_ROWS, XSet, meets};
+use crate::search::prove::entries::EarliestEntries;
 use crate::search::rooms::flood::{Arrival, RoomFlood};
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing};
 use crate::search::rooms::moves::{DISTURBED, FREE, Phases, phase_of, poses};
@@ -28,31 +28,16 @@ use crate::search::rooms::tower_flood::TowerFlood;
 
 const PHASES: Phases = Phases::with_gravity(true);
 
-/// The first frame on which any route can come into each room at each position.
-#[derive(Default)]
-pub(crate) struct EarliestEntries(FxHashMap<(StageId, i32), Vec<(u32, XSet)>>);
-
-impl EarliestEntries {
-    fn note(&mut self, frame: u32, stage: StageId, y: i32, positions: XSet) {
-        let known = self.0.entry((stage, y)).or_default();
-        let old = known.last().map_or(XSet::EMPTY, |(_, all)| *all);
-        known.extend((positions | old != old).then_some((frame, positions | old)));
-    }
-
-    pub fn of(&self, State { world, player }: &State) -> Option<u32> {
-        let known = self.0.get(&(world.scene.stage, player.at.y))?;
-        known.iter().find(|(_, all)| all.contains(player.at.x)).map(|(frame, _)| *frame)
-    }
-}
-
 /// A room as it is when it is entered, and the flood in it.
 struct FloodedRoom {
     flood: RoomFlood,
+    /// As [`WholeWay::ends`] gives them.
     ends: Vec<Rect>,
     /// The positions, by phase and height, whose poses the pass has been given.
     handed_back: FxHashMap<(usize, i32), XSet>,
 }
 
+/// Whether any of these positions is in an area. A very tall one stands for any height.
 fn is_among(area: Rect, y: i32, positions: XSet) -> bool {
     (area.h >= EVERYWHERE.h || (area.y..area.bottom()).contains(&y)) && positions.meets(area.x..area.right())
 }
@@ -111,8 +96,8 @@ impl<'a> WholeWay<'a> {
         }
     }
 
-    /// Raises the lower bound frame by frame, up to the first arrival, and returns that bound.
-    pub async fn run(&mut self) -> Result<u32, Stop> {
+    /// Raises the lower bound frame by frame, up to the first arrival.
+    pub async fn run(&mut self) -> Result<(), Stop> {
         let (pass, worlds) = (self.pass, self.pass.worlds);
         let mut forward = ForwardPass::new(pass, worlds.context.budget.lease());
         self.escape = forward.escape.unwrap_or(u32::MAX);
@@ -122,7 +107,8 @@ impl<'a> WholeWay<'a> {
             let bound = forward.soonest.unwrap_or(next).min(self.escape);
             worlds.context.raise_lower_bound(bound);
             if is_spent || bound <= self.frame || bound == self.escape || bound > pass.deadline {
-                return Ok(bound);
+                self.entries.arrival = bound;
+                return Ok(());
             }
             worlds.context.budget.pause().await?;
             forward.keep_fresh(|group, rows| !self.takes_over(group, rows));
@@ -286,13 +272,11 @@ impl<'a> WholeWay<'a> {
         let (worlds, id) = (self.pass.worlds, self.enter(from, arrival.room));
         let (world, problem) = (self.world(id), &worlds.context.problem);
         let is_a_place = problem.end_of(worlds.get(id).leg).is_some_and(|place| place.room == world.scene.room);
-        if !problem.allows_room(world.scene.room) {
+        let is_a_dead_end = worlds.context.loaded().dead_end(world).is_some();
+        let is_too_fast = world.scene.camera.is_in_tower && phase > DISTURBED;
+        if !problem.allows_room(world.scene.room) || (is_a_dead_end && !is_a_place) {
             return;
-        } else if worlds.context.loaded().dead_end(world).is_some() {
-            return if is_a_place {
-                self.give_up()
-            };
-        } else if !(COVERED.y..COVERED.bottom()).contains(&y) || (world.scene.camera.is_in_tower && phase > DISTURBED) {
+        } else if is_a_dead_end || is_too_fast || !(COVERED.y..COVERED.bottom()).contains(&y) {
             return self.give_up();
         } else if world.scene.camera.is_in_tower {
             return self.climb(id, y + i32::from(world.scene.camera.y), positions);
@@ -343,10 +327,9 @@ impl<'a> WholeWay<'a> {
             return self.give_up();
         };
         let mut flood = TowerFlood::new(&context.tables, scene.stage, tower, scene.camera);
-        flood
-            .start(y, positions)
-            .into_iter()
-            .for_each(|(y, all)| *self.tower_starts.entry((id, y)).or_default() |= all);
+        for (y, positions) in flood.start(y, positions) {
+            *self.tower_starts.entry((id, y)).or_default() |= positions;
+        }
         self.towers.push((id, flood, ends));
     }
 }
