@@ -152,6 +152,8 @@ fn plays_alike(room: &Room, a: &LoadedLevel, b: &LoadedLevel) -> bool {
 
 impl<'a> Surveyor<'a> {
     pub fn new(scenario: &'a Scenario, targets: &[Target], options: SurveyOptions) -> Result<Self> {
+        // Finding the ways in plays other rooms, so it has a level of its own to note their premises.
+        let next_door = targets.first().map(|target| tables(scenario, target)).transpose()?;
         let tables: Vec<_> = targets.iter().map(|target| tables(scenario, target)).collect::<Result<_>>()?;
         let (SurveyOptions { max_frames, hands, step, .. }, provenance) = (options, scenario.provenance(targets)?);
         let mut survey = Survey { targets: targets.to_vec(), max_frames, hands, provenance, ..Survey::default() };
@@ -163,7 +165,7 @@ impl<'a> Surveyor<'a> {
             };
             let twins: Vec<usize> = (0..tables.len()).map(|index| twin_of(index).unwrap_or(index)).collect();
             twins.iter().any(|&twin| twin > 0).then_some(())?;
-            let (loaded, room, mut tasks) = (&*tables[0].loaded, room.position, Vec::new());
+            let (loaded, room, mut tasks) = (&*next_door.as_ref()?.loaded, room.position, Vec::new());
             let doors = if loaded.dead_end_at(room).is_some() { Vec::new() } else { doors(loaded, room) };
             for door in doors.iter().filter(|_| doors.len() > 1) {
                 for entry in entries(loaded, room, door, step) {

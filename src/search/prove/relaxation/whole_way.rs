@@ -288,14 +288,14 @@ impl<'a> WholeWay<'a> {
         };
         let shares_a_line = lines(world).any(|y| lines(self.world(from)).any(|other| other == y));
         // Beside platforms it would take too long to step all the poses of one who may go any way.
-        let is_known = !shares_a_line && !self.is_spent((id, true)) && !(has_platforms(world) && phase >= FREE);
+        let is_too_slow = self.is_spent((id, true)) || (has_platforms(world) && phase >= FREE);
         self.unchanged.insert(id);
         let Some(room) = self.room(id).filter(|room| !room.ends.iter().any(|area| is_among(*area, y, positions)))
         else {
             return self.give_up();
         };
         // A carrier reads where the last move aimed, which the flood does not know either.
-        let is_known = is_known && !poses(phase).is_empty();
+        let is_known = !(shares_a_line || is_too_slow || poses(phase).is_empty());
         let plain = if is_known { positions & !room.flood.layout.may_carry(y) } else { XSet::EMPTY };
         let handed_back = room.handed_back.entry((phase, y)).or_default();
         let new = plain & !std::mem::replace(handed_back, *handed_back | plain);
