@@ -25,6 +25,11 @@ pub(crate) struct Grace {
 }
 
 impl Grace {
+    /// Every value, with none at all first.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..=FULL_GRACE).flat_map(|floor| (0..=FULL_GRACE).map(move |ceiling| Self { floor, ceiling }))
+    }
+
     #[inline]
     pub fn renew(&mut self, floor: bool, ceiling: bool) {
         let next = |touches: bool, grace: u8| if touches { FULL_GRACE } else { grace.saturating_sub(1) };

@@ -130,7 +130,7 @@ async fn prove(
     kept: Arc<Mutex<Option<EarliestEntries>>>,
 ) -> Result<(), Stop> {
     if context.is_a_whole_trial() && !context.problem.allows_deaths {
-        let mut prover = Prover::new(&context);
+        let prover = Prover::new(&context);
         let keep = |entries| *lock(&kept) = Some(entries);
         return if prover.bound_the_whole_way(FIRST_SHARE, keep).await? { prover.run().await } else { Ok(()) };
     }

@@ -164,14 +164,10 @@ impl<'a> Prover<'a> {
 
     /// Raises the bound by searches of the [`WholeWay`], each with a larger share for a room, and hands on what each
     /// found. Says whether the last one followed every route exactly enough for a proof to be worth trying.
-    pub async fn bound_the_whole_way(
-        &mut self,
-        mut share: usize,
-        found: impl Fn(EarliestEntries),
-    ) -> Result<bool, Stop> {
+    pub async fn bound_the_whole_way(&self, mut share: usize, found: impl Fn(EarliestEntries)) -> Result<bool, Stop> {
         let (context, worlds) = (self.context, Worlds::without_enemies(self.context));
+        let par = context.start.state.world.frames_until_par().map_or(u32::MAX, |par| par.saturating_sub(1));
         while !context.is_proved() {
-            let par = context.start.state.world.frames_until_par().map_or(u32::MAX, |par| par.saturating_sub(1));
             let Some(pass) = self.pass(Detail::Position, context.upper_bound().min(LONGEST_ROUTE).min(par)) else {
                 break;
             };

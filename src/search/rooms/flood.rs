@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use super::edges::after_exits;
-use super::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, touching};
+use super::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing, touching};
 use super::moves::{PER_WAY, Phases, STANDING, Wavefront, rows_by_phase};
 use super::scripted::{self, Change};
 use crate::base::geometry::{Point, Rect, RoomPos};
@@ -97,6 +97,11 @@ impl RoomFlood {
                 self.front.add(freest, row, carried & layout.free[row]);
             }
         }
+    }
+
+    /// The [`landing`] of each token that it has touched.
+    pub fn landings(&self) -> impl Iterator<Item = (RoomPos, Rect)> + '_ {
+        self.layout.tokens.iter().filter(|(area, _)| meets(&self.visited, *area)).filter_map(|(_, to)| landing(*to))
     }
 
     /// Floods until nothing is new.

@@ -51,24 +51,19 @@ pub(crate) fn phase_of(player: &Player, is_disturbed: bool) -> Option<usize> {
 /// Every way of falling that a phase holds. It leaves out the phases that only a token leads to.
 pub(crate) fn poses(phase: usize) -> &'static [Player] {
     static POSES: LazyLock<[Vec<Player>; DISTURBED + 1]> = LazyLock::new(|| {
-        let (mut all, graces) = (<[Vec<Player>; _]>::default(), 0..=FULL_GRACE);
+        let mut all = Vec::new();
         for (flipped, pull) in [(false, GRAVITY), (false, -GRAVITY), (true, GRAVITY), (true, -GRAVITY)] {
-            for footing in graces.clone().flat_map(|floor| graces.clone().map(move |ceiling| Grace { floor, ceiling }))
-            {
-                for vy in (-4 * TOP_SPEED.y..=4 * TOP_SPEED.y).map(|quarters| quarters as f32 / 4.0) {
-                    let player =
-                        Player { body: Body { vy, pull, flipped, ..Body::default() }, footing, ..Player::default() };
-                    for (phase, poses) in all.iter_mut().enumerate() {
-                        let is_free = phase >= FREE;
-                        poses.extend(
-                            (first_of([phase % PER_WAY], FREE, &player, is_free) == Some(phase.min(FREE)))
-                                .then_some(player),
-                        );
-                    }
-                }
+            for footing in Grace::all() {
+                let speeds = (-4 * TOP_SPEED.y..=4 * TOP_SPEED.y).map(|quarters| quarters as f32 / 4.0);
+                let bodies = speeds.map(|vy| Body { vy, pull, flipped, ..Body::default() });
+                all.extend(bodies.map(|body| Player { body, footing, ..Player::default() }));
             }
         }
-        all
+        std::array::from_fn(|phase| {
+            let is_held =
+                |player: &Player| first_of([phase % PER_WAY], FREE, player, phase >= FREE) == Some(phase.min(FREE));
+            all.iter().copied().filter(is_held).collect()
+        })
     });
     POSES.get(phase).map_or(&[], Vec::as_slice)
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::flood::{Arrival, RoomFlood};
-use super::layout::{COVERED, Layout, Scripts, landing};
+use super::layout::{COVERED, Layout, Scripts};
 use super::moves::Phases;
 use super::tower::TowerBound;
 use crate::base::geometry::{Rect, RoomPos};
@@ -36,8 +36,7 @@ impl<'a> Surroundings<'a> {
         let phases = if has_gravity { Phases::with_gravity(true) } else { Phases::ONE };
         let (mut all, scene) =
             (Self { context, phases, floods: BTreeMap::new(), growing: BTreeSet::new() }, state.world.scene);
-        let at = Rect::sized(state.player.at, 1, 1);
-        all.place(scene.room, if COVERED.contains(state.player.at) { at } else { COVERED });
+        all.place(scene.room, Rect::sized(state.player.at, 1, 1));
         if context.problem.allows_deaths {
             all.place(scene.respawn.room, Rect::sized(scene.respawn.at, 1, 1));
         }
@@ -51,9 +50,7 @@ impl<'a> Surroundings<'a> {
             let step = |(room, flood): (RoomPos, &mut RoomFlood)| {
                 let mut arrivals = Vec::new();
                 let has_grown = flood.step(level, room, |arrival| arrivals.push(arrival));
-                let tokens = flood.layout.tokens.iter().filter(|(area, _)| meets(&flood.visited, *area));
-                let places: Vec<_> = tokens.filter_map(|(_, to)| landing(*to)).collect();
-                has_grown.then_some((room, arrivals, places))
+                has_grown.then(|| (room, arrivals, flood.landings().collect::<Vec<_>>()))
             };
             let is_large = context.is_parallel && growing.len() * phases.0 >= 16;
             for (room, arrivals, places) in parallel::map_if(is_large, floods, step).into_iter().flatten() {
@@ -65,6 +62,7 @@ impl<'a> Surroundings<'a> {
         all
     }
 
+    /// An area that is off the tables stands for the whole room.
     fn place(&mut self, room: RoomPos, area: Rect) {
         let area = Some(area.intersection(COVERED)).filter(|area| !area.is_empty()).unwrap_or(COVERED);
         Arrival::all_over(room, area, self.phases.freest(), true).for_each(|arrival| self.arrive(arrival));

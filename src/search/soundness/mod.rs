@@ -123,7 +123,7 @@ fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): 
         let problem = problem_of(tables, start, &route, false, kind)?;
         let (frames, problem) = (problem.max_frames, Problem { max_frames: problem.max_frames + 1, ..problem });
         let context = context(tables, start, problem);
-        let mut prover = Prover::new(&context);
+        let prover = Prover::new(&context);
         // Some worlds would take minutes, and the bound must hold whenever the work stops.
         context.budget.allow(4 * WORK);
         let search = prover.bound_the_whole_way(share, drop);

@@ -31,7 +31,7 @@ fn position(state: &State) -> XSet {
 fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
     let group = worlds.group(worlds.intern(&state.world, 0), &state.player);
     let (class, positions) = (Automaton::at(detail).of(&state.player)?, position(state));
-    Some(Reached { group, class, positions, is_disturbed: false, has_entered: false })
+    Some(Reached::given(group, class, positions))
 }
 
 /// What comes of `from` at the place of `to`. `None` if the step leaves the tables, which voids a pass.

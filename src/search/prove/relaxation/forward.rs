@@ -43,6 +43,7 @@ fn by_shard(given: Vec<Reached>) -> Moved {
 /// Those who left their rooms on a frame.
 #[derive(Default)]
 pub(super) struct Departures {
+    /// Only a search with no enemies asks for these.
     pub entries: Vec<Reached>,
     /// As in [`Stepper::escapes`].
     pub escapes: Vec<(Option<Group>, XSet)>,
@@ -222,7 +223,9 @@ impl ForwardPass {
             context.budget.pause().await?;
             for (moved, escapes) in context.map(batch.chunks(CHUNK), step_chunk) {
                 left.escapes.extend(escapes);
-                left.entries.extend(moved.iter().flatten().map(|(to, _)| *to).filter(|to| to.has_entered));
+                if !pass.worlds.has_enemies {
+                    left.entries.extend(moved.iter().flatten().map(|(to, _)| *to).filter(|to| to.has_entered));
+                }
                 self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
                 all.push(moved);
             }

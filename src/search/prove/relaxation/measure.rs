@@ -51,6 +51,7 @@ struct Relaxed<'a> {
     /// How many enemies some frame of the walk would have died to, and the one at which the player is made to.
     near_misses: u8,
     dies_at: Option<u8>,
+    counts_near_misses: bool,
     carry_was_blocked: bool,
     steering: Steering,
     interference: Interference,
@@ -82,7 +83,8 @@ impl Hooks for Relaxed<'_> {
         for (lives, look) in self.lives.iter_mut().zip(self.looks.into_iter().flatten()) {
             *lives &= !look.cells().all(&kills);
         }
-        let may_die = self.looks.is_none_or(|looks| looks.into_iter().flat_map(Look::cells).any(&kills));
+        let may_die = self.counts_near_misses
+            && self.looks.is_none_or(|looks| looks.into_iter().flat_map(Look::cells).any(&kills));
         self.near_misses = self.near_misses.saturating_add(may_die.into());
         self.lives == [false; 2] || self.dies_at == Some(self.near_misses)
     }
@@ -183,6 +185,7 @@ impl<'a> Measurer<'a> {
             looks: None,
             lives: [true; 2],
             near_misses: 0,
+            counts_near_misses: self.worlds.context.problem.allows_deaths,
             dies_at,
             carry_was_blocked: false,
             steering: Steering::Free,
@@ -217,13 +220,10 @@ impl<'a> Measurer<'a> {
                 headings.map(move |right| Player { last_heading_right: Some(right), ..player })
             })
             .flat_map(|player| {
-                let grace = |number: u8| Grace { floor: number % 3, ceiling: number / 3 % 3 };
-                let with = move |it: u8| Player {
-                    footing: grace(it),
-                    body: Body { stance: grace(it / 9), ..player.body },
-                    ..player
-                };
-                [player].into_iter().chain((1..81).take_while(move |_| player.reviving == REVIVAL_FRAMES).map(with))
+                let pairs = Grace::all().flat_map(|stance| Grace::all().map(move |footing| (stance, footing)));
+                let forgotten = (player.reviving == REVIVAL_FRAMES).then(|| pairs.skip(1)).into_iter().flatten();
+                let with = move |(stance, footing)| Player { footing, body: Body { stance, ..player.body }, ..player };
+                [player].into_iter().chain(forgotten.map(with))
             })
     }
 

@@ -49,13 +49,7 @@ impl Pass<'_> {
             );
             if !player.is_dead() {
                 let (group, class) = (self.worlds.group(world, player), Automaton::at(self.detail).of(player)?);
-                rows.push(Reached {
-                    group,
-                    class,
-                    positions: XSet::only(player.at.x),
-                    is_disturbed: false,
-                    has_entered: false,
-                });
+                rows.push(Reached::given(group, class, XSet::only(player.at.x)));
             }
         }
         Some(rows)

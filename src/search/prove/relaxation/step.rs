@@ -39,9 +39,14 @@ pub(crate) struct Reached {
 }
 
 impl Reached {
+    /// States that a search is given, and that no frame of its own led to.
+    pub fn given(group: Group, class: u16, positions: XSet) -> Self {
+        Self { group, class, positions, is_disturbed: false, has_entered: false }
+    }
+
     /// The finer details do not follow a death, so it counts as disturbed.
     pub fn dead(group: Group) -> Self {
-        Self { group, class: AT_REST, positions: XSet::only(DEAD_X), is_disturbed: true, has_entered: false }
+        Self { is_disturbed: true, ..Self::given(group, AT_REST, XSet::only(DEAD_X)) }
     }
 }
 

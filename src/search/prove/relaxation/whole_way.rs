@@ -22,7 +22,7 @@ use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{NO_ROWS, XSet, meets};
 use crate::search::prove::entries::EarliestEntries;
 use crate::search::rooms::flood::{Arrival, RoomFlood};
-use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing};
+use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp};
 use crate::search::rooms::moves::{DISTURBED, FREE, Phases, phase_of, poses};
 use crate::search::rooms::tower_flood::TowerFlood;
 
@@ -237,8 +237,7 @@ impl<'a> WholeWay<'a> {
             let at = self.world(id).scene.room;
             let Some(FloodedRoom { flood, ends, .. }) = self.room(id) else { continue };
             let has_grown = flood.step(level, at, |arrival| moves.push((id, arrival)));
-            let tokens = flood.layout.tokens.iter().filter(|(area, _)| meets(&flood.visited, *area));
-            places.extend(tokens.filter_map(|(_, to)| landing(*to)).map(|(room, area)| (id, room, area)));
+            places.extend(flood.landings().map(|(room, area)| (id, room, area)));
             if ends.iter().any(|area| meets(&flood.visited, *area)) {
                 self.give_up();
             }
@@ -301,8 +300,7 @@ impl<'a> WholeWay<'a> {
         let new = plain & !std::mem::replace(handed_back, *handed_back | plain);
         for mut player in poses(phase).iter().copied().filter(|_| !new.is_empty()) {
             (player.at.y, player.aim_y) = (y, y);
-            let group = worlds.group(id, &player);
-            self.poses.push(Reached { group, class: 0, positions: new, is_disturbed: false, has_entered: false });
+            self.poses.push(Reached::given(worlds.group(id, &player), 0, new));
         }
         self.flood(id, Arrival { positions: positions & !plain, ..arrival });
     }
