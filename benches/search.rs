@@ -29,6 +29,9 @@ const ROOMS: [(&str, &str); 10] = [
         "--on 2.4 --room 11,7 --at 236,134 --flipped --to-trinket --allow-deaths --time-limit 10",
     ),
 ];
+/// With a fixed ending there is no relaxed search, so every state that counts is a real one. The room is Vertigo.
+const AMONG_ENEMIES: &str =
+    "--on 2.0 --room 44,51 --at 300,40 --to-room 43,51 --improve=27L\n2\n2L\n18\n24L --between 1..70 --time-limit 4";
 /// From a checkpoint to a trinket, and back past the checkpoint.
 const DEATH_WARPS: [(&str, &str); 5] = [
     ("It's a Secret to Nobody", "--room 14,3 --checkpoint 1 --via 14,4:trinket --to-room 13,3"),
@@ -46,10 +49,17 @@ const EXAMPLES: [&str; 3] = [
     "example:hidden-halo.room --on 2.4 --to-room 1,0 --allow-deaths",
 ];
 
+/// A command that starts from an empty cache, which lasts as long as the folder that comes with it.
+fn uncached(program: &OsStr) -> (Command, tempfile::TempDir) {
+    let (mut command, cache) = (Command::new(program), tempfile::tempdir().unwrap());
+    command.env("V6HIT_CACHE", cache.path());
+    (command, cache)
+}
+
 /// The states that `solve` says it searched, and its seconds.
 fn states(program: &OsStr, level: &OsStr, flags: &str) -> (u64, f64) {
-    let started = Instant::now();
-    let output = Command::new(program).arg("solve").arg(level).args(flags.split_whitespace()).output().unwrap();
+    let ((mut process, _cache), started) = (uncached(program), Instant::now());
+    let output = process.arg("solve").arg(level).args(flags.split(' ')).output().unwrap();
     let told = String::from_utf8_lossy(&output.stderr).replace(',', "");
     let count = told.split_once(" states").and_then(|(before, _)| before.rsplit(' ').next()?.parse().ok());
     (count.unwrap_or_else(|| panic!("no count of states in: {told}")), started.elapsed().as_secs_f64())
@@ -71,7 +81,7 @@ fn count_states(source: Option<&OsStr>) {
 
 /// What a command prints as JSON, which is null if this build lacks a flag, and its seconds.
 fn run(program: &OsStr, command: &str, source: &OsStr, flags: &str) -> (Value, f64) {
-    let (started, mut process) = (Instant::now(), Command::new(program));
+    let ((mut process, _cache), started) = (uncached(program), Instant::now());
     let output = process.arg(command).arg(source).args(flags.split_whitespace()).arg("--format=json").output().unwrap();
     (serde_json::from_slice(&output.stdout).unwrap_or_default(), started.elapsed().as_secs_f64())
 }
@@ -105,10 +115,9 @@ fn playtest_the_samples() {
     levels.sort();
     for level in levels.iter().filter(|level| level.extension().is_some_and(|it| it == "vvvvvv")) {
         compare(&level.file_name().unwrap().to_string_lossy(), |program| {
-            let (report, seconds) =
-                run(program, "playtest", level.as_ref(), &format!("--on 2.4 --sprites {SAMPLES}/stock"));
-            let result = &report["results"][0];
-            (format!("won: {}, after {} frames of play", result["winnable"], result["frames_played"]), seconds)
+            let (report, seconds) = run(program, "playtest", level.as_ref(), &format!("--sprites {SAMPLES}/stock"));
+            let won = report["results"].as_array().into_iter().flatten().filter(|result| result["winnable"] == "yes");
+            (format!("won on {}", Value::from_iter(won.map(|result| result["target"].clone()))), seconds)
         });
     }
 }
@@ -158,6 +167,19 @@ fn solve(program: &OsStr, source: &OsStr, flags: &str) -> (String, f64) {
         (answer, best, total) = (output["results"][0].clone(), best.min(seconds), total + seconds);
     }
     verdict(&answer).map_or(("no answer".into(), f64::NAN), |verdict| (verdict, best))
+}
+
+/// Times a job that ends by itself, and so does the same work on any number of threads.
+fn on_one_core_and_two(command: &str, level: &OsStr, flags: &str) {
+    let [one, two] = ["1", "2"].map(|threads| {
+        let ((mut process, _cache), started) = (uncached(PROGRAM.as_ref()), Instant::now());
+        process.env("RAYON_NUM_THREADS", threads).arg(command).arg(level).args(flags.split_whitespace());
+        process.output().unwrap().status.success().then(|| started.elapsed().as_secs_f64())
+    });
+    match one.zip(two) {
+        Some((one, two)) => println!("{command}: {one:.1} s on one core, and {:.2}x as fast on two", one / two),
+        None => println!("SKIPPED: {command} failed on {}", level.display()),
+    }
 }
 
 fn against_plain_search() {
@@ -218,9 +240,16 @@ fn main() {
         println!("{trial}: {} frames in 4 s, and {baseline} for the baseline in 40 s", frames(PROGRAM.as_ref(), 4));
     }
     if is_chosen("cores") {
-        let flags = |threads| format!("--time-trial=lab --to-finish --on 2.4 --time-limit 10 --threads {threads}");
-        let [one, two] = [1, 2].map(|threads| states(PROGRAM.as_ref(), &source, &flags(threads)).0 as f64);
-        println!("Two cores search {:.2}x the states of one", two / one);
+        let level = format!("{SAMPLES}/levels/vertexvortex.vvvvvv");
+        let playtest = format!("--sprites {SAMPLES}/stock --time-limit 1000");
+        on_one_core_and_two("solve", &source, "--time-trial=warp --to-finish --on 2.4 --time-limit 1000");
+        on_one_core_and_two("playtest", level.as_ref(), &playtest);
+    }
+    if is_wanted("enemies") {
+        compare("Ten million real states among 13 enemies", |program| {
+            let (count, seconds) = states(program, &source, AMONG_ENEMIES);
+            (format!("{:.1} million a second", count as f64 / seconds / 1e6), seconds * 1e7 / count as f64)
+        });
     }
     if is_chosen("survey") {
         compare("Survey", |program| survey(program, &source));

@@ -13,7 +13,7 @@ use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::image::Image;
 use crate::pixel::sheet::{Cut, Sheet};
 use crate::pixel::{Rgba, Rounding};
-use crate::search::core::oracle;
+use crate::search::core::oracle::Oracle;
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 
 use crate::tools::audit::Audit;
@@ -99,8 +99,8 @@ pub fn search(
     let problem = Problem::new(Goal::At(Waypoint { area, ..Waypoint::room(room) }));
     if is_plain {
         let loaded = scenario.loaded(target)?;
-        let (frames, states) = oracle::shortest(&loaded, &scenario.begin(&loaded)?, &problem);
-        return Ok(Searched { frames, states });
+        let Oracle { shortest, trail } = Oracle::new(&loaded, &scenario.begin(&loaded)?, &problem);
+        return Ok(Searched { frames: shortest, states: trail.len() as u64 });
     }
     let solution = crate::solve(scenario, target, &crate::Request::new(problem), u64::MAX)?;
     Ok(Searched {

@@ -47,6 +47,27 @@ pub(crate) fn on_a_worker<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     work()
 }
 
+/// Both results, side by side if `is_worth_threads`.
+#[cfg_attr(not(feature = "cli"), allow(unused_variables))]
+pub(crate) fn join_if<A: Send, B: Send>(
+    is_worth_threads: bool,
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    #[cfg(feature = "cli")]
+    if is_worth_threads {
+        return rayon::join(a, b);
+    }
+    (a(), b())
+}
+
+/// Leaves `work`, which nobody waits for, to a spare thread if there is one.
+#[cfg_attr(not(feature = "cli"), allow(unused_variables))]
+pub(crate) fn in_the_background(work: impl FnOnce() + Send + 'static) {
+    #[cfg(feature = "cli")]
+    (rayon::current_num_threads() > 1).then(|| rayon::spawn(work));
+}
+
 #[test]
 fn large_results_do_not_fill_the_stack() {
     assert_eq!(map(0..=255, |byte: u8| [byte; 100_000])[200][99_999], 200);

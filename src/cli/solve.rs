@@ -13,7 +13,7 @@ use super::{Status, console};
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::kind::FileKind;
 use crate::base::limits;
-use crate::disk::Disk;
+use crate::disk::{Disk, cache};
 use crate::formats::libtas::{self, FrameRange, splice};
 use crate::formats::strat::Strat;
 use crate::game::keys::{Inputs, Keys};
@@ -24,6 +24,7 @@ use crate::search::core::problem::{Goal, Leg, Problem, Waypoint};
 use crate::tools::arrival::way_out;
 use crate::tools::diff::Diff;
 use crate::tools::scenario::Scenario;
+use crate::tools::solve::cache::Cache;
 use crate::tools::solve::mend::mend;
 use crate::tools::solve::request::Request;
 use crate::tools::solve::solution::{Solution, Solutions, Verdict, Wish};
@@ -31,6 +32,8 @@ use crate::tools::solve::{Solver, all_trinkets, improve, solve_all, ways};
 
 const IMPROVE: &str = "Improving a route";
 const PERSON: &str = "A route for a person";
+/// A search that ends sooner than this neither reads the cache nor adds to it.
+const QUICK: Duration = Duration::from_secs(2);
 const USUAL_TIME: Duration = Duration::from_secs(120);
 
 /// Find the fastest route on each version, or prove that there is none
@@ -125,6 +128,10 @@ pub(super) struct Solve {
     /// The time for the whole command [default: 120 for each version, or up to an hour while a finish has no route yet]
     #[arg(long, value_name = "SECONDS", help_heading = BUDGET, value_parser = progress::seconds)]
     time_limit: Option<Duration>,
+
+    /// Start afresh and keep nothing. Otherwise a long search goes on from the best route and bound of an earlier one
+    #[arg(long, help_heading = BUDGET)]
+    no_cache: bool,
 
     #[command(flatten)]
     machine: MachineOptions,
@@ -221,12 +228,24 @@ impl Solve {
         let is_for_a_person = self.odds.is_some() || self.forgiving.is_some();
         let deadline = Deadline::after(if is_for_a_person { limit / 4 } else { limit });
         let (overtime, whole) = (Deadline::after(30 * USUAL_TIME), Deadline::after(limit));
-        let mut solution = solver.run(|solver| {
+        let watch = |solver: &Solver| {
             let best = solver.best().map(|route| route.len());
             let status = best.map_or("no route yet".into(), |best| format!("best {best} frames"));
             bar.set_message(format!("{}: {status}, and at least {} are needed", solver.target(), solver.lower_bound()));
             if is_long && share.is_none() && best.is_none() { overtime.stop() } else { deadline.stop() }
-        })?;
+        };
+        while deadline.started.elapsed() < QUICK && watch(&solver).is_none() && !solver.advance(1) {}
+        let build = cache::build().filter(|_| !self.no_cache && deadline.started.elapsed() >= QUICK);
+        let mut kept = build.map(|build| Cache::of(&solver, build));
+        if kept.as_mut().is_some_and(|kept| kept.resume(&cache::read(&kept.file_name()), &mut solver)) {
+            bar.suspend(|| console::tell("Going on from an earlier search (--no-cache starts afresh)"));
+        }
+        let mut solution = solver.run(watch)?;
+        if let Some(Err(error)) = kept.map(|kept| cache::write(&kept.file_name(), &kept.with(&solution))) {
+            bar.suspend(|| {
+                console::warn(format_args!("cannot write to the cache, so a later search starts afresh: {error}"))
+            });
+        }
         if is_for_a_person {
             bar.set_message(format!("{}: looking for routes that a hand can play", solver.target()));
             let wish = Wish { hand: self.hand.get(), odds: self.odds, slack: self.forgiving };

@@ -124,8 +124,7 @@ impl Survey {
     /// Goes on from the journal of an earlier survey of the same question, and leaves one if it is cut short.
     fn resume(&self, surveyor: Surveyor) -> Result<Findings> {
         let (question, all) = (surveyor.question(), surveyor.crossings());
-        let folder =
-            self.save.clone().or_else(|| Some(dirs::cache_dir()?.join("v6hit"))).unwrap_or_else(std::env::temp_dir);
+        let folder = self.save.clone().or_else(crate::disk::cache::folder).unwrap_or_else(std::env::temp_dir);
         let path = folder.join(format!("survey-{question:016x}.journal"));
         let earlier = fs::read_to_string(&path).unwrap_or_default();
         let open = || -> std::io::Result<_> {

@@ -1,5 +1,7 @@
 //! The machine's own files: all of the crate's contact with the file system, and the functions that take a path.
 
+#[cfg(feature = "cli")]
+pub(crate) mod cache;
 pub(crate) mod folder;
 mod installed;
 mod output;

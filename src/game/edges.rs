@@ -8,6 +8,8 @@ use crate::game::level::thing::Motion;
 
 /// The positions at which the player stays in the room.
 pub(crate) const IN_ROOM: Rect = Rect::spanning(-14, -2, 308, 238);
+/// Those of them that no wrap moves.
+pub(crate) const CLEAR_OF_WRAPS: Rect = Rect::spanning(Wrap::X.first, IN_ROOM.y, IN_ROOM.right(), Wrap::Y.last + 1);
 /// The positions at which no warp line is looked for.
 pub(crate) const CLEAR_OF_WARP_LINES: Rect = Rect::spanning(2, 14, 292, 210);
 /// How near a warp line must be.

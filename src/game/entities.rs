@@ -10,7 +10,7 @@ use super::world::{Entity, EntityState, Footing, Respawn, Teleporter, Teleporter
 use crate::base::geometry::{Point, Rect};
 use crate::game::level::thing::{Mount, Thing};
 
-const PLATFORM_FADE: u8 = 12;
+pub(crate) const PLATFORM_FADE: u8 = 12;
 const TILE_FADE: u8 = 4;
 const TRIPWIRE_COOLDOWN: u8 = 4;
 const VERTICAL_LINE_SPEED: f32 = 3.0;

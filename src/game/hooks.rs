@@ -3,6 +3,7 @@
 use super::player::Player;
 use super::story::interference::{Interference, Steering};
 use super::world::World;
+use crate::base::geometry::Rect;
 
 /// The defaults are the game.
 pub(crate) trait Hooks {
@@ -38,6 +39,14 @@ pub(crate) trait Hooks {
     {
         kills(cell)
     }
+
+    /// On a frame with no player: a platform would have pushed one who touched this area.
+    #[inline]
+    fn note_push(&mut self, _area: Rect) {}
+
+    /// On such a frame, for each block in order: how it would have carried one who stood on it or hung from it.
+    #[inline]
+    fn note_carry(&mut self, _block: Rect, _speed: Option<i32>) {}
 
     /// Something is in the way of a carry, so the player's own speed decides what happens.
     #[inline]

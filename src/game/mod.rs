@@ -10,7 +10,7 @@ mod controls;
 pub(crate) mod crew;
 pub(crate) mod death;
 pub(crate) mod edges;
-mod entities;
+pub(crate) mod entities;
 mod entry;
 pub(crate) mod frame;
 mod hooks;

@@ -6,9 +6,9 @@ use super::frame::FrameUpdate;
 use super::motion::player_box;
 use super::obstacles::is_blocked;
 use super::physics::Switch;
-use super::stage::is_carrier;
+use super::stage::{Stage, is_carrier};
 use super::terrain::Heading;
-use super::world::EntityState;
+use super::world::{EntityState, World};
 use crate::base::geometry::{PLAYER_BOX, Point, Rect};
 use crate::game::level::thing::Motion;
 
@@ -98,7 +98,11 @@ impl FrameUpdate<'_> {
     }
 
     fn push_player(&mut self, index: usize) {
-        if !self.has_player || !self.stage.area(&self.world.entities[index]).overlaps(self.player_area()) {
+        let area = self.stage.area(&self.world.entities[index]);
+        if !self.has_player {
+            self.hook(|hooks, _, _| hooks.note_push(area));
+            return;
+        } else if !area.overlaps(self.player_area()) {
             return;
         }
         let mut body = self.player.body;
@@ -136,29 +140,33 @@ impl FrameUpdate<'_> {
 
     /// The carry is a whole move, so it also repeats the player's last vertical one.
     fn carry_player(&mut self) {
-        if !self.has_player
-            || (self.physics.has(Switch::CarryWaitsAfterRespawn) && self.player.reviving >= CARRY_RESUMES)
-        {
+        let stage = self.stage;
+        if !self.has_player {
+            self.hook(|hooks, world, _| {
+                world.blocks.solids().for_each(|block| hooks.note_carry(block, carry_speed(stage, world, block)));
+            });
+            return;
+        } else if self.physics.has(Switch::CarryWaitsAfterRespawn) && self.player.reviving >= CARRY_RESUMES {
             return;
         }
-        if let Some(speed) = self.carry_speed(1).or_else(|| self.carry_speed(-1)) {
+        let beside = |dy| self.world.blocks.first_solid_touching(self.player_area().moved(Point::new(0, dy)));
+        if let Some(speed) = [1, -1].into_iter().find_map(|dy| carry_speed(stage, self.world, beside(dy)?)) {
             if !self.slide_player_x(self.player.at.x + speed) {
                 self.hook(|hooks, _, _| hooks.carry_was_blocked());
             }
             self.slide_player_y();
         }
     }
+}
 
-    /// The speed of the carrier whose corner is that of the first block `dy` pixels from the player.
-    fn carry_speed(&self, dy: i32) -> Option<i32> {
-        let corner = self.world.blocks.first_solid_touching(self.player_area().moved(Point::new(0, dy)))?.corner();
-        self.world.entities.iter().filter(|entity| entity.at == corner && !entity.is_ghost()).find_map(|entity| {
-            let path = self.stage.role(entity).path;
-            match (entity.state, path.motion) {
-                (EntityState::Platform(_), Motion::Conveyor(way)) => Some(way.sign() * path.speed),
-                (EntityState::Platform(mover), motion) if is_carrier(motion) => Some(mover.vx.into()),
-                _ => None,
-            }
-        })
-    }
+/// The speed of the carrier whose corner is that of a block.
+fn carry_speed(stage: &Stage, world: &World, block: Rect) -> Option<i32> {
+    world.entities.iter().filter(|entity| entity.at == block.corner() && !entity.is_ghost()).find_map(|entity| {
+        let path = stage.role(entity).path;
+        match (entity.state, path.motion) {
+            (EntityState::Platform(_), Motion::Conveyor(way)) => Some(way.sign() * path.speed),
+            (EntityState::Platform(mover), motion) if is_carrier(motion) => Some(mover.vx.into()),
+            _ => None,
+        }
+    })
 }

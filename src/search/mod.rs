@@ -1,4 +1,4 @@
-//! Shortest routes, with proof: branch and bound, in which two tasks take turns until the bounds meet.
+//! Shortest routes, with proof: branch and bound, in which two tasks work side by side until the bounds meet.
 //!
 //! **The lower bound** comes from [`prove`], by three searches. Each is confined to what the last left open.
 //! 1. An admissible heuristic: a backward flood over positions, for a player who ignores enemies ([`rooms`]).
@@ -11,7 +11,8 @@
 //! **The upper bound** is the best route so far, the incumbent. A route counts only once the simulator has played it.
 //! 1. [`explore`] finds a first one from save states, room by room, in the manner of Go-Explore. It also covers whole
 //!    levels for a playtest.
-//! 2. [`optimise`] turns the moves that were made into a cost-to-go, and shortens the route by ever wider beam searches.
+//! 2. [`optimise`] turns the moves that were made into a cost-to-go, and shortens the route by ever wider beam searches,
+//!    a segment on each core.
 //!
 //! [`core`] holds what they share, and each folder imports only those before it: `core`, `rooms`, `prove`, `explore`,
 //! `optimise`. [`prove`] lists every pruning rule with the test that holds it to the simulator.
@@ -34,6 +35,7 @@ use self::core::budget::{Budget, Statistics, Stop};
 use self::core::context::Context;
 use self::core::problem::{Cursor, Goal, Item, Problem, Status};
 use self::core::tables::Tables;
+use self::optimise::simplify::simplified;
 use self::prove::entries::EarliestEntries;
 use self::prove::prover::Prover;
 use self::rooms::surroundings::Surroundings;
@@ -51,13 +53,15 @@ const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
 /// The work that the optimiser does alone in a time trial, since the proof is cheaper the better its route is.
-const FIRST_ROUTES: u64 = 25_000_000;
+const FIRST_ROUTES: u64 = 26_000_000;
+/// What a unit of the prover's work counts for in a time trial, and one of the optimiser's.
+const IN_A_TRIAL: [u64; 2] = [1, 2];
 /// The work for finding a way to save and quit, for each frame of a route that is proved best without one.
 const QUITTING_WORK: u64 = 2_000;
 /// The groups that each room of a time trial may step in the first search of the whole way.
 const FIRST_SHARE: usize = 100_000;
-/// The work of one turn. Turns do not depend on the caller's slices, so neither does the answer.
-const TURN: u64 = 50_000;
+/// The work of the first turns and of the longest. They do not depend on the caller's slices, so neither does the answer.
+const TURNS: (u64, u64) = (50_000, 600_000);
 
 /// What a search may use, and what it is told besides its problem.
 #[derive(Clone)]
@@ -144,16 +148,30 @@ async fn prove(
 
 type Task = Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>;
 
+/// A task, and its share of the work.
 struct Part {
     /// `None` once it has ended.
     task: Option<Task>,
-    /// Work done so far, scaled by priority. The task with the least runs next.
+    context: Arc<Context>,
+    /// Work done so far, scaled by priority. In a turn, each part works until this comes to the same mark.
     scaled_work: u64,
+    ran_out_of_memory: bool,
 }
 
 impl Part {
-    fn new(task: impl Future<Output = Result<(), Stop>> + Send + 'static, scaled_work: u64) -> Self {
-        Self { task: Some(Box::pin(task)), scaled_work }
+    fn new(context: &Arc<Context>, scaled_work: u64, task: Option<Task>) -> Self {
+        Self { task, context: context.clone(), scaled_work, ran_out_of_memory: false }
+    }
+
+    fn work_until(&mut self, mark: u64, weight: u64) {
+        let (budget, before) = (&self.context.budget, self.context.budget.work());
+        let Some(task) = self.task.as_mut().filter(|_| self.scaled_work < mark) else { return };
+        budget.allow((mark - self.scaled_work).div_ceil(weight));
+        let poll = task.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop()));
+        // The part that has used up the memory ends, and not the next to run.
+        self.ran_out_of_memory = poll == Poll::Ready(Err(Stop::Memory)) || budget.spare_bytes() == 0;
+        self.task.take_if(|_| poll.is_ready() || self.ran_out_of_memory);
+        self.scaled_work += (budget.work() - before) * weight;
     }
 }
 
@@ -168,10 +186,11 @@ pub(crate) struct Search {
     /// The opening inputs, as far as they were played, and what became of them.
     opening: (Vec<Keys>, Status),
     max_frames: u32,
-    /// The prover, the optimiser, and a prover for the best route with no death.
-    parts: [Part; 3],
+    /// One for the whole problem, and one for the best route with no death. They take turns.
+    provers: [Part; 2],
+    /// It works beside the provers, and has a context of its own so that neither sees the other in mid-turn.
+    optimiser: Part,
     work_past_the_proof: u64,
-    ran_out_of_memory: bool,
     /// What the search of a whole time trial with no enemies found, once it has ended.
     whole_way: Arc<Mutex<Option<EarliestEntries>>>,
 }
@@ -192,14 +211,19 @@ impl Search {
         let max_frames = problem.max_frames;
         problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
         let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
-        let mut context = Context::new(tables.clone(), problem, cursor, Budget::new(most_bytes), is_parallel);
-        if let Some(route) = route_to_beat {
-            context.fixed_ending = route[route.len().saturating_sub(fixed_ending)..].to_vec();
-            context.offer(&route);
-        }
-        let context = Arc::new(context);
+        let [context, for_planner] = [(); 2].map(|()| {
+            let (problem, budget) = (problem.clone(), Budget::new(most_bytes));
+            let mut context = Context::new(tables.clone(), problem, cursor.clone(), budget, is_parallel);
+            if let Some(route) = &route_to_beat {
+                context.fixed_ending = route[route.len().saturating_sub(fixed_ending)..].to_vec();
+                context.offer(route);
+            }
+            Arc::new(context)
+        });
+        let loaded = tables.loaded.clone();
+        is_parallel.then(|| parallel::in_the_background(move || prove::prepare(&loaded)));
         let storyless = storyless_search(&context).filter(|_| fixed_ending == 0);
-        let (for_prover, for_planner, for_storyless) = (context.clone(), context.clone(), storyless.clone());
+        let (for_prover, beside, for_storyless) = (context.clone(), for_planner.clone(), storyless.clone());
         let whole_way = Arc::new(Mutex::default());
         let kept = whole_way.clone();
         // The prover's own routes would not keep a fixed ending.
@@ -210,30 +234,31 @@ impl Search {
                 prove(for_prover, for_storyless, kept).await
             }
         };
-        let plan = async move { optimise::plan(&for_planner, fixed_ending).await };
+        let plan = async move { optimise::plan(&for_planner).await };
         // The best route with no death is far easier to find, and is then the one for a death warp to beat.
         let wants_one = context.problem.allows_deaths && fixed_ending == 0 && !context.is_a_whole_trial();
         let alive = wants_one.then(|| Arc::new(storyless.as_ref().unwrap_or(&context).without_deaths()));
         let alive = alive.map(|alive| Box::pin(async move { Prover::new(&alive).run().await }) as Task);
-        let parts = [
-            Part::new(prove, if context.is_a_whole_trial() { FIRST_ROUTES } else { 0 }),
-            Part::new(plan, if is_long { 0 } else { HEAD_START }),
-            Part { task: alive, scaled_work: 0 },
-        ];
+        let first_routes = if context.is_a_whole_trial() { IN_A_TRIAL[1] * FIRST_ROUTES } else { 0 };
+        let provers = [Part::new(&context, first_routes, Some(Box::pin(prove))), Part::new(&context, 0, alive)];
+        let optimiser = Part::new(&beside, if is_long { 0 } else { HEAD_START }, Some(Box::pin(plan)));
         let story_work = STORY_WORK[usize::from(tables.loaded.level.has_story)];
-        let (opening, (settles_for_no_storyless_route, ran_out_of_memory)) = ((opening, status), Default::default());
         Self {
             context,
             storyless,
             story_work,
-            settles_for_no_storyless_route,
-            opening,
+            settles_for_no_storyless_route: false,
+            opening: (opening, status),
             max_frames,
-            parts,
+            provers,
+            optimiser,
             work_past_the_proof: 0,
-            ran_out_of_memory,
             whole_way,
         }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.provers.iter().chain([&self.optimiser])
     }
 
     fn is_proved(&self) -> bool {
@@ -244,7 +269,7 @@ impl Search {
     /// story, so it counts only once the work for finding one is spent. That it has no route is no answer
     /// unless the caller settles for it.
     fn storyless_view(&self) -> Option<&Context> {
-        let has_ended = self.parts.iter().all(|part| part.task.is_none()) && !self.ran_out_of_memory;
+        let has_ended = self.parts().all(|part| part.task.is_none() && !part.ran_out_of_memory);
         let storyless = self.storyless.as_deref().filter(|_| self.story_work == 0 || has_ended);
         let storyless = storyless.filter(|storyless| storyless.lower_bound() > self.context.lower_bound())?;
         let works = |route: Arc<[Keys]>| {
@@ -252,6 +277,17 @@ impl Search {
         };
         let route = storyless.best().filter(|route| route.len() as u32 <= storyless.problem.max_frames);
         route.map_or(self.settles_for_no_storyless_route || !storyless.is_proved(), works).then_some(storyless)
+    }
+
+    /// Takes a route from the start of the run as the best, if it begins with the opening, arrives and is the shortest.
+    pub fn offer(&mut self, route: &[Keys]) {
+        route.strip_prefix(&self.opening.0[..]).map(|route| self.context.offer(route));
+        self.optimiser.context.learn_from(&self.context);
+    }
+
+    /// Takes a bound that was proved for the same problem, counted from the start of the run.
+    pub fn raise_lower_bound(&mut self, frames: u32) {
+        self.context.raise_lower_bound(frames.saturating_sub(self.opening.0.len() as u32));
     }
 
     /// Stops looking for a faster route through the story, so that the bound on the routes that avoid it counts.
@@ -273,64 +309,62 @@ impl Search {
     pub fn is_over(&self) -> bool {
         (self.is_proved() && !self.looks_for_a_way_to_quit())
             || self.storyless_view().is_some_and(Context::is_proved)
-            || self.parts.iter().all(|part| part.task.is_none())
+            || self.parts().all(|part| part.task.is_none())
     }
 
     /// Does about this much work, each unit of which is about one simulated frame. Says whether the search is over.
     pub fn advance(&mut self, work: u64) -> bool {
-        if self.context.is_parallel { parallel::on_a_worker(|| self.take_turns(work)) } else { self.take_turns(work) }
-    }
-
-    fn take_turns(&mut self, work: u64) -> bool {
-        let context = self.context.clone();
-        let end = context.budget.work().saturating_add(work);
-        while !self.is_over() && context.budget.work() < end {
-            // Outside a time trial a proof of a long route is out of reach, and one of a short route is what is wanted most.
-            let is_long = match context.best() {
-                Some(route) => route.len() >= LONG_ROUTE,
-                None => {
-                    context.problem.goal == Goal::Finish
-                        || context.problem.trinkets > 0
-                        || self.lower_bound() as usize >= LONG_ROUTE
-                }
-            };
-            let weights = if context.is_a_whole_trial() {
-                [1, 2]
-            } else if is_long {
-                [12, 1]
-            } else if context.problem.allows_deaths {
-                // There are two provers, and a death warp is hard to find.
-                [2, 1]
-            } else {
-                [1, if context.best().is_some() { 4 } else { 1 }]
-            };
-            let running =
-                self.parts.iter_mut().zip(weights.into_iter().cycle()).filter(|(part, _)| part.task.is_some());
-            let Some((part, weight)) = running.min_by_key(|(part, _)| part.scaled_work) else { break };
-            let (before, mut poll) = (context.budget.work(), std::task::Context::from_waker(Waker::noop()));
-            context.budget.allow(TURN);
-            if let Some(Poll::Ready(result)) = part.task.as_mut().map(|task| task.as_mut().poll(&mut poll)) {
-                (part.task, self.ran_out_of_memory) = (None, self.ran_out_of_memory || result.is_err());
+        let (end, is_parallel) = (self.statistics().work.saturating_add(work), self.context.is_parallel);
+        let mut take_turns = || {
+            while !self.is_over() && self.statistics().work < end {
+                self.take_a_turn();
             }
-            // The part that has used up the memory ends, and not the next to run.
-            if context.budget.spare_bytes() == 0 {
-                (part.task, self.ran_out_of_memory) = (None, true);
-            }
-            let spent = context.budget.work() - before;
-            part.scaled_work += spent * weight;
-            self.work_past_the_proof += if context.is_proved() { spent } else { 0 };
-            if self.storyless.as_ref().is_some_and(|storyless| storyless.is_proved()) {
-                self.story_work = self.story_work.saturating_sub(spent);
-                self.parts[1].scaled_work = self.parts[1].scaled_work.min(self.parts[0].scaled_work);
-            }
-            if is_long
-                && self.parts[1].task.is_some()
-                && context.budget.spare_bytes() < context.budget.statistics().peak_bytes / 2
-            {
-                (self.parts[0].task, self.parts[2].task) = (None, None);
-            }
+        };
+        if is_parallel {
+            parallel::on_a_worker(take_turns)
+        } else {
+            take_turns()
         }
         self.is_over()
+    }
+
+    fn take_a_turn(&mut self) {
+        let (context, before) = (self.context.clone(), self.statistics().work);
+        // Outside a time trial a proof of a long route is out of reach, and one of a short route is what is wanted most.
+        let is_far = context.problem.goal == Goal::Finish
+            || context.problem.trinkets > 0
+            || self.lower_bound() as usize >= LONG_ROUTE;
+        let is_long = context.best().map_or(is_far, |route| route.len() >= LONG_ROUTE);
+        let weights = if context.is_a_whole_trial() {
+            IN_A_TRIAL
+        } else if is_long {
+            [12, 1]
+        } else if context.problem.allows_deaths {
+            // There are two provers, and a death warp is hard to find.
+            [2, 1]
+        } else {
+            [1, if context.best().is_some() { 4 } else { 1 }]
+        };
+        let least = self.parts().filter(|part| part.task.is_some()).map(|part| part.scaled_work).min();
+        let mark = least.unwrap_or(0) + (before / 32).clamp(TURNS.0, TURNS.1);
+        parallel::join_if(
+            context.is_parallel,
+            || self.provers.iter_mut().for_each(|prover| prover.work_until(mark, weights[0])),
+            || self.optimiser.work_until(mark, weights[1]),
+        );
+        context.learn_from(&self.optimiser.context);
+        self.optimiser.context.learn_from(&context);
+
+        let Statistics { work, peak_bytes, .. } = self.statistics();
+        self.work_past_the_proof += if context.is_proved() { work - before } else { 0 };
+        if self.storyless.as_ref().is_some_and(|storyless| storyless.is_proved()) {
+            self.story_work = self.story_work.saturating_sub(work - before);
+            self.optimiser.scaled_work = self.optimiser.scaled_work.min(self.provers[0].scaled_work);
+        }
+        if is_long && self.optimiser.task.is_some() && context.budget.spare_bytes() < peak_bytes / 2 {
+            self.provers.iter_mut().for_each(|prover| prover.task = None);
+            self.optimiser.context.learn_from(&context);
+        }
     }
 
     /// No route is shorter.
@@ -362,12 +396,13 @@ impl Search {
     }
 
     pub fn statistics(&self) -> Statistics {
-        self.context.budget.statistics()
+        let [a, b] = [&self.context, &self.optimiser.context].map(|context| context.budget.statistics());
+        Statistics { work: a.work + b.work, states: a.states + b.states, peak_bytes: a.peak_bytes.max(b.peak_bytes) }
     }
 
     /// The answer as it stands. `stop` is the caller's reason for asking, in case the search is not over.
     pub fn answer(&self, stop: Stop) -> Answer {
-        let Context { problem, start, fixed_ending, .. } = &*self.context;
+        let Context { problem, start, .. } = &*self.context;
         let (loaded, (opening, status)) = (self.context.loaded(), &self.opening);
         let mut route = self.best().filter(|route| route.len() as u32 <= self.max_frames);
         let mut avoided = self.context.avoided();
@@ -376,30 +411,24 @@ impl Search {
         } else if *status == Status::GoesOn {
             let frames = route.as_ref().map_or(problem.max_frames, |route| (route.len() - opening.len()) as u32);
             // Only things that can be reached within the route's length could have shortened it.
-            let is_left_out = |thing: &Thing| self.storyless_view().is_some() && starts_the_story(loaded, thing);
-            let surroundings = Surroundings::new(self.storyless_view().unwrap_or(&self.context), frames, false);
-            avoided.append(&mut surroundings.events(|thing| loaded.is_event(thing) || is_left_out(thing)));
-            route = route.map(|route| {
-                [
-                    &opening[..],
-                    &optimise::simplify::simplified(
-                        loaded,
-                        problem,
-                        start,
-                        &route[opening.len()..],
-                        fixed_ending.len(),
-                    ),
-                ]
-                .concat()
-            });
+            let view = self.storyless_view();
+            let is_left_out = |thing: &Thing| view.is_some() && starts_the_story(loaded, thing);
+            let (context, counts) = (&*self.context, |thing: &Thing| loaded.is_event(thing) || is_left_out(thing));
+            let mut events;
+            (events, route) = parallel::join_if(
+                context.is_parallel,
+                || Surroundings::new(view.unwrap_or(context), frames, false).events(counts),
+                || route.map(|route| [&opening[..], &simplified(context, &route[opening.len()..])].concat()),
+            );
+            avoided.append(&mut events);
         }
-        let own_stop = if self.ran_out_of_memory { Stop::Memory } else { Stop::Work };
+        let own_stop = if self.parts().any(|part| part.ran_out_of_memory) { Stop::Memory } else { Stop::Work };
         let is_proved = self.is_proved() || self.storyless_view().is_some_and(Context::is_proved);
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
         let whole_way = lock(&self.whole_way);
         let unproved = whole_way.as_ref().zip(route.as_ref()).filter(|_| !is_proved);
         let frames_in_doubt = unproved.map_or_else(Vec::new, |(entries, route)| {
-            entries.frames_in_doubt(&start.along(loaded, problem, &route[opening.len()..]))
+            entries.frames_in_doubt(&start.along(loaded, problem, &route[opening.len()..]), self.context.lower_bound())
         });
         Answer { route, lower_bound: self.lower_bound(), stop, avoided, frames_in_doubt, statistics: self.statistics() }
     }

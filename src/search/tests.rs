@@ -3,7 +3,7 @@ use std::task::{Poll, Waker};
 use proptest::prelude::*;
 
 use super::core::hands::Hands;
-use super::core::oracle;
+use super::core::oracle::Oracle;
 use super::core::problem::{Goal, Item, Waypoint};
 use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
@@ -76,7 +76,7 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: &Problem) -> Answer {
 
 fn assert_agrees_with_plain_search(arena: &Arena, problem: &Problem) {
     let (tables, start) = play(arena);
-    let (answer, (expected, _)) = (solve(&tables, &start, problem), oracle::shortest(&tables.loaded, &start, problem));
+    let (answer, expected) = (solve(&tables, &start, problem), Oracle::new(&tables.loaded, &start, problem).shortest);
     assert_eq!(answer.route.as_ref().map(|route| route.len() as u32), expected);
     assert_eq!(answer.lower_bound, expected.unwrap_or(problem.max_frames + 1));
     if let Some(route) = answer.route {
@@ -147,7 +147,7 @@ fn a_terminal_can_open_the_way() {
     let answer = solve(&tables, &start, &problem);
     assert_eq!(
         answer.route.as_ref().map(|route| route.len() as u32),
-        oracle::shortest(&tables.loaded, &start, &problem).0
+        Oracle::new(&tables.loaded, &start, &problem).shortest
     );
     assert!(answer.route.unwrap().iter().any(|keys| keys.has(Keys::ENTER)));
     assert_eq!(answer.avoided, BTreeSet::new());
@@ -157,7 +157,7 @@ fn a_terminal_can_open_the_way() {
 fn a_script_that_only_plays_music_is_no_wall() {
     let (tables, start) = scripted("event \"box 0\" at 44,160 8x40");
     let answer = solve(&tables, &start, &beyond(50));
-    assert_eq!(answer.route.map(|route| route.len() as u32), oracle::shortest(&tables.loaded, &start, &beyond(50)).0);
+    assert_eq!(answer.route.map(|route| route.len() as u32), Oracle::new(&tables.loaded, &start, &beyond(50)).shortest);
 }
 
 #[test]
@@ -220,7 +220,7 @@ fn allowing_deaths_never_loses_the_best_route_without_one() {
     let laps = Problem { via: vec![far, near], ..beyond(280) };
     let mut search =
         Search::new(&tables, start.clone(), Problem { allows_deaths: true, ..laps.clone() }, Options::default());
-    search.parts[1].task = None;
+    search.optimiser.task = None;
     assert!(search.finish(2_000_000).route.unwrap().len() as u32 <= solve(&tables, &start, &laps).lower_bound);
 }
 
@@ -270,7 +270,7 @@ fn the_planner_alone_finds_a_death_warp() {
     let plan = |allows_deaths| {
         let problem = Problem { allows_deaths, ..there_and_back.clone() };
         let mut search = Search::new(&tables, start.clone(), problem, Options::default());
-        (search.parts[0].task, search.parts[2].task) = (None, None);
+        search.provers.iter_mut().for_each(|prover| prover.task = None);
         search.finish(2_000_000).route.unwrap()
     };
     let (walk, warp) = (plan(false), plan(true));
@@ -285,7 +285,7 @@ fn the_planner_alone_dies_as_a_cutscene_takes_the_player_away() {
     let finds_a_route = |without| {
         let problem = Problem { allows_deaths: true, without, ..beyond(280) };
         let mut search = Search::new(&tables, start.clone(), problem, Options::default());
-        (search.parts[0].task, search.parts[2].task) = (None, None);
+        search.provers.iter_mut().for_each(|prover| prover.task = None);
         search.finish(200_000).route.is_some()
     };
     assert!(finds_a_route(Vec::new()) && !finds_a_route(vec![Trick::CutsceneSuicide]));
@@ -325,7 +325,7 @@ fn places_on_the_way_and_places_to_avoid_agree_with_plain_search() {
         Problem { via: vec![area(Rect::new(29, 0, 9, 240))], ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) };
     let over_the_top = Problem { avoid: vec![area(Rect::new(30, 170, 9, 9))], ..beyond(45) };
     for (problem, frames) in [(there_and_back, 6), (over_the_top, 6)] {
-        assert_eq!(oracle::shortest(&tables.loaded, &start, &problem).0, Some(frames));
+        assert_eq!(Oracle::new(&tables.loaded, &start, &problem).shortest, Some(frames));
         assert_eq!(solve(&tables, &start, &problem).lower_bound, frames);
     }
 }
@@ -353,4 +353,24 @@ fn the_route_depends_neither_on_the_threads_nor_on_the_slices() {
         Search::new(&tables, start.clone(), beyond(280), Options { is_parallel: true, ..Options::default() });
     while !search.advance(1000) {}
     assert_eq!(search.answer(Stop::Work).route.unwrap(), solve(&tables, &start, &beyond(280)).route.unwrap());
+}
+
+#[test]
+fn a_long_route_is_shortened_in_segments_and_alike_on_any_threads() {
+    let (tables, start) = corridor("enemy at 150,160 cell 78 move down speed 1");
+    let [near, far] = [0, 280].map(|x| area(Rect::new(x, 0, 22, 240)));
+    let laps = Problem { via: [far, near].repeat(10), max_frames: 9000, ..beyond(280) };
+    let optimised = |is_parallel, work| {
+        let mut search =
+            Search::new(&tables, start.clone(), laps.clone(), Options { is_parallel, ..Options::default() });
+        search.provers[0].task = None;
+        while search.best().is_none() || search.statistics().work < work {
+            search.advance(1);
+        }
+        search.best().unwrap()
+    };
+    let (first, best) = (optimised(false, 0), optimised(true, 3_000_000));
+    assert_eq!(best, optimised(false, 3_000_000));
+    // Each of the 21 crossings is 259 pixels, which takes 44 frames at the top speed.
+    assert!(best.len() < first.len() && best.len() <= 21 * 50, "{} then {}", first.len(), best.len());
 }

@@ -145,6 +145,7 @@ impl Desk {
         command
             .current_dir(self.0.path())
             .env_remove("V6HIT_DATA")
+            .env("V6HIT_CACHE", self.0.path().join("cache"))
             .env_remove("XDG_DATA_HOME")
             .env_remove("XDG_CONFIG_HOME")
             .env_remove("CLICOLOR_FORCE")

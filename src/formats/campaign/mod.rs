@@ -90,7 +90,14 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
     let file = |name: &str| checkout.file(name);
     let map_file = file("Map.cpp");
     let map_text = map_file.read().map(|bytes| text::decode_bytes(&bytes).into_owned())?;
-    let map = lexer::tokens(&map_text).in_file(&map_file)?;
+    let has_story = checkout.sources.find(&[SCRIPT_FILES[0]]).is_some();
+    let read_scripts = |name: &&str| has_story.then(|| with_tokens(&file(name), story::scripts));
+    let ((map, scripts), areas) = parallel::join_if(
+        true,
+        || (lexer::tokens(&map_text), parallel::map(&SCRIPT_FILES, read_scripts)),
+        || parallel::map(&AREA_FILES, |name| function(file(name), "loadlevel")),
+    );
+    let map = map.in_file(&map_file)?;
     let (area_map, names) = (area_map(&map).in_file(&map_file)?, special_names(&map));
     let mut level = Level {
         title: "VVVVVV".into(),
@@ -98,7 +105,7 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
         map_size: Some((MAP_SIDE, MAP_SIDE)),
         start: Some(Spawn::new(NEW_GAME.0, NEW_GAME.1)),
         modes: Modes { main_game: true, ..Modes::default() },
-        has_story: checkout.sources.find(&[SCRIPT_FILES[0]]).is_some(),
+        has_story,
         teleporters: story::teleporters(&map),
         ..Level::default()
     };
@@ -110,13 +117,10 @@ pub(crate) fn read(checkout: &Checkout) -> Result<Level> {
                 .on_line(last_line)
                 .in_file(&map_file));
         }
-        let scripts = parallel::map(&SCRIPT_FILES, |name| with_tokens(&file(name), story::scripts));
-        level.set_scripts(scripts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
+        level.set_scripts(scripts.into_iter().flatten().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect());
     }
     let source = Source {
-        areas: parallel::map(&AREA_FILES, |name| function(file(name), "loadlevel"))
-            .into_iter()
-            .collect::<Result<_>>()?,
+        areas: areas.into_iter().collect::<Result<_>>()?,
         enemies: EnemyCode {
             by_room: function(file("Ent.cpp"), "setenemyroom")?,
             emitters: function(file("Ent.cpp"), "setenemy")?,

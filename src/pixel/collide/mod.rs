@@ -102,6 +102,11 @@ impl Collider {
         (&self.rule, self.cut) == (&other.rule, other.cut) && Arc::ptr_eq(&self.sheet, &other.sheet)
     }
 
+    /// All that decides its hits.
+    pub fn settings(&self) -> impl std::fmt::Debug {
+        (&self.rule, &self.sheet, self.cut, self.rounding, &self.boxes)
+    }
+
     pub fn has_cell(&self, cell: u16) -> bool {
         usize::from(cell) < self.masks.len()
     }

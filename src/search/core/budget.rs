@@ -39,6 +39,8 @@ pub(crate) struct Budget {
     most_bytes: usize,
     pause_at: AtomicU64,
     bytes: AtomicUsize,
+    /// What the task beside this one held when the turn began.
+    bytes_beside: AtomicUsize,
     peak_bytes: AtomicUsize,
     work: AtomicU64,
     states: AtomicU64,
@@ -54,6 +56,11 @@ impl Budget {
         self.pause_at.store(self.work().saturating_add(work), Relaxed);
     }
 
+    /// Between turns, counts another task's memory against this one's limit.
+    pub fn share_with(&self, other: &Self) {
+        self.bytes_beside.store(other.bytes.load(Relaxed), Relaxed);
+    }
+
     /// Hands control back if the slice is spent.
     pub async fn pause(&self) -> Result<(), Stop> {
         let is_spent = || self.work() >= self.pause_at.load(Relaxed);
@@ -66,7 +73,7 @@ impl Budget {
     }
 
     pub fn spare_bytes(&self) -> usize {
-        self.most_bytes.saturating_sub(self.bytes.load(Relaxed))
+        self.most_bytes.saturating_sub(self.bytes.load(Relaxed) + self.bytes_beside.load(Relaxed))
     }
 
     pub fn count(&self, work: usize, states: usize) {
@@ -92,7 +99,8 @@ pub(crate) struct Lease {
 impl Lease {
     pub fn add(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Relaxed);
-        self.budget.peak_bytes.fetch_max(self.budget.bytes.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+        let others = self.budget.bytes.fetch_add(bytes, Relaxed) + self.budget.bytes_beside.load(Relaxed);
+        self.budget.peak_bytes.fetch_max(others + bytes, Relaxed);
     }
 
     pub fn set(&self, bytes: usize) {

@@ -115,6 +115,13 @@ impl Context {
         self.lower_bound.fetch_max(frames.min(self.upper_bound() + 1), Relaxed);
     }
 
+    /// Between turns, takes over the route of a task that runs beside this one, if that is better.
+    pub fn learn_from(&self, other: &Self) {
+        self.budget.share_with(&other.budget);
+        let mut best = lock(&self.best);
+        *best = best.take().into_iter().chain(other.best()).min_by_key(|route| route.len());
+    }
+
     pub fn is_a_whole_trial(&self) -> bool {
         self.problem.goal == Goal::Finish && self.start.state.world.progress.trial.is_some()
     }

@@ -3,13 +3,15 @@
 //! By itself it loses no route: two states merge only if no later frame can tell them apart, and a state is dropped
 //! only if an equal one came sooner with no more key changes. A world is freed once no state of the frontier has it.
 
+use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
+use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::budget::{Lease, Stop};
-use super::context::Context;
+use super::budget::{Budget, Lease};
 use super::hands::{HeldKeys, combinations, effort};
 use super::path::Path;
 use super::problem::{Cursor, Leg, Problem, Status};
@@ -20,19 +22,26 @@ use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::tricks::PlayedFrame;
 use crate::game::world::World;
+use crate::game::{Event, LoadedLevel, State};
 
 const SHARDS: usize = 8;
 /// States for a thread to take at a time.
-const CHUNK: usize = 128;
+const CHUNK: usize = 256;
+/// Fewer states than this are one job.
+const FEWEST_TO_SPREAD: usize = 2 * CHUNK;
 /// States to expand before their children are merged, which bounds the memory for duplicates.
 const BATCH: usize = 1 << 13;
-const RECENT: usize = 12;
+/// The frames between two extensions of the paths.
+pub(crate) const RECENT: usize = 12;
 /// With fewer states than this in a world, each is played in full.
 const FEWEST_TO_SHARE: usize = 4;
 
 pub(crate) trait Heuristic: Sync {
     /// What is worked out once for all the states in a world.
     type View;
+
+    /// Whether states count as equal that differ only in the frame of the walk. That can lose a route.
+    const IGNORES_THE_WALK: bool = false;
 
     fn view(&self, world: &World, leg: Leg) -> Self::View;
 
@@ -51,6 +60,13 @@ pub(crate) struct Key {
     player: [u64; 2],
     pub setting: u32,
     held: HeldKeys,
+}
+
+impl Key {
+    #[inline]
+    fn without(self, bits: [u64; 2]) -> Self {
+        Self { player: [self.player[0] & !bits[0], self.player[1] & !bits[1]], ..self }
+    }
 }
 
 /// The keys that led to a node: a path, and those since. A path is extended only every few frames, as that allocates.
@@ -88,6 +104,15 @@ fn halves(player: &Player) -> [u64; 2] {
     [(packed >> 64) as u64, packed as u64]
 }
 
+/// The bits of a packed player that do not tell states apart.
+fn ignored_bits<G: Heuristic>() -> [u64; 2] {
+    let (standing, mut walking) = (Player::default(), Player::default());
+    if G::IGNORES_THE_WALK {
+        (walking.step_timer, walking.second_step) = (3, true);
+    }
+    [0, 1].map(|half| halves(&standing)[half] ^ halves(&walking)[half])
+}
+
 /// All of a state but the player.
 pub(crate) struct SharedWorld {
     pub world: World,
@@ -106,6 +131,7 @@ struct Children {
     settings: Vec<SharedWorld>,
     /// The effort and the keys of the easiest child that meets the goal.
     arrival: Option<(u16, History)>,
+    avoided: BTreeSet<Event>,
 }
 
 #[derive(Default)]
@@ -118,11 +144,11 @@ struct Shard {
 
 impl Shard {
     #[inline]
-    fn add(&mut self, node: Node) {
+    fn add(&mut self, node: Node, ignored: [u64; 2]) {
         if self.earlier.get(&node.key).is_some_and(|&changes| changes <= node.changes) {
             return;
         }
-        match self.places.entry(node.key) {
+        match self.places.entry(node.key.without(ignored)) {
             Entry::Occupied(place) => {
                 let known = &mut self.nodes[*place.get() as usize];
                 if (node.changes, node.effort) < (known.changes, known.effort) {
@@ -209,14 +235,20 @@ impl SharedWorlds {
 }
 
 pub(crate) struct Frontier<'a> {
-    context: &'a Context,
+    loaded: &'a LoadedLevel,
     problem: &'a Problem,
+    budget: &'a Budget,
+    pub is_parallel: bool,
     /// Whether to drop states that an earlier frame had. It pays only in a search that drops few others.
-    remembers: bool,
+    pub remembers: bool,
+    /// The unmodelled things at which it has dropped a state.
+    pub avoided: BTreeSet<Event>,
     /// The frames of the run before its start, and those that it has searched.
     first_frame: u32,
     pub frame: u32,
     pub nodes: Vec<Node>,
+    /// How many of them have had their children made.
+    expanded: usize,
     settings: SharedWorlds,
     shards: [Shard; SHARDS],
     /// The paths that the nodes' histories go on from.
@@ -225,15 +257,33 @@ pub(crate) struct Frontier<'a> {
 }
 
 impl<'a> Frontier<'a> {
-    pub fn new(context: &'a Context, problem: &'a Problem, start: &Cursor, rating: u32, remembers: bool) -> Self {
-        let (mut settings, world) = (SharedWorlds::default(), start.state.world.clone());
-        let hash = FxBuildHasher.hash_one(&world);
-        let setting = settings.intern(SharedWorld { world, leg: start.leg, hash, is_still: false, entered_on: 0 });
-        let key = Key { player: halves(&start.state.player), setting, held: start.held };
-        let nodes = vec![Node { key, history: History::default(), rating, changes: start.changes, effort: 0 }];
-        let (shards, stems) = (Default::default(), vec![Path::default()]);
-        let (first_frame, memory) = (start.frame, context.budget.lease());
-        Self { context, problem, remembers, first_frame, frame: 0, nodes, settings, shards, stems, memory }
+    pub fn new(
+        loaded: &'a LoadedLevel,
+        problem: &'a Problem,
+        budget: &'a Arc<Budget>,
+        start: &Cursor,
+        rating: u32,
+    ) -> Self {
+        let (is_parallel, remembers, avoided, frame, nodes, expanded, settings, shards, stems) = Default::default();
+        let (first_frame, memory) = (start.frame, budget.lease());
+        let mut frontier = Self {
+            loaded,
+            problem,
+            budget,
+            is_parallel,
+            remembers,
+            avoided,
+            first_frame,
+            frame,
+            nodes,
+            expanded,
+            settings,
+            shards,
+            stems,
+            memory,
+        };
+        frontier.insert(start, Path::default(), rating);
+        frontier
     }
 
     #[inline]
@@ -254,7 +304,7 @@ impl<'a> Frontier<'a> {
     /// Clears what no later frame can read, so that states which differ only in that are one.
     #[inline]
     fn normalise(&self, world: &World, player: &mut Player) {
-        let loaded = self.context.loaded();
+        let loaded = self.loaded;
         let stage = loaded.stage(world.scene.stage);
         // On 2.2 both outlive a death, and may be read in the room of the respawn.
         let may_respawn = self.problem.allows_deaths;
@@ -271,10 +321,10 @@ impl<'a> Frontier<'a> {
     }
 
     fn expand<G: Heuristic>(&self, guide: &G, nodes: &[Node]) -> Children {
-        let (loaded, problem, frame) = (self.context.loaded(), self.problem, self.frame + 1);
+        let (loaded, problem, frame) = (self.loaded, self.problem, self.frame + 1);
         let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
         let (mut world, mut last, mut frames) = (self.setting(&nodes[0]).world.clone(), 0, 0);
-        let slot = self.frame as usize % RECENT;
+        let (slot, ignored) = (self.frame as usize % RECENT, ignored_bits::<G>());
         for nodes in nodes.chunk_by(|a, b| a.key.setting == b.key.setting) {
             // The world is stepped once for all its players who touch nothing: by the first of them.
             let (from, mut untouched) = (self.setting(&nodes[0]), None::<usize>);
@@ -292,6 +342,10 @@ impl<'a> Frontier<'a> {
                     (history.recent[slot], frames) = (keys, frames + 1);
 
                     let alone = in_the_open.and_then(|(space, surfaces)| space.play(before, surfaces, keys));
+                    if !problem.allows_deaths && alone.as_ref().is_some_and(|(player, _)| player.is_dead()) {
+                        continue;
+                    }
+                    let alone = alone.filter(|(player, _)| !player.is_dead());
                     let shared = alone.as_ref().zip(untouched).and_then(|((player, step), index)| {
                         let (world, mut leg) = (&children.settings[index].world, leg);
                         let played = PlayedFrame { loaded, before: &before, keys, world, player, step };
@@ -305,7 +359,7 @@ impl<'a> Frontier<'a> {
                         let press = (self.first_frame + frame, keys);
                         let (status, step) = problem.play(loaded, &mut world, &mut player, press, &mut leg);
                         match status {
-                            Status::Avoids(event) => self.context.avoid(event),
+                            Status::Avoids(event) => _ = children.avoided.insert(event),
                             Status::Arrives if children.arrival.is_none_or(|(least, _)| effort < least) => {
                                 children.arrival = Some((effort, history))
                             }
@@ -334,47 +388,58 @@ impl<'a> Frontier<'a> {
                     let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };
                     self.normalise(&children.settings[last].world, &mut player);
                     let key = Key { player: halves(&player), setting: last as u32, held };
-                    let shard = (FxBuildHasher.hash_one(key.player) >> 24) as usize % SHARDS;
+                    let shard = (FxBuildHasher.hash_one(key.without(ignored).player) >> 24) as usize % SHARDS;
                     children.by_shard[shard].push(Node { key, history, rating, changes, effort });
                 }
             }
         }
-        self.context.budget.count(frames, 0);
+        self.budget.count(frames, 0);
         children
     }
 
     /// Replaces the nodes with their children, or returns the route of one that arrives.
-    pub async fn advance(&mut self, guide: &impl Heuristic) -> Result<Option<Vec<Keys>>, Stop> {
-        let (context, budget) = (self.context, &self.context.budget);
-        self.settle();
-        for first in (0..self.nodes.len()).step_by(BATCH) {
-            budget.pause().await?;
-            let chunks = self.nodes[first..self.nodes.len().min(first + BATCH)].chunks(CHUNK);
-            let mut children = context.map(chunks, |nodes| self.expand(guide, nodes));
-            if let Some((_, history)) = children.iter().filter_map(|children| children.arrival).min_by_key(|it| it.0) {
-                return Ok(Some(self.spell(history, self.frame + 1)));
+    pub fn advance(&mut self, guide: &impl Heuristic) -> Option<Vec<Keys>> {
+        loop {
+            if let ControlFlow::Break(route) = self.advance_a_batch(guide) {
+                return route;
             }
-            let mut intern = |children: &mut Children| -> Vec<u32> {
-                children.settings.drain(..).map(|setting| self.settings.intern(setting)).collect()
-            };
-            let ids: Vec<_> = children.iter_mut().map(&mut intern).collect();
-            parallel::map_if(
-                context.is_parallel && children.len() >= 4,
-                self.shards.iter_mut().enumerate(),
-                |(index, shard)| {
-                    for (children, ids) in children.iter().zip(&ids) {
-                        for node in &children.by_shard[index] {
-                            shard.add(Node {
-                                key: Key { setting: ids[node.key.setting as usize], ..node.key },
-                                ..*node
-                            });
-                        }
-                    }
-                },
-            );
-            let shards: usize = self.shards.iter().map(Shard::bytes).sum();
-            self.memory
-                .set(size_of_val(&self.nodes[..]) + shards + self.settings.bytes + 3 * self.stems.len() * Path::BYTES);
+        }
+    }
+
+    /// Does a part of [`Self::advance`], and breaks with its result after the last.
+    pub fn advance_a_batch<G: Heuristic>(&mut self, guide: &G) -> ControlFlow<Option<Vec<Keys>>> {
+        if self.expanded == 0 {
+            self.settle();
+        }
+        let batch = &self.nodes[self.expanded..self.nodes.len().min(self.expanded + BATCH)];
+        let size = if batch.len() >= FEWEST_TO_SPREAD { CHUNK } else { FEWEST_TO_SPREAD };
+        let is_large = self.is_parallel && batch.len() > size;
+        let mut children = parallel::map_if(is_large, batch.chunks(size), |nodes| self.expand(guide, nodes));
+        self.expanded += batch.len();
+        self.avoided.extend(children.iter().flat_map(|children| &children.avoided));
+        if let Some((_, history)) = children.iter().filter_map(|children| children.arrival).min_by_key(|it| it.0) {
+            return ControlFlow::Break(Some(self.spell(history, self.frame + 1)));
+        }
+        let mut intern = |children: &mut Children| -> Vec<u32> {
+            children.settings.drain(..).map(|setting| self.settings.intern(setting)).collect()
+        };
+        let ids: Vec<_> = children.iter_mut().map(&mut intern).collect();
+        let ignored = ignored_bits::<G>();
+        parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
+            for (children, ids) in children.iter().zip(&ids) {
+                for node in &children.by_shard[index] {
+                    shard.add(
+                        Node { key: Key { setting: ids[node.key.setting as usize], ..node.key }, ..*node },
+                        ignored,
+                    );
+                }
+            }
+        });
+        let shards: usize = self.shards.iter().map(Shard::bytes).sum();
+        let paths = 3 * self.stems.len() * Path::BYTES;
+        self.memory.set(size_of_val(&self.nodes[..]) + shards + self.settings.bytes + paths);
+        if self.expanded < self.nodes.len() {
+            return ControlFlow::Continue(());
         }
         self.nodes.clear();
         for shard in &mut self.shards {
@@ -385,9 +450,27 @@ impl<'a> Frontier<'a> {
             self.nodes.append(&mut shard.nodes);
             shard.places.clear();
         }
-        self.frame += 1;
-        budget.count(1, self.nodes.len());
-        Ok(None)
+        (self.frame, self.expanded) = (self.frame + 1, 0);
+        self.budget.count(1, self.nodes.len());
+        ControlFlow::Break(None)
+    }
+
+    /// Adds the state that `path` leads to. The frame must be that path's last, and a multiple of [`RECENT`].
+    pub fn insert(&mut self, point: &Cursor, path: Path, rating: u32) {
+        let (world, leg) = (point.state.world.clone(), point.leg);
+        let (hash, entered_on) = (FxBuildHasher.hash_one(&world), self.frame.saturating_sub(1));
+        let setting = self.settings.intern(SharedWorld { world, leg, hash, is_still: false, entered_on });
+        let key = Key { player: halves(&point.state.player), setting, held: point.held };
+        let history = History { stem: self.stems.len() as u32, ..History::default() };
+        self.stems.push(path);
+        self.nodes.push(Node { key, history, rating, changes: point.changes, effort: 0 });
+    }
+
+    /// The point of the route that a node is.
+    pub fn cursor(&self, node: &Node) -> Cursor {
+        let (SharedWorld { world, leg, .. }, frame) = (self.setting(node), self.first_frame + self.frame);
+        let state = State { world: world.clone(), player: node.player() };
+        Cursor { state, leg: *leg, held: node.key.held, changes: node.changes, frame }
     }
 
     /// Keeps the `width` nodes with the lowest scores. Each score comes with its node's index.
@@ -407,7 +490,8 @@ impl<'a> Frontier<'a> {
         self.settings.free_all_but(&self.nodes, self.remembers);
         if self.frame > 0 && (self.frame as usize).is_multiple_of(RECENT) {
             let extend = |(index, Node { history, .. }): (u32, &mut Node)| {
-                self.stems[std::mem::replace(&mut history.stem, index) as usize].then(&history.recent)
+                let stem = &self.stems[std::mem::replace(&mut history.stem, index) as usize];
+                stem.then(&history.recent[..(self.frame - stem.frames()) as usize])
             };
             self.stems = (0..).zip(&mut self.nodes).map(extend).collect();
         }

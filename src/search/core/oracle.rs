@@ -8,42 +8,58 @@ use super::hands::{HeldKeys, combinations};
 use super::problem::{Cursor, Problem, Status};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
+use crate::game::world::World;
 use crate::game::{LoadedLevel, State};
 
-/// The length of a shortest route, and the number of states that were visited.
-pub(crate) fn shortest(loaded: &LoadedLevel, start: &State, problem: &Problem) -> (Option<u32>, u64) {
-    let (Cursor { leg, .. }, status) = Cursor::begin(loaded, problem, start.clone());
-    if status == Status::Arrives {
-        return (Some(0), 0);
+pub(crate) struct Oracle {
+    /// The length of the shortest route that it found.
+    pub shortest: Option<u32>,
+    /// For each state that it went on from, the number of the one before, and the keys. The start has the number 0.
+    pub trail: Vec<(usize, Keys)>,
+}
+
+impl Oracle {
+    /// Tries every key from every state.
+    pub fn new(loaded: &LoadedLevel, start: &State, problem: &Problem) -> Self {
+        let keys = (Keys::LEFT | Keys::RIGHT | Keys::FLIP | Keys::ENTER).with(Keys::KILL, problem.allows_deaths);
+        Self::sampling(loaded, start, problem, &combinations(keys).collect::<Vec<_>>(), |_, _, _| true)
     }
-    let all = Keys::LEFT
-        | Keys::RIGHT
-        | Keys::FLIP
-        | Keys::ENTER
-        | if problem.allows_deaths { Keys::KILL } else { Keys::NONE };
-    let first = (Arc::new(start.world.clone()), start.player.pack(), leg, HeldKeys::default(), 0);
-    let (mut layer, mut visited, mut world) = (FxHashSet::from_iter([first]), 0, start.world.clone());
-    for frame in 1..=problem.max_frames {
-        let (mut next, mut worlds) = (FxHashSet::default(), FxHashSet::default());
-        for (from, packed, leg, held, changes) in &layer {
-            for keys in combinations(all) {
-                let Some((held, changes)) = problem.hands.press(*held, *changes, keys) else { continue };
-                let (mut player, mut leg) = (Player::unpack(*packed), *leg);
-                world.clone_from(from);
-                let step = loaded.step_with(&mut world, &mut player, keys, &mut ());
-                match problem.judge(loaded, &world, &player, &step, &mut leg) {
-                    Status::Arrives => return (Some(frame), visited),
-                    Status::GoesOn => {
-                        let shared: Arc<_> = worlds.get(&world).cloned().unwrap_or_else(|| Arc::new(world.clone()));
-                        worlds.insert(shared.clone());
-                        next.insert((shared, player.pack(), leg, held, changes));
+
+    /// Goes on only from the new states that `keeps`, which is also given the frame and number that each would have,
+    /// and the world and the keys that led to it.
+    pub fn sampling(
+        loaded: &LoadedLevel,
+        start: &State,
+        problem: &Problem,
+        all_keys: &[Keys],
+        mut keeps: impl FnMut(&State, (u32, usize), (&World, Keys)) -> bool,
+    ) -> Self {
+        let (Cursor { leg, .. }, status) = Cursor::begin(loaded, problem, start.clone());
+        let (mut trail, mut state) = (vec![(0, Keys::NONE)], start.clone());
+        let mut layer = vec![((Arc::new(start.world.clone()), start.player.pack(), leg, HeldKeys::default(), 0), 0)];
+        for frame in (1..=problem.max_frames).take_while(|_| status != Status::Arrives) {
+            let (mut seen, mut worlds) = (FxHashSet::default(), FxHashSet::default());
+            for ((from, packed, leg, held, changes), parent) in std::mem::take(&mut layer) {
+                for &keys in all_keys {
+                    let Some((held, changes)) = problem.hands.press(held, changes, keys) else { continue };
+                    state.world.clone_from(&from);
+                    state.player = Player::unpack(packed);
+                    let (step, mut leg) = (loaded.step(&mut state, keys), leg);
+                    match problem.judge(loaded, &state.world, &state.player, &step, &mut leg) {
+                        Status::Arrives => return Self { shortest: Some(frame), trail },
+                        Status::Ends | Status::Avoids(_) => continue,
+                        Status::GoesOn => {}
                     }
-                    Status::Ends | Status::Avoids(_) => {}
+                    let world = worlds.get(&state.world).cloned().unwrap_or_else(|| Arc::new(state.world.clone()));
+                    worlds.insert(Arc::clone(&world));
+                    let node = (world, state.player.pack(), leg, held, changes);
+                    if seen.insert(node.clone()) && keeps(&state, (frame, trail.len()), (&from, keys)) {
+                        layer.push((node, trail.len()));
+                        trail.push((parent, keys));
+                    }
                 }
             }
         }
-        visited += next.len() as u64;
-        layer = next;
+        Self { shortest: (status == Status::Arrives).then_some(0), trail }
     }
-    (None, visited)
 }

@@ -1,4 +1,4 @@
-//! One step of a world's timeline: what it does on a frame in which the player touches only tiles and enemies.
+//! One step of a world's timeline: what it does on a frame in which the player touches only tiles, blocks and enemies.
 //!
 //! Each step is computed from the world as it really is, and a player who comes near anything else is simulated in
 //! full. So an enemy that bounces off a block which the player has removed is simply on another timeline.
@@ -11,35 +11,55 @@ use super::tables::{HitTable, Look};
 use super::xset::XSet;
 use crate::base::geometry::{PLAYER_BOX, Point, Rect, TILE};
 use crate::game::body::TOP_SPEED;
-use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
+use crate::game::edges::{CLEAR_OF_WARP_LINES, CLEAR_OF_WRAPS, IN_ROOM};
 use crate::game::frame::Hooks;
 use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
 use crate::game::level::room::Tile;
-use crate::game::level::thing::{Motion, Thing};
+use crate::game::level::thing::Thing;
 use crate::game::physics::Switch;
-use crate::game::player::Player;
+use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::terrain::{Spikes, Walls};
-use crate::game::world::{EntityState, World};
+use crate::game::world::{EntityState, Footing, World};
 use crate::game::{LoadedLevel, Step};
 use crate::pixel::collide::Collider;
+use crate::pixel::collide::footprint::Body;
 
 #[derive(Debug)]
 pub(crate) struct Timeline {
     /// The positions that the frame leaves as they are: no wrap, no warp line and no exit.
     pub clear_of_edges: Rect,
-    /// The positions that touch, or nearly touch, anything but tiles and enemies.
+    /// The positions that touch anything but tiles, blocks and enemies, or that a line may notice.
     pub near_things: Vec<Rect>,
+    /// The positions from which a platform pushes.
+    pub pushed: Vec<Rect>,
+    /// In a room with carriers, the positions inside each block and its speed. Only the first beside a player counts.
+    pub carriers: Vec<(Rect, Option<i32>)>,
+    /// The positions inside a block as footing is judged, and then as the player moves.
+    pub blocks: [Vec<Rect>; 2],
     pub has_spikes: bool,
     /// The enemies as they stand when touches are tested.
     enemies: Vec<(Point, Arc<HitTable>)>,
 }
 
-struct AtContact(Option<World>);
+#[derive(Default)]
+struct IdleFrame {
+    at_contact: Option<World>,
+    pushed: Vec<Rect>,
+    carriers: Vec<(Rect, Option<i32>)>,
+}
 
-impl Hooks for AtContact {
+impl Hooks for IdleFrame {
+    fn note_push(&mut self, area: Rect) {
+        self.pushed.push(area.offsets_touching(PLAYER_BOX));
+    }
+
+    fn note_carry(&mut self, block: Rect, speed: Option<i32>) {
+        self.carriers.push((block.offsets_touching(PLAYER_BOX), speed));
+    }
+
     fn before_contact(&mut self, world: &World, _: &Player, _: u16) {
-        self.0 = Some(world.clone());
+        self.at_contact = Some(world.clone());
     }
 }
 
@@ -66,35 +86,36 @@ impl Timeline {
 
     /// The step with no enemies, the world as touches are tested, and the world after it.
     fn new(loaded: &LoadedLevel, world: &World, acts: impl Fn(&Thing) -> bool + Copy) -> Option<(Self, World, World)> {
-        let (stage, mut next, mut at_contact) = (loaded.stage(world.scene.stage), world.clone(), AtContact(None));
-        loaded.idle(&mut next, Point::default(), &mut at_contact);
-        let at_contact = at_contact.0?;
+        let (stage, mut next, mut idle) = (loaded.stage(world.scene.stage), world.clone(), IdleFrame::default());
+        loaded.idle(&mut next, Point::default(), &mut idle);
+        let IdleFrame { at_contact: Some(at_contact), mut pushed, mut carriers } = idle else { return None };
 
-        let mut clear_of_edges = IN_ROOM;
-        if next.scene.wraps_x || next.scene.wraps_y {
-            clear_of_edges =
-                IN_ROOM.intersection(Rect::spanning(Wrap::X.first, Wrap::Y.first, Wrap::X.last + 1, Wrap::Y.last + 1));
+        let clear_of_edges = match (stage.has_warp_lines, next.scene.wraps_x || next.scene.wraps_y) {
+            (true, _) => CLEAR_OF_WARP_LINES,
+            (false, true) => CLEAR_OF_WRAPS,
+            (false, false) => IN_ROOM,
+        };
+        let inside = |block: Rect| block.offsets_touching(PLAYER_BOX);
+        let mut blocks = [world, &at_contact].map(|world| world.blocks.solids().map(inside).collect::<Vec<_>>());
+        // A block that comes or goes between the carry and the move leaves the carry to the simulator.
+        if !carriers.iter().map(|(block, _)| block).eq(&blocks[1]) {
+            pushed.extend(carriers.drain(..).map(|(block, _)| block.grown(0, 1)));
         }
-        if stage.has_warp_lines {
-            clear_of_edges = CLEAR_OF_WARP_LINES;
-        }
-        let mut things: Vec<Rect> =
-            [world, &at_contact].into_iter().flat_map(|world| areas_that_act(loaded, world, acts)).collect();
+        blocks[1].sort_unstable_by_key(|block| (block.y, block.x));
+        let mut near_things = positions_that_act(loaded, [world, &at_contact], &blocks[1], acts);
         if stage.one_ways.is_some() {
             let tiles =
                 loaded.room(world.scene.stage).placed_tiles().filter(|(_, tile)| matches!(tile, Tile::OneWay(_)));
-            things.extend(tiles.map(|(at, _)| Rect::sized(at, TILE, TILE).grown(0, 1)));
+            near_things.extend(tiles.map(|(at, _)| inside(Rect::sized(at, TILE, TILE).grown(0, 1))));
         }
-        let near_things = things.into_iter().map(|area| area.offsets_touching(PLAYER_BOX)).collect();
-        Some((
-            Self { clear_of_edges, near_things, has_spikes: !next.blocks.is_wiped, enemies: Vec::new() },
-            at_contact,
-            next,
-        ))
+        let (has_spikes, enemies) = (!next.blocks.is_wiped, Vec::new());
+        let timeline = Self { clear_of_edges, near_things, pushed, carriers, blocks, has_spikes, enemies };
+        Some((timeline, at_contact, next))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.near_things[..]) + size_of_val(&self.enemies[..])
+        let areas = self.near_things.len() + self.pushed.len() + 4 * self.blocks[1].len();
+        areas * size_of::<Rect>() + size_of_val(&self.enemies[..])
     }
 
     /// The part of `positions` at height `y` where a player lives, for each of two looks.
@@ -114,11 +135,12 @@ impl Timeline {
     }
 }
 
-/// Plays real frames for the players of one world who touch only tiles. Those all leave the world the same.
+/// Plays real frames for the players of one world who touch only tiles, blocks and enemies. Those all leave the world the same.
 pub(crate) struct OpenSpace<'a> {
     timeline: Timeline,
-    /// The positions that touch an enemy's box.
-    near_enemies: Vec<Rect>,
+    /// For each enemy that can kill, the positions that touch its box, where it is, and its body.
+    enemies: Vec<(Rect, Point, Body)>,
+    collider: &'a Collider,
     walls: &'a Walls,
     spikes: &'a Spikes,
 }
@@ -131,37 +153,62 @@ impl<'a> OpenSpace<'a> {
         let is_plain = is_only_timed && progress.cutscene.push == 0 && world.crew.is_empty() && !world.scene.has_ghosts;
         (is_plain && loaded.pending(world) <= Pending::Clock).then_some(())?;
         let (timeline, at_contact, _) = Timeline::new(loaded, world, |thing| !matches!(thing, Thing::Enemy(_)))?;
-        let enemies = at_contact.entities.iter().filter(|entity| matches!(entity.state, EntityState::Enemy(_)));
-        let near_enemies = enemies.map(|enemy| stage.area(enemy).offsets_touching(PLAYER_BOX)).collect();
-        Some(Self { timeline, near_enemies, walls: stage.walls(world.scene.has_prize_tile), spikes: &stage.spikes })
+        let lethal = loaded.enemies(&at_contact).filter(|(enemy, ..)| !enemy.harmless);
+        let bodies = lethal.map(|(enemy, at, cell)| (enemy.body(cell), at));
+        let enemies = bodies.map(|(body, at)| (body.hitbox.moved(at).offsets_touching(PLAYER_BOX), at, body)).collect();
+        let (collider, walls) = (loaded.collider_in(world), stage.walls(world.scene.has_prize_tile));
+        Some(Self { timeline, enemies, collider, walls, spikes: &stage.spikes })
     }
 
-    /// Whether there is a floor and a ceiling beside a player. `None` if any move may bring them to a thing.
+    /// Whether a player there is inside something, as footing is judged or as they move.
+    #[inline]
+    fn is_blocked(&self, at: Point, is_moving: bool) -> bool {
+        self.walls.touch(PLAYER_BOX.moved(at))
+            || self.timeline.blocks[usize::from(is_moving)].iter().any(|block| block.contains(at))
+    }
+
+    /// Whether there is a floor and a ceiling beside a player. `None` if they are stuck or pushed.
     #[inline]
     pub fn surfaces(&self, player: &Player) -> Option<(bool, bool)> {
-        let (area, reach) = (player.area(), Rect::sized(player.at, 1, 1).grown(TOP_SPEED.x, TOP_SPEED.y));
-        let is_near = self.timeline.near_things.iter().any(|thing| thing.overlaps(reach));
-        let is_free = !is_near && !player.is_dead() && player.reviving == 0 && !self.walls.touch(area);
-        is_free.then(|| [1, -1].map(|dy| self.walls.touch(area.moved(Point::new(0, dy)))).into())
+        let is_pushed = self.timeline.pushed.iter().any(|area| area.contains(player.at));
+        let is_plain = !player.is_dead() && player.reviving == 0 && player.last_heading_right.is_some();
+        (is_plain && !is_pushed && !self.is_blocked(player.at, true))
+            .then(|| [1, -1].map(|dy| self.is_blocked(player.at + Point::new(0, dy), false)).into())
     }
 
-    /// The player after a frame, given their [`Self::surfaces`]. `None` if it takes the whole simulator.
+    /// The player after a frame, given their [`Self::surfaces`]. `None` if it takes the whole simulator. Of one who
+    /// dies, it says only that.
     #[inline]
     pub fn play(&self, mut player: Player, (floor, ceiling): (bool, bool), keys: Keys) -> Option<(Player, Step)> {
         (keys.without(Keys::LEFT | Keys::RIGHT | Keys::FLIP) == Keys::NONE).then_some(())?;
         let push = player.press(keys);
         player.note_contact(floor, ceiling);
         let cell = player.animate();
+        // It holds every position that is tried, since a one-way tile may have stopped the move to any.
+        let (mut way, is_blocked) = (Rect::sized(player.at, 1, 1), |at, _| self.is_blocked(at, true));
+        let beside =
+            |dy| self.timeline.carriers.iter().find(|(block, _)| block.contains(player.at + Point::new(0, dy)));
+        if let Some(speed) = [1, -1].into_iter().find_map(|dy| beside(dy)?.1) {
+            let x = player.at.x + speed;
+            way = way.union(Rect::new(x, player.aim_y, 1, 1)).grown(TOP_SPEED.x, TOP_SPEED.y);
+            player.slide_x(x, is_blocked);
+            player.slide_y(is_blocked);
+        }
         player.accelerate(push);
-        let (aim, is_blocked) = (player.aim(), |at, _| self.walls.touch(PLAYER_BOX.moved(at)));
+        let aim = player.aim();
         player.aim_y = aim.y;
         player.slide_x(aim.x, is_blocked);
         player.slide_y(is_blocked);
         player.last_heading_right = Some(player.vx > 0.0);
-        let is_touching =
-            self.spikes.touch(player.area()) || self.near_enemies.iter().any(|area| area.holds(player.at));
-        (self.timeline.clear_of_edges.contains(player.at) && !is_touching)
-            .then(|| (player, Step { cell, ..Step::default() }))
+        way = way.union(Rect::sized(aim, 1, 1));
+        let is_near = self.timeline.near_things.iter().any(|thing| thing.overlaps(way));
+        (self.timeline.clear_of_edges.contains(player.at) && !is_near).then_some(())?;
+        let mut dies = self.timeline.has_spikes && self.spikes.touch(player.area());
+        for (_, at, body) in self.enemies.iter().filter(|(area, ..)| area.contains(player.at)) {
+            (self.collider.has_cell(body.cell) && self.collider.has_cell(cell)).then_some(())?;
+            dies = dies || body.kills(self.collider, cell, player.at - *at);
+        }
+        Some((Player { dying: if dies { DEATH_FRAMES } else { 0 }, ..player }, Step { cell, ..Step::default() }))
     }
 }
 
@@ -183,25 +230,38 @@ fn acts(loaded: &LoadedLevel, thing: &Thing, prize: Option<Item>, may_die: bool)
     }
 }
 
-fn areas_that_act<'a>(
-    loaded: &'a LoadedLevel,
-    world: &'a World,
-    acts: impl Fn(&Thing) -> bool + Copy + 'a,
-) -> impl Iterator<Item = Rect> + 'a {
-    let (stage, things) = (loaded.stage(world.scene.stage), &loaded.room(world.scene.stage).things);
-    let entities = world.entities.iter().filter(|entity| entity.state != EntityState::Gone).filter_map(move |entity| {
-        let role = stage.role(entity);
-        // A line reaches a little past its box, and a platform may be felt partway through its frame.
-        let margin = 3 + if matches!(role.path.motion, Motion::Conveyor(_)) { 0 } else { role.path.speed.abs() };
-        role.thing
-            .is_none_or(|thing| acts(&things[usize::from(thing)]))
-            .then(|| stage.area(entity).grown(margin, margin))
-    });
-    let triggers = world
-        .blocks
-        .triggers()
-        .chain(world.blocks.terminals())
-        .filter(move |(_, thing)| acts(&things[usize::from(*thing)]))
-        .map(|(area, _)| area);
-    entities.chain(triggers).chain(world.blocks.solids().map(|block| block.grown(0, 1)))
+/// Where things may act on a player who is inside none of the sorted `blocks`, given the world before and at contact.
+fn positions_that_act(
+    loaded: &LoadedLevel,
+    worlds @ [_, at_contact]: [&World; 2],
+    blocks: &[Rect],
+    acts: impl Fn(&Thing) -> bool,
+) -> Vec<Rect> {
+    let (stage, things) = (loaded.stage(at_contact.scene.stage), &loaded.room(at_contact.scene.stage).things);
+    let triggers = worlds.into_iter().flat_map(|world| world.blocks.triggers().chain(world.blocks.terminals()));
+    let triggers = triggers.filter(|(_, thing)| acts(&things[usize::from(*thing)]));
+    let mut all: Vec<Rect> = triggers.map(|(area, _)| area.offsets_touching(PLAYER_BOX)).collect();
+    for entity in &at_contact.entities {
+        let area = stage.area(entity).offsets_touching(PLAYER_BOX);
+        match entity.state {
+            _ if stage.role(entity).thing.is_some_and(|thing| !acts(&things[usize::from(thing)])) => {}
+            EntityState::Gone | EntityState::Ornament | EntityState::Enemy(_) => {}
+            EntityState::DisappearingPlatform(footing) | EntityState::CrumblingTile(footing)
+                if footing != Footing::Solid => {}
+            // Only what sticks out above and below a platform's own block can be touched.
+            EntityState::Platform(_) | EntityState::DisappearingPlatform(_) | EntityState::CrumblingTile(_) => {
+                let corner = Rect::sized(entity.at, 1, 1).offsets_touching(PLAYER_BOX);
+                let own = blocks.binary_search_by_key(&(corner.y, corner.x), |block| (block.y, block.x)).ok();
+                let own = own.map(|index| blocks[index]).filter(|own| (own.x, own.w) == (area.x, area.w));
+                let (top, bottom) = own.map_or((area.y, area.y), |own| (own.y, own.bottom()));
+                let rims = [Rect { h: top - area.y, ..area }, Rect { y: bottom, h: area.bottom() - bottom, ..area }];
+                all.extend(rims.into_iter().filter(|rim| !rim.is_empty()));
+            }
+            EntityState::HorizontalLine { .. } | EntityState::VerticalLine(_) | EntityState::WarpLine { .. } => {
+                all.push(area.grown(3, 3))
+            }
+            EntityState::Item { .. } | EntityState::Crewmate(_) | EntityState::Teleporter(_) => all.push(area),
+        }
+    }
+    all
 }

@@ -43,6 +43,13 @@ pub(crate) fn rows_of(areas: impl IntoIterator<Item = Rect>) -> Rows {
     rows
 }
 
+/// The positions of some areas at one height.
+#[inline]
+pub(crate) fn row_of(areas: &[Rect], y: i32) -> XSet {
+    let there = areas.iter().filter(|area| (area.y..area.bottom()).contains(&y));
+    there.fold(XSet::EMPTY, |all, area| all | XSet::span(area.x..area.right()))
+}
+
 /// Whether any position of `area` is among `rows`.
 pub(crate) fn meets(rows: &Rows, area: Rect) -> bool {
     let span = XSet::span(area.x..area.right());
@@ -211,7 +218,7 @@ impl XSet {
 
 /// Steps that add up to `reach`, each small enough that spreading by them in turn leaves no gaps.
 #[inline]
-fn doublings(reach: i32) -> impl Iterator<Item = i32> {
+pub(crate) fn doublings(reach: i32) -> impl Iterator<Item = i32> {
     let mut covered = 0;
     std::iter::from_fn(move || {
         let step = (covered + 1).min(reach - covered);

@@ -20,7 +20,7 @@ use crate::game::progress::Progress;
 use crate::game::story::state::GravitronPhase;
 use crate::game::world::{Entity, EntityState, Footing, World};
 use crate::search::core::context::Context;
-use crate::search::core::problem::{Leg, Problem};
+use crate::search::core::problem::{Cursor, Leg, Problem};
 
 /// The side of a cell is 1 << this, unless a finer one is asked for.
 pub(crate) const CELL_BITS: u32 = 3;
@@ -111,6 +111,15 @@ impl SearchParams {
     pub fn new(context: &Arc<Context>, problem: &Problem, purpose: Purpose) -> Self {
         let relevant = RelevantFlags::assumed(&context.loaded().level);
         Self { context: context.clone(), problem: problem.clone(), purpose, relevant, is_goal: None }
+    }
+
+    /// A trial's clock slows each frame down, and changes nothing while the best route is within the par time.
+    pub fn start(&self) -> Cursor {
+        let (mut start, best) = (self.context.start.clone(), self.context.best());
+        if start.state.world.frames_until_par().zip(best).is_some_and(|(par, best)| best.len() < par as usize) {
+            start.state.world.stop_clock();
+        }
+        start
     }
 
     #[inline]
@@ -257,7 +266,7 @@ fn clocks(world: &World) -> u64 {
 }
 
 /// A bit for each platform that has given way.
-pub(super) fn vanished_platforms(world: &World) -> u64 {
+pub(crate) fn vanished_platforms(world: &World) -> u64 {
     let is_gone = |state| matches!(state, EntityState::DisappearingPlatform(Footing::Vanished | Footing::Fading(_)));
     let gone = (0..).zip(&world.entities).filter(|(_, entity)| is_gone(entity.state));
     gone.fold(0, |bits, (index, _)| bits ^ 1 << (index % 64))

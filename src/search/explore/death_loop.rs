@@ -1,17 +1,24 @@
 //! Proves that a respawn can only end in another death, by trying every input from it.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use super::cells::is_held;
 use crate::game::keys::Keys;
+use crate::game::player::{Player, REVIVAL_FRAMES};
+use crate::game::world::World;
 use crate::game::{Death, LoadedLevel, State};
+use crate::search::core::budget::Budget;
+use crate::search::core::frontier::{Frontier, Heuristic};
+use crate::search::core::problem::{Cursor, Goal, Leg, Problem};
 use crate::search::core::random_play::RandomPlayer;
 
 /// A player who lives this many frames after a respawn has had a chance.
 pub(crate) const CHANCE: u32 = 45;
 /// Past this many states there is no proof, and so no finding.
-const MOST_STATES: usize = 30_000;
+const MOST_STATES: u64 = 300_000;
 
 /// Nearly every checkpoint is sound, and a little play shows that at a small part of the cost of the search.
 fn gets_away_by_chance(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> bool {
@@ -27,41 +34,47 @@ fn gets_away_by_chance(loaded: &LoadedLevel, start: &State, frames: &mut u64) ->
     })
 }
 
+/// Rates a state 1 if it has got somewhere: to another room or checkpoint, a trinket or a cutscene.
+struct GetsSomewhere<'a>(&'a World);
+
+impl Heuristic for GetsSomewhere<'_> {
+    type View = bool;
+
+    fn view(&self, world: &World, _: Leg) -> bool {
+        let standing =
+            |World { scene, progress, .. }: &World| (scene.room, scene.respawn.checkpoint, progress.trinkets);
+        standing(world) != standing(self.0) || is_held(world)
+    }
+
+    fn rate(&self, has_got_somewhere: &bool, _: u32, _: &Player, _: u32) -> Option<u32> {
+        Some((*has_got_somewhere).into())
+    }
+}
+
 /// What kills, if from this state every life is short whatever is pressed, for ever, and reaches nothing.
 pub(crate) fn killer(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> Option<Death> {
+    let problem = Problem { allows_deaths: true, ..Problem::new(Goal::Finish) };
     if gets_away_by_chance(loaded, start, frames) {
         return None;
     }
-    let mut killer = None;
-    let mut seen = FxHashSet::default();
-    let mut pending = vec![(start.clone(), 0)];
-    while let Some((state, lived)) = pending.pop() {
-        // Only the flip key is read while the player has no control.
-        let steering = if state.player.is_dead() { &Keys::STEERING[..1] } else { &Keys::STEERING[..] };
-        let suicide = (!state.player.is_dead()).then_some(Keys::KILL);
-        let choices = steering.iter().rev().flat_map(|&keys| [keys | Keys::FLIP, keys]);
-        for keys in suicide.into_iter().chain(choices) {
-            let mut next = state.clone();
-            let step = loaded.step(&mut next, keys);
-            *frames += 1;
-            let has_gained = next.world.progress.trinkets != start.world.progress.trinkets || step.finished;
-            let (scene, first) = (&next.world.scene, &start.world.scene);
-            let lived = if next.player.is_dead() { 0 } else { lived + 1 };
-            let has_left = scene.room != first.room || scene.respawn.checkpoint != first.respawn.checkpoint;
-            if lived == CHANCE
-                || has_left
-                || has_gained
-                || step.event.is_some()
-                || is_held(&next.world)
-                || seen.len() == MOST_STATES
-            {
-                return None;
+    let (first, budget) = (Cursor::begin(loaded, &problem, start.clone()).0, Arc::new(Budget::new(usize::MAX)));
+    let (mut respawns, mut seen, mut is_hopeless) = (vec![first], FxHashSet::default(), true);
+    while let Some(respawn) = respawns.pop().filter(|_| is_hopeless) {
+        let mut frontier = Frontier::new(loaded, &problem, &budget, &respawn, 0);
+        while is_hopeless && !frontier.nodes.is_empty() {
+            is_hopeless = frontier.advance(&GetsSomewhere(&start.world)).is_none();
+            for node in std::mem::take(&mut frontier.nodes) {
+                let is_alive = !node.player().is_dead();
+                let is_back = is_alive && node.player().reviving == REVIVAL_FRAMES;
+                is_hopeless &= node.rating == 0 && (is_back || !is_alive || frontier.frame < CHANCE);
+                let respawn = is_back.then(|| frontier.cursor(&node));
+                respawns.extend(respawn.filter(|respawn| seen.insert(respawn.state.clone())));
+                frontier.nodes.extend((!is_back).then_some(node));
             }
-            killer = killer.or(step.death.filter(|&death| death != Death::Suicide));
-            if seen.insert((next.world.clone(), next.player.pack(), lived)) {
-                pending.push((next, lived));
-            }
+            is_hopeless &= frontier.avoided.is_empty() && budget.statistics().states < MOST_STATES;
         }
     }
-    killer
+    *frames += budget.work();
+    let mut state = start.clone();
+    (0..CHANCE).filter(|_| is_hopeless).find_map(|_| loaded.step(&mut state, Keys::NONE).death)
 }

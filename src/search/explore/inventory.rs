@@ -6,12 +6,14 @@ use crate::game::progress::{Numbers, Progress};
 /// The game has a hundred flags. The bits past them stand for rooms whose wrapping a script has changed.
 const FLAGS: usize = 100;
 
-/// Three sets of numbers, as bits.
+/// Sets of numbers, as bits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Inventory {
     pub crew: u128,
     pub trinkets: u128,
     pub flags: u128,
+    /// The flags that a script turns off. Either state of one may be what opens a way.
+    two_way: u128,
 }
 
 /// The parts of progress that a level's scripts ask about or change. Only those go into an [`Inventory`].
@@ -19,6 +21,7 @@ pub(crate) struct Inventory {
 pub(crate) struct RelevantFlags {
     pub trinkets: bool,
     pub flags: Numbers,
+    pub turned_off: Numbers,
     /// Rooms, by their places on the map.
     pub rewrapped: Vec<i32>,
 }
@@ -40,7 +43,7 @@ impl RelevantFlags {
     /// For a search that has not read the scripts. The main game's trinkets and flags open no way that matters.
     pub(super) fn assumed(level: &Level) -> Self {
         let flags = (0..FLAGS as i32).filter(|_| !level.has_story).collect();
-        Self { trinkets: !level.has_story, flags, rewrapped: Vec::new() }
+        Self { trinkets: !level.has_story, flags, ..Self::default() }
     }
 
     #[inline]
@@ -51,17 +54,26 @@ impl RelevantFlags {
             crew: bits(progress.crewmates.taken),
             trinkets: if self.trinkets { bits(progress.trinkets.taken) } else { 0 },
             flags: changed.fold(bits(progress.flags) & bits(self.flags), |flags, (bit, _)| flags | 1 << bit),
+            two_way: bits(self.turned_off),
         }
     }
 }
 
 impl Inventory {
     pub fn holds(self, other: Self) -> bool {
-        (other.crew & !self.crew) | (other.trinkets & !self.trinkets) | (other.flags & !self.flags) == 0
+        let flags = other.flags & !self.flags | self.flags & !other.flags & self.two_way;
+        (other.crew & !self.crew) | (other.trinkets & !self.trinkets) | flags == 0
     }
 
     /// Crewmates end the level, so they count double.
     pub fn size(self) -> u32 {
-        2 * self.crew.count_ones() + self.trinkets.count_ones() + self.flags.count_ones()
+        2 * self.crew.count_ones() + self.trinkets.count_ones() + (self.flags & !self.two_way).count_ones()
     }
+}
+
+#[test]
+fn a_flag_that_scripts_turn_off_makes_no_inventory_the_larger() {
+    let with = |flags| Inventory { flags, two_way: 0b10, ..Inventory::default() };
+    assert!(with(0b01).holds(with(0b00)) && with(0b01).size() > with(0b00).size());
+    assert!(!with(0b10).holds(with(0b00)) && with(0b10).size() == with(0b00).size());
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::archive::SaveState;
-use self::cells::{GOAL, GoalTest, Purpose, RegionId, SearchParams, Skips, WorldKey, is_idle, move_cost};
+use self::cells::{FRAME, GOAL, GoalTest, Purpose, RegionId, SearchParams, Skips, WorldKey, is_idle, move_cost};
 use self::discoveries::{Discoveries, Objective};
 use self::inventory::{RelevantFlags, members};
 use self::leads::{Leads, RoomMap};
@@ -188,7 +188,7 @@ impl Explorer {
         let turns = context.map(regions, |(index, region, lead)| {
             let (mut rollout, before) = (Rollout::new(params), (region.leads.taken, region.archive.len()));
             rollout.take_turn(region, lead, TURN);
-            let gains = (region.leads.taken != before.0, region.archive.len() - before.1);
+            let gains = (region.leads.taken != before.0, [before.1, region.archive.len()]);
             let Rollout { work, exits, skips, route, trinkets, observer, .. } = rollout;
             (index, gains, work, exits, skips, route, trinkets, observer)
         });
@@ -316,9 +316,10 @@ impl Explorer {
         if self.found.goals.contains_key(&Objective::Finish) {
             self.note_arrival();
         }
-        self.priorities.iter_mut().for_each(|priority| priority.detour = u32::MAX / 2);
+        self.priorities.iter_mut().for_each(|priority| (priority.detour, priority.stay) = (u32::MAX / 2, 0));
         for (key, save, moves) in stretches {
             let index = self.enter(&key, save, None, false);
+            self.priorities[index].stay += moves.iter().map(|(.., cost)| cost / FRAME).sum::<u32>();
             moves.into_iter().for_each(|(from, to, cost)| self.regions[index].record(from, to, cost));
         }
     }

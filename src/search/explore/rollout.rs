@@ -87,8 +87,7 @@ pub(super) struct Rollout<'a> {
 impl<'a> Rollout<'a> {
     pub fn new(params: &'a SearchParams) -> Self {
         let (path, keys, came_from, turning_points, exits, skips, route, trinkets) = Default::default();
-        let (cursor, observer) =
-            (params.context.start.clone(), (params.purpose == Purpose::Cover).then(Observer::default));
+        let (cursor, observer) = (params.start(), (params.purpose == Purpose::Cover).then(Observer::default));
         Self { params, cursor, path, keys, came_from, turning_points, work: 1, exits, skips, route, trinkets, observer }
     }
 

@@ -24,8 +24,12 @@ const SAME_DOOR: u64 = 16;
 const NO_LEAD: u64 = 30;
 /// When a level is covered, the further weight of a lead that a larger inventory can reach too.
 const DOMINATED: u64 = 64;
-/// Each step by which an inventory is behind the largest doubles its weight, this many times at most.
+/// Each step by which an inventory is behind the largest in its room doubles its weight, and each crewmate by whom it is
+/// behind any other doubles it twice. This many doublings count at most.
 const MOST_DOUBLINGS: u32 = 4;
+
+/// Past this many cells, each new one promises less. Disappearing platforms make them without end.
+const USUAL_CELLS: usize = 1000;
 
 /// A crewmate is needed to win, so a region that may reach one gets this many times the work.
 const CREWMATE: u64 = 8;
@@ -37,6 +41,9 @@ const MOST_LATER_LEADS: u64 = 6;
 /// Rooms this far from a place to reach all count as equally far.
 const REMOTEST: u64 = 5;
 
+/// The shortest and the longest stay in a room that are told apart.
+const STAYS: (u64, u64) = (50, 300);
+
 /// Skipping a part of the story counts as this many changes of progress, so that it is followed up before that part is.
 const SKIP: u32 = 32;
 
@@ -44,6 +51,8 @@ const SKIP: u32 = 32;
 pub(super) struct Priority {
     /// The doors between the region and the route that was last followed.
     pub detour: u32,
+    /// The frames that this route spends in it.
+    pub stay: u32,
     /// The region has changed since its weight was worked out.
     pub is_stale: bool,
     pub bytes: usize,
@@ -56,14 +65,22 @@ pub(super) struct Priority {
     leads_to_a_crewmate: bool,
     /// Its work since it last gave anything new.
     fruitless_work: u64,
-    inventory_size: u32,
+    /// Where nobody has taken its leads, half of that work at the room's other states of progress.
+    fruitless_elsewhere: u64,
+    /// By how much the largest inventory in its room is larger than its own.
+    lag: u32,
+    crew: u32,
 }
 
 impl Priority {
-    /// Counts a turn, in which a landmark may have been taken and some new cells reached.
-    pub fn charge(&mut self, work: usize, (has_taken_a_lead, new_cells): (bool, usize)) {
+    /// Counts a turn, in which a landmark may have been taken and the region's cells have grown from one number to another.
+    pub fn charge(&mut self, work: usize, (has_taken_a_lead, [old, cells]): (bool, [usize; 2])) {
         self.has_lost_progress = false;
-        let kept = if has_taken_a_lead { 0.0 } else { 0.98f32.powi(new_cells as i32) };
+        let kept = if has_taken_a_lead {
+            0.0
+        } else {
+            0.98f32.powi(((cells - old) * USUAL_CELLS / cells.max(USUAL_CELLS)) as i32)
+        };
         (self.fruitless_work, self.is_stale) = ((self.fruitless_work as f32 * kept) as u64 + work as u64, true);
     }
 }
@@ -90,9 +107,12 @@ impl Explorer {
         self.priorities.push(Priority {
             has_lost_progress,
             detour: u32::MAX / 2,
-            inventory_size: inventory.size(),
+            crew: inventory.crew.count_ones(),
             ..Priority::default()
         });
+        let size = |index: &usize| self.regions[*index].inventory.size();
+        let largest = self.by_room[&id.room].iter().map(size).max().unwrap_or(0);
+        self.by_room[&id.room].iter().for_each(|index| self.priorities[*index].lag = largest - size(index));
         source.into_iter().for_each(|source| self.priorities[source].has_led_on = true);
         let stratum_of = |progress| self.strata.iter().position(|stratum| stratum.progress == progress);
         if let Some(stratum) = stratum_of(id.progress) {
@@ -185,7 +205,13 @@ impl Explorer {
             best = (if self.priorities[index].has_led_on && !region.is_fresh() { NO_LEAD } else { 1 }, 0);
         }
         let crew = leads.map.those(best.1, |landmark| matches!(landmark.kind, LandmarkKind::Crewmate(_)));
+        let others = self.by_room[&id.room].iter().filter(|&&other| other != index);
+        let is_known = |landmark: &_| others.clone().any(|&other| self.regions[other].leads.has_taken(landmark));
+        let is_a_known_stall = !region.is_fresh() && leads.map.those(best.1, is_known) == 0;
+        let elsewhere: u64 =
+            others.filter(|_| is_a_known_stall).map(|&other| self.priorities[other].fruitless_work).sum();
         drop(larger);
+        self.priorities[index].fruitless_elsewhere = elsewhere / 2;
         let priority = &mut self.priorities[index];
         (best.1, priority.leads_to_a_crewmate) = (if crew != 0 { crew } else { best.1 }, crew != 0);
         priority.fruitless_work *= u64::from(self.regions[index].leads.in_reach == in_reach);
@@ -253,8 +279,11 @@ impl Explorer {
 
     /// The first searches on the route itself are free. Any other turn is paid for out of `work`.
     pub(super) fn choose_along_the_route(&self, most_detour: u32, work: &mut u64) -> Option<Chosen> {
-        let cost = |(index, (region, Priority { detour, .. })): (usize, (&Region, &Priority))| {
+        let cost = |(index, (region, Priority { detour, stay, .. })): (usize, (&Region, &Priority))| {
+            let stay = if region.entries[0].world.scene.camera.is_in_tower { 0 } else { u64::from(*stay) };
             let weight = (1 + 4 * u64::from(*detour)) * if region.has_movement { 1 } else { 6 };
+            // The longer the route stays in a room, the likelier it is to have missed a short cut.
+            let weight = weight * STAYS.1.pow(2) / stay.clamp(STAYS.0, STAYS.1).pow(2);
             let cost = if region.is_fresh() && *detour == 0 { 0 } else { (region.work + 1).saturating_mul(weight) };
             (*detour <= most_detour && !region.is_exhausted() && (cost == 0 || *work > 0)).then_some((cost, index))
         };
@@ -267,21 +296,22 @@ impl Explorer {
 
     /// The regions with the least work since they last gave anything new, and mostly those with large inventories.
     pub(super) fn choose_for_coverage(&mut self) -> Chosen {
-        let largest = self.priorities.iter().map(|priority| priority.inventory_size).max().unwrap_or(0);
+        let most_crew = self.priorities.iter().map(|priority| priority.crew).max().unwrap_or(0);
         let cost = |it: &Priority| {
             if it.has_lost_progress {
                 return 0;
             }
             let weight = if it.is_stale { 1 } else { it.weight } * if it.leads_to_a_crewmate { 1 } else { CREWMATE };
-            ((it.fruitless_work + TURN as u64 / 2) * weight) << (largest - it.inventory_size).min(MOST_DOUBLINGS)
+            ((it.fruitless_work + it.fruitless_elsewhere + TURN as u64 / 2) * weight)
+                << (it.lag + 2 * (most_crew - it.crew)).min(MOST_DOUBLINGS)
         };
         let mut queue: std::collections::BinaryHeap<_> =
             self.priorities.iter().map(cost).zip(0..).map(Reverse).collect();
         let mut chosen: Vec<(u64, usize)> = Vec::new();
         // A weight may have grown since it was worked out, so each is worked out again when it comes up.
         while let Some(Reverse((known, index))) = queue.pop()
-            && chosen.len() < SIDE_BY_SIDE
-            && chosen.first().is_none_or(|(least, _)| known <= 4 * least)
+            && chosen.len() < 2 * SIDE_BY_SIDE
+            && chosen.first().is_none_or(|(least, _)| known <= 8 * least)
         {
             self.weigh(index);
             match cost(&self.priorities[index]) {

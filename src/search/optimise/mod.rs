@@ -4,11 +4,12 @@
 //!
 //! 1. The explorer goes from room to room until it meets the goal.
 //! 2. It then records its moves in the rooms along the best route, and they give a [`cost_to_go`].
-//! 3. A [`beam`] search follows that across the doors. Each round maps more, and is wider.
+//! 3. A [`beam`] search follows that across the doors, a [`segment`] on each core. Each round maps more, and is wider.
 //! 4. At the end, [`simplify`] makes the route easier to play.
 
 mod beam;
 mod cost_to_go;
+mod segment;
 pub(crate) mod simplify;
 mod trinket_order;
 
@@ -22,11 +23,11 @@ use super::core::problem::{Goal, Problem};
 use super::explore::Explorer;
 use super::explore::cells::{GOAL, Purpose, SearchParams};
 
-const FIRST_WIDTH: usize = 150;
+const FIRST_WIDTH: usize = 75;
 const WIDEST: usize = 200_000;
 
-/// Finds a route if there is none yet, and then shortens it. The last `fixed_ending` frames stay as they are.
-pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<(), Stop> {
+/// Finds a route if there is none yet, and then shortens it.
+pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
     let Some(problem) = &trinket_order::with_trinkets_in_order(context).await? else { return Ok(()) };
     if context.best().is_none() {
         // The main game needs no death, and is explored far sooner without any. The beam then puts in those that help.
@@ -41,10 +42,8 @@ pub(crate) async fn plan(context: &Arc<Context>, fixed_ending: usize) -> Result<
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
         mapper.map_along(&route, round / 2 + u32::from(round > 0), (width * route.len() / 2) as u64).await?;
         let cost_to_go = CostToGo::new(&MoveGraph::new(&mapper), GOAL);
-        let beam =
-            Beam { params: &mapper.params, cost_to_go: &cost_to_go, skips: &mapper.skips, width, round, fixed_ending };
-        beam.shorten().await?;
-        beam.shorten_tower_exits().await?;
+        let beam = Beam { params: &mapper.params, cost_to_go: &cost_to_go, skips: &mapper.skips, width, round };
+        segment::shorten(&beam, &context.best().unwrap_or(route)).await?;
         width *= 2;
     }
     Ok(())

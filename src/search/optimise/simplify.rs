@@ -4,11 +4,14 @@
 
 use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
+use crate::search::core::context::Context;
 use crate::search::core::hands::effort;
 use crate::search::core::problem::{Cursor, Problem, Status};
 
 /// The frames that may be simulated for each frame of the route, which keeps the result the same on every run.
 const ALLOWANCE: usize = 400;
+/// A long route is rewritten side by side, in parts of about this many frames.
+const PART: usize = 500;
 /// The most runs of keys that one rewrite joins.
 const WIDEST: usize = 6;
 /// The frames after a rewrite in which it must arrive, or be back on the route.
@@ -35,15 +38,15 @@ struct Simplifier<'a> {
     points: Vec<Cursor>,
     scratch: Cursor,
     spent: usize,
-    /// The frames at the end that stay as they are.
-    fixed_ending: usize,
+    /// The frames at the end that stay as they are. `None` for a part that does not end at the goal.
+    fixed_ending: Option<usize>,
 }
 
 impl Simplifier<'_> {
     /// Puts `rewrite` in place from frame `first` on, if the route then still works.
     fn try_out(&mut self, first: usize, rewrite: &[Keys]) -> bool {
         let end = first + rewrite.len();
-        if end + self.fixed_ending > self.route.len() {
+        if end + self.fixed_ending.unwrap_or(0) > self.route.len() {
             return false;
         }
         self.scratch.reset_to(&self.points[first]);
@@ -53,7 +56,8 @@ impl Simplifier<'_> {
             match self.scratch.play(self.loaded, self.problem, keys) {
                 Status::GoesOn => (frame >= end && self.scratch == self.points[frame]).then_some(Some((frame, false))),
                 status => {
-                    let keeps_the_ending = self.fixed_ending == 0 || frame == self.route.len();
+                    let keeps_the_ending =
+                        self.fixed_ending.is_some_and(|fixed| fixed == 0 || frame == self.route.len());
                     Some((status == Status::Arrives && keeps_the_ending).then_some((frame, true)))
                 }
             }
@@ -84,19 +88,26 @@ impl Simplifier<'_> {
     }
 }
 
-pub(crate) fn simplified(
-    loaded: &LoadedLevel,
-    problem: &Problem,
-    start: &Cursor,
-    route: &[Keys],
-    fixed_ending: usize,
-) -> Vec<Keys> {
-    let (points, allowance) = (start.along(loaded, problem, route), ALLOWANCE * route.len());
-    let mut work =
-        Simplifier { loaded, problem, route: route.to_vec(), points, scratch: start.clone(), spent: 0, fixed_ending };
+pub(crate) fn simplified(context: &Context, route: &[Keys]) -> Vec<Keys> {
+    let (loaded, problem, free) = (context.loaded(), &context.problem, route.len() - context.fixed_ending.len());
+    let (count, mut start) = (free.div_ceil(PART).max(1), context.start.clone());
+    let parts = (0..count).map(|index| {
+        let is_last = index + 1 == count;
+        let route =
+            route[free * index / count..if is_last { route.len() } else { free * (index + 1) / count }].to_vec();
+        let points = start.along(loaded, problem, &route);
+        let (scratch, fixed_ending) = (start.clone(), is_last.then_some(context.fixed_ending.len()));
+        start = points[route.len()].clone();
+        Simplifier { loaded, problem, route, points, scratch, spent: 0, fixed_ending }
+    });
+    context.map(parts, simplify).concat()
+}
+
+fn simplify(mut work: Simplifier) -> Vec<Keys> {
+    let (frames, allowance) = (work.route.len(), ALLOWANCE * work.route.len());
     let mut has_improved = true;
     while std::mem::take(&mut has_improved) {
-        for (runs, first) in (1..=WIDEST).rev().flat_map(|runs| (0..route.len()).map(move |first| (runs, first))) {
+        for (runs, first) in (1..=WIDEST).rev().flat_map(|runs| (0..frames).map(move |first| (runs, first))) {
             let starts_a_run = first < work.route.len() && (first == 0 || work.route[first - 1] != work.route[first]);
             has_improved |= starts_a_run && work.spent < allowance && work.try_runs(first, runs);
         }

@@ -11,8 +11,6 @@ use crate::search::core::xset::XSet;
 pub(crate) struct EarliestEntries {
     /// By room and height, each frame on which a new position was entered, and all that had been by then.
     by_row: FxHashMap<(StageId, i32), Vec<(u32, XSet)>>,
-    /// No route arrives sooner.
-    pub arrival: u32,
 }
 
 impl EarliestEntries {
@@ -29,9 +27,9 @@ impl EarliestEntries {
     }
 
     /// For each point of a route, how many frames another route may have gained by then and kept to the end.
-    pub fn frames_in_doubt(&self, points: &[Cursor]) -> Vec<u32> {
+    pub fn frames_in_doubt(&self, points: &[Cursor], lower_bound: u32) -> Vec<u32> {
         let (last, room) = (points.len() - 1, |frame: usize| points[frame].state.world.scene.room);
-        let mut doubts = vec![(last as u32).saturating_sub(self.arrival); points.len()];
+        let mut doubts = vec![(last as u32).saturating_sub(lower_bound); points.len()];
         for frame in (0..last).rev() {
             let earliest = (frame > 0 && room(frame - 1) != room(frame)).then(|| self.of(&points[frame].state));
             doubts[frame] = doubts[frame + 1].min((frame as u32).saturating_sub(earliest.flatten().unwrap_or(0)));

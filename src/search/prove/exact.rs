@@ -3,6 +3,7 @@
 //! A state is dropped only if the distance puts it past the deadline, or if the corridor lacks it.
 
 use std::hash::BuildHasher;
+use std::ops::ControlFlow;
 
 use rustc_hash::FxBuildHasher;
 
@@ -53,12 +54,17 @@ impl Exact<'_> {
     /// Offers any route that it finds. If it dropped no state for want of room, it raises the lower bound too.
     pub async fn run(&self) -> Result<(), Stop> {
         let context = self.context;
-        let mut frontier = Frontier::new(context, &context.problem, &context.start, 0, true);
+        let mut frontier = Frontier::new(context.loaded(), &context.problem, &context.budget, &context.start, 0);
+        (frontier.is_parallel, frontier.remembers) = (context.is_parallel, true);
         let mut is_complete = true;
         while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
-            if let Some(route) = frontier.advance(self).await? {
-                context.offer(&route);
-                return Ok(());
+            context.budget.pause().await?;
+            let progress = frontier.advance_a_batch(self);
+            frontier.avoided.iter().for_each(|&event| context.avoid(event));
+            match progress {
+                ControlFlow::Continue(()) => continue,
+                ControlFlow::Break(None) => {}
+                ControlFlow::Break(Some(route)) => return Ok(_ = context.offer(&route)),
             }
             if is_complete {
                 context.raise_lower_bound(frontier.frame + 1);

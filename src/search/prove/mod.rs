@@ -6,7 +6,7 @@
 //! | Rule | Where | Test |
 //! |---|---|---|
 //! | Leave out keys that cannot act | `core::hands` | `solving_agrees_with_plain_search` |
-//! | Step a world once for all who touch nothing | `core::timeline` | `a_frame_in_open_space_is_the_real_one` |
+//! | Step a world once for all who touch only tiles and blocks | `core::timeline` | `a_frame_in_open_space_is_the_real_one` |
 //! | Drop a state too far from the goal | [`distance`] | `the_distance_covers_every_real_step` |
 //! | Wait for a tower's camera | `rooms::tower` | `the_distance_covers_every_step_in_a_tower` |
 //! | Bound a time trial without its enemies | `relaxation::whole_way` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
@@ -23,3 +23,13 @@ mod exact;
 mod lookup;
 pub(crate) mod prover;
 pub(crate) mod relaxation;
+
+use self::relaxation::sideways::{Automaton, Detail};
+use crate::game::LoadedLevel;
+use crate::game::script::state::ScriptId;
+
+/// Makes the tables that a proof would otherwise make on first use.
+pub(crate) fn prepare(loaded: &LoadedLevel) {
+    Automaton::at(Detail::Taps);
+    loaded.effects_of(ScriptId::ABSENT);
+}

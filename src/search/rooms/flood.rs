@@ -14,6 +14,7 @@ use super::scripted::{self, Change};
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::State;
 use crate::game::body::TOP_SPEED;
+use crate::game::edges::CLEAR_OF_WRAPS;
 use crate::game::influence::Influence;
 use crate::game::level::thing::{Destination, Effect, Thing};
 use crate::game::level::{Level, map_index};
@@ -24,7 +25,7 @@ use crate::game::progress::Progress;
 use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, StageId};
 use crate::search::core::tables::{Cache, Tables};
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, meets, row_at, rows_in};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, meets, row_at, row_of, rows_in};
 
 /// Positions at one height that come into a room, or back into it.
 #[derive(Clone, Copy)]
@@ -116,7 +117,13 @@ impl RoomFlood {
             self.visited[row] |= positions;
             let (from, is_free) = (YS.start + row as i32, self.is_free);
             let alive = if is_free { positions } else { positions & !layout.spikes[row] };
-            after_exits(level, (room, &layout), (from, alive), |next, y, positions| {
+            // Most positions are far from any edge.
+            let inland = if is_free { XSet::EMPTY } else { alive & row_of(&[CLEAR_OF_WRAPS], from) };
+            self.front.add(phase, row, inland);
+            if alive == inland {
+                continue;
+            }
+            after_exits(level, (room, &layout), (from, alive & !inland), |next, y, positions| {
                 let arrival = Arrival { room: next, phase, y, positions, has_changed_height: y != from || is_free };
                 if next == room && !arrival.has_changed_height && (positions & !alive).is_empty() {
                     self.front.add(phase, row, positions);

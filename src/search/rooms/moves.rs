@@ -12,7 +12,7 @@ use crate::game::body::{Body, FULL_GRACE, GRAVITY, Grace, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::motion::UNSTICK;
 use crate::game::player::Player;
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled, rows_in};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, doublings, filled, rows_in};
 
 /// Cannot flip, and falls at the top speed unless something is in the way.
 const FALLING: usize = 0;
@@ -310,12 +310,30 @@ fn sideways(layout: &Layout, row: usize, positions: XSet) -> XSet {
     if positions.is_empty() { positions } else { (positions & free).widened(TOP_SPEED.x) & free }
 }
 
+/// Adds to each row those up to `reach` above and below it.
+fn spread_all(rows: &mut Rows, reach: i32) {
+    let Some((first, last)) =
+        rows.iter().position(|row| !row.is_empty()).zip(rows.iter().rposition(|row| !row.is_empty()))
+    else {
+        return;
+    };
+    let rows = &mut rows[first.saturating_sub(reach as usize)..NO_ROWS.len().min(last + reach as usize + 1)];
+    for step in doublings(reach).map(|step| step as usize) {
+        (step..rows.len()).for_each(|row| rows[row - step] |= rows[row]);
+    }
+    for step in doublings(reach).map(|step| step as usize) {
+        (step..rows.len()).rev().for_each(|row| rows[row] |= rows[row - step]);
+    }
+}
+
 /// The positions from which one move, across and then down, can end in `ends`. Either part may be blocked.
-fn before_move(ends: &Rows, free: &Rows, reach: Point) -> Rows {
-    let mut rows = *ends;
-    filled(ends).for_each(|(row, positions)| spread(&mut rows, row, positions & free[row], -reach.y, reach.y));
-    for (row, free) in rows.iter_mut().zip(free).filter(|(row, _)| !row.is_empty()) {
-        *row |= (*row & *free).widened(reach.x);
+fn before_move(ends: &Rows, free: &Rows, reach: Point) -> Box<Rows> {
+    let mut rows = Box::new(*ends);
+    rows.iter_mut().zip(free).for_each(|(row, free)| *row &= *free);
+    spread_all(&mut rows, reach.y);
+    for ((row, end), free) in rows.iter_mut().zip(ends).zip(free).filter(|((row, end), _)| !(**row | **end).is_empty())
+    {
+        *row |= *end | ((*row | *end) & *free).widened(reach.x);
     }
     rows
 }
@@ -328,7 +346,7 @@ fn before_any_move(layout: &Layout, ends: &Rows) -> Box<Rows> {
             rows.get_mut(stuck).into_iter().for_each(|starts| *starts |= positions & layout.maybe_stuck[stuck]);
         }
     }
-    let mut rows = Box::new(before_move(&rows, &layout.free, TOP_SPEED));
+    let mut rows = before_move(&rows, &layout.free, TOP_SPEED);
     let add_in =
         |rows: &mut Rows, zone: &Rows, more: &Rows| filled(zone).for_each(|(row, zone)| rows[row] |= zone & more[row]);
     let carried: Vec<_> = layout.carries.iter().map(|(_, reach)| before_move(&rows, &layout.free, *reach)).collect();
@@ -349,13 +367,16 @@ fn push(rows: &mut Rows, from: Rect, to: Rect, reach: i32) {
 }
 
 /// The positions at which one move from `starts`, across and then down, can end. Either part may be blocked.
-fn after_move(starts: impl Iterator<Item = (usize, XSet)>, free: &Rows, reach: Point) -> Rows {
-    let (mut stopped, mut moved) = (NO_ROWS, NO_ROWS);
+fn after_move(starts: impl Iterator<Item = (usize, XSet)>, free: &Rows, reach: Point) -> Box<Rows> {
+    let (mut stopped, mut moved) = (Vec::with_capacity(NO_ROWS.len()), Box::new(NO_ROWS));
     for (row, positions) in starts.filter(|(_, positions)| !positions.is_empty()) {
-        stopped[row] = positions | positions.widened(reach.x) & free[row];
-        spread(&mut moved, row, stopped[row], -reach.y, reach.y);
+        moved[row] = positions | positions.widened(reach.x) & free[row];
+        stopped.push((row, moved[row]));
     }
-    std::array::from_fn(|row| stopped[row] | moved[row] & free[row])
+    spread_all(&mut moved, reach.y);
+    moved.iter_mut().zip(free).for_each(|(row, free)| *row &= *free);
+    stopped.into_iter().for_each(|(row, positions)| moved[row] |= positions);
+    moved
 }
 
 /// The parts of a frame in which the player may go any way: a push, a carry, their own move and the lift out of a wall.
@@ -367,10 +388,10 @@ fn after_any_move(layout: &Layout, starts: &Rows) -> Box<Rows> {
         let carried = after_move(filled(zone).map(|(row, zone)| (row, rows[row] & zone)), &layout.free, *reach);
         filled(&carried).for_each(|(row, positions)| rows[row] |= positions);
     }
-    let moved = after_move(filled(&rows), &layout.free, TOP_SPEED);
-    let mut ends = Box::new(moved);
-    for (row, positions) in filled(&moved) {
-        let stuck = positions & if layout.may_be_in_a_block { layout.maybe_stuck[row] } else { !layout.free[row] };
+    let mut ends = after_move(filled(&rows), &layout.free, TOP_SPEED);
+    let in_something = |row: usize| if layout.may_be_in_a_block { layout.maybe_stuck[row] } else { !layout.free[row] };
+    let stuck = filled(&ends).map(|(row, positions)| (row, positions & in_something(row)));
+    for (row, stuck) in stuck.filter(|(_, stuck)| !stuck.is_empty()).collect::<Vec<_>>() {
         [-UNSTICK, UNSTICK].into_iter().for_each(|dy| spread(&mut ends, row, stuck, dy, dy));
     }
     ends

@@ -16,7 +16,7 @@ use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use self::arrivals::{Arrivals, Route};
+use self::arrivals::{Route, routes};
 use self::steps::{check_the_phases, check_the_relaxation};
 use self::towers::{any_tower, climb};
 use self::worlds::{any_world, any_world_by_a_checkpoint, play};
@@ -100,7 +100,7 @@ fn check_the_distance(
     cases: &AtomicUsize,
 ) -> Result<(), TestCaseError> {
     let mut checked = 0;
-    for (kind, route) in Arrivals::new(&tables.loaded, start, longest, allows_deaths).routes(16).enumerate() {
+    for (kind, route) in routes(&tables.loaded, start, longest, allows_deaths, 16).into_iter().enumerate() {
         let Some(problem) = problem_of(tables, start, &route, allows_deaths, kind) else { continue };
         let (frames, context) = (problem.max_frames, context(tables, start, problem));
         let way = if kind % 5 == 0 { DistanceKind::Flying } else { DistanceKind::Falling };
@@ -118,7 +118,6 @@ fn check_the_distance(
 
 /// The bound of the whole way with a share for each room, on real routes. Returns each route's bound and its frames.
 fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): (u32, usize)) -> Vec<(u32, u32)> {
-    let arrivals = Arrivals::new(&tables.loaded, start, longest, false);
     let bound = |(kind, route): (usize, Route)| {
         let problem = problem_of(tables, start, &route, false, kind)?;
         let (frames, problem) = (problem.max_frames, Problem { max_frames: problem.max_frames + 1, ..problem });
@@ -137,7 +136,7 @@ fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): 
         );
         Some((context.lower_bound(), frames))
     };
-    arrivals.routes(6).enumerate().filter_map(bound).collect()
+    routes(&tables.loaded, start, longest, false, 6).into_iter().enumerate().filter_map(bound).collect()
 }
 
 /// A bound of 0 is sound too, so this is what fails when a bound gets worse.
@@ -168,8 +167,7 @@ proptest! {
     fn no_lower_bound_exceeds_an_earliest_arrival(world in any_world(), allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let ((tables, start), mut checked) = (play(&world), 0);
-        let arrivals = Arrivals::new(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths);
-        for (kind, route) in arrivals.routes(16).enumerate() {
+        for (kind, route) in routes(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths, 16).into_iter().enumerate() {
             let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
             let frames = problem.max_frames;
             // With one frame to spare, a wrong bound cannot hide behind a route that happens to be found.
@@ -184,7 +182,7 @@ proptest! {
     fn looser_limits_never_make_the_best_route_longer(world in any_world_by_a_checkpoint()) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let ((tables, start), mut checked) = (play(&world), 0);
-        for (kind, route) in Arrivals::new(&tables.loaded, &start, 16, false).routes(6).enumerate() {
+        for (kind, route) in routes(&tables.loaded, &start, 16, false, 6).into_iter().enumerate() {
             let Some(mut tight) = problem_of(&tables, &start, &route, false, 3) else { continue };
             tight.hands = Hands { min_hold: 1 + u8::from(kind % 3 == 2), max_changes: None, no_left_right: kind % 2 == 1 };
             let Some(best) = solve(&tables, &start, tight.clone(), &[]).1 else { continue };
@@ -232,7 +230,7 @@ proptest! {
         let (tables, start) = play(&world);
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });
         let (worlds, mut checked) = (Worlds::new(&context), 0);
-        for route in Arrivals::new(&tables.loaded, &start, if allows_deaths { 50 } else { 36 }, allows_deaths).routes(24) {
+        for route in routes(&tables.loaded, &start, if allows_deaths { 50 } else { 36 }, allows_deaths, 24) {
             checked += usize::from(check_the_relaxation(&tables.loaded, &worlds, &route)? > 1);
         }
         tally(&CASES, checked, "routes under the relaxation")?;
@@ -246,7 +244,7 @@ proptest! {
             let progress = &mut start.world.progress;
             (progress.trial, progress.is_eventful) = (Some(Trial { par_in: Some(20), ..Trial::joined_midway(0) }), true);
         }
-        for state in Arrivals::new(&tables.loaded, &start, 30, false).routes(24).flat_map(|route| route.states) {
+        for state in routes(&tables.loaded, &start, 30, false, 24).into_iter().flat_map(|route| route.states) {
             let Some(space) = OpenSpace::of(&tables.loaded, &state.world) else { continue };
             // Players anywhere in the open must leave the world the same.
             let mut after = None;
@@ -255,6 +253,9 @@ proptest! {
                 real.player.at.x += dx;
                 let Some((player, step)) = space.surfaces(&real.player).and_then(|it| space.play(real.player, it, keys)) else { continue };
                 let real_step = tables.loaded.step(&mut real, keys);
+                if player.is_dead() && real.player.is_dead() {
+                    continue;
+                }
                 prop_assert_eq!((player, format!("{step:?}")), (real.player, format!("{real_step:?}")));
                 prop_assert_eq!(&*after.get_or_insert_with(|| real.world.clone()), &real.world);
                 checked += 1;

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::arrivals::{Arrivals, Route};
+use super::arrivals::{Route, routes};
 use super::worlds::play;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::edges::IN_ROOM;
@@ -105,7 +105,7 @@ pub(super) fn check_the_phases(tables: &Tables, start: &State) -> Result<usize, 
         let is_inland = IN_ROOM.grown(-24, -24).contains(player.at) && unfollowed.all(|area| !area.contains(player.at));
         is_inland && world.scene.stage == layout.stage && layout.fits(world) && loaded.pending(world) <= Pending::Glance
     };
-    for route in Arrivals::new(loaded, start, 36, false).routes(24) {
+    for route in routes(loaded, start, 36, false, 24) {
         for [from, to] in route.states.array_windows().filter(|pair| pair.iter().all(is_plain)) {
             let (player, is_disturbed) = (&from.player, loaded.pending(&from.world) == Pending::Glance);
             let is_in_a_block = layout.maybe_stuck[row_at(player.at.y)].contains(player.at.x);
@@ -140,7 +140,7 @@ fn check_everywhere(rooms: [&str; 2], at: Point, frames: u32) {
     let (tables, start) = play(&Arena { text, start, engine: "2.4" });
     let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
     let worlds = Worlds::new(&context);
-    for route in Arrivals::new(&tables.loaded, &start, frames, false).routes(400) {
+    for route in routes(&tables.loaded, &start, frames, false, 400) {
         assert_eq!(check_the_relaxation(&tables.loaded, &worlds, &route).unwrap(), route.keys.len());
     }
 }
@@ -158,4 +158,10 @@ fn a_trigger_at_a_door_acts_only_on_those_who_come_in_over_it() {
 #[test]
 fn the_relaxation_follows_a_map_that_a_script_shows() {
     check_everywhere(["event \"box 14\" at 100,60 40x24", ""], Point::new(105, 20), 25);
+}
+
+#[test]
+fn conveyors_carry_a_row_of_players_into_walls_and_past_platforms() {
+    let belts = "conveyor at 96,64 right long speed 4\nconveyor at 112,24 left long speed 4\nbarrier at 152,32 8x32";
+    check_everywhere([&format!("{belts}\nplatform at 60,56 move right speed 3"), ""], Point::new(120, 38), 16);
 }

@@ -122,12 +122,14 @@ impl Playtester {
 
     /// Does one round of work, and returns whether there is more.
     pub fn work(&mut self) -> bool {
-        // Most players have the latest version, so its exploration gets as much as the others together.
+        // Most players have the latest version, so its exploration gets as much as the others together. Until it is won it
+        // gets more, since its win shows the others the way.
+        let lead = if lock(&self.explorations[0]).has(Objective::Finish) { 1 } else { 4 };
         let turn = |&index: &usize| {
             let (mut exploration, others) = (lock(&self.explorations[index]), self.busy.len() as u64 - 1);
             let had_won = exploration.has(Objective::Finish);
             exploration.work(
-                if index == 0 { SLICE * others.max(1) } else { SLICE },
+                if index == 0 { SLICE * (lead * others).max(1) } else { SLICE },
                 self.explored[index],
                 self.share / 3,
             );

@@ -82,6 +82,7 @@ impl Scripts {
         for visit in &summary.visits {
             match visit.command {
                 Command::SetWrap(room, _) if !relevant.rewrapped.contains(&room) => relevant.rewrapped.push(room),
+                Command::Flag(flag, false) if !level.has_story => relevant.turned_off.set(flag, true),
                 Command::Create(_) => may_end_level = true,
                 _ => {}
             }

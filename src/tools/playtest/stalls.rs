@@ -75,7 +75,7 @@ impl Questions {
         };
         let mut state = State { world: World::clone(&entry.world), player: entry.player };
         let problem = Problem { within: vec![room], ..Problem::new(Goal::At(goal)) };
-        let options = Options { most_bytes, ..Options::default() };
+        let options = Options { most_bytes, is_parallel: true, ..Options::default() };
         let mut search = Search::new(&explorer.params.context.tables, state.clone(), problem, options);
         while search.best().is_none() && search.statistics().work < WORK && !search.advance(1) {}
         let Answer { route, stop, avoided, statistics, .. } = search.answer(Stop::Work);

@@ -6,15 +6,21 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, RoomPos};
+use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
+use crate::game::player::Player;
 use crate::game::target::Target;
-use crate::game::{LoadedLevel, State};
-use crate::search::core::problem::{Leg, Problem, Status};
+use crate::game::world::World;
+use crate::search::core::budget::Budget;
+use crate::search::core::frontier::{Frontier, Heuristic};
+use crate::search::core::hands::combinations;
+use crate::search::core::problem::{Cursor, Leg, Problem, Status};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
 
@@ -25,7 +31,7 @@ const SLACK: usize = 90;
 /// A route that has gone this long without a new room, or out of the room that it should be in, has lost its way.
 const PATIENCE: (usize, usize) = (1500, 30);
 /// The side of the squares that share the beam, and how many states each may keep.
-const CELL: (i32, u8) = (4, 4);
+const CELL: (i32, usize) = (4, 4);
 /// What a frame of the way is worth in pixels. It is under a walk's speed, so that straying never pays.
 const PIXELS_A_FRAME: i32 = 3;
 
@@ -39,8 +45,11 @@ struct Pose {
 }
 
 impl Pose {
-    fn of(state: &State) -> Self {
-        let State { world, player } = state;
+    fn after(Cursor { state, .. }: &Cursor) -> Self {
+        Self::of(&state.world, &state.player)
+    }
+
+    fn of(world: &World, player: &Player) -> Self {
         Self { room: world.scene.room, at: player.at, flipped: player.flipped, is_dead: player.is_dead() }
     }
 
@@ -51,11 +60,21 @@ impl Pose {
     }
 }
 
-#[derive(Clone)]
-struct Node {
-    state: State,
-    leg: Leg,
-    frame: u32,
+/// Tries every key that can act, and the route's own. It drops the dead.
+struct WithOwnKeys(Option<Keys>);
+
+impl Heuristic for WithOwnKeys {
+    type View = ();
+
+    fn view(&self, _: &World, _: Leg) {}
+
+    fn rate(&self, (): &(), _: u32, player: &Player, _: u32) -> Option<u32> {
+        (!player.is_dead()).then_some(0)
+    }
+
+    fn keys(&self, _: &World, _: &Player, useful: Keys) -> impl Iterator<Item = Keys> {
+        self.0.into_iter().chain(combinations(useful.without(Keys::KILL)))
+    }
 }
 
 /// How a route fares from some frame on.
@@ -85,28 +104,21 @@ struct Mender<'a> {
 }
 
 impl Mender<'_> {
-    fn play(&self, node: &mut Node, keys: Keys) -> (Status, bool) {
-        node.frame += 1;
-        let step = self.loaded.step_on(node.frame, &mut node.state, keys);
-        (
-            self.problem.judge(self.loaded, &node.state.world, &node.state.player, &step, &mut node.leg),
-            step.entered_room,
-        )
-    }
-
     /// Plays the route from frame `from` on. It can rejoin only after frame `failure`. `visit` sees each state, and
     /// says whether it is new.
     fn follow(
         &self,
-        mut node: Node,
+        mut node: Cursor,
         from: usize,
         failure: usize,
-        mut visit: impl FnMut(usize, &Node) -> bool,
+        mut visit: impl FnMut(usize, &Cursor) -> bool,
     ) -> Continuation {
         let (mut in_room, mut astray, mut has_rejoined) = (0, 0, false);
         for (played, &keys) in (from + 1..).zip(&self.keys[from..]) {
-            let (status, has_entered) = self.play(&mut node, keys);
-            let (pose, guide) = (Pose::of(&node.state), self.guide.get(played));
+            let room = node.state.world.scene.room;
+            let status = node.play(self.loaded, &self.problem, keys);
+            let has_entered = node.state.world.scene.room != room;
+            let (pose, guide) = (Pose::after(&node), self.guide.get(played));
             in_room = if has_entered || node.state.world.progress.script.is_running { 0 } else { in_room + 1 };
             astray = if guide.is_some_and(|guide| guide.room != pose.room) { astray + 1 } else { 0 };
             let is_lost = astray > PATIENCE.1 || (guide.is_none() && played > failure && in_room > PATIENCE.0);
@@ -126,10 +138,10 @@ impl Mender<'_> {
     }
 
     /// How the whole route fares, and the start and each frame of it.
-    fn trace(&self, start: &Node) -> (Continuation, Vec<Pose>) {
-        let mut poses = vec![Pose::of(&start.state)];
+    fn trace(&self, start: &Cursor) -> (Continuation, Vec<Pose>) {
+        let mut poses = vec![Pose::after(start)];
         let continuation = self.follow(start.clone(), 0, usize::MAX, |_, node| {
-            poses.push(Pose::of(&node.state));
+            poses.push(Pose::after(node));
             true
         });
         (continuation, poses)
@@ -138,7 +150,7 @@ impl Mender<'_> {
     /// New keys from the start of `stretch`, and the frame at which the old ones take over. `way` is what to keep near.
     fn search(
         &self,
-        first: Node,
+        first: Cursor,
         stretch: &Range<usize>,
         failure: usize,
         way: &[Pose],
@@ -150,61 +162,49 @@ impl Mender<'_> {
             let by_way_of = |(gone, on): (i32, &Pose)| pose.distance(*on) - PIXELS_A_FRAME * gone;
             *costs.entry(pose).or_insert_with(|| (0..).zip(way).map(by_way_of).min())
         };
-        let (mut beam, mut tried) = (vec![(first, Vec::new())], FxHashSet::default());
+        let budget = Arc::new(Budget::new(usize::MAX));
+        let mut frontier = Frontier::new(self.loaded, &self.problem, &budget, &first, 0);
         // One that rejoins and fails later is second best, since the later failure needs mending too.
-        let mut second_best = None;
-        for length in 1..=stretch.len() + SLACK {
-            let (mut next, mut seen) = (Vec::new(), FxHashSet::default());
-            for (node, path) in &beam {
-                let enter = self.loaded.keys_for_the_story(&node.state.world, &node.state.player).has(Keys::ENTER);
-                let usual = Keys::STEERING.into_iter().flat_map(|keys| [keys, keys | Keys::FLIP]);
-                let own = self.keys.get(stretch.start + length - 1).copied();
-                for keys in own.into_iter().chain(usual).chain(enter.then_some(Keys::ENTER)) {
-                    let mut node = node.clone();
-                    let (status, pose) = (self.play(&mut node, keys).0, Pose::of(&node.state));
-                    let path = || [&path[..], &[keys]].concat();
-                    if status == Status::Arrives {
-                        return Some((path(), self.keys.len()));
-                    }
-                    let hash = FxBuildHasher.hash_one(&node.state);
-                    if status != Status::GoesOn || pose.is_dead || !seen.insert(hash) {
-                        continue;
-                    }
-                    let is_a_join = |frame: &usize| match self.guide.get(*frame) {
-                        Some(guide) => *guide == pose && (*frame >= failure || *frame == stretch.end),
-                        None => *frame == stretch.end,
-                    };
-                    for join in (stretch.start + 1..=stretch.end).filter(is_a_join) {
-                        let is_new = |frame: usize, node: &Node| {
-                            !frame.is_multiple_of(8) || tried.insert(FxBuildHasher.hash_one((frame, &node.state)))
-                        };
-                        match self.follow(node.clone(), join, failure, is_new) {
-                            Continuation::Arrives => return Some((path(), join)),
-                            Continuation::Rejoins => second_best = second_best.or_else(|| Some((path(), join))),
-                            Continuation::Fails(_) => {}
-                        }
-                    }
-                    next.push((cost(pose), node, path()));
-                }
+        let (mut tried, mut second_best) = (FxHashSet::default(), None);
+        for frame in stretch.start..stretch.end + SLACK {
+            if let Some(route) = frontier.advance(&WithOwnKeys(self.keys.get(frame).copied())) {
+                return Some((route, self.keys.len()));
             }
-            next.sort_by_key(|(cost, ..)| *cost);
-            let mut crowds: FxHashMap<_, u8> = FxHashMap::default();
-            let has_room = |(_, node, _): &(_, Node, _)| {
-                let Pose { room, at, flipped, .. } = Pose::of(&node.state);
-                let crowd = crowds.entry((room, at.x / CELL.0, at.y / CELL.0, flipped)).or_default();
-                *crowd = crowd.saturating_add(1);
-                usize::from(*crowd) <= usize::from(CELL.1).max(width / 100)
-            };
-            beam = next.into_iter().filter(has_room).take(width).map(|(_, node, path)| (node, path)).collect();
+            let mut ranked = Vec::new();
+            for (index, node) in (0..).zip(&frontier.nodes) {
+                let pose = Pose::of(&frontier.setting(node).world, &node.player());
+                let is_a_join = |frame: &usize| match self.guide.get(*frame) {
+                    Some(guide) => *guide == pose && (*frame >= failure || *frame == stretch.end),
+                    None => *frame == stretch.end,
+                };
+                for join in (stretch.start + 1..=stretch.end).filter(is_a_join) {
+                    let is_new = |frame: usize, node: &Cursor| {
+                        !frame.is_multiple_of(8) || tried.insert(FxBuildHasher.hash_one((frame, &node.state)))
+                    };
+                    let found = || Some((frontier.route_to(node), join));
+                    match self.follow(frontier.cursor(node), join, failure, is_new) {
+                        Continuation::Arrives => return found(),
+                        Continuation::Rejoins => second_best = second_best.or_else(found),
+                        Continuation::Fails(_) => {}
+                    }
+                }
+                ranked.push((cost(pose), node.effort, index, pose));
+            }
+            ranked.sort_by_key(|&(cost, effort, ..)| (cost, effort));
+            let mut crowds: FxHashMap<_, usize> = FxHashMap::default();
+            ranked.retain(|(.., Pose { room, at, flipped, .. })| {
+                let crowd = crowds.entry((*room, at.x / CELL.0, at.y / CELL.0, *flipped)).or_default();
+                *crowd += 1;
+                *crowd <= CELL.1.max(width / 100)
+            });
+            frontier.keep_best((0..).zip(ranked).map(|(rank, (_, _, index, _))| (rank, index)).collect(), width);
         }
         second_best
     }
 
-    fn after(&self, start: &Node, frames: usize) -> Node {
+    fn after(&self, start: &Cursor, frames: usize) -> Cursor {
         let mut node = start.clone();
-        for &keys in &self.keys[..frames] {
-            self.play(&mut node, keys);
-        }
+        node.follow(self.loaded, &self.problem, &self.keys[..frames]);
         node
     }
 }
@@ -219,30 +219,29 @@ pub(crate) fn mend(
     free: Range<usize>,
 ) -> Result<Mended> {
     let lenient = Problem { allows_deaths: true, via: problem.via.clone(), ..Problem::new(problem.goal) };
-    let begin = |loaded: &LoadedLevel| scenario.begin(loaded).map(|state| Node { state, leg: 0, frame: 0 });
+    let begin = |loaded: &LoadedLevel| scenario.begin(loaded).map(|state| Cursor::begin(loaded, &lenient, state).0);
     let works_on = |other: Target| {
-        let loaded = scenario.loaded(&other).ok()?;
-        let trial =
-            Mender { loaded: &loaded, problem: lenient.clone(), keys: keys.to_vec(), free: 0..0, guide: Vec::new() };
-        let (continuation, poses) = trial.trace(&begin(&loaded).ok()?);
+        let loaded = &scenario.loaded(&other).ok()?;
+        let trial = Mender { loaded, problem: lenient.clone(), keys: keys.to_vec(), free: 0..0, guide: Vec::new() };
+        let (continuation, poses) = trial.trace(&begin(loaded).ok()?);
         (continuation == Continuation::Arrives).then_some((other, poses))
     };
     let works = [target.clone()].into_iter().chain(Target::released().into_iter().rev()).find_map(works_on);
     let (other, guide) = works.map_or((None, Vec::new()), |(other, guide)| (Some(other), guide));
     let allows_deaths =
         problem.allows_deaths || guide.iter().any(|pose| pose.is_dead) || keys.iter().any(|keys| keys.has(Keys::KILL));
-    let loaded = scenario.loaded(target)?;
+    let loaded = &scenario.loaded(target)?;
     let mut mender =
-        Mender { loaded: &loaded, problem: Problem { allows_deaths, ..lenient }, keys: keys.to_vec(), free, guide };
-    let (start, mut story, mut gained) = (begin(&loaded)?, Vec::new(), 0);
+        Mender { loaded, problem: Problem { allows_deaths, ..lenient.clone() }, keys: keys.to_vec(), free, guide };
+    let (start, mut story, mut gained) = (begin(loaded)?, Vec::new(), 0);
     loop {
         let (Continuation::Fails(failure), poses) = mender.trace(&start) else {
             return Ok(Mended { keys: mender.keys, story });
         };
         let mut run = Run { keep_going: true, ..Run::from_state(start.state.clone(), false) };
-        run.finish(&loaded, &mender.keys[..failure - 1]);
+        run.finish(loaded, &mender.keys[..failure - 1]);
         (run.death, run.keep_going) = (None, false);
-        run.finish(&loaded, &mender.keys[failure - 1..failure]);
+        run.finish(loaded, &mender.keys[failure - 1..failure]);
         // The user knows the frames by their numbers before any mending.
         let given = |frame: usize| frame.saturating_add_signed(-gained);
         let lost = if failure == mender.keys.len() {
@@ -250,7 +249,7 @@ pub(crate) fn mend(
         } else {
             "has lost its way".into()
         };
-        let how = run.cause(&loaded).map_or(lost, |cause| format!("is stopped by {cause}"));
+        let how = run.cause(loaded).map_or(lost, |cause| format!("is stopped by {cause}"));
         let room = loaded.level.describe_room(run.state.world.scene.room);
         let is_apart = |frame: &usize| mender.guide.get(*frame).is_some_and(|guide| *guide != poses[*frame]);
         let drift = (0..poses.len()).rev().take_while(is_apart).last().zip(other.as_ref());
@@ -292,9 +291,8 @@ pub(crate) fn mend(
             given(from) + 1,
             given(join)
         ));
-        let mut node = mender.after(&start, from);
-        let poses: Vec<Pose> =
-            keys.iter().map(|&keys| (mender.play(&mut node, keys), Pose::of(&node.state)).1).collect();
+        let points = mender.after(&start, from).along(loaded, &mender.problem, &keys);
+        let poses = points[1..].iter().map(Pose::after);
         if from < mender.guide.len() {
             mender.guide.splice(from + 1..mender.guide.len().min(join + 1), poses);
         }

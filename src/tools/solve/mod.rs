@@ -1,5 +1,6 @@
 //! The fastest route on each target.
 
+pub(crate) mod cache;
 mod check;
 pub(crate) mod improve;
 pub(crate) mod mend;
@@ -84,6 +85,8 @@ pub struct Solver {
     max_frames: u32,
     /// The proof that no route is within the default bound, while the search looks past it.
     within_the_default: Option<Answer>,
+    /// What an earlier search of the same question proved.
+    earlier: cache::Finding,
 }
 
 pub(crate) fn tables(scenario: &Scenario, target: &Target) -> Result<Arc<Tables>> {
@@ -145,7 +148,8 @@ impl Solver {
         let max_frames = if *has_own_bound || is_short { problem.max_frames } else { limits::FRAMES };
         let search = Search::new(&tables, start.clone(), Problem { max_frames, ..problem.clone() }, options.clone());
         let (scenario, target) = (scenario.clone(), target.clone());
-        Ok(Self { scenario, target, request, tables, start, search, max_frames, within_the_default: None })
+        let (within_the_default, earlier) = Default::default();
+        Ok(Self { scenario, target, request, tables, start, search, max_frames, within_the_default, earlier })
     }
 
     /// Lifts the default frame bound when it is seen to be in the way.
@@ -237,6 +241,10 @@ impl Solver {
         premises.extend(self.start.world.progress.trial.map(|_| "no route restarts the trial".into()));
         let may_quit = self.search.may_quit();
         premises.extend(may_quit.then(|| "no shorter route saves and quits".into()));
+        let mut avoided: Vec<String> = answer.avoided.iter().map(|&event| loaded.describe(event)).collect();
+        for (own, earlier) in [(&mut avoided, &self.earlier.avoided), (&mut premises, &self.earlier.premises)] {
+            own.extend(earlier.iter().filter(|it| !own.contains(it)).cloned().collect::<Vec<_>>());
+        }
         let is_modelled = |event: &Event| match *event {
             Event::Touched(id) => !loaded.is_event(&loaded.room(id.stage).things[usize::from(id.thing)]),
             Event::Entered(stage) => loaded.room(stage).unmodelled.is_none(),
@@ -245,7 +253,7 @@ impl Solver {
         let mut solution = Solution {
             lower_bound: answer.lower_bound,
             premises: premises.len(),
-            assumes: answer.avoided.iter().map(|&event| loaded.describe(event)).chain(premises).collect(),
+            assumes: [avoided, premises].concat(),
             avoids_the_story: answer.avoided.iter().any(is_modelled),
             stopped_by: answer.stop,
             without: self.request.problem.without.clone(),

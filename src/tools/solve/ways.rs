@@ -278,6 +278,8 @@ pub(crate) fn find(
     let fast = wish.odds.and_then(|odds| finalists.iter().find(|(_, chance)| chance.share() >= odds));
     let safe = safe.into_iter().chain(fast).max_by_key(|(_, chance)| chance.successes);
     let own = (fastest.clone(), finder.chance(&fastest));
+    // The solver's own route is fiddlier, so it counts as the fast way only if it is plainly the safer too.
+    let fast = fast.map(|fast| if own.1.share() > fast.1.share() + AS_SAFE { &own } else { fast });
     let ways = [("safe", safe), ("fast", fast), ("fastest", Some(&own))];
     let ways = ways.into_iter().filter_map(|(name, way)| Some((name, way?)));
     solution.ways =

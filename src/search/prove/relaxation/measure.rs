@@ -1,4 +1,4 @@
-//! Plans a frame near anything but tiles and enemies, by playing the simulator from each start and to each end.
+//! Plans a frame near anything but tiles, blocks and enemies, by playing the simulator from each start and to each end.
 //!
 //! It rests on two facts. A frame's two halves meet only in the player's position, and in the side of each upright line
 //! that they came from. And each half goes alike between two [`seams`].
@@ -26,7 +26,7 @@ use crate::game::{LoadedLevel, Step};
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Leg, Status};
 use crate::search::core::tables::{FACINGS, Look};
-use crate::search::core::xset::{XS, XSet, YS, row_at};
+use crate::search::core::xset::{XS, XSet, YS, row_at, row_of};
 
 /// The sideways moves, with those last that no speed makes in the open.
 const MOVES: [i32; 13] = [-6, 6, -5, 5, -4, 4, -3, 3, -2, 2, 0, 1, -1];
@@ -313,10 +313,8 @@ impl<'a> Measurer<'a> {
             };
             return [false, true].map(|right| XSet::from_fn(|x| stops(x, right)));
         }
-        let areas = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX));
-        let spans =
-            areas.filter(|area| (area.y..area.bottom()).contains(&y)).map(|area| XSet::span(area.x..area.right()));
-        [spans.fold(known.ground.terrain.walls[row_at(y)], |all, span| all | span); 2]
+        let blocks: Vec<_> = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX)).collect();
+        [known.ground.terrain.walls[row_at(y)] | row_of(&blocks, y); 2]
     }
 
     /// Whether a frame of a death may read where the player died, or leave that for a later one to read.

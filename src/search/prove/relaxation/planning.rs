@@ -1,6 +1,6 @@
 //! Puts together the plan of a group's frame, from the cheapest source that each position allows.
 //!
-//! Among tiles and enemies the frame is worked out here, in the simulator's order and with its own code for everything
+//! Among tiles, blocks and enemies the frame is worked out here, in the simulator's order and with its own code for everything
 //! but the wall tests. Anywhere else it is measured. The soundness tests hold both to every kind of real frame.
 
 use std::sync::Arc;
@@ -11,13 +11,13 @@ use super::plan::{Branch, Ending, Landing, Plan, Successor};
 use super::sideways::TOP;
 use super::worlds::{KnownWorld, Onward, Scenery, Worlds};
 use crate::base::geometry::Point;
-use crate::game::body::{Body, slide};
+use crate::game::body::{Body, GRAVITY, TOP_SPEED, slide};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::story::interference::Steering;
 use crate::search::core::tables::{FACINGS, Look};
 use crate::search::core::timeline::Timeline;
-use crate::search::core::xset::{XSet, row_at};
+use crate::search::core::xset::{XSet, row_at, row_of};
 
 pub(super) struct FramePlanner<'a> {
     worlds: &'a Worlds<'a>,
@@ -59,11 +59,8 @@ impl<'a> FramePlanner<'a> {
         self.own.landings.clear();
         self.own.deaths.clear();
         if let Some(onward) = self.worlds.onward(known).filter(|_| player.reviving == 0 && !player.is_dead()) {
-            let open = open_positions(&onward.timeline, known, &player);
+            let open = self.plan_in_the_open(known, onward, player, positions);
             covered = open;
-            if !(positions & open).is_empty() {
-                self.plan_in_the_open(known, onward, player, positions & open);
-            }
             if let Some(scenery) = onward.scenery.as_ref().filter(|_| !(positions & !open).is_empty()) {
                 covered |= self.plan_by_the_scenery(known, (onward, scenery), group.pose, positions, !open);
             }
@@ -72,58 +69,94 @@ impl<'a> FramePlanner<'a> {
         self.measured = (!left.is_empty()).then(|| self.measurer().plan(group, left, !covered));
     }
 
-    fn plan_in_the_open(
-        &mut self,
-        known: &KnownWorld,
-        Onward { timeline, next, .. }: &Onward,
-        before: Player,
-        positions: XSet,
-    ) {
-        let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.ground.terrain, before.at.y);
-        let Plan { branches, landings, deaths, .. } = &mut self.own;
-        deaths.extend(self.worlds.dying(*next, &before).map(|dead| (dead, positions)));
-        let walls = |y: i32| terrain.walls[row_at(y)];
+    /// Plans for those of `positions` that come near no edge and no thing. Returns all such positions of their row.
+    fn plan_in_the_open(&mut self, known: &KnownWorld, onward: &Onward, before: Player, positions: XSet) -> XSet {
+        let (timeline, y) = (&onward.timeline, before.at.y);
+        let mut open = open_positions(timeline, &before, Point::default());
+        if open.is_empty() {
+            return open;
+        }
+        let walls = |y: i32| known.ground.terrain.walls[row_at(y)] | row_of(&timeline.blocks[1], y);
+        open &= !(walls(y) | row_of(&timeline.pushed, y));
+        let (carries, mut not_carried) = (carries(timeline, y, walls), XSet::ALL);
+        if let Some(fastest) = carries.iter().map(|carry| carry.shift.abs()).max() {
+            // A carry repeats the last vertical move.
+            let more = Point::new(fastest.max(TOP), (before.aim_y - y).abs().max(TOP_SPEED.y) + i32::from(GRAVITY));
+            not_carried = carries.iter().fold(not_carried, |left, carry| left & !carry.from);
+            open &= not_carried | open_positions(timeline, &before, more);
+        }
+        if (positions & open).is_empty() {
+            return open;
+        }
+        self.own.deaths.extend(self.worlds.dying(onward.next, &before).map(|dead| (dead, positions & open)));
+        let [below, above] =
+            [y + 1, y - 1].map(|y| known.ground.terrain.walls[row_at(y)] | row_of(&timeline.blocks[0], y));
         let where_ = |holds: bool, set: XSet| if holds { set } else { !set };
         for (floor, ceiling) in [(false, false), (true, false), (false, true), (true, true)] {
-            let from = positions & where_(floor, walls(y + 1)) & where_(ceiling, walls(y - 1));
+            let from = positions & open & where_(floor, below) & where_(ceiling, above);
             if from.is_empty() {
                 continue;
             }
-            let (first, ends) = (landings.len(), from.widened(TOP) & !walls(y));
-            for keys in [Keys::NONE, Keys::FLIP].into_iter().take(1 + usize::from(before.can_flip())) {
+            let players = [Keys::NONE, Keys::FLIP].map(|keys| {
                 let mut player = before;
                 player.press(keys);
                 player.note_contact(floor, ceiling);
-                let looks = FACINGS.map(|facing| Look::of(&player, facing));
-                player.accelerate(0.0);
-
-                let mut land = |at: XSet, y: i32, aim_y: i32, vy: f32| {
-                    let at = if timeline.has_spikes { at & !terrain.spikes[row_at(y)] } else { at };
-                    if !at.is_empty() {
-                        let player = Player { body: Body { at: Point::new(0, y), aim_y, vy, ..player.body }, ..player };
-                        let target = Successor::Group(Group { world: *next, pose: Pose::of(&player, known.keeps) });
-                        let alive = timeline.survivors(collider, looks, y, [at; 2]);
-                        landings.push(Landing { ending: Ending::new(target, y), alive });
-                    }
-                };
-                let (mut blocked, mut aim_y, mut vy) = (ends, y, player.vy);
-                slide(y, player.aim().y, &mut vy, |target, speed| {
-                    land(blocked & !walls(target), target, target, speed);
-                    (blocked, aim_y) = (blocked & walls(target), target);
-                    !blocked.is_empty()
+                player
+            });
+            let players = &players[..1 + usize::from(before.can_flip())];
+            self.add_own_move(
+                known,
+                onward,
+                players,
+                Carry { from: from & not_carried, shift: 0, was_blocked: false },
+                walls,
+            );
+            for (&carry, &player) in carries.iter().flat_map(|carry| players.iter().map(move |player| (carry, player)))
+            {
+                slide_y(player, (from & carry.from).moved(carry.shift), walls, |player, at| {
+                    self.add_own_move(known, onward, &[player], Carry { from: at.moved(-carry.shift), ..carry }, walls)
                 });
-                land(blocked, y, aim_y, 0.0);
             }
-            branches.push(Branch {
-                from,
-                shift: 0,
-                steering: Steering::Free,
-                forgets_class: false,
-                looks: None,
-                slides: self.worlds.slides_along(&known.ground, y),
-                landings: first..landings.len(),
+        }
+        open
+    }
+
+    /// Adds the branch of players at one height, once they have been carried.
+    #[inline]
+    fn add_own_move(
+        &mut self,
+        known: &KnownWorld,
+        Onward { timeline, next, .. }: &Onward,
+        players: &[Player],
+        Carry { from, shift, was_blocked: forgets_class }: Carry,
+        walls: impl Fn(i32) -> XSet + Copy,
+    ) {
+        if from.is_empty() {
+            return;
+        }
+        let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.ground.terrain, players[0].at.y);
+        let (Plan { branches, landings, .. }, row) = (&mut self.own, walls(y));
+        let (first, ends) = (landings.len(), from.moved(shift).widened(TOP) & !row);
+        for mut player in players.iter().copied() {
+            let looks = FACINGS.map(|facing| Look::of(&player, facing));
+            player.accelerate(0.0);
+            player.aim_y = player.aim().y;
+            slide_y(player, ends, walls, |player, at| {
+                let y = player.at.y;
+                let at = if timeline.has_spikes { at & !terrain.spikes[row_at(y)] } else { at };
+                if !at.is_empty() {
+                    let target = Successor::Group(Group { world: *next, pose: Pose::of(&player, known.keeps) });
+                    let alive = timeline.survivors(collider, looks, y, [at; 2]);
+                    landings.push(Landing { ending: Ending::new(target, y), alive });
+                }
             });
         }
+        let slides = match row == terrain.walls[row_at(y)] {
+            true => self.worlds.slides_along(&known.ground, y),
+            false => self.worlds.slides_between([row; 2]),
+        };
+        let (steering, landings) = (Steering::Free, first..landings.len());
+        branches.push(Branch { from, shift, steering, forgets_class, looks: None, slides, landings });
     }
 
     /// Adds the enemies to the scenery's plan, and returns the positions that it covers. Many groups share that plan, so
@@ -169,21 +202,68 @@ impl<'a> FramePlanner<'a> {
     }
 }
 
-/// The positions from which no move of this frame comes near an edge or a thing, and that are not in a wall.
-fn open_positions(timeline: &Timeline, known: &KnownWorld, player: &Player) -> XSet {
-    let y = player.at.y;
-    let (mut top, mut bottom) = (y, y);
+/// [`Body::slide_y`] for a row of positions. It calls `land` with each player that comes of it, and where.
+#[inline]
+fn slide_y(player: Player, positions: XSet, walls: impl Fn(i32) -> XSet, mut land: impl FnMut(Player, XSet)) {
+    let mut land = |at: XSet, y: i32, aim_y: i32, vy: f32| {
+        let body = Body { at: Point::new(0, y), aim_y, vy, ..player.body };
+        (!at.is_empty()).then(|| land(Player { body, ..player }, at));
+    };
+    let (mut blocked, mut aim_y, mut vy) = (positions, player.aim_y, player.vy);
+    if !positions.is_empty() {
+        slide(player.at.y, aim_y, &mut vy, |target, speed| {
+            let walls = walls(target);
+            land(blocked & !walls, target, target, speed);
+            (blocked, aim_y) = (blocked & walls, target);
+            !blocked.is_empty()
+        });
+        land(blocked, player.at.y, aim_y, 0.0);
+    }
+}
+
+/// Positions that may be carried by `shift` before their own move.
+#[derive(Clone, Copy)]
+struct Carry {
+    from: XSet,
+    shift: i32,
+    was_blocked: bool,
+}
+
+fn carries(timeline: &Timeline, y: i32, walls: impl Fn(i32) -> XSet) -> Vec<Carry> {
+    let (mut all, mut carried, mut blocked) = (Vec::new(), XSet::EMPTY, XSet::EMPTY);
+    for row in [y + 1, y - 1] {
+        let mut left = !carried;
+        for (block, speed) in timeline.carriers.iter().filter(|(block, _)| (block.y..block.bottom()).contains(&row)) {
+            let beside = left & XSet::span(block.x..block.right());
+            left &= !beside;
+            if let Some(shift) = *speed {
+                let from = beside & !walls(y).moved(-shift);
+                (carried, blocked) = (carried | beside, blocked | beside & !from & !walls(y));
+                all.push(Carry { from, shift, was_blocked: false });
+            }
+        }
+    }
+    // A blocked carry is tried again at the player's own speed, less one pixel.
+    let shifts = (1 - TOP..TOP).filter(|_| !blocked.is_empty());
+    all.extend(shifts.map(|shift| Carry { from: blocked & !walls(y).moved(-shift), shift, was_blocked: true }));
+    all
+}
+
+/// The positions from which no move of this frame, made longer by `more`, comes near an edge or a thing.
+#[inline]
+fn open_positions(timeline: &Timeline, player: &Player, more: Point) -> XSet {
+    let (mut top, mut bottom, reach) = (player.at.y - more.y, player.at.y + more.y, TOP + more.x);
     for keys in [Keys::NONE, Keys::FLIP] {
         let mut player = *player;
         player.press(keys);
         player.accelerate(0.0);
-        (top, bottom) = (top.min(player.aim().y), bottom.max(player.aim().y));
+        (top, bottom) = (top.min(player.aim().y - more.y), bottom.max(player.aim().y + more.y));
     }
     let clear = timeline.clear_of_edges;
     if top < clear.y || bottom >= clear.bottom() {
         return XSet::EMPTY;
     }
     let near = timeline.near_things.iter().filter(|area| area.y <= bottom && top < area.bottom());
-    let near = near.fold(XSet::EMPTY, |near, area| near | XSet::span(area.x - TOP..area.right() + TOP));
-    XSet::span(clear.x + TOP..clear.right() - TOP) & !near & !known.ground.terrain.walls[row_at(y)]
+    let near = near.fold(XSet::EMPTY, |near, area| near | XSet::span(area.x - reach..area.right() + reach));
+    XSet::span(clear.x + reach..clear.right() - reach) & !near
 }

@@ -107,7 +107,6 @@ impl<'a> WholeWay<'a> {
             let bound = forward.soonest.unwrap_or(next).min(self.escape);
             worlds.context.raise_lower_bound(bound);
             if is_spent || bound <= self.frame || bound == self.escape || bound > pass.deadline {
-                self.entries.arrival = bound;
                 return Ok(());
             }
             worlds.context.budget.pause().await?;
