@@ -94,8 +94,10 @@ impl Playtester {
             );
         }
 
-        let share = memory / groups.len().max(1) / 4 * 3;
-        let explorations = parallel::map(groups, |(loaded, targets)| {
+        // The first exploration gets as much memory as the others together, as it does work.
+        let (others, share) = (groups.len().saturating_sub(1), memory / groups.len().max(1) / 4 * 3);
+        let explorations = parallel::map(groups.into_iter().enumerate(), |(index, (loaded, targets))| {
+            let share = memory / 4 * 3 / if index == 0 { 1 + others.min(1) } else { 2 * others };
             let (loaded, engine) = (Arc::new(loaded), targets.last().map_or(Engine::V2_4, Target::engine));
             let (start, scripts) = (scenario.begin(&loaded)?, Scripts::read(loaded.clone(), engine));
             let explorer = Explorer::covering(loaded, start, scripts.relevant.clone(), share);
@@ -128,11 +130,9 @@ impl Playtester {
         let turn = |&index: &usize| {
             let (mut exploration, others) = (lock(&self.explorations[index]), self.busy.len() as u64 - 1);
             let had_won = exploration.has(Objective::Finish);
-            exploration.work(
-                if index == 0 { SLICE * (lead * others).max(1) } else { SLICE },
-                self.explored[index],
-                self.share / 3,
-            );
+            for _ in 0..if index == 0 { (lead * others).max(1) } else { 1 } {
+                exploration.work(SLICE, self.explored[index], self.share / 3);
+            }
             (!had_won).then(|| exploration.route(Objective::Finish)).flatten()
         };
         let wins = parallel::map(&self.busy, turn);
