@@ -19,8 +19,6 @@ pub(crate) struct RandomPlayer {
     /// The chance, in 256, of a flip on each frame that allows one, and of a move that takes aim.
     flips: u8,
     aims: u8,
-    /// The same for a flip that the advice does not ask for.
-    strays: u8,
 }
 
 impl RandomPlayer {
@@ -30,7 +28,6 @@ impl RandomPlayer {
             frames_left: 0,
             flips: [4, 12, 32, 64, 200][rng.usize(..5)],
             aims: [0, 0, 64, 160][rng.usize(..4)],
-            strays: 0,
         };
         // Waiting is how a player meets enemies and platforms at another point of their rounds.
         if player.can_flip() && rng.u8(..4) == 0 {
@@ -38,11 +35,6 @@ impl RandomPlayer {
             pilot.frames_left = rng.u32(1..=pilot.frames_left);
         }
         pilot
-    }
-
-    /// One who mostly takes the caller's advice, and never waits.
-    pub fn heading_somewhere(rng: &mut Rng) -> Self {
-        Self { now: Move::Aim, frames_left: rng.u32(..30), flips: 18, aims: 128, strays: 18 }
     }
 
     pub fn is_waiting(&self) -> bool {
@@ -67,10 +59,7 @@ impl RandomPlayer {
         let (steering, flips) = match self.now {
             Move::Hold(keys) => (keys, may_flip && rng.u8(..) < self.flips),
             Move::Aim => match advice() {
-                Some(keys) => (
-                    keys.without(Keys::FLIP),
-                    may_flip && rng.u8(..) < if keys.has(Keys::FLIP) { 128 } else { self.strays },
-                ),
+                Some(keys) => (keys.without(Keys::FLIP), may_flip && keys.has(Keys::FLIP) && rng.bool()),
                 // With no advice, it keeps on the way that it is going.
                 None => (if player.vx < 0.0 { Keys::LEFT } else { Keys::RIGHT }, false),
             },
