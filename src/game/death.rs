@@ -1,12 +1,13 @@
 //! The second between a death and the respawn.
 
 use super::frame::FrameUpdate;
+use super::loaded::LoadedLevel;
 use super::physics::Switch;
 use super::player::{DEATH_FRAMES, REVIVAL_CONTROL, REVIVAL_FRAMES};
 use super::step::{Death, Event};
 use super::story::screen::Fade;
 use super::story::state::CameraMode;
-use super::world::{EntityState, Footing};
+use super::world::{Entity, EntityState, Footing, World};
 use crate::base::geometry::RoomPos;
 
 /// Prize for the Reckless, whose trinket needs a death, and so has rules of its own.
@@ -15,6 +16,25 @@ pub(crate) const PRIZE_ROOM: RoomPos = RoomPos::new(11, 7);
 const PRIZE_EDGE: i32 = 152;
 /// The frames from a death in No Death Mode until the screen fades.
 const GAME_OVER_WAIT: u8 = 70;
+
+impl LoadedLevel {
+    /// A world that goes on as this one does for a player who is dead, while the story is calm. If they respawn in another
+    /// room, and nothing can carry over to that, this one is as it was built.
+    pub fn left_by_dying(&self, world: &World) -> World {
+        let (mut left, stage, script) = (world.clone(), self.stage(world.scene.stage), &world.progress.script);
+        let is_cooling = |it: &Entity| matches!(it.state, EntityState::HorizontalLine { cooldown: 1.. });
+        let may_name_a_thing = (script.is_running || script.is_queued) && !self.physics.has(Switch::NamesFindOnlyCrew);
+        let lasts = may_name_a_thing || !world.crew.is_empty() || world.entities.iter().any(is_cooling);
+        if world.scene.respawn.room != world.scene.room
+            && !lasts
+            && stage.own_things == self.room(world.scene.stage).things.len()
+        {
+            (left.entities, left.blocks, left.scene.has_prize_tile) =
+                (stage.entities.clone(), stage.blocks.clone(), false);
+        }
+        left
+    }
+}
 
 impl FrameUpdate<'_> {
     pub(super) fn kill(&mut self, death: Death) {

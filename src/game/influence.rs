@@ -14,6 +14,7 @@ use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
 use super::script::effects::Effects;
+use super::script::state::ScriptId;
 use super::story::state::{Camera, CameraMode, Cutscene};
 use super::world::{Elephant, Entity, EntityState, Scene, StageId, TeleporterCall, Tripwire, World};
 use super::{LoadedLevel, Step};
@@ -118,7 +119,9 @@ impl LoadedLevel {
                 Effect::Inert => Influence::Nothing,
                 Effect::Mood { .. } => Influence::Note,
                 // Even a terminal that only talks matters: its text box holds up any script that starts meanwhile.
-                Effect::Script(name) | Effect::Terminal(name) if self.plays_story && self.is_dialogue(name) => {
+                Effect::Script(name) | Effect::Terminal(name)
+                    if self.plays_story && self.is_dialogue(self.program().own(name)) =>
+                {
                     Influence::Note
                 }
                 Effect::Cutscene { name: None, .. } if self.plays_story => Influence::Note,
@@ -160,8 +163,8 @@ impl LoadedLevel {
     }
 
     /// The main game's flags decide how its rooms are built, and a custom level's do not.
-    fn is_dialogue(&self, script: &str) -> bool {
-        let effects = self.effects_of(self.program().own(script));
+    pub(super) fn is_dialogue(&self, script: ScriptId) -> bool {
+        let effects = self.effects_of(script);
         Effects::OF_DIALOGUE.contains(effects) && !(self.level.has_story && effects.contains(Effects::SETS_FLAGS))
     }
 
@@ -198,26 +201,31 @@ impl LoadedLevel {
         after
     }
 
-    /// Whether a room is built and wraps the same for both.
+    /// Whether a room wraps the same for both, and its builds [act alike](Self::stages_act_alike).
     pub fn builds_alike(&self, room: RoomPos, a: &Progress, b: &Progress) -> bool {
         let wrap = |progress: &Progress| progress.wrap_of(&self.level, map_index(room));
         self.stages_act_alike(self.stage_for(room, a), self.stage_for(room, b))
             && (wrap(a), a.in_final_level) == (wrap(b), b.in_final_level)
     }
 
-    /// Whether two builds of a room differ only in triggers that move nobody and are no part of the story.
+    /// Whether a second build of a room does nothing that the first does not, but by triggers that move nobody and are no
+    /// part of the story.
     pub fn stages_act_alike(&self, a: StageId, b: StageId) -> bool {
+        let is_a_trigger = |thing: &&Thing| matches!(thing, Thing::Trigger { .. });
         let acts = |thing: &&Thing| {
-            !matches!(thing, Thing::Trigger { .. })
-                || thing.story_name().is_some()
-                || !matches!(self.influence(thing), Influence::Nothing | Influence::Note)
+            thing.story_name().is_some() || !matches!(self.influence(thing), Influence::Nothing | Influence::Note)
         };
         let (one, other) = (self.room(a), self.room(b));
         let frame = |room: &Room| (room.position, room.wraps_x, room.wraps_y, room.is_tower());
         a == b
             || (frame(one) == frame(other)
                 && (&one.tiles, &one.unmodelled) == (&other.tiles, &other.unmodelled)
-                && one.things.iter().filter(acts).eq(other.things.iter().filter(acts)))
+                && one
+                    .things
+                    .iter()
+                    .filter(|it| !is_a_trigger(it))
+                    .eq(other.things.iter().filter(|it| !is_a_trigger(it)))
+                && other.things.iter().filter(is_a_trigger).filter(acts).all(|trigger| one.things.contains(trigger)))
     }
 
     /// Leaves a checkpoint that this step touched unlit if neither a death nor a save can lead back to it, so that more
@@ -225,18 +233,15 @@ impl LoadedLevel {
     #[inline]
     pub fn skip_needless_checkpoint(&self, step: &Step, may_die: bool, world: &mut World) {
         if step.touched_checkpoint && !may_die && !world.progress.can_be_continued() {
-            self.leave_untouched(world, false);
+            self.untouch(world, |thing| matches!(thing, Thing::Checkpoint { .. }));
         }
     }
 
-    /// Undoes any touch of a checkpoint that has not acted yet, and perhaps any of a trinket.
-    pub fn leave_untouched(&self, world: &mut World, trinkets_too: bool) {
+    /// Undoes the touches of some kinds of item that have not acted yet.
+    pub fn untouch(&self, world: &mut World, is_of_the_kind: impl Fn(&Thing) -> bool) {
         let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
         for entity in world.entities.iter_mut().filter(|entity| entity.state == EntityState::Item { touched: true }) {
-            let thing = stage.role(entity).thing.map(|thing| &things[usize::from(thing)]);
-            if matches!(thing, Some(Thing::Checkpoint { .. }))
-                || (trinkets_too && matches!(thing, Some(Thing::Trinket { .. })))
-            {
+            if stage.role(entity).thing.is_some_and(|thing| is_of_the_kind(&things[usize::from(thing)])) {
                 entity.state = EntityState::Item { touched: false };
             }
         }

@@ -17,7 +17,7 @@ pub(crate) const FLIP_BUFFER: u8 = 5;
 pub(crate) const DEATH_FRAMES: u8 = 30;
 pub(crate) const REVIVAL_FRAMES: u8 = 10;
 /// Control returns when this many frames of the revival are left.
-pub(super) const REVIVAL_CONTROL: u8 = 5;
+pub(crate) const REVIVAL_CONTROL: u8 = 5;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Player {

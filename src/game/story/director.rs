@@ -17,7 +17,7 @@ use crate::game::script::state::ScriptId;
 use crate::game::step::Event;
 use crate::pixel::sheet::SAD_OFFSET;
 
-const COMMS_RELAY: RoomPos = RoomPos::new(13, 4);
+pub(crate) const COMMS_RELAY: RoomPos = RoomPos::new(13, 4);
 /// The flag that says that its radio has been answered.
 const RADIO_ANSWERED: i32 = 5;
 

@@ -5,10 +5,12 @@
 
 use super::cutscenes::Act;
 use super::state::Cutscene;
+use super::state::GravitronPhase::{Closing, Entered, Opening};
 use crate::game::LoadedLevel;
 use crate::game::crew::Crewmate;
 use crate::game::level::crew::{Duty, Friend};
 use crate::game::level::thing::Thing;
+use crate::game::menu::state::Screen;
 use crate::game::progress::Progress;
 use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, TeleporterCall, World};
@@ -22,10 +24,16 @@ pub(crate) enum Steering {
     Released,
     /// They are not read, and only friction acts.
     Locked,
+    /// A pickup's text holds the player still, and they keep their speed.
+    Frozen,
+    /// The text ends, and the player moves by the last keys that were read. One who respawned meanwhile had control.
+    Thawing,
+    /// The respawn takes their speed, and turns them either way.
+    Dead,
 }
 
 impl Steering {
-    pub const ALL: [Self; 3] = [Self::Free, Self::Released, Self::Locked];
+    pub const ALL: [Self; 6] = [Self::Free, Self::Released, Self::Locked, Self::Frozen, Self::Thawing, Self::Dead];
 }
 
 /// The most that a command or an act does, from least to most.
@@ -65,7 +73,7 @@ impl Act {
         match self {
             Self::Do(_) | Self::If(..) | Self::Wait(_) | Self::Until(_) | Self::AwaitPress => Interference::Calm,
             Self::Go(_) | Self::End | Self::Stay | Self::Spend | Self::Sadden | Self::Saved(_) => Interference::Calm,
-            Self::Start(_) | Self::StartForCompanion(..) => Interference::Calm,
+            Self::Start(_) | Self::StartForCompanion(..) | Self::Freeze(_) => Interference::Calm,
             _ => Interference::Disturbs,
         }
     }
@@ -74,16 +82,22 @@ impl Act {
 impl World {
     /// Whether the story touches the player on the coming frame only by its [`Steering`] and its [`Interference`]s.
     pub fn is_calm(&self) -> bool {
-        let Progress { cutscene, teleport, trial, gravitron, escorted, stray_warp, .. } = &self.progress;
+        let Progress { cutscene, script, .. } = &self.progress;
+        let keeps_its_speed = if cutscene.is_frozen { !script.is_running } else { cutscene.push == 0 };
+        keeps_its_speed && !self.progress.is_in_menu() && self.is_alike_everywhere()
+    }
+
+    /// Whether, but for its [`Interference`]s, the story does the same wherever the player is, outside a teleporter's reach.
+    pub fn is_alike_everywhere(&self) -> bool {
+        let Progress { cutscene, teleport, trial, gravitron, escorted, stray_warp, menus, .. } = &self.progress;
         let Progress { costume, is_giant, stretch, is_adrift, .. } = self.progress;
-        let Cutscene { is_frozen, is_dark, push, game_over, companion_is_due, .. } = *cutscene;
+        let Cutscene { is_dark, game_over, companion_is_due, .. } = *cutscene;
         let is_called = |state| matches!(state, EntityState::Teleporter(it) if it.call != TeleporterCall::None);
-        !(is_frozen || is_dark || companion_is_due || is_giant || is_adrift)
-            && (push, game_over, costume, stretch) == (0, 0, 0, 0)
-            && !(teleport.is_busy()
-                || self.progress.is_in_menu()
-                || gravitron.is_on()
-                || trial.is_some_and(|trial| trial.restarts))
+        // With no line to move, the Gravitron moves or stretches the player.
+        let moves_a_line = matches!(gravitron.phase, Entered | Closing | Opening);
+        !(is_dark || companion_is_due || is_giant || is_adrift || teleport.is_due || moves_a_line)
+            && (game_over, costume, stretch, menus.screen) == (0, 0, 0, Screen::Game)
+            && !trial.is_some_and(|trial| trial.restarts)
             && (escorted.is_none() && stray_warp.is_none())
             && !(self.scene.has_ghosts || self.scene.camera.is_in_tower)
             && !self.crew.iter().any(|crewmate| crewmate.touched || crewmate.follows_player())

@@ -2,12 +2,13 @@
 
 mod companion;
 pub(crate) mod cutscenes;
-mod director;
+pub(crate) mod director;
 mod gravitron;
 pub(crate) mod interference;
 pub(crate) mod screen;
 pub(crate) mod state;
 pub(crate) mod teleporter;
+mod text;
 pub(crate) mod tower;
 pub(crate) mod trial;
 mod waves;

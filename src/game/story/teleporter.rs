@@ -19,7 +19,7 @@ use crate::game::world::{Entity, EntityState, Respawn, Teleporter, TeleporterCal
 
 /// Where the player appears, and the reach of the prompt, from a teleporter's corner.
 const MOUTH: Point = Point::new(44, 44);
-const REACH: Rect = Rect::new(-32, -32, 160, 160);
+pub(crate) const REACH: Rect = Rect::new(-32, -32, 160, 160);
 /// How fast the prompt fades in and out.
 const PROMPT_SPEEDS: (u8, u8) = (25, 50);
 pub(in crate::game) const MAP_SPEED: u8 = 25;

@@ -71,6 +71,11 @@ impl Context {
         self.problem.may_quit(self.loaded(), &self.start.state.world)
     }
 
+    /// Whether a route may have the frames after a respawn in it.
+    pub fn may_revive(&self) -> bool {
+        self.problem.allows_deaths || self.start.state.player.reviving > 0
+    }
+
     /// `job` of each item, in order, on the threads that this search may use.
     pub fn map<T: Send, R: Send>(
         &self,

@@ -14,7 +14,7 @@ use crate::game::{LoadedLevel, State};
 pub(crate) struct Oracle {
     /// The length of the shortest route that it found.
     pub shortest: Option<u32>,
-    /// For each state that it went on from, the number of the one before, and the keys. The start has the number 0.
+    /// For each state that it noted, the number of the one before, and the keys. The start has the number 0.
     pub trail: Vec<(usize, Keys)>,
 }
 
@@ -22,17 +22,17 @@ impl Oracle {
     /// Tries every key from every state.
     pub fn new(loaded: &LoadedLevel, start: &State, problem: &Problem) -> Self {
         let keys = (Keys::LEFT | Keys::RIGHT | Keys::FLIP | Keys::ENTER).with(Keys::KILL, problem.allows_deaths);
-        Self::sampling(loaded, start, problem, &combinations(keys).collect::<Vec<_>>(), |_, _, _| true)
+        Self::sampling(loaded, start, problem, &combinations(keys).collect::<Vec<_>>(), |_, _, _| Some(true))
     }
 
-    /// Goes on only from the new states that `keeps`, which is also given the frame and number that each would have,
+    /// Notes only the new states for which `keeps` gives something, and goes on from those for which that is true. It is also given the frame and number that each would have,
     /// and the world and the keys that led to it.
     pub fn sampling(
         loaded: &LoadedLevel,
         start: &State,
         problem: &Problem,
         all_keys: &[Keys],
-        mut keeps: impl FnMut(&State, (u32, usize), (&World, Keys)) -> bool,
+        mut keeps: impl FnMut(&State, (u32, usize), (&World, Keys)) -> Option<bool>,
     ) -> Self {
         let (Cursor { leg, .. }, status) = Cursor::begin(loaded, problem, start.clone());
         let (mut trail, mut state) = (vec![(0, Keys::NONE)], start.clone());
@@ -53,8 +53,10 @@ impl Oracle {
                     let world = worlds.get(&state.world).cloned().unwrap_or_else(|| Arc::new(state.world.clone()));
                     worlds.insert(Arc::clone(&world));
                     let node = (world, state.player.pack(), leg, held, changes);
-                    if seen.insert(node.clone()) && keeps(&state, (frame, trail.len()), (&from, keys)) {
-                        layer.push((node, trail.len()));
+                    if seen.insert(node.clone())
+                        && let Some(goes_on) = keeps(&state, (frame, trail.len()), (&from, keys))
+                    {
+                        layer.extend(goes_on.then_some((node, trail.len())));
                         trail.push((parent, keys));
                     }
                 }

@@ -27,19 +27,20 @@ pub(crate) struct Exact<'a> {
 }
 
 impl<'a> Heuristic for Exact<'a> {
-    /// The distances, and the number of the relaxed world.
-    type View = (View<'a>, Option<u32>);
+    /// The distances, the relaxed worlds of the living and the dead, and whether a pickup's text holds everything still.
+    type View = (View<'a>, [Option<u32>; 2], bool);
 
     fn view(&self, world: &World, leg: Leg) -> Self::View {
-        (self.distance.view(world, leg), self.corridor.and_then(|(_, worlds)| worlds.find(world, leg)))
+        let relaxed = self.corridor.map(|(_, worlds)| worlds.find(world, leg)).unwrap_or_default();
+        (self.distance.view(world, leg), relaxed, world.progress.cutscene.is_frozen)
     }
 
     #[inline]
-    fn rate(&self, (distances, world): &Self::View, frame: u32, player: &Player, _: u32) -> Option<u32> {
+    fn rate(&self, (distances, relaxed, is_frozen): &Self::View, frame: u32, player: &Player, _: u32) -> Option<u32> {
         let frames_left = distances.at_least(player).max(1);
         let is_admitted = |(corridor, worlds): (&Corridor, &Worlds)| {
-            let admits =
-                |player: &Player| corridor.admits(frame, world.map(|world| worlds.group(world, player)), player);
+            let group = |player: &Player| Some(worlds.group(relaxed[usize::from(player.is_dead())]?, player));
+            let admits = |player: &Player| corridor.admits(frame, group(player), player, *is_frozen);
             // To the relaxed search, one who is about to press the suicide key has died already.
             let may_die = self.context.problem.allows_deaths && !player.is_dead();
             frame < corridor.first_frame

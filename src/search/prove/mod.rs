@@ -23,6 +23,8 @@ mod exact;
 mod lookup;
 pub(crate) mod prover;
 pub(crate) mod relaxation;
+mod respawns;
+mod room_set;
 
 use self::relaxation::sideways::{Automaton, Detail};
 use crate::game::LoadedLevel;

@@ -13,7 +13,6 @@ use super::relaxation::pass::{Arrival, Pass};
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::whole_way::WholeWay;
 use super::relaxation::worlds::Worlds;
-use crate::base::limits;
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
 use crate::search::core::hands::combinations;
@@ -25,8 +24,8 @@ const NARROW_BEAM: usize = 15;
 const WIDE_BEAM: usize = 240;
 /// The longest route that is worth such a search. The optimiser is better at longer ones.
 const LONGEST_BEAM_ROUTE: u32 = 400;
-/// How many deadlines past the wanted one a new coarse search serves.
-const GRACE: u32 = 12;
+/// The frames by which the coarse search's deadline first grows.
+const FIRST_STEP: u32 = 8;
 /// The frames for which the distance's rooms are first chosen.
 const FIRST_RADIUS: u32 = 120;
 /// Any step that costs less work than this is worth trying.
@@ -107,8 +106,8 @@ impl<'a> Prover<'a> {
     }
 
     /// Gravity makes a tighter distance, but over many rooms it can cost more than the search that it spares.
-    fn add_gravity_if_cheap(&mut self) -> bool {
-        let is_cheap = self.distance.cost_with_gravity() <= self.context.budget.work().max(NEGLIGIBLE_WORK);
+    fn add_gravity_if_cheap(&mut self, spent: u64) -> bool {
+        let is_cheap = self.distance.cost_with_gravity() <= spent;
         let adds = is_cheap && self.distance.kind == DistanceKind::Flying;
         if adds {
             self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius);
@@ -120,11 +119,7 @@ impl<'a> Prover<'a> {
         let horizon = horizon.saturating_sub(self.first_frame - 1);
         if horizon > self.distance.radius {
             let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
-            let had_gravity = self.distance.kind == DistanceKind::Falling;
-            self.distance = Distance::new(self.context, DistanceKind::Flying, radius);
-            if had_gravity || radius > 4 * FIRST_RADIUS {
-                self.add_gravity_if_cheap();
-            }
+            self.distance = Distance::new(self.context, self.distance.kind, radius);
         }
         self.distance.extend(horizon).await
     }
@@ -171,7 +166,8 @@ impl<'a> Prover<'a> {
             let Some(pass) = self.pass(Detail::Position, context.upper_bound().min(LONGEST_ROUTE).min(par)) else {
                 break;
             };
-            let (pass, spare) = (Pass { worlds: &worlds, ..pass }, context.budget.spare_bytes());
+            let (pass, spare) =
+                (Pass { worlds: &worlds, may_be_extended: false, ..pass }, context.budget.spare_bytes());
             let mut search = WholeWay::new(&pass, share);
             search.run().await?;
             let (has_flooded, has_met_a_tower) = (search.has_flooded(), search.has_met_a_tower());
@@ -219,44 +215,42 @@ impl<'a> Prover<'a> {
 
     /// Raises the bound to the earliest relaxed arrival.
     pub async fn find_soonest(&mut self) -> Result<(), Stop> {
-        let (context, mut slack, mut nearest) = (self.context, 8, self.context.lower_bound());
+        let (context, mut step, mut spent, mut unfinished) = (self.context, FIRST_STEP, 0, u32::MAX);
         while !context.is_proved() {
-            // A pass costs more the later its deadline, so a route that may be far from the best is no guide.
-            let near = context.lower_bound() + slack;
-            let deadline = if context.upper_bound() <= near + 2 * slack { context.upper_bound() } else { near };
+            let near = context.lower_bound() + step;
+            let deadline =
+                if context.upper_bound() <= near + step / 2 { context.upper_bound() } else { near }.min(unfinished);
             self.look_ahead(deadline).await?;
+            let (old, before) = (self.forward.take(), context.budget.work());
             let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
                 break;
             };
-            let mut forward = ForwardPass::new(&pass, context.budget.lease());
-            match forward.earliest(&pass).await? {
-                Arrival::Never => context.raise_lower_bound(u32::MAX),
-                Arrival::TooLate => context.raise_lower_bound(deadline + 1),
-                Arrival::On(frame, ()) | Arrival::Unknown(frame) => {
-                    context.raise_lower_bound(frame);
-                    self.forward = Some(forward);
-                    break;
-                }
+            // A sweep that would double the work so far goes on with a nearer deadline.
+            let mut forward = ForwardPass::resume(old, &pass).await?;
+            let arrival = forward.earliest(&pass, before + spent.max(NEGLIGIBLE_WORK)).await?;
+            let last = context.budget.work() - before;
+            (self.forward, spent, unfinished) =
+                (Some(forward), spent + last, if arrival.is_none() { deadline } else { u32::MAX });
+            match arrival {
+                None => step = (step / 2).max(FIRST_STEP),
+                Some(Arrival::Never) => context.raise_lower_bound(u32::MAX),
+                Some(Arrival::TooLate) => context.raise_lower_bound(deadline + 1),
+                Some(Arrival::On(frame, ()) | Arrival::Unknown(frame)) => return Ok(context.raise_lower_bound(frame)),
             }
-            // The distance is likely to be as weak on the rest of the way as on the part that the pass got through.
-            let covered = nearest.saturating_sub(deadline - forward.frame).max(1);
-            let likely =
-                (u64::from(forward.frame) * u64::from(nearest) / u64::from(covered)).min(limits::FRAMES.into());
-            let least = (deadline / 16).max(deadline.saturating_sub(nearest) / 2).max(24);
-            slack = (3 * slack).min((3 * (likely as u32).saturating_sub(deadline) / 2).max(slack / 2).max(least));
-            if slack > 24 && !context.is_proved() && self.add_gravity_if_cheap() {
-                (slack, nearest) = (8, self.bound_by_distance().await?);
+            step *= if arrival.is_some() && last < (spent / 4).max(NEGLIGIBLE_WORK / 16) { 2 } else { 1 };
+            if !context.is_proved() && self.add_gravity_if_cheap(spent) {
+                step = FIRST_STEP;
+                self.bound_by_distance().await?;
             }
         }
         Ok(())
     }
 
-    /// A relaxed search, where one is sound: its finer levels know nothing of lost control.
+    /// A relaxed search, where one is sound.
     fn pass(&self, detail: Detail, deadline: u32) -> Option<Pass<'_>> {
-        let player = &self.context.start.state.player;
         let is_sound = deadline > self.first_frame
             && self.context.start.state.world.frames_until_par().is_none_or(|par| deadline < par)
-            && (detail == Detail::Position || (deadline <= LONGEST_ROUTE && player.has_control()));
+            && (detail == Detail::Position || deadline <= LONGEST_ROUTE);
         is_sound.then_some(Pass {
             worlds: &self.worlds,
             distance: &self.distance,
@@ -264,6 +258,7 @@ impl<'a> Prover<'a> {
             first_frame: self.first_frame,
             detail,
             deadline,
+            may_be_extended: deadline < self.context.upper_bound(),
         })
     }
 
@@ -289,17 +284,14 @@ impl<'a> Prover<'a> {
             Some(_) => 3 * (deadline - self.soonest) + 3,
             None => 1,
         };
-        let (context, forward) = (self.context, self.forward.take().filter(|forward| forward.deadline >= deadline));
+        let (context, old) = (self.context, self.forward.take());
         let wanted = (deadline + slack).min(context.upper_bound());
-        let last = forward.as_ref().map_or((wanted + GRACE).min(context.upper_bound()), |forward| forward.deadline);
-        self.look_ahead(last).await?;
-        let Some(pass) = self.pass(Detail::Position, last).or(self.pass(Detail::Position, deadline)) else {
+        self.look_ahead(wanted).await?;
+        let Some(pass) = self.pass(Detail::Position, wanted).or(self.pass(Detail::Position, deadline)) else {
             return Ok(());
         };
-        let is_fit = |forward: &ForwardPass| forward.deadline == pass.deadline;
-        let mut forward = forward.filter(is_fit).unwrap_or_else(|| ForwardPass::new(&pass, context.budget.lease()));
-        let wanted = wanted.min(forward.deadline);
-        let arrival = BackwardPass::new(&mut forward, &pass, wanted, context.budget.lease()).await?;
+        let (mut forward, wanted) = (ForwardPass::resume(old, &pass).await?, pass.deadline);
+        let arrival = BackwardPass::new(&mut forward, &pass).await?;
         if let Arrival::On(soonest, _) = arrival {
             self.soonest = soonest.min(deadline);
         }

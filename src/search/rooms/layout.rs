@@ -4,13 +4,15 @@
 //! flood can follow, its area counts as the goal.
 
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE};
+use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::death::PRIZE_ROOM;
-use crate::game::edges::{IN_ROOM, Wrap};
+use crate::game::edges::{CLEAR_OF_WRAPS, IN_ROOM, Wrap};
 use crate::game::influence::Influence;
 use crate::game::level::room::{Room, Tile};
 use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Path, Thing};
 use crate::game::motion::UNSTICK;
+use crate::game::physics::Switch;
 use crate::game::progress::Progress;
 use crate::game::stage::is_carrier;
 use crate::game::world::{EntityState, StageId, World};
@@ -79,8 +81,8 @@ pub(crate) struct Layout {
     pub unbounded: Vec<Rect>,
     /// Where a script that moves nobody may start.
     pub scripted: Vec<Rect>,
-    /// Where the room's checkpoints may put the player.
-    pub respawns: Vec<Rect>,
+    /// For each checkpoint, where it may be touched and where it may put the player.
+    pub respawns: Vec<(Rect, Rect)>,
     pub wraps: (Wrapping, Wrapping),
     pub stage: StageId,
 }
@@ -200,7 +202,7 @@ impl Layout {
     fn of(tables: &Tables, index: StageId, wraps: (Wrapping, Wrapping), scripts: Scripts, top: i32) -> Self {
         let loaded = &*tables.loaded;
         let (room, stage) = (loaded.room(index), loaded.stage(index));
-        let (mut lines, mut scripted) = (Vec::new(), Vec::new());
+        let (mut lines, mut scripted, is_flush) = (Vec::new(), Vec::new(), loaded.physics.has(Switch::FlushSpawns));
         let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let sweep = |thing| raised(sweep(room, thing, loaded.influence(thing), wraps.0.may || wraps.1.may), top);
@@ -212,7 +214,7 @@ impl Layout {
                 Influence::Nothing | Influence::Harm | Influence::Wrap | Influence::Note => {}
                 // A line acts on a move that only passes over it.
                 Influence::Flip => lines.push(touching(area).grown(TOP_SPEED.x + 2, TOP_SPEED.y + 4)),
-                Influence::SavePoint => respawns.push(EVERYWHERE),
+                Influence::SavePoint => respawns.push((touching(area), EVERYWHERE)),
                 Influence::Wall | Influence::Obstacle => blocks.push(area),
                 Influence::Platform(path) => {
                     platforms.push((area, path.speed.abs()));
@@ -227,8 +229,9 @@ impl Layout {
                 Influence::Warp(to) => tokens.push((touching(area), to)),
                 Influence::Checkpoint(mount) => {
                     prizes.push((touching(area), Item::Checkpoint));
-                    let stays = mount.is_some() && area == thing.area();
-                    respawns.push(if stays { Rect::new(area.x - 4, area.y - 8, 1, 8) } else { EVERYWHERE });
+                    let at =
+                        mount.filter(|_| area == thing.area()).map(|it| it.respawn(thing.placement().0, is_flush).0);
+                    respawns.push((touching(area), at.map_or(EVERYWHERE, |at| Rect::sized(at, 1, 1))));
                 }
                 Influence::Anything => unbounded.push(touching(area)),
             }
@@ -305,6 +308,11 @@ impl Layout {
         pushes.fold(zone[row_at(y)], |all, (zone, _)| all | XSet::span(zone.x..zone.right()))
     }
 
+    /// Where a frame can end on which the player touches something from `area`. It may still lift them or wrap them.
+    pub fn after_a_touch(&self, area: Rect) -> Rect {
+        if self.wraps.0.may || self.wraps.1.may { EVERYWHERE } else { area.grown(0, UNSTICK) }
+    }
+
     /// How far a player can come into the room above or below.
     pub fn exit_depth(&self) -> EntryDepth {
         if self.pushes.is_empty() && self.carries.is_empty() { EntryDepth::ByAFall } else { EntryDepth::ByAPlatform }
@@ -320,6 +328,28 @@ impl Layout {
         let zone: Box<Rows> = Box::new(std::array::from_fn(|row| zone[row] & !inland[row]));
         if filled(&zone).next().is_some() {
             self.carries.push((zone, Point::new(reach.x, 2 * ROOM_HEIGHT)));
+        }
+    }
+
+    /// Follows the player past text, which only holds them still: a trinket's, and that of a trigger which
+    /// [only talks](LoadedLevel::only_talks). Any other trigger then counts as the goal.
+    pub fn follow_past_text(&mut self, loaded: &LoadedLevel) {
+        for (thing, &area) in loaded.room(self.stage).things.iter().zip(&self.things) {
+            // The edges act on one who is held still too. That is a move any way, if it starts from here.
+            let may_wrap = (self.wraps.0.may || self.wraps.1.may) && CLEAR_OF_WRAPS.intersection(area) != area;
+            let is_followed = match thing {
+                Thing::Trinket { .. } if !may_wrap && self.tokens.is_empty() => {
+                    filled(&rows_of([area.grown(0, UNSTICK)])).for_each(|(row, zone)| self.disturbed[row] |= zone);
+                    true
+                }
+                Thing::Trigger { effect, .. } => loaded.only_talks(effect).is_some(),
+                _ => continue,
+            };
+            if !is_followed {
+                self.unbounded.push(area);
+            } else if loaded.influence(thing) == Influence::Anything {
+                self.unbounded.iter().position(|&it| it == area).map(|own| self.unbounded.remove(own));
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use crate::base::geometry::{Point, Rect};
 use crate::game::body::{Body, FULL_GRACE, GRAVITY, Grace, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::motion::UNSTICK;
-use crate::game::player::Player;
+use crate::game::player::{Player, REVIVAL_CONTROL, REVIVAL_FRAMES};
 use crate::search::core::xset::{NO_ROWS, Rows, XSet, doublings, filled, rows_in};
 
 /// Cannot flip, and falls at the top speed unless something is in the way.
@@ -129,6 +129,9 @@ pub(crate) struct Phases(pub usize);
 
 impl Phases {
     pub const ONE: Self = Self(1);
+
+    /// A revival resets gravity for as long as the player has no control.
+    pub const WITH_REVIVALS: Self = Self(FREE + (REVIVAL_FRAMES - REVIVAL_CONTROL) as usize + FREE_FRAMES.1);
 
     pub const fn with_gravity(has_tokens: bool) -> Self {
         Self(FREE + if has_tokens { FREE_FRAMES.1 } else { FREE_FRAMES.0 })

@@ -10,7 +10,7 @@ use crate::search::core::oracle::Oracle;
 use crate::search::core::problem::{Goal, Problem};
 
 /// Past this many states in a frame, only those at a new place, speed or respawn go on, and ever fewer of them.
-const WIDTH: usize = 200;
+const WIDTH: usize = 300;
 
 /// A real route: its keys, and the state after each.
 #[derive(Debug)]
@@ -39,12 +39,12 @@ pub(super) fn routes(
     let mut places = FxHashSet::from_iter([(start.world.scene.room, start.player.at)]);
     let (mut firsts, mut kinds, mut stories) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
     // The present frame, and how many of its states were wanted.
-    let mut wanted = (0, 0);
+    let (mut wanted, mut alike) = ((0, 0), FxHashSet::default());
     let keeps = |State { world, player }: &State, (frame, number): (u32, usize), (before, keys): (&World, Keys)| {
         // An Enter that uses no terminal only spoils the next one.
         let terminals = |world: &World| (world.scene.room, world.blocks.terminals().count());
         if keys == Keys::ENTER && terminals(world) == terminals(before) {
-            return false;
+            return None;
         }
         let (room, at): (RoomPos, _) = (world.scene.room, player.at);
         let kind = match player.is_dead() {
@@ -52,15 +52,17 @@ pub(super) fn routes(
             false => (at, player.flipped, player.vx as i8, 32 + player.reviving),
         };
         wanted = (frame, if wanted.0 == frame { wanted.1 } else { 0 });
-        let is_wanted = kinds.insert((room, kind, world.scene.respawn))
-            || stories.insert((world.progress.script.clone(), world.progress.cutscene))
-            || wanted.1 < WIDTH;
-        wanted.1 += usize::from(is_wanted);
-        // The dying and the scripted are few and lead somewhere new, so all of them stay.
-        let is_sampled = wanted.1 % (wanted.1 / WIDTH + 1) == 0 || player.is_dead() || world.progress.script.is_running;
-        let is_first = is_wanted && is_sampled && !player.is_dead() && places.insert((room, at));
+        let is_first = !player.is_dead() && places.insert((room, at));
+        let is_wanted = is_first
+            | kinds.insert((room, kind, world.scene.respawn))
+            | stories.insert((world.progress.script.clone(), world.progress.cutscene))
+            | (wanted.1 < WIDTH);
+        // States that differ only in the phase of the room would crowd out the others.
+        (is_wanted && alike.insert((frame, player.pack(), world.scene, world.progress.script.line))).then_some(())?;
         firsts.extend(is_first.then_some(number));
-        is_wanted && is_sampled
+        wanted.1 += 1;
+        // The dying and the scripted are few and lead somewhere new, so all of them stay.
+        Some(wanted.1 % (wanted.1 / WIDTH + 1) == 0 || player.is_dead() || world.progress.script.is_running)
     };
     let trail = Oracle::sampling(loaded, start, &problem, &all_keys, keeps).trail;
     let route = |&last: &usize| {

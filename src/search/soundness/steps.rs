@@ -16,7 +16,7 @@ use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
 use crate::search::core::xset::{XSet, row_at};
-use crate::search::prove::relaxation::layer::DEAD_X;
+use crate::search::prove::relaxation::layer::{DEAD_X, Group};
 use crate::search::prove::relaxation::sideways::{Automaton, Detail};
 use crate::search::prove::relaxation::step::{Reached, Stepper};
 use crate::search::prove::relaxation::worlds::Worlds;
@@ -28,10 +28,10 @@ fn position(state: &State) -> XSet {
     XSet::only(if state.player.is_dead() { DEAD_X } else { state.player.at.x })
 }
 
-fn relaxed(worlds: &Worlds, detail: Detail, state: &State) -> Option<Reached> {
-    let group = worlds.group(worlds.intern(&state.world, 0), &state.player);
-    let (class, positions) = (Automaton::at(detail).of(&state.player)?, position(state));
-    Some(Reached::given(group, class, positions))
+/// The group of a real state, and its class if it has one.
+fn relaxed(worlds: &Worlds, detail: Detail, State { world, player }: &State) -> Option<(Group, Option<u16>)> {
+    let group = worlds.group(worlds.find(world, 0)[usize::from(player.is_dead())]?, player);
+    Some((group, Automaton::at(detail).of(player, world.progress.cutscene.is_frozen)))
 }
 
 /// What comes of `from` at the place of `to`. `None` if the step leaves the tables, which voids a pass.
@@ -50,45 +50,61 @@ fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Op
 }
 
 /// The coarsest detail must keep up with the whole route, through cutscenes too. Until the story disturbs it, every
-/// detail must come to the very state that the player is in. Says for how many frames it could follow.
+/// detail must come to the very state that the player is in. Says for how many frames the coarsest could follow.
 pub(super) fn check_the_relaxation(
     loaded: &LoadedLevel,
     worlds: &Worlds,
     route: &Route,
 ) -> Result<usize, TestCaseError> {
-    let mut coarse: Vec<_> = relaxed(worlds, Detail::Position, &route.states[0]).into_iter().collect();
-    for (frame, pair) in (2..).zip(route.states.windows(2)) {
-        let ([from, to], place) = ([&pair[0], &pair[1]], format!("frame {frame} of {}", route.inputs()));
+    let (frames, calm_frames) = follow(loaded, worlds, route, Detail::Position, route.keys.len())?;
+    for detail in [Detail::Speed, Detail::Taps] {
+        follow(loaded, worlds, route, detail, calm_frames)?;
+    }
+    Ok(frames)
+}
+
+/// Says for how many of the frames it could follow, and for how many nothing disturbed it.
+fn follow(
+    loaded: &LoadedLevel,
+    worlds: &Worlds,
+    route: &Route,
+    detail: Detail,
+    frames: usize,
+) -> Result<(usize, usize), TestCaseError> {
+    let (first, automaton) = (&route.states[0], Automaton::at(detail));
+    worlds.dying(worlds.intern(&first.world, 0), &first.player);
+    let Some((group, Some(class))) = relaxed(worlds, detail, first) else { return Ok((1, 1)) };
+    let (mut all, mut calm_frames) = (vec![Reached::given(group, class, position(first))], 1);
+    for (frame, [from, to]) in (2..).zip(route.states[..frames].array_windows()) {
+        let (keys, place) = (route.keys[frame - 1], format!("frame {frame} of {} at {detail:?}", route.inputs()));
         // No search uses a terminal that only shows text.
-        if route.keys[frame - 1].has(Keys::ENTER)
-            && !loaded.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER)
-        {
-            return Ok(frame - 1);
+        if keys.has(Keys::ENTER) && !loaded.keys_for_the_story(&from.world, &from.player).has(Keys::ENTER) {
+            return Ok((frame - 1, calm_frames));
         }
         // A suicide is a death on the frame before.
-        if route.keys[frame - 1].has(Keys::KILL) && to.player.dying == DEATH_FRAMES - 1 && !from.player.is_dead() {
-            coarse = coarse.iter().filter_map(|it| worlds.suicide(it.group)).map(Reached::dead).collect();
+        if keys.has(Keys::KILL) && to.player.dying == DEATH_FRAMES - 1 && !from.player.is_dead() {
+            let dead = |it: &Reached| {
+                Some(Reached { is_disturbed: it.is_disturbed, ..Reached::dead(worlds.suicide(it.group)?, automaton) })
+            };
+            all = all.iter().filter_map(dead).collect();
         }
-        for before in std::mem::take(&mut coarse) {
-            let Some(mut reached) = step(worlds, Detail::Position, before, to)? else { return Ok(frame - 1) };
-            coarse.append(&mut reached);
+        for before in std::mem::take(&mut all) {
+            let Some(mut reached) = step(worlds, detail, before, to)? else { return Ok((frame - 1, calm_frames)) };
+            all.append(&mut reached);
         }
-        coarse.sort_by_key(|it| (it.group, it.class, !it.is_disturbed));
-        coarse.dedup_by_key(|it| (it.group, it.class));
-        prop_assert!(!coarse.is_empty(), "lost on {place}");
-        if coarse.iter().any(|it| it.is_disturbed) {
-            continue;
-        }
-        let own = relaxed(worlds, Detail::Position, to).map(|it| it.group);
-        prop_assert!(coarse.iter().any(|it| Some(it.group) == own), "another state on {place}");
-        for detail in [Detail::Speed, Detail::Taps] {
-            let Some(before) = relaxed(worlds, detail, from) else { continue };
-            let Some(reached) = step(worlds, detail, before, to)? else { continue };
-            let wanted = relaxed(worlds, detail, to).map(|it| (it.group, it.class));
-            prop_assert!(reached.iter().any(|it| Some((it.group, it.class)) == wanted), "{detail:?} on {place}");
+        all.sort_by_key(|it| (it.group, it.class, !it.is_disturbed));
+        all.dedup_by_key(|it| (it.group, it.class));
+        prop_assert!(!all.is_empty(), "lost on {place}");
+        if calm_frames + 1 == frame && all.iter().all(|it| !it.is_disturbed) {
+            let (group, class) = relaxed(worlds, detail, to).unzip();
+            let class = class.flatten().filter(|_| detail != Detail::Position);
+            // Only the real state goes on, so that no other can make up for a step that is missing.
+            all.retain(|it| Some(it.group) == group && class.is_none_or(|class| class == it.class));
+            prop_assert!(!all.is_empty(), "another state on {place}");
+            calm_frames = frame;
         }
     }
-    Ok(route.keys.len())
+    Ok((frames, calm_frames))
 }
 
 /// From each phase that holds a real player, one step of the forward flood must come to the next position, in a phase

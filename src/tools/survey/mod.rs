@@ -20,6 +20,7 @@ use crate::game::keys::Inputs;
 use crate::game::level::room::{Room, Tile};
 use crate::game::level::start::Start;
 use crate::game::level::thing::Thing;
+use crate::game::physics::Switch;
 use crate::game::target::Target;
 use crate::pixel::sheet::PLAYER_CELLS;
 use crate::search::Options;
@@ -147,7 +148,13 @@ fn plays_alike(room: &Room, a: &LoadedLevel, b: &LoadedLevel) -> bool {
     let same_hits = cells.peek().is_none()
         || ((a.collider.rule == b.collider.rule || (by_masks(a) && by_masks(b)))
             && cells.chain(PLAYER_CELLS).all(|cell| a.collider.solid(cell) == b.collider.solid(cell)));
-    same_hits && (a.physics == b.physics || !minds_the_engine(a, room))
+    let has = |wanted| room.things.iter().any(|thing| a.influence(thing) == wanted);
+    let minds = |switch| match switch {
+        Switch::LegacyWarpLines => has(Influence::Wrap),
+        Switch::EveryPressAdvances | Switch::TextSurvivesQuitting => has(Influence::Anything) || has(Influence::Note),
+        _ => true,
+    };
+    same_hits && !(minds_the_engine(a, room) && a.physics.differences(b.physics).into_iter().any(minds))
 }
 
 impl<'a> Surveyor<'a> {

@@ -22,14 +22,9 @@ pub(crate) struct BackwardPass {
 }
 
 impl BackwardPass {
-    /// `deadline` must be no later than the reach's own.
-    pub async fn new(
-        reach: &mut ForwardPass,
-        pass: &Pass<'_>,
-        deadline: u32,
-        memory: Lease,
-    ) -> Result<Arrival<Self>, Stop> {
-        reach.advance_to(pass, deadline).await?;
+    pub async fn new(reach: &mut ForwardPass, pass: &Pass<'_>) -> Result<Arrival<Self>, Stop> {
+        let (deadline, memory) = (pass.deadline, pass.worlds.context.budget.lease());
+        reach.finish(pass).await?;
         let soonest = reach.soonest.filter(|&frame| frame <= deadline);
         // Routes that end before the first escape are all known.
         let escape = reach.escape.filter(|&frame| frame <= deadline);

@@ -62,13 +62,13 @@ impl<'a> Corridor<'a> {
 
     /// Whether a real state after this frame may still arrive in time. It has no group if no pass met its world.
     #[inline]
-    pub fn admits(&self, frame: u32, group: Option<Group>, player: &Player) -> bool {
+    pub fn admits(&self, frame: u32, group: Option<Group>, player: &Player, is_frozen: bool) -> bool {
         let Some(group) = group else { return !self.is_whole() };
         let x = if player.is_dead() { DEAD_X } else { player.at.x };
         let class = match self.states {
             States::Partial(_, reach) if !reach.by(frame, &group).contains(x) => return true,
             States::Coarse(_) | States::Partial(..) => None,
-            States::Fine { detail, .. } => Automaton::at(detail).of(player),
+            States::Fine { detail, .. } => Automaton::at(detail).of(player, is_frozen),
         };
         self.positions(frame, &group, class).contains(x)
     }

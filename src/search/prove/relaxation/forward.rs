@@ -1,15 +1,17 @@
 //! The relaxed search at its coarsest: each state once, on the earliest frame that it can be reached.
 //!
 //! Coming later is never better, so that gives the earliest arrival. It also notes which groups lead to which, so that
-//! the [frames to go](super::backward) cost only as much as lies near a good route. A state is dropped only if the
-//! distance puts it past the deadline.
+//! the [frames to go](super::backward) cost only as much as lies near a good route. A state that the distance
+//! puts past the deadline is set aside, as in fringe search. A later deadline sweeps the frames again from those alone.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::history::History;
-use super::layer::{ClassRows, Group, SHARDS, WorldId, in_any_class};
+use super::layer::{ClassRows, Group, SHARDS, WorldId};
 use super::pass::{Arrival, BATCH, CHUNK, Pass};
-use super::sideways::{AT_REST, COARSEST_CLASSES};
+use super::sideways::{Automaton, COARSEST_CLASSES, Detail};
 use super::step::{Reached, Stepper};
 use crate::base::limits;
 use crate::base::parallel;
@@ -17,8 +19,8 @@ use crate::game::influence::Pending;
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::XSet;
 
-/// The frames between two looks at how near the goal the search has come.
-const BETWEEN_BOUNDS: u32 = 128;
+/// How many of a group's latest sources a new one is compared with. Any other may be listed twice.
+const RECENT_SOURCES: usize = 24;
 
 /// What is known of one group.
 #[derive(Default)]
@@ -60,29 +62,43 @@ struct Shard {
     goals: Vec<Group>,
     /// The slow part of looking a distance up.
     pending: FxHashMap<WorldId, Pending>,
-    /// Whether the deadline dropped anything that a later one might keep.
-    was_cut: bool,
+    /// By frame, what came too late for the deadline and may be in time for a later one.
+    set_aside: BTreeMap<u32, Vec<(Group, u16, XSet)>>,
     bytes: usize,
 }
 
 impl Shard {
-    /// The part of `positions` that may still arrive in time.
-    fn in_time(&mut self, pass: &Pass, frame: u32, group: Group, positions: XSet) -> XSet {
+    /// The part of a row that may still arrive in time. What may arrive later is added to `late`.
+    fn in_time(
+        &mut self,
+        pass: &Pass,
+        frame: u32,
+        (group, class, positions): (Group, u16, XSet),
+        late: &mut Vec<(Group, u16, XSet)>,
+    ) -> XSet {
         if group == Group::ARRIVED || positions.is_empty() {
             return positions;
         }
         let (known, player) = (pass.worlds.get(group.world), &group.pose.player());
         let pending = *self.pending.entry(group.world).or_insert_with(|| pass.distance.pending(&known.world));
         let view = pass.distance.view_given(&known.world, known.leg, pending);
-        let in_time = view.within(positions, player, pass.deadline - frame);
-        self.was_cut = self.was_cut || !view.within(positions & !in_time, player, limits::FRAMES).is_empty();
+        let in_time = match pass.deadline - frame {
+            0 => positions & pass.at_goal(&group),
+            frames => view.within(positions, player, frames),
+        };
+        if in_time != positions && pass.may_be_extended {
+            let later = view.within(positions & !in_time, player, limits::FRAMES);
+            late.extend((!later.is_empty()).then_some((group, class, later)));
+        }
         in_time
     }
 
     fn add<'m>(&mut self, pass: &Pass, frame: u32, moves: impl Iterator<Item = &'m (Reached, Option<Group>)>) {
         let (mut arrivals, mut rows): (Vec<(Group, u32)>, Vec<XSet>) = Default::default();
         let mut coasting: FxHashMap<u32, [XSet; COARSEST_CLASSES]> = FxHashMap::default();
-        for &(Reached { group, class, positions, is_disturbed, .. }, source) in moves {
+        let earlier = self.set_aside.remove(&frame).unwrap_or_default();
+        let again = earlier.iter().map(|&(group, class, positions)| (Reached::given(group, class, positions), None));
+        for (Reached { group, class, positions, is_disturbed, .. }, source) in again.chain(moves.copied()) {
             let number = *self.numbers.entry(group).or_insert_with(|| {
                 self.nodes.push(Node::default());
                 self.nodes.len() as u32 - 1
@@ -97,12 +113,14 @@ impl Shard {
                 0 => rows[place as usize] |= positions,
                 _ => coasting.entry(place).or_default()[usize::from(class)] |= positions,
             }
-            node.disturbed_on = node.disturbed_on.or(is_disturbed.then_some(frame));
-            if let Some(source) = source.filter(|source| pass.worlds.has_enemies && !node.sources.contains(source)) {
+            node.disturbed_on = node.disturbed_on.into_iter().chain(is_disturbed.then_some(frame)).min();
+            let recent = &node.sources[node.sources.len().saturating_sub(RECENT_SOURCES)..];
+            if let Some(source) = source.filter(|source| pass.worlds.has_enemies && !recent.contains(source)) {
                 node.sources.push(source);
                 self.bytes += 2 * size_of::<Group>();
             }
         }
+        let mut late = Vec::new();
         self.fresh.clear();
         self.fresh_rows.clear();
         for (place, ((group, number), free)) in (0..).zip(arrivals.into_iter().zip(rows)) {
@@ -112,7 +130,7 @@ impl Shard {
             for (class, &positions) in (0..).zip([&free].into_iter().chain(slower)) {
                 let old = self.nodes[number as usize].reached.by(frame, class);
                 had_met_the_goal |= !(old & goal).is_empty();
-                let new = self.in_time(pass, frame, group, positions & !old);
+                let new = self.in_time(pass, frame, (group, class, positions & !old), &mut late);
                 if !new.is_empty() {
                     // With no enemies there is no backward pass, which alone asks on which frame.
                     let step = if pass.worlds.has_enemies { frame } else { 0 };
@@ -125,14 +143,20 @@ impl Shard {
             self.goals.extend((!had_met_the_goal && new.iter().any(|row| !(row.1 & goal).is_empty())).then_some(group));
             self.fresh.extend((!new.is_empty()).then_some((group, first..self.fresh_rows.len())));
         }
-        pass.worlds.context.budget.count(0, self.fresh_rows.iter().map(|(_, new)| new.count() as usize).sum());
+        late.shrink_to_fit();
+        self.bytes = self.bytes + size_of_val(&late[..]) - size_of_val(&earlier[..]);
+        self.set_aside.extend((!late.is_empty()).then_some((frame, late)));
+        pass.worlds
+            .context
+            .budget
+            .count(earlier.len() / 2, self.fresh_rows.iter().map(|(_, new)| new.count() as usize).sum());
     }
 }
 
 pub(crate) struct ForwardPass {
-    pub deadline: u32,
+    deadline: u32,
     /// The last frame that it has searched.
-    pub frame: u32,
+    frame: u32,
     shards: [Shard; SHARDS],
     pub(super) soonest: Option<u32>,
     /// The first frame on which a route could arrive that has gone where rows cannot follow.
@@ -141,12 +165,28 @@ pub(crate) struct ForwardPass {
 }
 
 impl ForwardPass {
-    pub fn new(pass: &Pass, memory: Lease) -> Self {
+    pub(super) fn new(pass: &Pass) -> Self {
+        let memory = pass.worlds.context.budget.lease();
         let (deadline, frame, shards) = (pass.deadline, pass.first_frame, Default::default());
         let seeds = pass.seed_rows();
         let mut reach = Self { deadline, frame, shards, soonest: None, escape: seeds.is_none().then_some(1), memory };
         reach.add(pass, &[by_shard(seeds.unwrap_or_default())]);
         reach
+    }
+
+    /// Goes on from an earlier search, if there is one. A later deadline starts another sweep.
+    pub async fn resume(earlier: Option<Self>, pass: &Pass<'_>) -> Result<Self, Stop> {
+        let Some(mut search) = earlier else { return Ok(Self::new(pass)) };
+        // The distance may be another by now.
+        search.shards.iter_mut().for_each(|shard| shard.pending.clear());
+        if pass.deadline > search.deadline {
+            // One more frame sets aside all that is left of the last sweep.
+            search.deadline = search.deadline.min(search.frame + 1);
+            search.finish(&Pass { deadline: search.deadline, may_be_extended: true, ..*pass }).await?;
+            search.frame = pass.first_frame;
+            search.add(pass, &[]);
+        }
+        Ok(Self { deadline: pass.deadline, ..search })
     }
 
     #[inline]
@@ -159,7 +199,7 @@ impl ForwardPass {
     #[inline]
     pub(super) fn by(&self, frame: u32, group: &Group) -> XSet {
         let shard = &self.shards[group.shard()];
-        let class = if group.pose.player().is_dead() { AT_REST } else { 0 };
+        let class = Automaton::at(Detail::Position).of(&group.pose.player(), false).unwrap_or(0);
         shard.numbers.get(group).map_or(XSet::EMPTY, |&number| shard.nodes[number as usize].reached.by(frame, class))
     }
 
@@ -168,7 +208,8 @@ impl ForwardPass {
     }
 
     fn add(&mut self, pass: &Pass, moved: &[Moved]) {
-        let (frame, is_large) = (self.frame, pass.worlds.context.is_parallel && moved.len() > 3);
+        let again = self.shards[0].set_aside.get(&self.frame).map_or(0, Vec::len);
+        let (frame, is_large) = (self.frame, pass.worlds.context.is_parallel && moved.len() + again / CHUNK > 3);
         parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
             shard.add(pass, frame, moved.iter().flat_map(|moved| &moved[index]));
         });
@@ -189,7 +230,9 @@ impl ForwardPass {
     }
 
     fn can_advance(&self) -> bool {
-        self.frame < self.deadline && self.escape.is_none_or(|frame| self.frame + 1 < frame) && self.has_fresh()
+        let has_more =
+            self.has_fresh() || self.shards.iter().any(|it| it.set_aside.range(self.frame + 1..).next().is_some());
+        self.frame < self.deadline && self.escape.is_none_or(|frame| self.frame + 1 < frame) && has_more
     }
 
     /// Searches one more frame, after which a tower's camera bounds the rest of the way.
@@ -235,43 +278,29 @@ impl ForwardPass {
         Ok(left)
     }
 
-    pub(super) async fn advance_to(&mut self, pass: &Pass<'_>, frame: u32) -> Result<(), Stop> {
-        while self.frame < frame && self.can_advance() {
+    pub(super) async fn finish(&mut self, pass: &Pass<'_>) -> Result<(), Stop> {
+        while self.can_advance() {
             self.step(pass).await?;
         }
         Ok(())
     }
 
-    /// The distance of the nearest state that is new on this frame. A soonest route in time passes through one of them.
-    fn least_to_go(&self, pass: &Pass) -> u32 {
-        let mut least = self.deadline + 1 - self.frame;
-        for shard in &self.shards {
-            for (group, rows) in &shard.fresh {
-                let (known, positions) = (pass.worlds.get(group.world), in_any_class(&shard.fresh_rows[rows.clone()]));
-                let view = pass.distance.view_given(&known.world, known.leg, shard.pending[&group.world]);
-
-                while least > 0 && !view.within(positions, &group.pose.player(), least - 1).is_empty() {
-                    least -= 1;
-                }
-            }
-        }
-        least
-    }
-
-    /// Goes on to the first arrival.
-    pub async fn earliest(&mut self, pass: &Pass<'_>) -> Result<Arrival<()>, Stop> {
+    /// Goes on to the first arrival, unless the budget comes to this much work first.
+    pub async fn earliest(&mut self, pass: &Pass<'_>, work: u64) -> Result<Option<Arrival<()>>, Stop> {
         while self.soonest.is_none() && self.can_advance() {
-            let to_go = if self.frame.is_multiple_of(BETWEEN_BOUNDS) { self.least_to_go(pass) } else { 0 };
-            pass.worlds.context.raise_lower_bound((self.frame + to_go.max(1)).min(self.escape.unwrap_or(u32::MAX)));
+            pass.worlds.context.raise_lower_bound((self.frame + 1).min(self.escape.unwrap_or(u32::MAX)));
+            if pass.worlds.context.budget.work() > work {
+                return Ok(None);
+            }
             self.step(pass).await?;
         }
-        let may_arrive_later = self.frame == self.deadline || self.shards.iter().any(|shard| shard.was_cut);
-        Ok(match (self.soonest, self.escape) {
+        let may_arrive_later = !pass.may_be_extended || self.shards.iter().any(|shard| !shard.set_aside.is_empty());
+        Ok(Some(match (self.soonest, self.escape) {
             (Some(frame), _) => Arrival::On(frame, ()),
             (None, Some(frame)) if frame <= self.deadline => Arrival::Unknown(frame),
             (None, Some(_)) => Arrival::TooLate,
             (None, None) if may_arrive_later => Arrival::TooLate,
             (None, None) => Arrival::Never,
-        })
+        }))
     }
 }

@@ -25,17 +25,22 @@ impl History {
         classes.map(move |class| (class, self.by(step, class))).filter(|(_, positions)| !positions.is_empty())
     }
 
-    /// Steps must come in order. Returns about the bytes that it took.
+    /// Returns about the bytes that it took.
     #[inline]
     pub fn add(&mut self, step: u32, class: u16, new: XSet) -> usize {
-        if let Some(entry) = self.entries.iter_mut().rev().take_while(|it| it.0 == step).find(|it| it.1 == class) {
-            entry.2 |= new;
+        let (mut place, mut has_entry) = (self.entries.len(), false);
+        for entry in self.entries.iter_mut().rev().take_while(|entry| entry.0 >= step) {
+            place -= 1;
+            if entry.1 == class {
+                (entry.2, has_entry) = (entry.2 | new, entry.0 == step);
+            }
+        }
+        if has_entry {
             return 0;
         }
-        let all = self.by(step, class) | new;
         // Most groups are found on one step only.
         self.entries.reserve_exact(usize::from(self.entries.is_empty()));
-        self.entries.push((step, class, all));
+        self.entries.insert(place, (step, class, self.by(step, class) | new));
         self.classes |= 1 << class;
         2 * size_of::<(u32, u16, XSet)>()
     }

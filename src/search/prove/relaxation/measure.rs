@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::layer::{Group, Keeps, Pose, WorldId};
-use super::plan::{Branch, Ending, Landing, Plan, Successor, speeds};
+use super::plan::{Branch, Death, Ending, Landing, Plan, Successor, speeds};
 use super::seams::{Half, seams};
 use super::sideways::{Band, TOP};
 use super::worlds::{KnownWorld, Worlds};
@@ -279,7 +279,13 @@ impl<'a> Measurer<'a> {
         let x = midway.map_or(player.at.x, |midway| midway.at.x);
         let world = if midway.is_some() { &self.world_midway } else { &self.world };
         let held_flip = known.world.minds_a_held_flip();
-        let steering = if player.has_control() { steering } else { Steering::Locked };
+        let steering = match midway {
+            None if player.is_dead() || after.is_dead() => Steering::Dead,
+            None => Steering::Frozen,
+            Some(_) if known.world.progress.cutscene.is_frozen => Steering::Thawing,
+            Some(_) if player.has_control() => steering,
+            Some(_) => Steering::Locked,
+        };
         let midway = Midway {
             // Once they are read, the keys act only through the player and the world.
             keys: if known.is_calm && midway.is_some() { Keys::NONE } else { keys },
@@ -346,8 +352,9 @@ impl<'a> Measurer<'a> {
         let blocked = midway.map_or([XSet::ALL; 2], |midway| self.blocked(known, &starts.world, midway.at.y));
         let slides = self.worlds.slides_between(blocked);
         // Whoever is inside something is moved by their speed, so each such position is a seam.
-        let stuck = if interference == Interference::Calm { blocked[0] | blocked[1] } else { XSet::ALL };
-        let seams = seams(self.worlds, known, &starts.world, &midway.unwrap_or_default(), Half::Second);
+        let stuck = midway.map_or(XSet::EMPTY, |_| blocked[0] | blocked[1]);
+        let stuck = if interference == Interference::Calm { stuck } else { XSet::ALL };
+        let seams = seams(self.worlds, known, &starts.world, &midway.unwrap_or(starts.players[0].1), Half::Second);
         let (seams, mut left) =
             (seams | stuck | stuck.moved(1), self.worlds.slides(slides).ends(from.moved(shift), TOP));
         while let Some(end) = left.first() {
@@ -359,7 +366,13 @@ impl<'a> Measurer<'a> {
             let (start, keys, dx) = MOVES.into_iter().find_map(start_of).expect("every end has a start");
             let mut ends = seams.stretch_from(end) & left;
             let dead = self.second_half(known, start, keys, (&mut ends, dx), &mut plan.landings, first);
-            plan.deaths.extend(dead.into_iter().map(|group| (group, from & ends.widened(TOP).moved(-shift))));
+            let from = from & ends.widened(TOP).moved(-shift);
+            for (group, is_disturbed) in dead {
+                match plan.deaths.iter_mut().find(|it| (it.group, it.is_disturbed) == (group, is_disturbed)) {
+                    Some(death) => death.from |= from,
+                    None => plan.deaths.push(Death { group, from, is_disturbed }),
+                }
+            }
             left &= !ends;
         }
         let landings = first..plan.landings.len();
@@ -367,7 +380,8 @@ impl<'a> Measurer<'a> {
     }
 
     /// Plays a frame whose sideways move is of `dx` to the first of `ends`, and files its landing among those from `first`
-    /// on. It leaves in `ends` those that the landing holds for, and returns the groups in which the frame may leave them dead.
+    /// on. It leaves in `ends` those that the landing holds for, and returns the groups in which the frame may leave them dead,
+    /// each with whether it was disturbed.
     fn second_half(
         &mut self,
         known: &KnownWorld,
@@ -376,7 +390,7 @@ impl<'a> Measurer<'a> {
         (ends, dx): (&mut XSet, i32),
         landings: &mut Vec<Landing>,
         first: usize,
-    ) -> Vec<Group> {
+    ) -> Vec<(Group, bool)> {
         let (worlds, mut leg, mut player) = (self.worlds, known.leg, start);
         let (loaded, problem) = (worlds.context.loaded(), &worlds.context.problem);
         let (step, Relaxed { lives, interference, y, near_misses, .. }) =
@@ -407,7 +421,7 @@ impl<'a> Measurer<'a> {
                 Some(Ending { target, y, shift, has_left_the_room: step.entered_room, is_disturbed })
             }
         };
-        let mut dead = Vec::new();
+        let mut dead: Vec<Group> = Vec::new();
         if problem.allows_deaths {
             dead.extend(self.as_dead(known.leg, &player, &step));
             // What the player touches after an enemy depends on whether it killed them.
@@ -417,11 +431,10 @@ impl<'a> Measurer<'a> {
                 dead.extend(self.as_dead(known.leg, &player, &step));
             }
         }
+        let is_disturbed = !known.is_calm || interference != Interference::Calm;
+        let dead = dead.into_iter().map(|group| (group, is_disturbed || !worlds.get(group.world).is_calm)).collect();
         let Some(ending) = ending else { return dead };
-        let ending = Ending {
-            is_disturbed: ending.is_disturbed || !known.is_calm || interference != Interference::Calm,
-            ..ending
-        };
+        let ending = Ending { is_disturbed: ending.is_disturbed || is_disturbed, ..ending };
         let index = landings[first..].iter().rposition(|known| known.ending == ending).unwrap_or_else(|| {
             landings.push(Landing { ending, alive: [XSet::EMPTY; 2] });
             landings.len() - 1 - first

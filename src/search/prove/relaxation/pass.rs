@@ -16,6 +16,7 @@ pub(super) const CHUNK: usize = 64;
 /// Groups between two pauses.
 pub(super) const BATCH: usize = 32 * CHUNK;
 
+#[derive(Clone, Copy)]
 pub(crate) enum Arrival<T> {
     /// The earliest frame on which a relaxed route arrives.
     On(u32, T),
@@ -34,21 +35,21 @@ pub(crate) struct Pass<'a> {
     pub first_frame: u32,
     pub detail: Detail,
     pub deadline: u32,
+    /// Whether a later deadline may follow.
+    pub may_be_extended: bool,
 }
 
 impl Pass<'_> {
     /// `None` if rows cannot hold some seed.
     pub(super) fn seed_rows(&self) -> Option<Vec<Reached>> {
-        let mut rows = Vec::new();
+        let (mut rows, automaton) = (Vec::new(), Automaton::at(self.detail));
         for Cursor { state: State { world, player }, leg, .. } in self.seeds {
+            let is_frozen = world.progress.cutscene.is_frozen;
             fits_the_tables(self.worlds.context.loaded(), world, player).then_some(())?;
             let world = self.worlds.intern(world, *leg);
-            // A finer pass runs only if no death is in time.
-            rows.extend(
-                self.worlds.dying(world, player).filter(|_| self.detail == Detail::Position).map(Reached::dead),
-            );
+            rows.extend(self.worlds.dying(world, player).map(|dead| Reached::dead(dead, automaton)));
             if !player.is_dead() {
-                let (group, class) = (self.worlds.group(world, player), Automaton::at(self.detail).of(player)?);
+                let (group, class) = (self.worlds.group(world, player), automaton.of(player, is_frozen)?);
                 rows.push(Reached::given(group, class, XSet::only(player.at.x)));
             }
         }

@@ -135,14 +135,22 @@ pub(super) struct Branch {
     pub landings: std::ops::Range<usize>,
 }
 
+/// Where deaths are allowed, a group of dead players that the frame can lead to, and the starts that may.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Death {
+    pub group: Group,
+    pub from: XSet,
+    /// As in [`Ending`].
+    pub is_disturbed: bool,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Plan {
     /// The positions that it covers.
     pub positions: XSet,
     pub branches: Vec<Branch>,
     pub landings: Vec<Landing>,
-    /// Where deaths are allowed, each group of dead players that the frame can lead to, and the starts that may.
-    pub deaths: Vec<(Group, XSet)>,
+    pub deaths: Vec<Death>,
 }
 
 impl Plan {

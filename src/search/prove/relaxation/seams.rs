@@ -11,6 +11,7 @@ use crate::game::edges::{CLEAR_OF_WARP_LINES, IN_ROOM, Wrap};
 use crate::game::level::thing::Motion;
 use crate::game::player::Player;
 use crate::game::stage::is_carrier;
+use crate::game::story::teleporter;
 use crate::game::world::{Entity, EntityState, World};
 use crate::search::core::xset::{XS, XSet, YS, row_at};
 
@@ -115,9 +116,12 @@ pub(super) fn seams(worlds: &Worlds, known: &KnownWorld, world: &World, player: 
     let may_be_carried = solids.clone().chain(world.entities.iter().filter(is_platform).map(touching)).any(may_carry);
     let triggers = world.blocks.triggers().chain(world.blocks.terminals());
     let triggers = triggers.map(|(area, _)| area.offsets_touching(PLAYER_BOX)).filter(is_near);
-    // A place is judged after any wrap or exit.
+    // A place, and a teleporter's reach, are judged after any wrap or exit.
     let places = problem.places().chain(problem.avoid.iter().copied()).filter_map(|place| place.area);
-    let places = places.flat_map(|area| [-ROOM_WIDTH, 0, ROOM_WIDTH].map(|dx| Rect { x: area.x + dx, ..area }));
+    let prompt =
+        world.progress.teleport.reach.map(|corner| teleporter::REACH.moved(corner).offsets_touching(PLAYER_BOX));
+    let places =
+        places.chain(prompt).flat_map(|area| [-ROOM_WIDTH, 0, ROOM_WIDTH].map(|dx| Rect { x: area.x + dx, ..area }));
     seams |= at(solids.filter(is_near).chain(triggers).chain(places).flat_map(|area| [area.x, area.right()]));
     // It matters where a carry starts and where it ends.
     speeds.filter(|_| may_be_carried).fold(seams, |all, speed| all | seams.moved(speed) | seams.moved(-speed))

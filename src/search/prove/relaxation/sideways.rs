@@ -23,7 +23,7 @@ pub(crate) const LONGEST_ROUTE: u32 = 40_000;
 const COASTING: [i8; 6] = [6, 5, 4, 3, 2, 0];
 pub(super) const COARSEST_CLASSES: usize = COASTING.len();
 /// The coarsest class of those who have no speed.
-pub(super) const AT_REST: u16 = COASTING.len() as u16 - 1;
+const AT_REST: u16 = COASTING.len() as u16 - 1;
 
 /// A band of speeds that move the player alike, whatever is in the way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -127,6 +127,31 @@ impl Sideways {
                 Self::of(&player)
             })
         })
+    }
+
+    /// Each state after a frame's steering, with each band that it may then move at.
+    fn moves(self, steering: Steering) -> Vec<(Self, Band)> {
+        let at_rest = || MEMBERS.0.iter().copied().filter(|state| state.tenths == 0);
+        let with_bands = |state: Self| state.bands().map(move |band| (state, band));
+        match steering {
+            Steering::Free | Steering::Released | Steering::Locked => {
+                self.steered(steering).flat_map(with_bands).collect()
+            }
+            Steering::Frozen => vec![(if self.tenths == 0 { Self::default() } else { self }, Band::Exactly(0))],
+            // The first class stands for all who are at rest, whether dead or frozen.
+            Steering::Thawing if self == Self::default() => {
+                let pressed = at_rest().flat_map(|state| state.steered(Steering::Free));
+                // A push lasts until the next move, even if its key is let go.
+                pressed
+                    .flat_map(|state| [state, Self { held: [0; 2], ..state }])
+                    .chain(at_rest())
+                    .flat_map(with_bands)
+                    .collect()
+            }
+            Steering::Thawing => [Steering::Free, Steering::Locked].into_iter().flat_map(|it| self.moves(it)).collect(),
+            Steering::Dead if self != Self::default() => Vec::new(),
+            Steering::Dead => at_rest().flat_map(with_bands).collect(),
+        }
     }
 
     fn bands(self) -> impl Iterator<Item = Band> {
@@ -237,8 +262,12 @@ impl Automaton {
     /// Each class holds all those after it, so the first stands for any state.
     fn of_coasting() -> Self {
         let class = |frames: u16| {
-            let coasts = (frames + 1).min(COASTING.len() as u16 - 1);
-            let moves = Steering::ALL.map(|steering| vec![if steering == Steering::Free { 0 } else { coasts }]);
+            let moves = Steering::ALL.map(|steering| match steering {
+                Steering::Free | Steering::Thawing => vec![0],
+                Steering::Released | Steering::Locked => vec![(frames + 1).min(AT_REST)],
+                Steering::Frozen => vec![frames],
+                Steering::Dead => vec![AT_REST],
+            });
             Class { moves, after: std::array::from_fn(|_| vec![frames]), ..Class::default() }
         };
         Self {
@@ -264,9 +293,8 @@ impl Automaton {
             let class = &mut classes[usize::from(numbers[&state.grouped(detail)])];
             (class.facing, class.coarser) = (Some(state.facing), coarser.numbers[&state.grouped(coarser.detail)]);
             for (steering, moves) in Steering::ALL.into_iter().zip(&mut class.moves) {
-                for steered in state.steered(steering) {
-                    let class = numbers[&steered.grouped(detail)];
-                    steered.bands().for_each(|band| add(moves, number_of(&mut move_numbers, Move { band, class })));
+                for (steered, band) in state.moves(steering) {
+                    add(moves, number_of(&mut move_numbers, Move { band, class: numbers[&steered.grouped(detail)] }));
                 }
             }
             for (loss, after) in (0..).zip(&mut class.after) {
@@ -286,10 +314,19 @@ impl Automaton {
         if self.detail == Detail::Position { &self.moves[..1] } else { &self.moves }
     }
 
-    /// The player's class, unless a start midway gave them a state that play from rest never has.
-    pub fn of(&self, player: &Player) -> Option<u16> {
+    /// The class of the dead.
+    pub fn at_rest(&self) -> u16 {
+        if self.detail == Detail::Position { AT_REST } else { 0 }
+    }
+
+    /// The class of a real player. There is none if a start midway gave them a state that play from rest never has, or
+    /// while they are frozen between a frame's keys and its move.
+    pub fn of(&self, player: &Player, is_frozen: bool) -> Option<u16> {
+        if player.is_dead() || self.detail == Detail::Position {
+            return Some(if player.is_dead() { self.at_rest() } else { 0 });
+        }
         let state = Sideways::of(player);
-        let is_known = || (player.vx * 10.0 - state.tenths as f32).abs() <= DRIFT * 10.0 && MEMBERS.1.contains(&state);
-        (self.detail == Detail::Position || is_known()).then(|| self.numbers[&state.grouped(self.detail)])
+        let is_known = (player.vx * 10.0 - state.tenths as f32).abs() <= DRIFT * 10.0 && MEMBERS.1.contains(&state);
+        (is_known && !is_frozen).then(|| self.numbers[&state.grouped(self.detail)])
     }
 }

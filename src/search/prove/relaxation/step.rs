@@ -3,7 +3,7 @@
 use super::layer::{ClassRows, DEAD_X, Group, in_any_class};
 use super::plan::{Branch, Successor};
 use super::planning::FramePlanner;
-use super::sideways::{AT_REST, Automaton, Band, Detail, Move, TOP};
+use super::sideways::{Automaton, Band, Detail, Move, TOP};
 use super::worlds::Worlds;
 use crate::game::story::interference::Steering;
 use crate::search::core::xset::{SparseSets, XSet};
@@ -44,9 +44,8 @@ impl Reached {
         Self { group, class, positions, is_disturbed: false, has_entered: false }
     }
 
-    /// The finer details do not follow a death, so it counts as disturbed.
-    pub fn dead(group: Group) -> Self {
-        Self { is_disturbed: true, ..Self::given(group, AT_REST, XSet::only(DEAD_X)) }
+    pub fn dead(group: Group, automaton: &Automaton) -> Self {
+        Self::given(group, automaton.at_rest(), XSet::only(DEAD_X))
     }
 }
 
@@ -155,8 +154,9 @@ impl<'a> Stepper<'a> {
             }
         }
         self.moved = moved;
-        let deaths = self.planner.deaths().filter(|(dead, from)| !(*from & all).is_empty() && !wanted(dead).is_empty());
-        deaths.for_each(|(dead, _)| emit(Reached::dead(dead)));
+        for death in self.planner.deaths().filter(|it| !(it.from & all).is_empty() && !wanted(&it.group).is_empty()) {
+            emit(Reached { is_disturbed: death.is_disturbed, ..Reached::dead(death.group, self.automaton) });
+        }
     }
 
     /// The part of `rows` from which one frame can reach what `marked` gives for a group.
@@ -204,8 +204,8 @@ impl<'a> Stepper<'a> {
                 }
             }
         }
-        let deaths = self.planner.deaths().filter(|(dead, _)| marked(dead).is_some());
-        let (mut kept, by_dying) = (Vec::new(), deaths.fold(XSet::EMPTY, |all, (_, from)| all | from));
+        let deaths = self.planner.deaths().filter(|death| marked(&death.group).is_some());
+        let (mut kept, by_dying) = (Vec::new(), deaths.fold(XSet::EMPTY, |all, death| all | death.from));
         for &(class, positions) in rows {
             let used = classes[usize::from(class)].moves.iter().zip(&*good).filter(|(_, it)| !it.entries().is_empty());
             let onward = used.flat_map(|(moves, good)| moves.iter().filter_map(|&next| good.get(next)));

@@ -99,7 +99,7 @@ impl<'a> WholeWay<'a> {
     /// Raises the lower bound frame by frame, up to the first arrival.
     pub async fn run(&mut self) -> Result<(), Stop> {
         let (pass, worlds) = (self.pass, self.pass.worlds);
-        let mut forward = ForwardPass::new(pass, worlds.context.budget.lease());
+        let mut forward = ForwardPass::new(pass);
         self.escape = forward.escape.unwrap_or(u32::MAX);
         loop {
             let is_spent = !forward.has_fresh() && self.growing.is_empty() && self.towers.is_empty();

@@ -15,6 +15,7 @@ use super::scenery::{is_enemy, shares_its_scenery, with_enemies, without_enemies
 use crate::base::parallel::lock;
 use crate::game::influence::Pending;
 use crate::game::level::start::Facing;
+use crate::game::level::thing::Thing;
 use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::world::{Respawn, World};
 use crate::search::core::budget::Lease;
@@ -86,6 +87,8 @@ pub(super) struct KnownWorld {
     pub has_seams: bool,
     pub ground: Arc<RoomTables>,
     onward: OnceLock<Option<Onward>>,
+    /// The world of those who die in this one.
+    of_the_dead: OnceLock<WorldId>,
     /// What the simulator has measured for its poses. It holds for every level of detail and every deadline.
     pub plans: Mutex<FxHashMap<Pose, Arc<Plan>>>,
     /// The same, for all the worlds whose [`Scenery`] this is.
@@ -150,8 +153,12 @@ impl<'a> Worlds<'a> {
         {
             let world = world.to_mut();
             ((world.scene.respawn, world.scene.spent_checkpoint), world.progress.cutscene.cell) = (checkpoint, 0);
+            world.progress.cutscene.push *= i8::from(!world.progress.cutscene.is_frozen);
             is_timed.then(|| world.stop_clock());
-            (!may_die).then(|| loaded.leave_untouched(world, self.forgets_trinkets));
+            loaded.untouch(world, |thing| match thing {
+                Thing::Trinket { .. } => self.forgets_trinkets && !may_die,
+                _ => matches!(thing, Thing::Checkpoint { .. }) && !may_die,
+            });
             if self.forgets_trinkets {
                 world.progress.trinkets.count = self.context.problem.trinkets;
             }
@@ -184,16 +191,28 @@ impl<'a> Worlds<'a> {
             look: self.has_enemies,
         };
         let is_calm = world.is_calm();
-        let has_seams = is_calm && loaded.pending_in_the_room(&world) == Pending::Nothing;
-        let ((onward, plans, shared_plans), world) = (Default::default(), world.into_owned());
-        let id =
-            self.known.push(KnownWorld { world, leg, keeps, is_calm, has_seams, ground, onward, plans, shared_plans });
+        let has_seams = world.is_alike_everywhere() && loaded.pending_in_the_room(&world) == Pending::Nothing;
+        let ((onward, of_the_dead, plans, shared_plans), world) = (Default::default(), world.into_owned());
+        let id = self.known.push(KnownWorld {
+            world,
+            leg,
+            keeps,
+            is_calm,
+            has_seams,
+            ground,
+            onward,
+            of_the_dead,
+            plans,
+            shared_plans,
+        });
         shard.entry(hash).or_default().push(id as WorldId);
         Some(id as WorldId)
     }
 
-    pub fn find(&self, world: &World, leg: Leg) -> Option<WorldId> {
-        self.look_up(world, leg, false)
+    /// The relaxed worlds of a real one, for the living and for the dead.
+    pub fn find(&self, world: &World, leg: Leg) -> [Option<WorldId>; 2] {
+        let of_the_dead = self.context.problem.allows_deaths.then(|| self.context.loaded().left_by_dying(world));
+        [self.look_up(world, leg, false), of_the_dead.and_then(|world| self.look_up(&world, leg, false))]
     }
 
     pub fn intern(&self, world: &World, leg: Leg) -> WorldId {
@@ -207,9 +226,11 @@ impl<'a> Worlds<'a> {
 
     /// The group of a player who has just died in a world, if deaths are allowed. One who lives there is as good as in it
     /// too, since the suicide key acts before anything moves.
-    pub(super) fn dying(&self, world: WorldId, player: &Player) -> Option<Group> {
+    pub fn dying(&self, world: WorldId, player: &Player) -> Option<Group> {
         let dying = if player.is_dead() { player.dying } else { DEATH_FRAMES };
-        self.context.problem.allows_deaths.then(|| self.group(world, &Player { dying, ..*player }))
+        let KnownWorld { world, leg, of_the_dead, .. } = self.context.problem.allows_deaths.then(|| self.get(world))?;
+        let world = of_the_dead.get_or_init(|| self.intern(&self.context.loaded().left_by_dying(world), *leg));
+        Some(self.group(*world, &Player { dying, ..*player }))
     }
 
     #[cfg(test)]
