@@ -20,6 +20,7 @@ use crate::game::keys::{Inputs, Keys};
 use crate::game::target::Target;
 use crate::game::tricks::Trick;
 use crate::reports;
+use crate::search::core::budget::Stop;
 use crate::search::core::problem::{Goal, Leg, Problem, Waypoint};
 use crate::tools::arrival::way_out;
 use crate::tools::diff::Diff;
@@ -234,7 +235,7 @@ impl Solve {
             bar.set_message(format!("{}: {status}, and at least {} are needed", solver.target(), solver.lower_bound()));
             if is_long && share.is_none() && best.is_none() { overtime.stop() } else { deadline.stop() }
         };
-        while deadline.started.elapsed() < QUICK && watch(&solver).is_none() && !solver.advance(1) {}
+        solver.search_until(|solver| watch(solver).or((deadline.started.elapsed() >= QUICK).then_some(Stop::Time)));
         let build = cache::build().filter(|_| !self.no_cache && deadline.started.elapsed() >= QUICK);
         let mut kept = build.map(|build| Cache::of(&solver, build));
         if kept.as_mut().is_some_and(|kept| kept.resume(&cache::read(&kept.file_name()), &mut solver)) {

@@ -122,7 +122,11 @@ fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
         && !world.progress.is_eventful
         && usize::from(world.scene.stage) < loaded.level.room_data().len();
     let is_open = |room: &&Room| problem.allows_room(room.position) && !problem.ends_on_entering(room.position);
-    let is_storied = |room: &Room| room.is_tower() || room.things.iter().any(|thing| starts_the_story(loaded, thing));
+    // The whole search is no harder for trinkets alone.
+    let is_hard = |thing: &Thing| {
+        starts_the_story(loaded, thing) && (problem.allows_deaths || !matches!(thing, Thing::Trinket { .. }))
+    };
+    let is_storied = |room: &Room| room.is_tower() || room.things.iter().any(is_hard);
     let has_story = || loaded.level.room_data().iter().filter(is_open).any(is_storied);
     (needs_none && is_clear && has_story()).then(|| Arc::new(context.without_the_story()))
 }
@@ -216,10 +220,11 @@ impl Search {
             let mut context = Context::new(tables.clone(), problem, cursor.clone(), budget, is_parallel);
             if let Some(route) = &route_to_beat {
                 context.fixed_ending = route[route.len().saturating_sub(fixed_ending)..].to_vec();
-                context.offer(route);
             }
             Arc::new(context)
         });
+        route_to_beat.map(|route| context.offer(&route));
+        for_planner.learn_from(&context);
         let loaded = tables.loaded.clone();
         is_parallel.then(|| parallel::in_the_background(move || prove::prepare(&loaded)));
         let storyless = storyless_search(&context).filter(|_| fixed_ending == 0);

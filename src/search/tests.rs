@@ -244,6 +244,42 @@ fn the_prover_alone_finds_and_proves_a_death_warp() {
     assert_eq!((context.best().map(|route| route.len()), context.lower_bound()), (Some(47 + 30), 47 + 30));
 }
 
+/// From the start to a trinket at the far end, and back.
+fn fetching_the_trinket() -> Problem {
+    let via = vec![Waypoint { touching: Some(Item::Trinket), ..Waypoint::room(RoomPos::default()) }];
+    Problem { via, allows_deaths: true, ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) }
+}
+
+#[test]
+fn the_distance_counts_a_death_and_the_way_back_from_its_checkpoint() {
+    let bound = |things: &str, respawn_x| {
+        let (tables, mut start) = corridor(&format!("trinket at 280,184\n{things}"));
+        start.world.scene.respawn.at.x = respawn_x;
+        to_the_end(Prover::new(&context(&tables, &start, fetching_the_trinket())).bound_by_distance())
+    };
+    // It is 42 frames to the trinket, a death takes 30, and a walk back 41.
+    assert_eq!([bound("", 20), bound("", 63), bound("", 200)], [42 + 30, 42 + 30 + 7, 42 + 41]);
+    assert_eq!(bound("checkpoint at 67,184 floor", 200), 42 + 30 + 7 - 1);
+}
+
+#[test]
+fn a_trinket_opens_no_way_through_a_barrier() {
+    let (tables, start) = corridor("trinket at 100,184\nbarrier at 200,160 8x40");
+    let context = context(&tables, &start, Problem { within: vec![RoomPos::default()], ..beyond(220) });
+    to_the_end(Prover::new(&context).bound_by_distance());
+    assert!(context.is_proved());
+}
+
+#[test]
+fn the_finer_relaxations_follow_a_death_and_a_trinkets_text() {
+    let (tables, mut start) = corridor("trinket at 280,184\nenemy at 150,160 cell 78 move down speed 1");
+    start.world.scene.respawn.at.x = 45;
+    let mut search = Search::new(&tables, start, fetching_the_trinket(), Options::default());
+    search.optimiser.task = None;
+    let Answer { route, stop, lower_bound, .. } = search.finish(2_000_000);
+    assert_eq!((stop, route.map(|route| route.len() as u32)), (None, Some(lower_bound)));
+}
+
 #[test]
 fn the_distance_stops_at_a_barrier_and_at_a_wall_that_no_platform_comes_near() {
     let platforms = "platform at 100,120 move down speed 3 bounds 100,100,132,150\n".repeat(3);

@@ -23,7 +23,7 @@ impl LoadedLevel {
             Act::Do(Command::Flag(flag, _)) => Some(vec![flag]),
             Act::If(_, acts) => self.flags_of(acts),
             Act::Start(name) => self.is_dialogue(self.program().of_story(name)?).then(Vec::new),
-            Act::Spend | Act::End | Act::Stay => Some(Vec::new()),
+            Act::Spend | Act::End => Some(Vec::new()),
             _ => None,
         };
         Some(acts.iter().map(flags).collect::<Option<Vec<_>>>()?.concat())

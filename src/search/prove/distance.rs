@@ -292,35 +292,35 @@ impl Distance {
         }
     }
 
+    /// The legs that a player in an area may be on after those that end there, from this one.
+    fn legs_after(&self, leg: Leg, room: RoomPos, area: Rect) -> impl Iterator<Item = Leg> + '_ {
+        let is_there = move |end: Waypoint| end.room == room && end.area.is_none_or(|it| it.overlaps(area));
+        let ends_there = move |&leg: &Leg| self.context.problem.end_of(leg).is_some_and(is_there);
+        (leg..=*self.legs.end()).take_while(ends_there).map(|leg| leg + 1)
+    }
+
     fn leads_on(&self, leg: Leg, room: RoomPos, destination: Destination) -> bool {
         let Some((to, area)) = landing(destination) else { return false };
-        let (to, problem) = (self.context.loaded().level.arrival(room, to), &self.context.problem);
+        let to = self.context.loaded().level.arrival(room, to);
         // Places may be met between the touch and the warp, and the goal among them.
-        let passed =
-            (leg..=*self.legs.end()).take_while(|&leg| problem.end_of(leg).is_some_and(|end| end.room == room));
-        let mut legs = [leg].into_iter().chain(passed.map(|leg| leg + 1)).filter(|&leg| leg <= *self.legs.end());
+        let mut legs =
+            [leg].into_iter().chain(self.legs_after(leg, room, EVERYWHERE)).filter(|it| self.legs.contains(it));
         legs.any(|leg| self.fresh(leg, to, self.phases.freest()).is_some_and(|rows| meets(rows, area)))
     }
 
-    /// Whether a touch in this area may end the leg and lead on.
-    fn leads_on_from_a_touch(&self, leg: Leg, room: RoomPos, layout: &Layout, area: Rect) -> bool {
-        // Later legs may end on the same frame.
-        let (ends, problem) = (layout.after_a_touch(area), &self.context.problem);
-        let passed =
-            (leg..=*self.legs.end()).take_while(|&leg| problem.end_of(leg).is_some_and(|end| end.room == room));
-        let mut onward =
-            passed.flat_map(|leg| (0..self.phases.0).filter_map(move |phase| self.fresh(leg + 1, room, phase)));
-        onward.any(|rows| meets(rows, ends))
+    /// Whether a touch that ends its frame in this area may end the leg and lead on.
+    fn leads_on_from_a_touch(&self, leg: Leg, room: RoomPos, area: Rect) -> bool {
+        let phases = |leg| (0..self.phases.0).filter_map(move |phase| self.fresh(leg, room, phase));
+        self.legs_after(leg, room, area).flat_map(phases).any(|rows| meets(rows, area))
     }
 
     /// The positions that lead in one frame to fresh ones.
     fn one_frame_before(&self, leg: Leg, room: RoomPos) -> ByPhase {
         let (layout, problem) = (&self.rooms.layouts[&room], &self.context.problem);
         let prize = problem.end_of(leg).filter(|end| end.room == room).and_then(|end| end.touching);
-        let prizes = layout
-            .prizes
-            .iter()
-            .filter(|(area, it)| prize == Some(*it) && self.leads_on_from_a_touch(leg, room, layout, *area));
+        let prizes = layout.prizes.iter().filter(|(area, it)| {
+            prize == Some(*it) && self.leads_on_from_a_touch(leg, room, layout.after_a_touch(*area))
+        });
         let tokens = layout.tokens.iter().filter(|(_, to)| self.leads_on(leg, room, *to)).map(|(area, _)| *area);
         let scripted = layout.scripted.iter().filter(|_| self.kind == DistanceKind::ToTheStory);
         let unbounded = layout.unbounded.iter().chain(scripted).copied().filter(|_| self.horizon == 0);

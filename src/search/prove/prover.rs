@@ -48,6 +48,8 @@ pub(crate) struct Prover<'a> {
     backward: Option<BackwardPass>,
     /// The first arrival at the coarsest detail.
     soonest: u32,
+    /// Gravity was tried, and added little to the distance from the start.
+    is_gravity_weak: bool,
 }
 
 /// The states after the first frame, or after the part of a trial's countdown in which the player cannot move and their
@@ -98,6 +100,7 @@ impl<'a> Prover<'a> {
             forward: None,
             backward: None,
             soonest: 0,
+            is_gravity_weak: false,
         }
     }
 
@@ -105,21 +108,29 @@ impl<'a> Prover<'a> {
         self.context.lower_bound() > deadline.min(self.context.upper_bound())
     }
 
-    /// Gravity makes a tighter distance, but over many rooms it can cost more than the search that it spares.
-    fn add_gravity_if_cheap(&mut self, spent: u64) -> bool {
-        let is_cheap = self.distance.cost_with_gravity() <= spent;
-        let adds = is_cheap && self.distance.kind == DistanceKind::Flying;
-        if adds {
-            self.distance = Distance::new(self.context, DistanceKind::Falling, self.distance.radius);
+    /// Gravity makes a tighter distance, but over many rooms it can cost more than the search that it spares. Says whether
+    /// it was added.
+    async fn add_gravity_within(&mut self, work: u64) -> Result<bool, Stop> {
+        let cost = self.distance.cost_with_gravity() * if self.is_gravity_weak { 8 } else { 1 };
+        if cost > work || self.distance.kind == DistanceKind::Falling || self.context.is_proved() {
+            return Ok(false);
         }
-        adds
+        let flying = self.raise_bound_by(&self.distance) + self.first_frame;
+        (self.distance, self.is_gravity_weak) =
+            (Distance::new(self.context, DistanceKind::Falling, self.distance.radius), false);
+        self.is_gravity_weak = self.bound_by_distance().await? <= flying + flying / 8;
+        Ok(true)
     }
 
     async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
         let horizon = horizon.saturating_sub(self.first_frame - 1);
         if horizon > self.distance.radius {
             let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
-            self.distance = Distance::new(self.context, self.distance.kind, radius);
+            self.distance = Distance::new(
+                self.context,
+                if self.is_gravity_weak { DistanceKind::Flying } else { self.distance.kind },
+                radius,
+            );
         }
         self.distance.extend(horizon).await
     }
@@ -238,9 +249,8 @@ impl<'a> Prover<'a> {
                 Some(Arrival::On(frame, ()) | Arrival::Unknown(frame)) => return Ok(context.raise_lower_bound(frame)),
             }
             step *= if arrival.is_some() && last < (spent / 4).max(NEGLIGIBLE_WORK / 16) { 2 } else { 1 };
-            if !context.is_proved() && self.add_gravity_if_cheap(spent) {
+            if self.add_gravity_within(spent).await? {
                 step = FIRST_STEP;
-                self.bound_by_distance().await?;
             }
         }
         Ok(())

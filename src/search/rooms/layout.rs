@@ -310,7 +310,9 @@ impl Layout {
 
     /// Where a frame can end on which the player touches something from `area`. It may still lift them or wrap them.
     pub fn after_a_touch(&self, area: Rect) -> Rect {
-        if self.wraps.0.may || self.wraps.1.may { EVERYWHERE } else { area.grown(0, UNSTICK) }
+        let lifted = area.grown(0, UNSTICK);
+        let may_wrap = (self.wraps.0.may || self.wraps.1.may) && CLEAR_OF_WRAPS.intersection(lifted) != lifted;
+        if may_wrap { EVERYWHERE } else { lifted }
     }
 
     /// How far a player can come into the room above or below.
@@ -336,10 +338,10 @@ impl Layout {
     pub fn follow_past_text(&mut self, loaded: &LoadedLevel) {
         for (thing, &area) in loaded.room(self.stage).things.iter().zip(&self.things) {
             // The edges act on one who is held still too. That is a move any way, if it starts from here.
-            let may_wrap = (self.wraps.0.may || self.wraps.1.may) && CLEAR_OF_WRAPS.intersection(area) != area;
+            let held = self.after_a_touch(area);
             let is_followed = match thing {
-                Thing::Trinket { .. } if !may_wrap && self.tokens.is_empty() => {
-                    filled(&rows_of([area.grown(0, UNSTICK)])).for_each(|(row, zone)| self.disturbed[row] |= zone);
+                Thing::Trinket { .. } if held != EVERYWHERE && self.tokens.is_empty() => {
+                    filled(&rows_of([held])).for_each(|(row, zone)| self.disturbed[row] |= zone);
                     true
                 }
                 Thing::Trigger { effect, .. } => loaded.only_talks(effect).is_some(),

@@ -6,6 +6,7 @@ mod arrivals;
 mod steps;
 mod teleporters;
 mod towers;
+mod trinkets;
 pub(super) mod worlds;
 
 use std::sync::Arc;
@@ -68,6 +69,8 @@ fn problem_of(tables: &Tables, start: &State, route: &Route, allows_deaths: bool
             area: Some(Rect::sized(middle.player.at, 20, 20).moved(crate::Point::new(1, -8))),
             ..place_of(middle)
         }),
+        5 => problem.via.extend([touching(Item::Trinket), place_of(middle)]),
+        6 => problem.via.extend([1, 2, 3].map(|part| place_of(&route.states[route.states.len() * part / 4]))),
         _ => {}
     }
     // Where the route does not do what else was asked, the plain problem stands.
@@ -93,14 +96,15 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: Problem, route: &[Keys]) 
 }
 
 /// A step of the distance covers a real one if it puts no state of a real route further off than the route does.
+/// Says how many routes it checked.
 fn check_the_distance(
     tables: &Arc<Tables>,
     start: &State,
-    (longest, allows_deaths): (u32, bool),
-    cases: &AtomicUsize,
-) -> Result<(), TestCaseError> {
+    routes: Vec<Route>,
+    allows_deaths: bool,
+) -> Result<usize, TestCaseError> {
     let mut checked = 0;
-    for (kind, route) in routes(&tables.loaded, start, longest, allows_deaths, 16).into_iter().enumerate() {
+    for (kind, route) in routes.into_iter().enumerate() {
         let Some(problem) = problem_of(tables, start, &route, allows_deaths, kind) else { continue };
         let (frames, context) = (problem.max_frames, context(tables, start, problem));
         let way = if kind % 5 == 0 { DistanceKind::Flying } else { DistanceKind::Falling };
@@ -113,7 +117,7 @@ fn check_the_distance(
         }
         checked += 1;
     }
-    tally(cases, checked, "routes under the distance")
+    Ok(checked)
 }
 
 /// The bound of the whole way with a share for each room, on real routes. Returns each route's bound and its frames.
@@ -207,14 +211,16 @@ proptest! {
     fn the_distance_covers_every_real_step(world in any_world(), allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
-        check_the_distance(&tables, &start, (if allows_deaths { 50 } else { 30 }, allows_deaths), &CASES)?;
+        let routes = routes(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths, 16);
+        tally(&CASES, check_the_distance(&tables, &start, routes, allows_deaths)?, "routes under the distance")?;
     }
 
     #[test]
     fn the_distance_covers_every_step_in_a_tower(tower in any_tower()) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = climb(&tower);
-        check_the_distance(&tables, &start, (70, false), &CASES)?;
+        let routes = routes(&tables.loaded, &start, 70, false, 16);
+        tally(&CASES, check_the_distance(&tables, &start, routes, false)?, "routes in a tower")?;
     }
 
     #[test]

@@ -28,18 +28,19 @@ fn position(state: &State) -> XSet {
     XSet::only(if state.player.is_dead() { DEAD_X } else { state.player.at.x })
 }
 
-/// The group of a real state, and its class if it has one.
-fn relaxed(worlds: &Worlds, detail: Detail, State { world, player }: &State) -> Option<(Group, Option<u16>)> {
-    let group = worlds.group(worlds.find(world, 0)[usize::from(player.is_dead())]?, player);
-    Some((group, Automaton::at(detail).of(player, world.progress.cutscene.is_frozen)))
+/// The group in which the exact search looks a state up.
+fn real_group(worlds: &Worlds, State { world, player }: &State) -> Option<Group> {
+    Some(worlds.group(worlds.find(world, 0)[usize::from(player.is_dead())]?, player))
 }
 
-/// What comes of `from` at the place of `to`. `None` if the step leaves the tables, which voids a pass.
+/// What comes of `from` at the place of `to`, and in its class. `None` if the step leaves the tables, which voids a pass.
 fn step(worlds: &Worlds, detail: Detail, from: Reached, to: &State) -> Result<Option<Vec<Reached>>, TestCaseError> {
     let (mut stepper, mut all) = (Stepper::new(worlds, detail), Vec::new());
     let (rows, positions) = ([(from.class, from.positions)], position(to));
     let wanted = |group: &_| if worlds.is_level_with(group, to) { positions } else { XSet::EMPTY };
     stepper.forwards(from.group, &rows, wanted, |reached| all.push(reached));
+    let class = Automaton::at(detail).of(&to.player, to.world.progress.cutscene.is_frozen);
+    all.retain(|reached| detail == Detail::Position || class.is_none_or(|class| class == reached.class));
     for reached in &mut all {
         let marked = [(reached.class, positions)];
         let kept = stepper.backwards(from.group, &rows, |group| (*group == reached.group).then_some(&marked[..]));
@@ -73,7 +74,8 @@ fn follow(
 ) -> Result<(usize, usize), TestCaseError> {
     let (first, automaton) = (&route.states[0], Automaton::at(detail));
     worlds.dying(worlds.intern(&first.world, 0), &first.player);
-    let Some((group, Some(class))) = relaxed(worlds, detail, first) else { return Ok((1, 1)) };
+    let class = automaton.of(&first.player, first.world.progress.cutscene.is_frozen);
+    let Some((group, class)) = real_group(worlds, first).zip(class) else { return Ok((1, 1)) };
     let (mut all, mut calm_frames) = (vec![Reached::given(group, class, position(first))], 1);
     for (frame, [from, to]) in (2..).zip(route.states[..frames].array_windows()) {
         let (keys, place) = (route.keys[frame - 1], format!("frame {frame} of {} at {detail:?}", route.inputs()));
@@ -96,11 +98,10 @@ fn follow(
         all.dedup_by_key(|it| (it.group, it.class));
         prop_assert!(!all.is_empty(), "lost on {place}");
         if calm_frames + 1 == frame && all.iter().all(|it| !it.is_disturbed) {
-            let (group, class) = relaxed(worlds, detail, to).unzip();
-            let class = class.flatten().filter(|_| detail != Detail::Position);
             // Only the real state goes on, so that no other can make up for a step that is missing.
-            all.retain(|it| Some(it.group) == group && class.is_none_or(|class| class == it.class));
-            prop_assert!(!all.is_empty(), "another state on {place}");
+            let group = real_group(worlds, to);
+            let others: Vec<_> = all.extract_if(.., |it| Some(it.group) != group).map(|it| it.group).collect();
+            prop_assert!(!all.is_empty(), "{others:?} and not {group:?} on {place}");
             calm_frames = frame;
         }
     }

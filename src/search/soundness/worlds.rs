@@ -114,12 +114,20 @@ fn room_lines(room: RoomPos, centre: Point, fills: &[(Rect, char)], things: &[Pl
 }
 
 pub(crate) fn any_world() -> impl Strategy<Value = Arena> {
+    any_world_with(&[])
+}
+
+/// Besides the others, it has a thing of each of these kinds.
+pub(super) fn any_world_with(kinds: &[u8]) -> impl Strategy<Value = Arena> + use<> {
     let centre = (prop_oneof![0..300, Just(0), Just(296)], prop_oneof![0..220, Just(4), Just(216)]);
     let near = || (-44..52, -44..52).prop_map(|(x, y)| Point::new(x, y));
     let tiles = ['#', '#', '#', '#', '#', '#', '%', '^', 'v', '_', '~', '[', ']'];
     let fills = prop::collection::vec((near(), 1..9, 1..3, prop::bool::weighted(0.3), select(tiles.to_vec())), 1..7);
     let kind = prop_oneof![4 => 0..KINDS, 1 => SCRIPTED_KINDS];
-    let things = prop::collection::vec((kind, near(), select(&["up", "down", "left", "right"][..]), 1..8), 1..8);
+    let way = || select(&["up", "down", "left", "right"][..]);
+    let given: Vec<_> = kinds.iter().map(|&kind| (Just(kind), near(), way(), 1..8)).collect();
+    let things = (prop::collection::vec((kind, near(), way(), 1..8), 1..8), given)
+        .prop_map(|(any, given)| [any, given].concat());
     let wraps = prop::array::uniform4(select(&["none", "none", "none", "horizontal", "vertical", "both"][..]));
     (centre, fills, things, wraps, any::<[bool; 2]>(), any_engine()).prop_map(
         |((x, y), fills, things, wraps, [flipped, has_floor], engine)| {

@@ -30,7 +30,7 @@ pub(crate) struct Cache {
     findings: BTreeMap<u64, Finding>,
 }
 
-fn digest(value: impl Debug) -> u64 {
+pub(crate) fn digest(value: impl Debug) -> u64 {
     let mut hasher = DefaultHasher::new();
     format!("{value:?}").hash(&mut hasher);
     hasher.finish()

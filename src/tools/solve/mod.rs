@@ -191,12 +191,17 @@ impl Solver {
     }
 
     /// Searches until it is over, or until `watch`, which is asked between slices of work, gives a reason to stop.
-    pub(crate) fn run(&mut self, mut watch: impl FnMut(&Self) -> Option<Stop>) -> Result<Solution> {
-        let stop = loop {
+    pub(crate) fn search_until(&mut self, mut watch: impl FnMut(&Self) -> Option<Stop>) -> Stop {
+        loop {
             if let Some(stop) = watch(self).or_else(|| self.advance(1).then_some(Stop::Work)) {
-                break stop;
+                return stop;
             }
-        };
+        }
+    }
+
+    /// The solution after [`Self::search_until`].
+    pub(crate) fn run(&mut self, watch: impl FnMut(&Self) -> Option<Stop>) -> Result<Solution> {
+        let stop = self.search_until(watch);
         self.solution(stop)
     }
 

@@ -4,7 +4,6 @@ pub(crate) mod doors;
 pub(crate) mod entries;
 pub(crate) mod journal;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -30,6 +29,7 @@ use crate::search::core::problem::{Goal, Problem};
 use crate::search::core::tables::Tables;
 use crate::tools::rooms::MaskComparer;
 use crate::tools::scenario::{Provenance, Scenario};
+use crate::tools::solve::cache::digest;
 use crate::tools::solve::request::Request;
 use crate::tools::solve::solution::{Solution, Verdict};
 use crate::tools::solve::{Solver, tables};
@@ -210,23 +210,17 @@ impl<'a> Surveyor<'a> {
 
     /// A digest of all that the answers depend on.
     pub fn question(&self) -> u64 {
-        let mut digest = DefaultHasher::new();
         let Scenario { level, ignore_events, .. } = self.scenario;
         let options = SurveyOptions { most_bytes: 0, ..self.options };
-        format!("{:?}", (env!("CARGO_PKG_VERSION"), options, &self.survey.targets, level.modes, ignore_events))
-            .hash(&mut digest);
-        for task in &self.tasks {
-            format!("{:?}", (&task.start, task.exit)).hash(&mut digest);
-        }
-        for room in self.tasks.chunk_by(|a, b| a.room == b.room).filter_map(|tasks| level.room(tasks[0].room)) {
-            format!("{:?}", (&room.tiles, &room.things, room.wraps_x, room.wraps_y)).hash(&mut digest);
-            for cell in room.enemies().flat_map(|enemy| enemy.cells()).chain(PLAYER_CELLS) {
-                self.tables
-                    .iter()
-                    .for_each(|tables| format!("{:?}", tables.loaded.collider.solid(cell)).hash(&mut digest));
-            }
-        }
-        digest.finish()
+        let crossings: Vec<_> = self.tasks.iter().map(|task| (&task.start, task.exit)).collect();
+        let rooms = self.tasks.chunk_by(|a, b| a.room == b.room).filter_map(|tasks| level.room(tasks[0].room));
+        let masks = |cell| self.tables.iter().map(move |tables| digest(tables.loaded.collider.solid(cell)));
+        let of_room = |room: &Room| {
+            let cells = room.enemies().flat_map(|enemy| enemy.cells()).chain(PLAYER_CELLS);
+            digest((&room.tiles, &room.things, room.wraps_x, room.wraps_y, cells.flat_map(masks).collect::<Vec<_>>()))
+        };
+        let settings = (env!("CARGO_PKG_VERSION"), options, &self.survey.targets, level.modes, ignore_events);
+        digest((settings, crossings, rooms.map(of_room).collect::<Vec<_>>()))
     }
 
     /// Solves the crossings that `journal` lacks, for as long as `goes_on` holds. `note` is told of each that is done,
@@ -296,10 +290,11 @@ impl<'a> Surveyor<'a> {
             // Once one target is undecided, the next can seldom prove a difference.
             let is_open = |result: &Solution| matches!(result.verdict, Verdict::Found | Verdict::Undecided);
             let work = if results.iter().any(is_open) { work / 4 } else { work };
-            while solver.statistics().work < work && !solver.advance(1) {
-                if !goes_on() {
-                    return Ok(None);
-                }
+            let is_spent = |solver: &Solver| (solver.statistics().work >= work).then_some(Stop::Work);
+            if solver.search_until(|solver| is_spent(solver).or((!goes_on()).then_some(Stop::Interrupt)))
+                == Stop::Interrupt
+            {
+                return Ok(None);
             }
             solver.give_up_on_the_story();
             let result = Solution { splits: Vec::new(), ..solver.solution(Stop::Work)? };

@@ -206,22 +206,34 @@ impl<'a> Measurer<'a> {
     /// The players of a pose, as far as the coming frame can tell apart what the pose forgets, but for their speed.
     fn variants(&self, known: &KnownWorld, player: Player) -> impl Iterator<Item = Player> + Clone + use<> {
         let loaded = self.worlds.context.loaded();
-        // One-way tiles read the sign of the speed that the player had.
+        // One-way tiles read the sign of the speed that the player had. One who died at the start has had none.
         let has_one_ways = loaded.stage(known.world.scene.stage).one_ways.is_some();
-        let minds_heading = has_one_ways && !loaded.physics.has(Switch::FootingIgnoresSpeed);
+        let minds_heading = !loaded.physics.has(Switch::FootingIgnoresSpeed);
+        let headings = [
+            (Some(false), true),
+            (Some(true), minds_heading && has_one_ways),
+            (None, minds_heading && player.pull == 0),
+        ];
         let minds_flip = known.world.minds_a_held_flip() && !known.keeps.held_flip;
+        let has_script = known.world.progress.script.is_running;
         let buffers = (0..=FLIP_BUFFER).filter(move |_| minds_flip);
         let holding = buffers.map(move |flip_buffer| Player { holds_flip: true, flip_buffer, ..player });
         [player]
             .into_iter()
             .chain(holding)
             .flat_map(move |player| {
-                let headings = [false, true].into_iter().take(1 + usize::from(minds_heading));
-                headings.map(move |right| Player { last_heading_right: Some(right), ..player })
+                let headings = headings.into_iter().filter(|(_, may_be)| *may_be);
+                headings.map(move |(last_heading_right, _)| Player { last_heading_right, ..player })
             })
-            .flat_map(|player| {
+            .flat_map(move |player| {
                 let pairs = Grace::all().flat_map(|stance| Grace::all().map(move |footing| (stance, footing)));
-                let forgotten = (player.reviving == REVIVAL_FRAMES).then(|| pairs.skip(1)).into_iter().flatten();
+                // A script can ask whether the dead have a ceiling.
+                let count = if player.reviving == REVIVAL_FRAMES {
+                    usize::MAX
+                } else {
+                    2 * usize::from(player.is_dead() && has_script)
+                };
+                let forgotten = pairs.skip(1).take(count);
                 let with = move |(stance, footing)| Player { footing, body: Body { stance, ..player.body }, ..player };
                 [player].into_iter().chain(forgotten.map(with))
             })
