@@ -24,13 +24,11 @@ impl LoadedLevel {
         let (mut left, stage, script) = (world.clone(), self.stage(world.scene.stage), &world.progress.script);
         let is_cooling = |it: &Entity| matches!(it.state, EntityState::HorizontalLine { cooldown: 1.. });
         let may_name_a_thing = (script.is_running || script.is_queued) && !self.physics.has(Switch::NamesFindOnlyCrew);
-        let lasts = may_name_a_thing || !world.crew.is_empty() || world.entities.iter().any(is_cooling);
-        if world.scene.respawn.room != world.scene.room
-            && !lasts
-            && stage.own_things == self.room(world.scene.stage).things.len()
-        {
-            (left.entities, left.blocks, left.scene.has_prize_tile) =
-                (stage.entities.clone(), stage.blocks.clone(), false);
+        let has_grown = stage.own_things < self.room(world.scene.stage).things.len();
+        let lasts = may_name_a_thing || has_grown || !world.crew.is_empty() || world.entities.iter().any(is_cooling);
+        if world.scene.respawn.room != world.scene.room && !lasts {
+            (left.entities, left.blocks) = (stage.entities.clone(), stage.blocks.clone());
+            left.scene.has_prize_tile = false;
         }
         left
     }

@@ -164,7 +164,7 @@ impl LoadedLevel {
 
     /// The main game's flags decide how its rooms are built, and a custom level's do not.
     pub(super) fn is_dialogue(&self, script: ScriptId) -> bool {
-        let effects = self.effects_of(script);
+        let effects = self.effects_anywhere(script);
         Effects::OF_DIALOGUE.contains(effects) && !(self.level.has_story && effects.contains(Effects::SETS_FLAGS))
     }
 

@@ -24,6 +24,9 @@ use crate::base::limits;
 use crate::base::parallel::lock;
 use crate::pixel::collide::Collider;
 
+/// What the scripts can do in all, and the two lists of the [`Summary`] for each one.
+type ScriptEffects = (Effects, Vec<Effects>, Vec<Effects>);
+
 /// The stage of a room that the level does not hold.
 pub(crate) const NO_STAGE: StageId = StageId::MAX;
 /// The things that all extended stages together may hold. Each stage repeats those of the one that it grew from.
@@ -67,9 +70,8 @@ pub(crate) struct LoadedLevel {
     extended: boxcar::Vec<(Room, Stage)>,
     extensions: Mutex<Extensions>,
     nowhere: OnceLock<(Room, Box<Stage>)>,
-    program: OnceLock<Program>,
-    /// What the scripts can do in all, and each one.
-    effects: OnceLock<(Effects, Vec<Effects>)>,
+    program: Arc<OnceLock<Program>>,
+    effects: Arc<OnceLock<ScriptEffects>>,
     /// By [`Premise`], whether any frame has depended on it.
     premises: [AtomicBool; 2],
 }
@@ -91,8 +93,8 @@ impl LoadedLevel {
             extended: boxcar::Vec::new(),
             extensions: Mutex::default(),
             nowhere: OnceLock::new(),
-            program: OnceLock::new(),
-            effects: OnceLock::new(),
+            program: Arc::default(),
+            effects: Arc::default(),
             premises: Default::default(),
         }
     }
@@ -108,6 +110,13 @@ impl LoadedLevel {
             other_collider,
             ..Self::new(self.level.clone(), physics, self.collider.clone())
         }
+    }
+
+    /// A copy on which nothing has been played, and so no premise noted. It shares what is known of the scripts.
+    pub fn unplayed(&self) -> Self {
+        let Self { ignores_events, stops_at_runaways, .. } = *self;
+        let (program, effects) = (self.program.clone(), self.effects.clone());
+        Self { ignores_events, stops_at_runaways, program, effects, ..self.with_physics(self.physics) }
     }
 
     /// Whether another load of the same level has the same physics, pixel rule and sheet.
@@ -150,16 +159,21 @@ impl LoadedLevel {
         self.premises.iter().zip(words).filter(|(is_used, _)| is_used.load(Relaxed)).filter_map(|(_, it)| it).collect()
     }
 
-    fn effects(&self) -> &(Effects, Vec<Effects>) {
+    fn effects(&self) -> &ScriptEffects {
         self.effects.get_or_init(|| {
             let summary = Summary::new(&self.level, self.program());
-            (summary.effects, summary.effects_of)
+            (summary.effects, summary.effects_of, summary.effects_anywhere)
         })
     }
 
     /// All that starting a script can lead to.
     pub fn effects_of(&self, script: ScriptId) -> Effects {
         self.effects().1[script.0 as usize]
+    }
+
+    /// The same, and all that its box can lead to if the player changes room before it fires.
+    pub(super) fn effects_anywhere(&self, script: ScriptId) -> Effects {
+        self.effects().2[script.0 as usize]
     }
 
     /// Whether the script boxes of earlier rooms can matter. Forgetting them lets many more states meet. A script

@@ -257,9 +257,10 @@ fn the_distance_counts_a_death_and_the_way_back_from_its_checkpoint() {
         start.world.scene.respawn.at.x = respawn_x;
         to_the_end(Prover::new(&context(&tables, &start, fetching_the_trinket())).bound_by_distance())
     };
-    // It is 42 frames to the trinket, a death takes 30, and a walk back 41.
-    assert_eq!([bound("", 20), bound("", 63), bound("", 200)], [42 + 30, 42 + 30 + 7, 42 + 41]);
-    assert_eq!(bound("checkpoint at 67,184 floor", 200), 42 + 30 + 7 - 1);
+    // It is 42 frames to the trinket, a death takes 30, and a walk back 40.
+    assert_eq!([bound("", 20), bound("", 63), bound("", 200)], [42 + 30, 42 + 30 + 7, 42 + 40]);
+    // The five frames in which a checkpoint can be touched count as one.
+    assert_eq!(bound("checkpoint at 67,184 floor", 200), 42 + 30 + 7 - 5);
 }
 
 #[test]
@@ -325,6 +326,19 @@ fn the_planner_alone_dies_as_a_cutscene_takes_the_player_away() {
         search.finish(200_000).route.is_some()
     };
     assert!(finds_a_route(Vec::new()) && !finds_a_route(vec![Trick::CutsceneSuicide]));
+}
+
+#[test]
+fn a_script_box_fires_the_one_with_its_number_in_the_room_of_a_respawn() {
+    let scripts = "internal-script a\ndelay(1)\nend\ninternal-script b\ngotoroom(0,0)\ngotoposition(280,177,0)\nend";
+    let other = "room 5,5\nwrap both\nbarrier at 200,40 100x100\nscript-box \"b\" at 246,86 8x8";
+    let (tables, mut start) =
+        corridor(&format!("script-box \"a\" at 44,160 8x40\nbarrier at 200,160 8x40\n{scripts}\n{other}"));
+    start.world.scene.respawn.room = RoomPos::new(5, 5);
+    let context = context(&tables, &start, Problem { allows_deaths: true, ..beyond(270) });
+    to_the_end(Prover::new(&context).bound_by_distance());
+    assert!(!context.is_proved());
+    assert!(context.offer("3R 1K 40".parse::<crate::Inputs>().unwrap().frames()));
 }
 
 #[test]

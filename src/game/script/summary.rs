@@ -72,6 +72,8 @@ pub(crate) struct Summary<'a> {
     pub is_complete: bool,
     /// By script, all that starting it can lead to.
     pub effects_of: Vec<Effects>,
+    /// The same, with the boxes of other rooms that a touch of its own box can fire.
+    pub effects_anywhere: Vec<Effects>,
     blocks: Vec<Block>,
     /// The block that each script box and terminal starts, and its room.
     starts: BTreeSet<(usize, RoomPos)>,
@@ -313,8 +315,9 @@ impl<'a> Summary<'a> {
     pub fn new(level: &Level, program: &'a Program) -> Self {
         let all_scripts = || (0..=level.scripts.len() as u32).map(ScriptId);
         let lines: usize = all_scripts().map(|script| 1 + program.routine(script).lines.len()).sum();
-        let (visits, scripts, effects, effects_of, blocks, starts) = Default::default();
-        let summary = Self { visits, scripts, effects, is_complete: true, effects_of, blocks, starts };
+        let (visits, scripts, effects, effects_of, effects_anywhere, blocks, starts) = Default::default();
+        let summary =
+            Self { visits, scripts, effects, is_complete: true, effects_of, effects_anywhere, blocks, starts };
         let (leftovers, known) = Default::default();
         let mut builder =
             Builder { level, program, leftovers, known, runs_left: 4 * lines + SPARE_RUNS, done: 0, summary };
@@ -339,7 +342,7 @@ impl<'a> Summary<'a> {
         summary.pass_effects_back();
         let of_block = |first: Option<usize>| first.map_or(Effects::all(), |block| summary.blocks[block].effects);
         summary.effects_of = firsts.into_iter().map(of_block).collect();
-        summary.add_later_boxes(level, program);
+        summary.add_other_boxes(level, program);
         summary
     }
 
@@ -407,11 +410,9 @@ impl<'a> Summary<'a> {
     }
 
     /// While a text box is open with no script behind it, a press just after touching a script box runs the box with
-    /// the next number instead. If the room has none, that is the box of an earlier room.
-    fn add_later_boxes(&mut self, level: &Level, program: &Program) {
-        if !self.effects.contains(Effects::OPENS_TEXT) {
-            return;
-        }
+    /// the next number instead. If the room has none, that is the box of an earlier room. And after an exit, a warp or a
+    /// respawn on the frame of the touch, the number is looked up in the new room.
+    fn add_other_boxes(&mut self, level: &Level, program: &Program) {
         let script_of = |thing: &Thing| match thing {
             Thing::Trigger { effect: Effect::Script(name), .. } => Some(program.own(name).0 as usize),
             _ => None,
@@ -419,11 +420,14 @@ impl<'a> Summary<'a> {
         let rooms: Vec<Vec<usize>> =
             level.room_data().iter().map(|room| room.things.iter().filter_map(script_of).collect()).collect();
         let (own, most) = (self.effects_of.clone(), rooms.iter().map(Vec::len).max().unwrap_or(0));
-        let mut by_number = vec![Effects::empty(); most + 1];
-        for (number, &script) in rooms.iter().flat_map(|boxes| boxes.iter().enumerate()) {
-            by_number[number] |= own[script];
-        }
-        for boxes in &rooms {
+        let numbered = || rooms.iter().flat_map(|boxes| boxes.iter().copied().enumerate());
+        let by_number_of = |effects: &[Effects]| {
+            let mut by_number = vec![Effects::empty(); most + 1];
+            numbered().for_each(|(number, script)| by_number[number] |= effects[script]);
+            by_number
+        };
+        let by_number = by_number_of(&own);
+        for boxes in rooms.iter().filter(|_| self.effects.contains(Effects::OPENS_TEXT)) {
             let mut later = Effects::empty();
             for number in (0..=most).rev() {
                 boxes.get(number).into_iter().for_each(|&script| self.effects_of[script] |= later);
@@ -431,6 +435,9 @@ impl<'a> Summary<'a> {
                 later = here | when(program.physics.has(Switch::EveryPressAdvances), later);
             }
         }
+        let by_number = by_number_of(&self.effects_of);
+        self.effects_anywhere.clone_from(&self.effects_of);
+        numbered().for_each(|(number, script)| self.effects_anywhere[script] |= by_number[number]);
     }
 
     /// Each visit that `is_wanted`, once for every room that its script can start in or go to.

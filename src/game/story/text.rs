@@ -35,7 +35,7 @@ impl LoadedLevel {
             |cue| self.flags_of(cutscenes::beat(cue).map(|it| it.1).filter(|it| matches!(it, [.., Act::End]))?);
         match trigger {
             Effect::Cutscene { cue, .. } => Some([of_cue(*cue)?, of_cue(cue.checked_add(1)?)?].concat()),
-            // A script's effects hold those of the later boxes.
+            // A script's effects hold those of the other boxes that a touch can fire.
             Effect::Script(name) | Effect::Terminal(name) => self.is_dialogue(self.program().own(name)).then(Vec::new),
             Effect::Inert | Effect::Mood { .. } | Effect::Event(_) => Some(Vec::new()),
         }

@@ -59,7 +59,7 @@ impl Tables {
     /// stages, so the two number theirs alike.
     pub(crate) fn without_the_story(&self) -> Arc<Self> {
         let make = || {
-            let mut loaded = self.loaded.with_physics(self.loaded.physics);
+            let mut loaded = self.loaded.unplayed();
             (loaded.plays_story, loaded.stops_at_towers) = (false, true);
             let (terrains, hit_tables) = (self.terrains.clone(), self.hit_tables.clone());
             Arc::new(Self { loaded: Arc::new(loaded), terrains, hit_tables, without_the_story: OnceLock::new() })

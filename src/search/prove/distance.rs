@@ -81,8 +81,10 @@ impl Distance {
     pub fn new(context: &Arc<Context>, kind: DistanceKind, radius: u32) -> Self {
         let (problem, may_fall) = (&context.problem, kind == DistanceKind::Falling);
         let surroundings = Surroundings::new(context, radius, may_fall && radius > FURTHEST_FLIGHT);
-        let (rooms, legs) =
-            (Arc::new(RoomSet::new(context, surroundings, kind)), context.start.leg..=problem.last_leg());
+        let (rooms, legs) = (
+            Arc::new(RoomSet::new(context, surroundings, kind != DistanceKind::ToTheStory)),
+            context.start.leg..=problem.last_leg(),
+        );
         let walks = (context.start.leg..problem.last_leg()).filter(|_| problem.allows_deaths);
         let floods = rooms.layouts.len() * (legs.len() + walks.clone().count());
         let phases = match may_fall && floods <= context.budget.spare_bytes() / 2 / BYTES_WITH_GRAVITY {

@@ -226,11 +226,11 @@ impl<'a> Prover<'a> {
 
     /// Raises the bound to the earliest relaxed arrival.
     pub async fn find_soonest(&mut self) -> Result<(), Stop> {
-        let (context, mut step, mut spent, mut unfinished) = (self.context, FIRST_STEP, 0, u32::MAX);
+        let (context, mut step, mut spent, mut unfinished) = (self.context, FIRST_STEP, 0, None);
         while !context.is_proved() {
-            let near = context.lower_bound() + step;
-            let deadline =
-                if context.upper_bound() <= near + step / 2 { context.upper_bound() } else { near }.min(unfinished);
+            let (lower, upper) = (context.lower_bound(), context.upper_bound());
+            let deadline = if upper <= lower + step + step / 2 { upper } else { lower + step };
+            let deadline = unfinished.filter(|&earlier| earlier >= lower).map_or(deadline, |it| deadline.min(it));
             self.look_ahead(deadline).await?;
             let (old, before) = (self.forward.take(), context.budget.work());
             let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
@@ -240,15 +240,19 @@ impl<'a> Prover<'a> {
             let mut forward = ForwardPass::resume(old, &pass).await?;
             let arrival = forward.earliest(&pass, before + spent.max(NEGLIGIBLE_WORK)).await?;
             let last = context.budget.work() - before;
-            (self.forward, spent, unfinished) =
-                (Some(forward), spent + last, if arrival.is_none() { deadline } else { u32::MAX });
+            (self.forward, spent, unfinished) = (Some(forward), spent + last, arrival.is_none().then_some(deadline));
             match arrival {
                 None => step = (step / 2).max(FIRST_STEP),
                 Some(Arrival::Never) => context.raise_lower_bound(u32::MAX),
-                Some(Arrival::TooLate) => context.raise_lower_bound(deadline + 1),
-                Some(Arrival::On(frame, ()) | Arrival::Unknown(frame)) => return Ok(context.raise_lower_bound(frame)),
+                Some(Arrival::TooLate) => {
+                    context.raise_lower_bound(deadline + 1);
+                    step *= if last < (spent / 4).max(NEGLIGIBLE_WORK / 16) { 2 } else { 1 };
+                }
+                Some(Arrival::On(frame, ()) | Arrival::Unknown(frame)) => {
+                    context.raise_lower_bound(frame);
+                    break;
+                }
             }
-            step *= if arrival.is_some() && last < (spent / 4).max(NEGLIGIBLE_WORK / 16) { 2 } else { 1 };
             if self.add_gravity_within(spent).await? {
                 step = FIRST_STEP;
             }

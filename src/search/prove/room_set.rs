@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::distance::DistanceKind;
 use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::game::LoadedLevel;
 use crate::game::influence::{Influence, Pending};
 use crate::game::level::room::{Fact, Room};
-use crate::game::level::thing::Thing;
+use crate::game::level::thing::{Effect, Thing};
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
 use crate::game::story::director::COMMS_RELAY;
@@ -36,33 +36,33 @@ pub(super) struct RoomSet {
     holds_on: Cache<StageId, bool>,
 }
 
+/// What the triggers among some things do, less those that do nothing.
+fn triggers<'a>(loaded: &LoadedLevel, things: &[&'a Thing]) -> Vec<(Influence, &'a Effect)> {
+    let effect = |thing: &'a Thing| if let Thing::Trigger { effect, .. } = thing { Some(effect) } else { None };
+    let all = things.iter().filter_map(|thing| Some((loaded.influence(thing), effect(thing)?)));
+    all.filter(|(influence, _)| *influence != Influence::Nothing).collect()
+}
+
 /// Whether to follow the player past text. Some harmless triggers then count as the goal, so a route must need a trinket
 /// or meet none of those.
-fn follows_text<'a>(context: &Context, things: impl Iterator<Item = &'a Thing> + Clone) -> bool {
+fn follows_text(context: &Context, things: &[&Thing]) -> bool {
     let (loaded, problem) = (context.loaded(), &context.problem);
     let needs_one = problem.trinkets > 0 || problem.via.iter().any(|place| place.touching == Some(Item::Trinket));
-    let has_text = |it: &Thing| matches!(it, Thing::Trinket { .. }) && loaded.influence(it) == Influence::Anything;
-    if !things.clone().any(has_text) {
-        return false;
-    }
-    let mut triggers =
-        things.filter_map(|it| if let Thing::Trigger { effect, .. } = it { Some((it, effect)) } else { None });
-    if loaded.physics.has(Switch::EveryPressAdvances) {
-        let is_followed =
-            |(thing, effect)| loaded.influence(thing) != Influence::Nothing && loaded.only_talks(effect).is_some();
-        return !problem.allows_deaths
-            && !triggers.any(|it| is_followed(it) || loaded.influence(it.0) == Influence::Note);
-    }
-    needs_one
-        || triggers
-            .all(|(thing, effect)| loaded.influence(thing) != Influence::Note || loaded.only_talks(effect).is_some())
+    let has_text = |it: &&Thing| matches!(it, Thing::Trinket { .. }) && loaded.influence(it) == Influence::Anything;
+    let counts_every_press = loaded.physics.has(Switch::EveryPressAdvances);
+    let is_no_obstacle = |(influence, effect): (Influence, &Effect)| match loaded.only_talks(effect) {
+        Some(_) => !counts_every_press,
+        None => needs_one || influence == Influence::Anything,
+    };
+    things.iter().any(has_text)
+        && !(counts_every_press && problem.allows_deaths)
+        && triggers(loaded, things).into_iter().all(is_no_obstacle)
 }
 
 /// The rooms that text may change: by a trinket, by a flag, or by a cue on entering.
-fn changed_by_text<'a>(context: &Context, things: impl Iterator<Item = &'a Thing>) -> Vec<RoomPos> {
+fn changed_by_text(context: &Context, things: &[&Thing]) -> Vec<RoomPos> {
     let (loaded, progress) = (context.loaded(), &context.start.state.world.progress);
-    let flags =
-        things.filter_map(|it| if let Thing::Trigger { effect, .. } = it { loaded.only_talks(effect) } else { None });
+    let flags = triggers(loaded, things).into_iter().filter_map(|(_, effect)| loaded.only_talks(effect));
     let facts: Vec<Fact> = flags.flatten().map(Fact::Flag).chain([Fact::MostTrinkets]).collect();
     let may_hold = |(fact, answer): &(Fact, i32)| {
         facts.contains(fact) || progress.fact(*fact, &loaded.level, loaded.physics) == *answer
@@ -77,14 +77,14 @@ fn changed_by_text<'a>(context: &Context, things: impl Iterator<Item = &'a Thing
 }
 
 impl RoomSet {
-    pub fn new(context: &Arc<Context>, surroundings: Surroundings, kind: DistanceKind) -> Self {
+    pub fn new(context: &Arc<Context>, surroundings: Surroundings, is_to_the_goal: bool) -> Self {
         let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start.state);
         let (progress, all) = (&start.world.progress, surroundings.rooms());
         let built = |room: RoomPos| loaded.room(loaded.stage_for(room, progress));
         let mut layouts: BTreeMap<_, _> = surroundings.into_layouts().collect();
-        let things = layouts.keys().flat_map(|&room| &built(room).things);
-        let follows_text = kind != DistanceKind::ToTheStory && follows_text(context, things.clone());
-        let changed = if follows_text { changed_by_text(context, things) } else { Vec::new() };
+        let things: Vec<_> = layouts.keys().flat_map(|&room| &built(room).things).collect();
+        let follows_text = is_to_the_goal && follows_text(context, &things);
+        let changed = if follows_text { changed_by_text(context, &things) } else { Vec::new() };
         layouts.retain(|&room, _| {
             let entered = loaded.progress_on_entering(room, progress);
             !changed.contains(&room)
@@ -116,7 +116,7 @@ impl RoomSet {
             let tower = built(room).tower.filter(|_| loaded.dead_end_at(room).is_none())?;
             Some((room, TowerBound::new(loaded, problem, loaded.stage_for(room, progress), tower)))
         };
-        let may_climb = !context.may_revive() && !start.player.is_dead() && kind != DistanceKind::ToTheStory;
+        let may_climb = !context.may_revive() && !start.player.is_dead() && is_to_the_goal;
         let towers = all.iter().filter(|_| may_climb).filter_map(tower_bound).collect();
         let (holds_for, holds_on) = Default::default();
         Self { context: context.clone(), layouts, towers, token_sources, follows_text, holds_for, holds_on }

@@ -258,7 +258,22 @@ impl<'a> LevelFlood<'a> {
             }
             arrivals.into_iter().try_for_each(|arrival| self.arrive(arrival))?;
         }
-        Some(())
+        self.fire_boxes_by_number()
+    }
+
+    /// A box fires by its number, in whichever room the player is in a frame after the touch.
+    fn fire_boxes_by_number(&mut self) -> Option<()> {
+        let (loaded, before) = (&self.map.tables.loaded, self.effects);
+        let boxes = |room: &RoomPos| &loaded.stage(self.rooms[room].layout.stage).script_boxes;
+        let number = |(room, thing): &(RoomPos, usize)| boxes(room).iter().position(|&it| usize::from(it) == *thing);
+        let numbers: BTreeSet<usize> = self.touched.iter().filter_map(number).collect();
+        for (room, flood) in &self.rooms {
+            let things = numbers.iter().filter_map(|&number| boxes(room).get(number));
+            let scripts =
+                things.filter_map(|&thing| loaded.room(flood.layout.stage).things[usize::from(thing)].script_name());
+            self.effects = scripts.fold(self.effects, |all, name| all | loaded.effects_of(loaded.program().own(name)));
+        }
+        (self.effects == before).then_some(())
     }
 
     fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) -> Option<()> {
@@ -379,6 +394,23 @@ mod tests {
         ] {
             assert_eq!(reach_with(script, &[(Rect::new(30, 0, 1, 30), '#')], "wrap both"), reaches, "{script}");
         }
+    }
+
+    #[test]
+    fn a_box_at_a_door_fires_the_next_rooms_box_with_its_number() {
+        let hall = |open| room_text(&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(30, 3, 8, 6), '.'), (open, '.')], "");
+        let next = hall(Rect::new(0, 20, 9, 5)).replace("v6hit room 1", "room 1,0");
+        let reaches = |things: &str| {
+            let text = format!(
+                "{}{things}\n{next}trinket at 280,48\nevent \"box 1\" at 200,8 8x8\n",
+                hall(Rect::new(1, 20, 39, 5))
+            );
+            let start = Start { room: Some("0,0".into()), at: Some(Point::new(10, 177)), ..Start::default() };
+            let (tables, start) =
+                play_with(&Arena { text, start, engine: "2.4" }, &["delay(1)", "gotoposition(260,40,0)"]);
+            LevelMap::new(tables).reach(&start, |_, _| true).unwrap().touched.contains(&(RoomPos::new(1, 0), 0))
+        };
+        assert!(reaches("event \"box 0\" at 324,160 16x40") && !reaches(""));
     }
 
     #[test]

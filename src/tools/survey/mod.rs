@@ -281,7 +281,7 @@ impl<'a> Surveyor<'a> {
             // A level remembers each premise that its story has depended on, and that is this crossing's alone.
             let mut things = shared.loaded.level.room(task.room).into_iter().flat_map(|room| &room.things);
             let has_story = things.any(|thing| thing.story_name().is_some() || matches!(thing, Thing::Trigger { .. }));
-            let tables = if has_story { tables(self.scenario, target)? } else { shared.clone() };
+            let tables = if has_story { Tables::new(Arc::new(shared.loaded.unplayed())) } else { shared.clone() };
             let Some(mut solver) =
                 goes_on().then(|| Solver::with_tables(&scenario, target, request, tables)).transpose()?
             else {

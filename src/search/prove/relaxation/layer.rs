@@ -54,16 +54,14 @@ impl Pose {
     #[inline]
     pub fn of(player: &Player, keeps: Keeps) -> Self {
         let Player { body, footing, holds_flip, flip_buffer, is_sad, dying, reviving, .. } = *player;
-        let always = Self::new()
-            .with_holds_flip(keeps.held_flip && holds_flip)
-            .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
-            .with_is_sad(keeps.look && is_sad);
+        let always = Self::new().with_holds_flip(keeps.held_flip && holds_flip).with_is_sad(keeps.look && is_sad);
         if player.is_dead() {
             return always.with_is_dead(true).with_countdown(dying);
         }
         // A respawn keeps the footing of the place of death, which is forgotten.
         let grace = |grace: Grace| if reviving == REVIVAL_FRAMES { 0 } else { grace.floor << 2 | grace.ceiling };
         always
+            .with_flip_buffer(if keeps.held_flip && holds_flip { flip_buffer } else { 0 })
             .with_y(body.at.y as i16)
             .with_aim_y(if keeps.aim { body.aim_y } else { body.at.y } as i16)
             .with_vy_quarters((body.vy * 4.0) as i16 as i8)

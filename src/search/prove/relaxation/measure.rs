@@ -214,7 +214,8 @@ impl<'a> Measurer<'a> {
             (Some(true), minds_heading && has_one_ways),
             (None, minds_heading && player.pull == 0),
         ];
-        let minds_flip = known.world.minds_a_held_flip() && !known.keeps.held_flip;
+        let minds_flip =
+            known.world.minds_a_held_flip() && (!known.keeps.held_flip || (player.is_dead() && player.holds_flip));
         let has_script = known.world.progress.script.is_running;
         let buffers = (0..=FLIP_BUFFER).filter(move |_| minds_flip);
         let holding = buffers.map(move |flip_buffer| Player { holds_flip: true, flip_buffer, ..player });

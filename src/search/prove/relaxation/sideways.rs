@@ -129,28 +129,20 @@ impl Sideways {
         })
     }
 
-    /// Each state after a frame's steering, with each band that it may then move at.
-    fn moves(self, steering: Steering) -> Vec<(Self, Band)> {
+    /// Each state after a frame's steering, but for those that a thaw shares with free and locked steering. The first
+    /// class stands for all who are at rest while dead or frozen.
+    fn after(self, steering: Steering) -> Vec<Self> {
         let at_rest = || MEMBERS.0.iter().copied().filter(|state| state.tenths == 0);
-        let with_bands = |state: Self| state.bands().map(move |band| (state, band));
         match steering {
-            Steering::Free | Steering::Released | Steering::Locked => {
-                self.steered(steering).flat_map(with_bands).collect()
-            }
-            Steering::Frozen => vec![(if self.tenths == 0 { Self::default() } else { self }, Band::Exactly(0))],
-            // The first class stands for all who are at rest, whether dead or frozen.
-            Steering::Thawing if self == Self::default() => {
+            Steering::Free | Steering::Released | Steering::Locked => self.steered(steering).collect(),
+            Steering::Frozen => vec![if self.tenths == 0 { Self::default() } else { self }],
+            Steering::Thawing | Steering::Dead if self != Self::default() => Vec::new(),
+            Steering::Dead => at_rest().collect(),
+            Steering::Thawing => {
                 let pressed = at_rest().flat_map(|state| state.steered(Steering::Free));
                 // A push lasts until the next move, even if its key is let go.
-                pressed
-                    .flat_map(|state| [state, Self { held: [0; 2], ..state }])
-                    .chain(at_rest())
-                    .flat_map(with_bands)
-                    .collect()
+                pressed.flat_map(|state| [state, Self { held: [0; 2], ..state }]).chain(at_rest()).collect()
             }
-            Steering::Thawing => [Steering::Free, Steering::Locked].into_iter().flat_map(|it| self.moves(it)).collect(),
-            Steering::Dead if self != Self::default() => Vec::new(),
-            Steering::Dead => at_rest().flat_map(with_bands).collect(),
         }
     }
 
@@ -293,8 +285,12 @@ impl Automaton {
             let class = &mut classes[usize::from(numbers[&state.grouped(detail)])];
             (class.facing, class.coarser) = (Some(state.facing), coarser.numbers[&state.grouped(coarser.detail)]);
             for (steering, moves) in Steering::ALL.into_iter().zip(&mut class.moves) {
-                for (steered, band) in state.moves(steering) {
-                    add(moves, number_of(&mut move_numbers, Move { band, class: numbers[&steered.grouped(detail)] }));
+                let mut states = state.after(steering);
+                states.dedup();
+                for steered in states {
+                    let (class, stays) = (numbers[&steered.grouped(detail)], steering == Steering::Frozen);
+                    let bands = if stays { Sideways::default() } else { steered }.bands();
+                    bands.for_each(|band| add(moves, number_of(&mut move_numbers, Move { band, class })));
                 }
             }
             for (loss, after) in (0..).zip(&mut class.after) {
@@ -303,6 +299,9 @@ impl Automaton {
                     .into_iter()
                     .for_each(|&slowed| add(after, slowed));
             }
+        }
+        for Class { moves: [free, _, locked, _, thawing, _], .. } in &mut classes {
+            free.iter().chain(&*locked).for_each(|&next| add(thawing, next));
         }
         let mut moves: Vec<(Move, u16)> = move_numbers.into_iter().collect();
         moves.sort_unstable_by_key(|(_, number)| *number);
