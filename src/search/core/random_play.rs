@@ -59,7 +59,7 @@ impl RandomPlayer {
         let (steering, flips) = match self.now {
             Move::Hold(keys) => (keys, may_flip && rng.u8(..) < self.flips),
             Move::Aim => match advice() {
-                Some(keys) => (keys.without(Keys::FLIP), may_flip && keys.has(Keys::FLIP) && rng.bool()),
+                Some(keys) => (keys.without(Keys::FLIP), may_flip && rng.u8(..) < 128 && keys.has(Keys::FLIP)),
                 // With no advice, it keeps on the way that it is going.
                 None => (if player.vx < 0.0 { Keys::LEFT } else { Keys::RIGHT }, false),
             },
