@@ -7,7 +7,7 @@ use proptest::prelude::*;
 
 use super::arrivals::Route;
 use super::steps::check_the_relaxation;
-use super::worlds::{any_world_with, play};
+use super::worlds::{any_world_with, play, play_in_the_story};
 use super::{check_the_distance, tally};
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
@@ -47,9 +47,9 @@ proptest! {
     #![proptest_config(mostly_checked(6))]
 
     #[test]
-    fn the_bounds_cover_deaths_and_the_text_of_trinkets(world in any_world_with(&[13, 14, 23, 23, 23, 25])) {
+    fn the_bounds_cover_deaths_and_the_text_of_trinkets(world in any_world_with(&[13, 14, 23, 23, 23, 25]), is_the_story: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
-        let (tables, start) = play(&world);
+        let (tables, start) = if is_the_story { play_in_the_story(&world) } else { play(&world) };
         let mut routes: Vec<Route> = (0..12).filter_map(|seed| random_route(&tables.loaded, &start, seed)).collect();
         let nowhere = Problem { allows_deaths: true, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) };
         let context = context(&tables, &start, nowhere);

@@ -7,9 +7,11 @@ use proptest::sample::select;
 
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
 use crate::game::State;
+use crate::game::level::Level;
 use crate::game::level::script::{Language, Script};
 use crate::game::level::start::Start;
 use crate::game::level::thing::{Effect, Thing};
+use crate::game::story::cutscenes;
 use crate::game::testing::{Arena, SHEET, any_engine, level, load_on};
 use crate::search::core::tables::Tables;
 
@@ -160,6 +162,21 @@ pub(crate) fn play(world: &Arena) -> (Arc<Tables>, State) {
     play_with(world, &SCRIPTS)
 }
 
+/// The world as a part of the main game, where entering a room cancels a cutscene. Its script boxes are that game's
+/// triggers: two that start dialogue, a hint, and one whose next number starts the Super Gravitron.
+pub(super) fn play_in_the_story(world: &Arena) -> (Arc<Tables>, State) {
+    let (mut level, mut cues) = (level(&world.text), [47, 12, 48, 8].into_iter().cycle());
+    for thing in level.rooms.iter_mut().flat_map(|room| &mut room.things) {
+        if let Thing::Trigger { effect: effect @ Effect::Event(_), .. } = thing
+            && let Some(cue) = cues.next()
+        {
+            *effect = Effect::Cutscene { cue, name: cutscenes::name(cue) };
+        }
+    }
+    level.has_story = true;
+    begin(world, level, ["trenchwarfare", "trinketcollector"].map(|name| (name.into(), SCRIPTS[10])))
+}
+
 /// A script's lines are parted by spaces, and the events `box N` and `terminal N` run it.
 pub(crate) fn play_with(world: &Arena, scripts: &[&str]) -> (Arc<Tables>, State) {
     let mut level = level(&world.text);
@@ -174,12 +191,20 @@ pub(crate) fn play_with(world: &Arena, scripts: &[&str]) -> (Arc<Tables>, State)
             }
         }
     }
-    let script = |(number, text): (usize, &&str)| Script {
-        name: number.to_string(),
+    begin(world, level, scripts.iter().enumerate().map(|(number, &text)| (number.to_string(), text)))
+}
+
+fn begin<'a>(
+    world: &Arena,
+    mut level: Level,
+    scripts: impl IntoIterator<Item = (String, &'a str)>,
+) -> (Arc<Tables>, State) {
+    let script = |(name, text): (String, &str)| Script {
+        name,
         language: Language::Internal,
         lines: text.split(' ').map(String::from).collect(),
     };
-    level.set_scripts(scripts.iter().enumerate().map(script).collect());
+    level.set_scripts(scripts.into_iter().map(script).collect());
     let loaded = load_on(&SHEET, level, world.engine);
     let start = loaded.begin(&world.start).unwrap();
     (Tables::new(Arc::new(loaded)), start)

@@ -238,7 +238,9 @@ fn reachable() -> (Vec<Sideways>, FxHashSet<Sideways>) {
         next += 1;
         let steered = [Steering::Free, Steering::Locked].into_iter().flat_map(|steering| state.steered(steering));
         let slowed = (0..=Loss::ALL.0).map(|loss| state.slowed(Loss(loss)));
-        found.extend(steered.chain(slowed).filter(|&state| known.insert(state)));
+        // A respawn keeps the tap counters, and turns the player either way.
+        let respawned = [Facing::Left, Facing::Right].map(|facing| Sideways { facing, ..state.slowed(Loss::ALL) });
+        found.extend(steered.chain(slowed).chain(respawned).filter(|&state| known.insert(state)));
     }
     (found, known)
 }
