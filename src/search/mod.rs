@@ -38,7 +38,8 @@ use self::core::tables::Tables;
 use self::optimise::simplify::simplified;
 use self::prove::entries::EarliestEntries;
 use self::prove::prover::Prover;
-use self::rooms::surroundings::Surroundings;
+use self::prove::tour::{bound_by_a_tour, needed_things};
+use self::rooms::level_flood::LevelFlood;
 use crate::base::parallel::{self, lock};
 use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
@@ -192,6 +193,8 @@ pub(crate) struct Search {
     max_frames: u32,
     /// One for the whole problem, and one for the best route with no death. They take turns.
     provers: [Part; 2],
+    /// It bounds a route that must collect things, and takes turns with the provers.
+    tour: Part,
     /// It works beside the provers, and has a context of its own so that neither sees the other in mid-turn.
     optimiser: Part,
     work_past_the_proof: u64,
@@ -247,6 +250,10 @@ impl Search {
         let first_routes = if context.is_a_whole_trial() { IN_A_TRIAL[1] * FIRST_ROUTES } else { 0 };
         let provers = [Part::new(&context, first_routes, Some(Box::pin(prove))), Part::new(&context, 0, alive)];
         let optimiser = Part::new(&beside, if is_long { 0 } else { HEAD_START }, Some(Box::pin(plan)));
+        let (things, touring) = (needed_things(&context), context.clone());
+        let tour =
+            (!things.is_empty()).then(|| Box::pin(async move { bound_by_a_tour(&touring, things).await }) as Task);
+        let tour = Part::new(&context, provers[0].scaled_work + HEAD_START, tour);
         let story_work = STORY_WORK[usize::from(tables.loaded.level.has_story)];
         Self {
             context,
@@ -256,6 +263,7 @@ impl Search {
             opening: (opening, status),
             max_frames,
             provers,
+            tour,
             optimiser,
             work_past_the_proof: 0,
             whole_way,
@@ -263,7 +271,7 @@ impl Search {
     }
 
     fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.provers.iter().chain([&self.optimiser])
+        self.provers.iter().chain([&self.tour, &self.optimiser])
     }
 
     fn is_proved(&self) -> bool {
@@ -354,7 +362,10 @@ impl Search {
         let mark = least.unwrap_or(0) + (before / 32).clamp(TURNS.0, TURNS.1);
         parallel::join_if(
             context.is_parallel,
-            || self.provers.iter_mut().for_each(|prover| prover.work_until(mark, weights[0])),
+            || {
+                self.provers.iter_mut().for_each(|prover| prover.work_until(mark, weights[0]));
+                self.tour.work_until(mark, 1);
+            },
             || self.optimiser.work_until(mark, weights[1]),
         );
         context.learn_from(&self.optimiser.context);
@@ -422,7 +433,7 @@ impl Search {
             let mut events;
             (events, route) = parallel::join_if(
                 context.is_parallel,
-                || Surroundings::new(view.unwrap_or(context), frames, false).events(counts),
+                || LevelFlood::without_scripts(view.unwrap_or(context), frames, false).events(counts),
                 || route.map(|route| [&opening[..], &simplified(context, &route[opening.len()..])].concat()),
             );
             avoided.append(&mut events);

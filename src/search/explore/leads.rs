@@ -14,8 +14,9 @@ use crate::game::body::TOP_SPEED;
 use crate::game::world::World;
 use crate::search::core::xset::{Rows, meets};
 use crate::search::rooms::doors::{Landmark, LandmarkKind, landmarks};
-use crate::search::rooms::flood::{LevelMap, RoomFlood};
-use crate::search::rooms::layout::{COVERED, Layout};
+use crate::search::rooms::flood::RoomFlood;
+use crate::search::rooms::layout::{COVERED, Layout, Scripts};
+use crate::search::rooms::level_flood::LevelMap;
 use crate::search::rooms::nav_grid::NavGrid;
 
 /// A set of a room's landmarks, by their places in its list. Those past its size are left to chance.
@@ -38,7 +39,7 @@ impl RoomMap {
         let landmarks = if is_tower { Vec::new() } else { landmarks(loaded, world) };
         let landmarks: Vec<_> = landmarks.into_iter().take(LandmarkSet::BITS as usize).collect();
         let nav_grids = landmarks.iter().map(|_| OnceLock::new()).collect();
-        let layout = (!is_tower).then(|| map.layout(room, &world.progress, false));
+        let layout = (!is_tower).then(|| map.layout(room, &world.progress, Scripts::ChangedBlocks));
         Self { room, landmarks, layout, nav_grids, parts: Mutex::default() }
     }
 

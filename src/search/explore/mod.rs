@@ -33,7 +33,7 @@ use super::core::path::Path;
 use super::core::problem::{Cursor, Goal, Problem, Status};
 use super::core::tables::Tables;
 use super::rooms::doors::Landmark;
-use super::rooms::flood::LevelMap;
+use super::rooms::level_flood::LevelMap;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
 use crate::game::keys::Keys;
@@ -86,7 +86,7 @@ impl std::fmt::Debug for Explorer {
 
 impl Explorer {
     pub fn new(params: SearchParams) -> Self {
-        let map = Arc::new(LevelMap::new(params.context.tables.clone()));
+        let map = LevelMap::new(params.context.tables.clone());
         Self::with_maps(params, map, RoomMaps::default())
     }
 

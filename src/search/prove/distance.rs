@@ -24,8 +24,8 @@ use crate::search::core::problem::{Goal, Leg, Waypoint};
 use crate::search::core::xset::{Rows, XSet, filled, meets, rows_of};
 use crate::search::rooms::edges::before_exits;
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, landing};
+use crate::search::rooms::level_flood::LevelFlood;
 use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, add, rows_by_phase};
-use crate::search::rooms::surroundings::Surroundings;
 use crate::search::rooms::tower::Outlet;
 
 /// What one room's flood takes with gravity, which is left out if that would come to half of the memory.
@@ -80,7 +80,7 @@ pub(crate) struct Distance {
 impl Distance {
     pub fn new(context: &Arc<Context>, kind: DistanceKind, radius: u32) -> Self {
         let (problem, may_fall) = (&context.problem, kind == DistanceKind::Falling);
-        let surroundings = Surroundings::new(context, radius, may_fall && radius > FURTHEST_FLIGHT);
+        let surroundings = LevelFlood::without_scripts(context, radius, may_fall && radius > FURTHEST_FLIGHT);
         let (rooms, legs) = (
             Arc::new(RoomSet::new(context, surroundings, kind != DistanceKind::ToTheStory)),
             context.start.leg..=problem.last_leg(),
@@ -281,7 +281,7 @@ impl Distance {
         let active = std::mem::take(&mut self.active);
         let is_large = self.context.is_parallel && active.len() * self.phases.0 >= 4;
         let found = parallel::map_if(is_large, &active, |&(leg, room)| self.one_frame_before(leg, room));
-        let work = active.len() * self.phases.0 * 50;
+        let work = active.len() * self.phases.work();
         self.context.budget.count(work, 0);
         (self.horizon, self.work) = (self.horizon + 1, self.work + work as u64);
         self.floods.values_mut().for_each(|flood| flood.front.fresh.fill(None));

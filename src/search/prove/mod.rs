@@ -27,6 +27,7 @@ pub(crate) mod prover;
 pub(crate) mod relaxation;
 mod respawns;
 mod room_set;
+pub(crate) mod tour;
 
 use self::relaxation::sideways::{Automaton, Detail};
 use crate::game::LoadedLevel;

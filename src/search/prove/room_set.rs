@@ -18,7 +18,7 @@ use crate::search::core::context::Context;
 use crate::search::core::problem::Item;
 use crate::search::core::tables::Cache;
 use crate::search::rooms::layout::{EntryDepth, Layout};
-use crate::search::rooms::surroundings::Surroundings;
+use crate::search::rooms::level_flood::LevelFlood;
 use crate::search::rooms::tower::TowerBound;
 
 pub(super) struct RoomSet {
@@ -77,9 +77,9 @@ fn changed_by_text(context: &Context, things: &[&Thing]) -> Vec<RoomPos> {
 }
 
 impl RoomSet {
-    pub fn new(context: &Arc<Context>, surroundings: Surroundings, is_to_the_goal: bool) -> Self {
+    pub fn new(context: &Arc<Context>, surroundings: LevelFlood, is_to_the_goal: bool) -> Self {
         let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start.state);
-        let (progress, all) = (&start.world.progress, surroundings.rooms());
+        let (progress, all) = (&start.world.progress, Vec::from_iter(surroundings.rooms.keys().copied()));
         let built = |room: RoomPos| loaded.room(loaded.stage_for(room, progress));
         let mut layouts: BTreeMap<_, _> = surroundings.into_layouts().collect();
         let things: Vec<_> = layouts.keys().flat_map(|&room| &built(room).things).collect();

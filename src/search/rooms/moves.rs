@@ -137,6 +137,11 @@ impl Phases {
         Self(FREE + if has_tokens { FREE_FRAMES.1 } else { FREE_FRAMES.0 })
     }
 
+    /// About what one frame's move in one room costs.
+    pub fn work(self) -> usize {
+        50 * self.0
+    }
+
     pub fn freest(self) -> usize {
         self.0 - 1
     }

@@ -241,11 +241,11 @@ impl<'a> WholeWay<'a> {
                 self.give_up();
             }
             self.growing.extend(has_grown.then_some(id));
-            context.budget.count(PHASES.0 * 50, 0);
+            context.budget.count(PHASES.work(), 0);
         }
         let mut leaving = Vec::new();
         self.towers.retain_mut(|(id, flood, _)| flood.step(&context.tables, |arrival| leaving.push((*id, arrival))));
-        context.budget.count(self.towers.len() * PHASES.0 * 50, 0);
+        context.budget.count(self.towers.len() * PHASES.work(), 0);
         if self.towers.iter().any(|(_, flood, ends)| ends.iter().any(|area| flood.meets(*area))) {
             self.give_up();
         }

@@ -1,0 +1,515 @@
+//! Floods a level forwards, a frame at a time, with a player who can do more than the real one.
+//!
+//! That player meets no enemy, takes any sideways speed, and may respawn at any checkpoint that they touch. Each real
+//! frame is one of their [moves](super::moves), so nobody touches a thing sooner than they do. Once they touch a script,
+//! the flood starts again with [all that such a script may do](super::scripted), unless it leaves scripts out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
+
+use super::flood::{Arrival, RoomFlood};
+use super::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing, touching};
+use super::moves::{PER_WAY, Phases, STANDING, add};
+use super::scripted::{self, Change};
+use super::tower::TowerBound;
+use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::parallel;
+use crate::game::influence::Influence;
+use crate::game::level::map_index;
+use crate::game::level::thing::{Destination, Effect, Thing};
+use crate::game::motion::UNSTICK;
+use crate::game::physics::Switch;
+use crate::game::player::DEATH_FRAMES;
+use crate::game::progress::Progress;
+use crate::game::script::effects::Effects;
+use crate::game::world::{EntityState, StageId, ThingId};
+use crate::game::{Event, LoadedLevel, State};
+use crate::search::core::context::Context;
+use crate::search::core::problem::{Goal, Item, Problem};
+use crate::search::core::tables::{Cache, Tables};
+use crate::search::core::xset::{meets, rows_of};
+
+/// More than the largest map has. The Final Level's void has no end.
+const MOST_ROOMS: usize = 600;
+
+/// A thing, by its room and its place among that room's things.
+pub(crate) type ThingAt = (RoomPos, usize);
+
+/// A level's layouts, which any number of floods share.
+pub(crate) struct LevelMap {
+    tables: Arc<Tables>,
+    layouts: Cache<(RoomPos, StageId, Option<i32>, Scripts), Layout>,
+    scripted: OnceLock<Vec<(Effects, Change)>>,
+}
+
+/// All that a flood came to.
+#[derive(Debug, Default)]
+pub(crate) struct Reach {
+    pub touched: BTreeSet<ThingAt>,
+    pub rooms: BTreeSet<RoomPos>,
+    /// A script that may end the level is among them.
+    pub may_finish: bool,
+}
+
+impl LevelMap {
+    pub fn new(tables: Arc<Tables>) -> Arc<Self> {
+        Arc::new(Self { tables, layouts: Cache::default(), scripted: OnceLock::new() })
+    }
+
+    pub fn layout(&self, room: RoomPos, progress: &Progress, scripts: Scripts) -> Arc<Layout> {
+        let loaded = &self.tables.loaded;
+        let wrap = progress.wrap_on_entry(&loaded.level, room, loaded.physics);
+        let key = (room, loaded.stage_for(room, progress), wrap, scripts);
+        self.layouts.get(key, || Layout::new(&self.tables, room, progress, scripts))
+    }
+
+    /// What scripts with these effects may do.
+    fn changes(&self, effects: Effects) -> Vec<Change> {
+        if effects == Effects::OPENING_NO_WAY {
+            return Vec::new();
+        }
+        let all = self.scripted.get_or_init(|| scripted::changes(&self.tables.loaded)).iter();
+        all.filter(|(needed, _)| effects.contains(*needed)).map(|(_, change)| *change).collect()
+    }
+
+    /// All that can be touched from the start of a run or from a respawn. `None` if the flood comes to what it has no
+    /// rule for or what is not modelled, or if `goes_on` returns false for a thing that it touches. It may be asked of one
+    /// more than once.
+    pub fn reach(self: &Arc<Self>, from: &State, mut goes_on: impl FnMut(RoomPos, &Thing) -> bool) -> Option<Reach> {
+        let problem = Problem { allows_deaths: true, ..Problem::new(Goal::Finish) };
+        let (mut flood, mut is_wanted) = (LevelFlood::with_scripts(self, &problem, from), true);
+        while flood.step(|room, thing| is_wanted &= goes_on(room, thing)) {
+            (is_wanted && !flood.is_lost && !flood.leaves_the_model).then_some(())?;
+        }
+        let (may_finish, touched) = (flood.may_finish(), flood.touched.into_keys().collect());
+        (!flood.is_lost).then(|| Reach { touched, rooms: flood.rooms.into_keys().collect(), may_finish })
+    }
+}
+
+/// Players whom a token or a respawn puts anywhere in an area, whatever is there.
+#[derive(Clone, Copy)]
+struct Placement {
+    room: RoomPos,
+    area: Rect,
+    phase: usize,
+    has_changed_height: bool,
+}
+
+pub(crate) struct LevelFlood<'a> {
+    map: Arc<LevelMap>,
+    loaded: &'a LoadedLevel,
+    problem: &'a Problem,
+    start: &'a State,
+    phases: Phases,
+    /// Those of all the scripts that it has touched, and what they may do. `None` if it takes in no more.
+    effects: Option<Effects>,
+    changes: Vec<Change>,
+    scripts: Scripts,
+    is_parallel: bool,
+    /// A tower has no flood, and nor has a room in which every route ends.
+    pub rooms: BTreeMap<RoomPos, Option<RoomFlood>>,
+    growing: BTreeSet<RoomPos>,
+    /// By the frame on which they are due.
+    placements: BTreeMap<u32, Vec<Placement>>,
+    pub frame: u32,
+    /// The first frame on which each thing was touched.
+    pub touched: BTreeMap<ThingAt, u32>,
+    /// It has come to something that it has no rule for, so it proves nothing.
+    pub is_lost: bool,
+    leaves_the_model: bool,
+}
+
+impl<'a> LevelFlood<'a> {
+    fn empty(map: Arc<LevelMap>, loaded: &'a LoadedLevel, problem: &'a Problem, start: &'a State) -> Self {
+        Self {
+            map,
+            loaded,
+            problem,
+            start,
+            phases: Phases::with_gravity(true),
+            effects: None,
+            changes: Vec::new(),
+            scripts: Scripts::Nothing,
+            is_parallel: false,
+            rooms: BTreeMap::new(),
+            growing: BTreeSet::new(),
+            placements: BTreeMap::new(),
+            frame: 0,
+            touched: BTreeMap::new(),
+            is_lost: false,
+            leaves_the_model: false,
+        }
+    }
+
+    /// One with the same rules, which has come to nothing yet and takes in no more scripts.
+    fn emptied(&self) -> Self {
+        let empty = Self::empty(self.map.clone(), self.loaded, self.problem, self.start);
+        Self { phases: self.phases, changes: self.changes.clone(), scripts: self.scripts, ..empty }
+    }
+
+    /// What a route could come to in some frames, with every script left out. No bound rests on it.
+    pub fn without_scripts(context: &'a Context, frames: u32, has_gravity: bool) -> Self {
+        let Context { tables, problem, start, is_parallel, .. } = context;
+        let mut flood = Self::empty(LevelMap::new(tables.clone()), &tables.loaded, problem, &start.state);
+        (flood.phases, flood.is_parallel) = (if has_gravity { flood.phases } else { Phases::ONE }, *is_parallel);
+        flood.begin();
+        while flood.frame < frames && flood.step(|_, _| {}) {}
+        flood
+    }
+
+    /// `start` must be the start of a run or a respawn.
+    pub fn with_scripts(map: &'a Arc<LevelMap>, problem: &'a Problem, start: &'a State) -> Self {
+        let (loaded, world) = (&*map.tables.loaded, &start.world);
+        let mut flood = Self::empty(map.clone(), loaded, problem, start);
+        (flood.effects, flood.scripts) = (Some(Effects::OPENING_NO_WAY), Scripts::ChangedBlocks);
+        // A script may have changed the room that the player is in.
+        let layout = map.layout(world.scene.room, &world.progress, flood.scripts);
+        let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_)));
+        let built = loaded.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
+        let is_as_built = layout.stage == world.scene.stage && layout.fits(world) && platforms.count() == built.count();
+        flood.is_lost = !is_as_built || loaded.level.modes.main_game;
+        flood.begin();
+        flood
+    }
+
+    fn begin(&mut self) {
+        let State { world, player } = self.start;
+        let (respawn, is_at_rest) = (world.scene.respawn, (player.vx, player.vy) == (0.0, 0.0));
+        let phase = if is_at_rest { PER_WAY * usize::from(player.flipped) + STANDING } else { self.phases.freest() };
+        let (area, has_changed_height) = (Rect::sized(player.at, 1, 1), player.aim_y != player.at.y);
+        self.place(Placement { room: world.scene.room, area, phase, has_changed_height });
+        self.respawn(if player.is_dead() { 0 } else { DEATH_FRAMES }, respawn.room, respawn.at, respawn.flipped);
+        self.follow_scripted_moves(None);
+    }
+
+    /// The flood from players who have just touched one of some things in a room, or have respawned in it. This one must
+    /// have ended.
+    pub fn again_from(&self, room: RoomPos, things: &[usize], has_respawned: bool) -> Self {
+        let (mut flood, mut ends, mut leaving) = (self.emptied(), vec![None; self.phases.0], Vec::new());
+        let respawn = self.start.world.scene.respawn;
+        (has_respawned && respawn.room == room).then(|| flood.respawn(0, room, respawn.at, respawn.flipped));
+        flood.follow_scripted_moves(None);
+        flood.open(room);
+        if let (Some(Some(old)), Some(Some(new))) = (self.rooms.get(&room), flood.rooms.get_mut(&room)) {
+            let areas = rows_of(things.iter().map(|&index| self.area_of(&old.layout, index).grown(0, UNSTICK)));
+            add(&mut ends[self.phases.freest()], &old.visited, |row| areas[row]);
+            new.end_moves(&self.loaded.level, room, &ends, |arrival| leaving.push(arrival));
+            flood.growing.insert(room);
+            for (&(_, index), _) in self.touched.range((room, 0)..(room, usize::MAX)) {
+                // A token that was touched before may be about to act.
+                let thing = &self.loaded.room(old.layout.stage).things[index];
+                if matches!(thing, Thing::WarpToken { .. }) || (has_respawned && things.contains(&index)) {
+                    flood.touch((room, index), &old.layout, false);
+                }
+            }
+        }
+        leaving.into_iter().for_each(|arrival| flood.arrive(arrival));
+        flood
+    }
+
+    pub fn may_finish(&self) -> bool {
+        self.effects.is_some_and(|effects| effects.contains(Effects::FINISHES))
+    }
+
+    /// The work of the next step.
+    pub fn work(&self) -> usize {
+        1 + self.growing.len() * self.phases.work()
+    }
+
+    /// Floods for one frame, and tells `note` of each thing that is newly touched. Returns false if nothing was left to do.
+    pub fn step(&mut self, mut note: impl FnMut(RoomPos, &Thing)) -> bool {
+        self.placements.remove(&self.frame).into_iter().flatten().for_each(|placement| self.place(placement));
+        if self.growing.is_empty() && self.placements.is_empty() {
+            return self.fire_boxes_by_number();
+        }
+        let (loaded, growing, mut rooms) = (self.loaded, std::mem::take(&mut self.growing), Vec::new());
+        self.frame += 1;
+        rooms.extend(growing.iter().filter_map(|room| Some((*room, self.rooms.get_mut(room)?.take()?))));
+        let step = |(room, flood): &mut (RoomPos, RoomFlood)| {
+            let mut leaving = Vec::new();
+            flood.step(&loaded.level, *room, |arrival| leaving.push(arrival)).then_some(())?;
+            let things = loaded.room(flood.layout.stage).things.iter().enumerate();
+            let things = things.filter(|(_, thing)| !matches!(thing, Thing::Enemy(_))).map(|(index, _)| (*room, index));
+            let is_new = |at: &ThingAt| {
+                !self.touched.contains_key(at) && meets(&flood.visited, self.area_of(&flood.layout, at.1))
+            };
+            Some((*room, flood.layout.clone(), leaving, things.filter(is_new).collect::<Vec<_>>()))
+        };
+        let steps = parallel::map_if(self.is_parallel && rooms.len() * self.phases.0 >= 16, &mut rooms, step);
+        self.rooms.extend(rooms.into_iter().map(|(room, flood)| (room, Some(flood))));
+        let mut effects = Effects::empty();
+        for (room, layout, leaving, touched) in steps.into_iter().flatten() {
+            self.growing.insert(room);
+            leaving.into_iter().for_each(|arrival| self.arrive(arrival));
+            for at in touched {
+                let thing = &loaded.room(layout.stage).things[at.1];
+                note(room, thing);
+                effects |= self.effects_of(thing);
+                self.touch(at, &layout, true);
+            }
+        }
+        self.allow_for(effects);
+        true
+    }
+
+    /// Where a thing can be touched.
+    fn area_of(&self, layout: &Layout, index: usize) -> Rect {
+        let (thing, area) = (&self.loaded.room(layout.stage).things[index], layout.things[index]);
+        let is_standing = || self.loaded.stage(layout.stage).walls(false).touch(thing.area().moved(Point::new(0, 1)));
+        match thing {
+            Thing::Crewmate { .. } if area.w < EVERYWHERE.w && is_standing() => touching(thing.area()),
+            // On 2.2 a box with no width can be touched.
+            Thing::Trigger { .. } => area.grown(1, 0),
+            _ => area,
+        }
+    }
+
+    fn effects_of(&self, thing: &Thing) -> Effects {
+        let script = thing.script_name().filter(|_| self.effects.is_some());
+        script.map_or(Effects::empty(), |name| self.loaded.effects_of(self.loaded.program().own(name)))
+    }
+
+    /// Starts again if scripts with these effects may do more than it has allowed for. Says whether it did.
+    fn allow_for(&mut self, more: Effects) -> bool {
+        let Some(effects) = self.effects.as_mut().filter(|effects| !effects.contains(more)) else { return false };
+        *effects |= more;
+        let changes = self.map.changes(*effects);
+        let starts_again = changes != self.changes;
+        if starts_again {
+            let phases = if changes.contains(&Change::Frees) { Phases::ONE } else { self.phases };
+            let is_lost = self.is_lost || changes.contains(&Change::Unknown);
+            *self = Self { effects: self.effects, changes, phases, is_lost, ..self.emptied() };
+            self.begin();
+        }
+        starts_again
+    }
+
+    /// A box fires by its number, in whichever room the player is in a frame after the touch.
+    fn fire_boxes_by_number(&mut self) -> bool {
+        let stage = |room: &RoomPos| Some(self.rooms.get(room)?.as_ref()?.layout.stage);
+        let boxes = |stage| self.loaded.stage(stage).script_boxes.iter().map(|&thing| usize::from(thing));
+        let number = |(room, thing): &ThingAt| boxes(stage(room)?).position(|it| it == *thing);
+        let numbers: BTreeSet<usize> = self.touched.keys().filter_map(number).collect();
+        let fired = self.rooms.keys().filter_map(stage).flat_map(|stage| {
+            let fired = boxes(stage).enumerate().filter(|(number, _)| numbers.contains(number));
+            fired.map(move |(_, thing)| (stage, thing))
+        });
+        let effects = fired.map(|(stage, thing)| self.effects_of(&self.loaded.room(stage).things[thing]));
+        self.allow_for(effects.collect())
+    }
+
+    /// Follows the moves that a script may make in a room, or else those that it makes to some room.
+    fn follow_scripted_moves(&mut self, within: Option<RoomPos>) {
+        for change in self.changes.clone() {
+            if let Change::Moves(to, area) = change
+                && let Some(room) = to.xor(within)
+            {
+                self.place(Placement { room, area, phase: self.phases.freest(), has_changed_height: true });
+            }
+        }
+    }
+
+    fn open(&mut self, room: RoomPos) {
+        let (loaded, problem, progress) = (self.loaded, self.problem, &self.start.world.progress);
+        self.is_lost |= self.rooms.len() == MOST_ROOMS;
+        if self.rooms.contains_key(&room) || self.rooms.len() == MOST_ROOMS || !problem.may_enter(loaded, room) {
+            return;
+        }
+        let (stage, is_a_dead_end) = (loaded.stage_for(room, progress), loaded.dead_end_at(room).is_some());
+        let (tower, is_the_end) = (loaded.room(stage).tower, is_a_dead_end || problem.ends_on_entering(room));
+        let may_rewrap = self.changes.contains(&Change::Rewraps(map_index(room)));
+        let flood = (tower.is_none() && !is_the_end).then(|| {
+            let layout =
+                self.map.layout(room, progress, if may_rewrap { Scripts::ChangedBlocksAndWrap } else { self.scripts });
+            RoomFlood::new(layout, self.phases, self.changes.contains(&Change::Frees))
+        });
+        self.rooms.insert(room, flood);
+        // A room with several builds may be another by the time that it is entered.
+        self.is_lost |= tower.is_some() || loaded.level.builds_of(room).nth(1).is_some();
+        self.leaves_the_model |= is_a_dead_end;
+        self.follow_scripted_moves(Some(room));
+        if let Some(tower) = tower.filter(|_| !is_the_end) {
+            for (room, area) in
+                TowerBound::new(loaded, problem, stage, tower).doorways().chain([(tower.counts_as, COVERED)])
+            {
+                self.place(Placement { room, area, phase: self.phases.freest(), has_changed_height: true });
+            }
+        }
+    }
+
+    fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) {
+        self.open(room);
+        if let Some(Some(flood)) = self.rooms.get_mut(&room) {
+            flood.arrive(arrival);
+            self.growing.insert(room);
+        }
+    }
+
+    /// An area that is off the tables stands for the whole room.
+    fn place(&mut self, Placement { room, area, phase, has_changed_height }: Placement) {
+        let part = area.intersection(COVERED);
+        self.is_lost |= part != area;
+        let area = if part.is_empty() { COVERED } else { part };
+        Arrival::all_over(room, area, phase, has_changed_height).for_each(|arrival| self.arrive(arrival));
+    }
+
+    fn place_after(&mut self, frames: u8, placement: Placement) {
+        self.placements.entry(self.frame + u32::from(frames)).or_default().push(placement);
+    }
+
+    fn respawn(&mut self, after: u8, room: RoomPos, at: Point, flipped: bool) {
+        let loaded = self.loaded;
+        // A line that was touched on the frame of the death acts after the respawn.
+        let things = &loaded.room(loaded.stage_for(room, &self.start.world.progress)).things;
+        let may_bounce = things.iter().any(|thing| loaded.influence(thing) == Influence::Flip);
+        let phase = if may_bounce { self.phases.freest() } else { PER_WAY * usize::from(flipped) + STANDING };
+        let (area, has_changed_height) = (Rect::sized(at, 1, 1), !loaded.physics.has(Switch::RespawnResetsAim));
+        self.problem
+            .allows_deaths
+            .then(|| self.place_after(after, Placement { room, area, phase, has_changed_height }));
+    }
+
+    /// Follows what a thing does to a player who touches it: in its own time, or else at once.
+    fn touch(&mut self, (room, index): ThingAt, layout: &Layout, takes_time: bool) {
+        let (loaded, area) = (self.loaded, self.area_of(layout, index));
+        let thing = &loaded.room(layout.stage).things[index];
+        self.touched.insert((room, index), self.frame);
+        match *thing {
+            Thing::WarpToken { to, .. } => {
+                self.leaves_the_model |= !holds_a_warp(area) || to == Destination::Unknown;
+                if let Some((next, area)) = landing(to) {
+                    let (room, phase) = (loaded.level.arrival(room, next), self.phases.freest());
+                    self.place_after(takes_time.into(), Placement { room, area, phase, has_changed_height: true });
+                }
+            }
+            Thing::Checkpoint { at, mount: Some(mount), .. } if area == touching(thing.area()) => {
+                let (at, flipped) = mount.respawn(at, loaded.physics.has(Switch::FlushSpawns));
+                self.respawn(DEATH_FRAMES * u8::from(takes_time), room, at, flipped);
+            }
+            Thing::Trinket { .. } | Thing::Crewmate { .. } => {}
+            Thing::Trigger { effect: Effect::Inert | Effect::Mood { .. }, .. } => {}
+            Thing::Trigger { effect: Effect::Event(_), .. } => self.leaves_the_model = true,
+            _ if thing.script_name().is_some() => {}
+            Thing::Checkpoint { .. } => self.is_lost |= self.problem.allows_deaths,
+            Thing::Trigger { .. } | Thing::Teleporter { .. } => self.is_lost = true,
+            _ => self.is_lost |= layout.unbounded.contains(&area),
+        }
+    }
+
+    pub fn into_layouts(self) -> impl Iterator<Item = (RoomPos, Layout)> + use<> {
+        self.rooms.into_iter().filter_map(|(room, flood)| Some((room, Arc::unwrap_or_clone(flood?.layout))))
+    }
+
+    /// Those things that a route could have touched, and for which `counts` holds.
+    pub fn events(&self, counts: impl Fn(&Thing) -> bool) -> BTreeSet<Event> {
+        let (loaded, problem, progress) = (self.loaded, self.problem, &self.start.world.progress);
+        let (goal, mut events) =
+            (problem.end_of(problem.last_leg()).filter(|_| problem.via.is_empty()), BTreeSet::new());
+        // A route that has entered the goal's room is over.
+        for (&room, flood) in self.rooms.iter().filter(|(room, _)| !problem.ends_on_entering(**room)) {
+            events.extend(loaded.dead_end_at(room));
+            let stage = loaded.stage_for(room, progress);
+            for (index, thing) in (0..).zip(&loaded.room(stage).things) {
+                let is_goal = goal.is_some_and(|goal| goal.room == room && goal.touching == Some(Item::Trinket))
+                    && matches!(thing, Thing::Trinket { .. });
+                let is_in_reach = flood.is_none() || self.touched.contains_key(&(room, index.into()));
+                if is_in_reach && counts(thing) && progress.leaves(thing) && !is_goal {
+                    events.insert(Event::Touched(ThingId { stage, thing: index }));
+                }
+            }
+        }
+        events
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::game::level::start::Start;
+    use crate::game::testing::{Arena, any_arena, any_keys, room_text};
+    use crate::search::soundness::worlds::{any_world, play, play_with};
+    use crate::search::tests::mostly_checked;
+
+    proptest! {
+        #![proptest_config(mostly_checked(24))]
+
+        #[test]
+        fn the_flood_covers_every_place_that_play_comes_to(arena in prop_oneof![any_arena(), any_world()], keys in prop::collection::vec(any_keys(300, 9), 12)) {
+            let (tables, start) = play(&arena);
+            let (map, problem) = (LevelMap::new(tables), Problem { allows_deaths: true, ..Problem::new(Goal::Finish) });
+            let mut flood = LevelFlood::with_scripts(&map, &problem, &start);
+            while flood.step(|_, _| {}) {}
+            prop_assume!(!flood.is_lost && !flood.leaves_the_model);
+            for keys in keys {
+                let mut state = start.clone();
+                for (frame, &pressed) in keys.iter().enumerate() {
+                    let (step, player) = (map.tables.loaded.step(&mut state, pressed), state.player);
+                    let is_covered = || meets(&flood.rooms[&state.world.scene.room].as_ref().unwrap().visited, Rect::sized(player.at, 1, 1));
+                    prop_assert!(player.is_dead() || step.event.is_some() || is_covered(), "frame {frame}: {player:?}");
+                }
+            }
+        }
+    }
+
+    /// Whether the flood comes to a trinket at the far end of a corridor, where a script box is near the start.
+    fn reach_with(script: &str, fills: &[(Rect, char)], things: &str) -> Option<bool> {
+        let walls = [&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.')], fills].concat();
+        let text = room_text(&walls, &format!("trinket at 290,180\nevent \"box 0\" at 40,120 8x80\n{things}"));
+        let start = Start { at: Some(Point::new(10, 177)), ..Start::default() };
+        let (tables, start) = play_with(&Arena { text, start, engine: "2.4" }, &[script]);
+        Some(LevelMap::new(tables).reach(&start, |_, _| true)?.touched.contains(&(RoomPos::default(), 0)))
+    }
+
+    fn reaches_the_trinket(fills: &[(Rect, char)], things: &str) -> bool {
+        reach_with("delay(1)", fills, things).unwrap()
+    }
+
+    #[test]
+    fn a_script_takes_the_flood_only_where_it_can_take_the_player() {
+        for (script, reaches) in [
+            ("createentity(100,150,56,0,2) destroy(platforms) warpdir(2,1,3)", Some(false)),
+            ("createentity(100,150,11,40) setcheckpoint()", Some(false)),
+            ("gotoposition(100,150,0)", Some(false)),
+            ("gotoposition(260,150,0)", Some(true)),
+            ("gotoroom(0,0) gotoposition(100,150,1)", Some(false)),
+            ("gotoroom(0,0) delay(1) gotoposition(100,150,1)", Some(true)),
+            ("createentity(100,150,13,10,20)", Some(false)),
+            ("createentity(100,150,13,34,20)", Some(true)),
+            ("moveplayer(100,0)", None),
+        ] {
+            assert_eq!(reach_with(script, &[(Rect::new(30, 0, 1, 30), '#')], "wrap both"), reaches, "{script}");
+        }
+    }
+
+    #[test]
+    fn a_box_at_a_door_fires_the_next_rooms_box_with_its_number() {
+        let hall = |open| room_text(&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(30, 3, 8, 6), '.'), (open, '.')], "");
+        let next = hall(Rect::new(0, 20, 9, 5)).replace("v6hit room 1", "room 1,0");
+        let reaches = |things: &str| {
+            let text = format!(
+                "{}{things}\n{next}trinket at 280,48\nevent \"box 1\" at 200,8 8x8\n",
+                hall(Rect::new(1, 20, 39, 5))
+            );
+            let start = Start { room: Some("0,0".into()), at: Some(Point::new(10, 177)), ..Start::default() };
+            let (tables, start) =
+                play_with(&Arena { text, start, engine: "2.4" }, &["delay(1)", "gotoposition(260,40,0)"]);
+            LevelMap::new(tables).reach(&start, |_, _| true).unwrap().touched.contains(&(RoomPos::new(1, 0), 0))
+        };
+        assert!(reaches("event \"box 0\" at 324,160 16x40") && !reaches(""));
+    }
+
+    #[test]
+    fn spikes_that_are_too_long_to_cross_stop_the_flood() {
+        let spikes = |tiles| [(Rect::new(10, 24, tiles, 1), '^'), (Rect::new(10, 15, tiles, 1), 'v')];
+        assert!(reaches_the_trinket(&spikes(1), ""));
+        assert!(!reaches_the_trinket(&spikes(16), ""));
+    }
+
+    #[test]
+    fn platforms_and_conveyors_take_the_flood_through_no_wall_that_is_far_from_them() {
+        let things = "conveyor at 64,192 right\nplatform at 120,150 move left speed 2\ndisappearing at 20,150";
+        assert!(!reaches_the_trinket(&[(Rect::new(30, 0, 1, 30), '#')], things));
+    }
+}
