@@ -7,7 +7,7 @@ use super::player::{DEATH_FRAMES, REVIVAL_CONTROL, REVIVAL_FRAMES};
 use super::step::{Death, Event};
 use super::story::screen::Fade;
 use super::story::state::CameraMode;
-use super::world::{Entity, EntityState, Footing, World};
+use super::world::{Entity, EntityState, Footing, Scene, World};
 use crate::base::geometry::RoomPos;
 
 /// Prize for the Reckless, whose trinket needs a death, and so has rules of its own.
@@ -18,19 +18,21 @@ const PRIZE_EDGE: i32 = 152;
 const GAME_OVER_WAIT: u8 = 70;
 
 impl LoadedLevel {
-    /// A world that goes on as this one does for a player who is dead, while the story is calm. If they respawn in another
-    /// room, and nothing can carry over to that, this one is as it was built.
-    pub fn left_by_dying(&self, world: &World) -> World {
-        let (mut left, stage, script) = (world.clone(), self.stage(world.scene.stage), &world.progress.script);
+    /// A simpler world that goes on as this one does for a player who is dead, while the story is calm. If they respawn in
+    /// another room, and nothing can carry over to that, this one is as it was built.
+    pub fn left_by_dying(&self, world: &World) -> Option<World> {
+        let (stage, script) = (self.stage(world.scene.stage), &world.progress.script);
         let is_cooling = |it: &Entity| matches!(it.state, EntityState::HorizontalLine { cooldown: 1.. });
         let may_name_a_thing = (script.is_running || script.is_queued) && !self.physics.has(Switch::NamesFindOnlyCrew);
         let has_grown = stage.own_things < self.room(world.scene.stage).things.len();
         let lasts = may_name_a_thing || has_grown || !world.crew.is_empty() || world.entities.iter().any(is_cooling);
-        if world.scene.respawn.room != world.scene.room && !lasts {
-            (left.entities, left.blocks) = (stage.entities.clone(), stage.blocks.clone());
-            left.scene.has_prize_tile = false;
-        }
-        left
+        (world.scene.respawn.room != world.scene.room && !lasts).then(|| World {
+            scene: Scene { has_prize_tile: false, ..world.scene },
+            entities: stage.entities.clone(),
+            blocks: stage.blocks.clone(),
+            crew: Vec::new(),
+            progress: world.progress.clone(),
+        })
     }
 }
 

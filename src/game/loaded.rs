@@ -24,8 +24,13 @@ use crate::base::limits;
 use crate::base::parallel::lock;
 use crate::pixel::collide::Collider;
 
-/// What the scripts can do in all, and the two lists of the [`Summary`] for each one.
-type ScriptEffects = (Effects, Vec<Effects>, Vec<Effects>);
+/// The part of a [`Summary`] that is kept.
+#[derive(Debug)]
+struct ScriptEffects {
+    effects: Effects,
+    effects_of: Vec<Effects>,
+    effects_anywhere: Vec<Effects>,
+}
 
 /// The stage of a room that the level does not hold.
 pub(crate) const NO_STAGE: StageId = StageId::MAX;
@@ -161,25 +166,25 @@ impl LoadedLevel {
 
     fn effects(&self) -> &ScriptEffects {
         self.effects.get_or_init(|| {
-            let summary = Summary::new(&self.level, self.program());
-            (summary.effects, summary.effects_of, summary.effects_anywhere)
+            let Summary { effects, effects_of, effects_anywhere, .. } = Summary::new(&self.level, self.program());
+            ScriptEffects { effects, effects_of, effects_anywhere }
         })
     }
 
     /// All that starting a script can lead to.
     pub fn effects_of(&self, script: ScriptId) -> Effects {
-        self.effects().1[script.0 as usize]
+        self.effects().effects_of[script.0 as usize]
     }
 
     /// The same, and all that its box can lead to if the player changes room before it fires.
     pub(super) fn effects_anywhere(&self, script: ScriptId) -> Effects {
-        self.effects().2[script.0 as usize]
+        self.effects().effects_anywhere[script.0 as usize]
     }
 
     /// Whether the script boxes of earlier rooms can matter. Forgetting them lets many more states meet. A script
     /// reaches one by cueing its number, or by leaving a text box open, so that a press moves another box's cue on.
     pub(super) fn reaches_old_boxes(&self) -> bool {
-        self.keeps_old_boxes || self.effects().0.intersects(Effects::CUES | Effects::LEAVES_TEXT_OPEN)
+        self.keeps_old_boxes || self.effects().effects.intersects(Effects::CUES | Effects::LEAVES_TEXT_OPEN)
     }
 
     #[cold]

@@ -364,7 +364,7 @@ impl Search {
             context.is_parallel,
             || {
                 self.provers.iter_mut().for_each(|prover| prover.work_until(mark, weights[0]));
-                self.tour.work_until(mark, 1);
+                self.tour.work_until(mark, weights[0].min(3));
             },
             || self.optimiser.work_until(mark, weights[1]),
         );

@@ -44,7 +44,7 @@ impl LoadedLevel {
     /// Whether dialogue and trinkets are all that go on. It stays so while the player touches only trinkets and triggers
     /// that [only talk](Self::only_talks), and keeps out of the Comms Relay. On 2.0 they must meet no trigger and no death.
     pub fn is_only_showing_text(&self, world: &World) -> bool {
-        let (mut rest, text, script) = (world.clone(), world.progress.cutscene, &world.progress.script);
+        let (text, script) = (world.progress.cutscene, &world.progress.script);
         let Cutscene { cue, wait, awaits_press, was_advanced, is_frozen, takes_control, push, cell, bars, .. } = text;
         let own = Cutscene { cue, wait, awaits_press, was_advanced, is_frozen, takes_control, ..Cutscene::default() };
         let mut scripts = [(script.is_running, script.id), (script.is_queued, script.queued)].into_iter();
@@ -56,12 +56,16 @@ impl LoadedLevel {
                     && (!awaits_press || was_advanced || !matches!(cue, 1 | LAST_BEAT))
             }
         };
-        (rest.progress.cutscene, rest.progress.script) = (Cutscene::default(), RunningScript::default());
-        rest.judge_eventfulness();
-        self.untouch(&mut rest, |thing| matches!(thing, Thing::Trinket { .. }));
+        let is_all = || {
+            let mut rest = world.clone();
+            (rest.progress.cutscene, rest.progress.script) = (Cutscene::default(), RunningScript::default());
+            rest.judge_eventfulness();
+            self.untouch(&mut rest, |thing| matches!(thing, Thing::Trinket { .. }));
+            self.pending(&rest) <= Pending::Glance
+        };
         matches!(cue, 0 | 1 | TRINKET..=LAST_BEAT)
             && presses_are_safe
             && text == Cutscene { push, cell, bars, ..own }
-            && self.pending(&rest) <= Pending::Glance
+            && is_all()
     }
 }

@@ -329,9 +329,11 @@ impl<'a> Frontier<'a> {
             // The world is stepped once for all its players who touch nothing: by the first of them.
             let (from, mut untouched) = (self.setting(&nodes[0]), None::<usize>);
             let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(loaded, &from.world)).flatten();
+            let places = problem.places().chain(problem.avoid.iter().copied());
+            let has_a_place = { places }.any(|place| place.room == from.world.scene.room);
             for node in nodes {
                 let before = node.player();
-                let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.surfaces(&before)?)));
+                let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.beside(&before)?)));
                 for keys in guide.keys(&from.world, &before, problem.keys_to_try(loaded, &from.world, &before)) {
                     let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else {
                         continue;
@@ -341,7 +343,7 @@ impl<'a> Frontier<'a> {
                     let effort = node.effort.saturating_add(effort(last_keys, keys).into());
                     (history.recent[slot], frames) = (keys, frames + 1);
 
-                    let alone = in_the_open.and_then(|(space, surfaces)| space.play(before, surfaces, keys));
+                    let alone = in_the_open.and_then(|(space, beside)| space.play(before, beside, keys));
                     if !problem.allows_deaths && alone.as_ref().is_some_and(|(player, _)| player.is_dead()) {
                         continue;
                     }
@@ -349,7 +351,8 @@ impl<'a> Frontier<'a> {
                     let shared = alone.as_ref().zip(untouched).and_then(|((player, step), index)| {
                         let (world, mut leg) = (&children.settings[index].world, leg);
                         let played = PlayedFrame { loaded, before: &before, keys, world, player, step };
-                        let goes_on = problem.judge(loaded, world, player, step, &mut leg) == Status::GoesOn;
+                        let goes_on =
+                            !has_a_place || problem.judge(loaded, world, player, step, &mut leg) == Status::GoesOn;
                         (goes_on && leg == from.leg && !problem.forbids(&played)).then_some((*player, index))
                     });
                     if let Some(shared) = shared {

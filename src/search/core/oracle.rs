@@ -25,8 +25,8 @@ impl Oracle {
         Self::sampling(loaded, start, problem, &combinations(keys).collect::<Vec<_>>(), |_, _, _| Some(true))
     }
 
-    /// Notes only the new states for which `keeps` gives something, and goes on from those for which that is true. It is also given the frame and number that each would have,
-    /// and the world and the keys that led to it.
+    /// Notes only the new states for which `keeps` gives something, and goes on from those for which that is true. It is
+    /// also given the frame and number that each would have, and the world and the keys that led to it.
     pub fn sampling(
         loaded: &LoadedLevel,
         start: &State,

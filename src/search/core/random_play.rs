@@ -37,6 +37,11 @@ impl RandomPlayer {
         pilot
     }
 
+    /// One who never waits, and mostly goes as they are advised.
+    pub fn aiming(rng: &mut Rng) -> Self {
+        Self { now: Move::Aim, frames_left: 0, flips: [4, 12, 32][rng.usize(..3)], aims: 160 }
+    }
+
     pub fn is_waiting(&self) -> bool {
         self.now == Move::Wait
     }

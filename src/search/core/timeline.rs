@@ -145,6 +145,15 @@ pub(crate) struct OpenSpace<'a> {
     spikes: &'a Spikes,
 }
 
+/// What all the frames from one state share.
+#[derive(Clone, Copy)]
+pub(crate) struct Beside {
+    floor: bool,
+    ceiling: bool,
+    /// A range that holds each enemy within one move.
+    enemies: (usize, usize),
+}
+
 impl<'a> OpenSpace<'a> {
     /// `None` if the coming frame may read or change a player wherever they are.
     pub fn of(loaded: &'a LoadedLevel, world: &World) -> Option<Self> {
@@ -167,19 +176,29 @@ impl<'a> OpenSpace<'a> {
             || self.timeline.blocks[usize::from(is_moving)].iter().any(|block| block.contains(at))
     }
 
-    /// Whether there is a floor and a ceiling beside a player. `None` if they are stuck or pushed.
+    /// What is beside a player. `None` if they are stuck or pushed.
     #[inline]
-    pub fn surfaces(&self, player: &Player) -> Option<(bool, bool)> {
+    pub fn beside(&self, player: &Player) -> Option<Beside> {
         let is_pushed = self.timeline.pushed.iter().any(|area| area.contains(player.at));
         let is_plain = !player.is_dead() && player.reviving == 0 && player.last_heading_right.is_some();
-        (is_plain && !is_pushed && !self.is_blocked(player.at, true))
-            .then(|| [1, -1].map(|dy| self.is_blocked(player.at + Point::new(0, dy), false)).into())
+        (is_plain && !is_pushed && !self.is_blocked(player.at, true)).then_some(())?;
+        let [floor, ceiling] = [1, -1].map(|dy| self.is_blocked(player.at + Point::new(0, dy), false));
+        let reach = Rect::sized(player.at, 1, 1).grown(TOP_SPEED.x, TOP_SPEED.y);
+        let is_far = |(area, ..): &(Rect, _, _)| self.timeline.carriers.is_empty() && !area.overlaps(reach);
+        let first = self.enemies.iter().take_while(|it| is_far(it)).count();
+        let last = self.enemies.len() - self.enemies[first..].iter().rev().take_while(|it| is_far(it)).count();
+        Some(Beside { floor, ceiling, enemies: (first, last) })
     }
 
-    /// The player after a frame, given their [`Self::surfaces`]. `None` if it takes the whole simulator. Of one who
+    /// The player after a frame, given what is [`Self::beside`] them. `None` if it takes the whole simulator. Of one who
     /// dies, it says only that.
     #[inline]
-    pub fn play(&self, mut player: Player, (floor, ceiling): (bool, bool), keys: Keys) -> Option<(Player, Step)> {
+    pub fn play(
+        &self,
+        mut player: Player,
+        Beside { floor, ceiling, enemies }: Beside,
+        keys: Keys,
+    ) -> Option<(Player, Step)> {
         (keys.without(Keys::LEFT | Keys::RIGHT | Keys::FLIP) == Keys::NONE).then_some(())?;
         let push = player.press(keys);
         player.note_contact(floor, ceiling);
@@ -204,7 +223,7 @@ impl<'a> OpenSpace<'a> {
         let is_near = self.timeline.near_things.iter().any(|thing| thing.overlaps(way));
         (self.timeline.clear_of_edges.contains(player.at) && !is_near).then_some(())?;
         let mut dies = self.timeline.has_spikes && self.spikes.touch(player.area());
-        for (_, at, body) in self.enemies.iter().filter(|(area, ..)| area.contains(player.at)) {
+        for (_, at, body) in self.enemies[enemies.0..enemies.1].iter().filter(|(area, ..)| area.contains(player.at)) {
             (self.collider.has_cell(body.cell) && self.collider.has_cell(cell)).then_some(())?;
             dies = dies || body.kills(self.collider, cell, player.at - *at);
         }

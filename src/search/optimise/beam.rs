@@ -11,7 +11,7 @@ use crate::game::entities::PLATFORM_FADE;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::world::{Entity, EntityState, Footing, World};
-use crate::search::core::frontier::{Frontier, Heuristic, Node};
+use crate::search::core::frontier::{Frontier, Heuristic, Node, SharedWorld};
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::Leg;
 use crate::search::explore::cells::{
@@ -25,6 +25,27 @@ const FRESH_FOR: u32 = 30;
 const CROWDING: [u32; 2] = [2 * FRAME / 3, 3 * FRAME / 2];
 /// A state with the same position and speed as one ahead of it counts as if this many more were.
 const TWIN: u32 = 3;
+/// Nodes for a thread to take at a time.
+const CHUNK: usize = 1024;
+
+/// Where a node stands in its cell.
+#[derive(Clone, Copy)]
+struct Place {
+    /// One number sorts faster than three: the cell in 32 bits, the lag in 20 and the effort in 12.
+    order: u64,
+    world: u32,
+    index: u32,
+}
+
+/// The states of one world that a cell has had so far.
+#[derive(Default)]
+struct Crowd {
+    world: u32,
+    states: u32,
+    distinct: u32,
+    /// The cell and the lag of the last.
+    last: u64,
+}
 
 pub(crate) struct Beam<'a> {
     pub params: &'a SearchParams,
@@ -85,66 +106,63 @@ impl Beam<'_> {
         Some(next.map_or(own, |next| (own + (next + FRAME).clamp(own.saturating_sub(FRAME), own + 4 * FRAME)) / 2))
     }
 
-    /// Ranks by cost-to-go, with penalties that keep the beam spread over many cells and many phases of the room.
-    pub fn scores(&self, frontier: &Frontier, ages: &mut FxHashMap<u32, u32>) -> Vec<(u32, u32)> {
+    /// The places of the nodes of one world in their cells. The first node has the index `first`.
+    fn places<'n>(
+        &'n self,
+        setting: &'n SharedWorld,
+        nodes: &'n [Node],
+        first: u32,
+    ) -> impl Iterator<Item = Place> + 'n {
         // Each round has another grid, so that what one loses the next may keep.
         let offset = Point::new(self.round as i32 * 3, self.round as i32 * 5);
-        let rank_chunk = |(chunk, nodes): (usize, &[Node])| {
-            let (mut world_key, mut ranks) = (None::<(u32, _, _)>, Vec::with_capacity(nodes.len()));
-            for (index, node) in (chunk as u32 * 1024..).zip(nodes) {
-                let (setting, player) = (frontier.setting(node), node.player());
-                world_key.take_if(|(id, ..)| *id != node.key.setting);
-                let (_, world_key, (vanished, faded)) = world_key.get_or_insert_with(|| {
-                    let (world, leg) = (&setting.world, setting.leg);
-                    (
-                        node.key.setting,
-                        self.params.world_key(world, leg),
-                        (vanished_platforms(world).count_ones(), fading(world)),
-                    )
-                });
-                let place = if player.is_dead() {
-                    world_key.dead_cell
-                } else {
-                    world_key.cell_of_size(&player, CELL_BITS, offset)
-                };
-                let cell = digest((place, heading(&player), player.can_flip(), node.changes, *vanished));
-                let ahead = |at: i32, speed: f32| {
-                    ((at & 0xfff) as f32 * speed.signum() + speed.abs()) * f32::from(speed != 0.0)
-                };
-                let lead = 10.0 * ahead(player.at.x + 64, player.vx) + 6.0 * ahead(player.at.y + 64, player.vy);
-                // Platforms that were touched sooner are out of the way sooner.
-                let lead = lead + (20 * *faded).min(200_000) as f32;
-                // Worlds differ by the room's age and by what the player has changed, which every other round leaves out.
-                let world = if self.round.is_multiple_of(2) { node.key.setting } else { setting.entered_on };
-                // One number sorts faster than three: the cell, then the lag, then the effort.
-                let rank = cell >> 32 << 32 | ((3e5 - lead) as u64) << 12 | u64::from(node.effort.min(0xfff));
-                ranks.push((rank, world, index));
+        let world_key = self.params.world_key(&setting.world, setting.leg);
+        let (vanished, faded) = (vanished_platforms(&setting.world).count_ones(), fading(&setting.world));
+        (first..).zip(nodes).map(move |(index, node)| {
+            let player = node.player();
+            let place =
+                if player.is_dead() { world_key.dead_cell } else { world_key.cell_of_size(&player, CELL_BITS, offset) };
+            let cell = digest((place, heading(&player), player.can_flip(), node.changes, vanished));
+            let ahead =
+                |at: i32, speed: f32| ((at & 0xfff) as f32 * speed.signum() + speed.abs()) * f32::from(speed != 0.0);
+            let lead = 10.0 * ahead(player.at.x + 64, player.vx) + 6.0 * ahead(player.at.y + 64, player.vy);
+            // Platforms that were touched sooner are out of the way sooner.
+            let lead = lead + (20 * faded).min(200_000) as f32;
+            // Worlds differ by the room's age and by what the player has changed, which every other round leaves out.
+            let world = if self.round.is_multiple_of(2) { node.key.setting } else { setting.entered_on };
+            Place {
+                order: cell >> 32 << 32 | ((3e5 - lead) as u64) << 12 | u64::from(node.effort.min(0xfff)),
+                world,
+                index,
             }
-            ranks
+        })
+    }
+
+    /// Ranks by cost-to-go, with penalties that keep the beam spread over many cells and many phases of the room.
+    pub fn scores(&self, frontier: &Frontier, ages: &mut FxHashMap<u32, u32>) -> Vec<(u32, u32)> {
+        let places_of = |(chunk, nodes): (usize, &[Node])| {
+            let mut places = Vec::with_capacity(nodes.len());
+            for nodes in nodes.chunk_by(|a, b| a.key.setting == b.key.setting) {
+                places.extend(self.places(frontier.setting(&nodes[0]), nodes, (chunk * CHUNK + places.len()) as u32));
+            }
+            places
         };
-        let is_large = self.params.context.is_parallel && frontier.nodes.len() > 2048;
-        let mut ranked = parallel::map_if(is_large, frontier.nodes.chunks(1024).enumerate(), rank_chunk).concat();
-        ranked.sort_unstable_by_key(|(rank, ..)| *rank);
-        self.params.context.budget.count(ranked.len() / 2, 0);
-        let (mut scores, mut worlds) = (Vec::with_capacity(ranked.len()), Vec::new());
-        for cell in ranked.chunk_by(|a, b| a.0 >> 32 == b.0 >> 32) {
-            let age = ages.entry((cell[0].0 >> 32) as u32).or_default();
-            *age += 1;
-            let first = &frontier.nodes[cell[0].2 as usize];
-            let is_waiting = is_idle(&frontier.setting(first).world, &first.player());
-            *age -= u32::from(is_waiting);
+        let is_large = self.params.context.is_parallel && frontier.nodes.len() > 2 * CHUNK;
+        let mut places = parallel::map_if(is_large, frontier.nodes.chunks(CHUNK).enumerate(), places_of).concat();
+        places.sort_unstable_by_key(|place| place.order);
+        self.params.context.budget.count(places.len() / 2, 0);
+        let (mut scores, mut crowds) = (Vec::with_capacity(places.len()), Vec::<Crowd>::new());
+        for cell in places.chunk_by(|a, b| a.order >> 32 == b.order >> 32) {
+            let (age, first) =
+                (ages.entry((cell[0].order >> 32) as u32).or_default(), &frontier.nodes[cell[0].index as usize]);
+            *age += u32::from(!is_idle(&frontier.setting(first).world, &first.player()));
             let staleness = age.saturating_sub(FRESH_FOR) * FRAME / 2;
-            // For each world so far: its number, how many states it has, how many of them differ, and the last one's lag.
-            worlds.clear();
-            for &(rank, world, index) in cell {
-                let worlds_ahead =
-                    worlds.iter().position(|known: &(u32, u32, u32, u64)| known.0 == world).unwrap_or_else(|| {
-                        worlds.push((world, 0, 0, 0));
-                        worlds.len() - 1
-                    });
+            crowds.clear();
+            for &Place { order, world, index } in cell {
+                let worlds_ahead = crowds.iter().position(|crowd| crowd.world == world).unwrap_or(crowds.len());
+                crowds.extend((worlds_ahead == crowds.len()).then_some(Crowd { world, ..Crowd::default() }));
                 // A state with the same position and speed as the one before it adds little, so it ranks lower.
-                let (_, states, distinct, last) = &mut worlds[worlds_ahead];
-                let is_twin = std::mem::replace(last, rank >> 12) == rank >> 12;
+                let Crowd { states, distinct, last, .. } = &mut crowds[worlds_ahead];
+                let is_twin = std::mem::replace(last, order >> 12) == order >> 12;
                 let states_ahead = if is_twin { TWIN + *states } else { *distinct };
                 (*states, *distinct) = (*states + 1, *distinct + u32::from(!is_twin));
                 let crowding = states_ahead * CROWDING[self.round as usize % 2] + worlds_ahead as u32 * FRAME / 3;

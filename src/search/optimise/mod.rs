@@ -25,6 +25,8 @@ use super::explore::cells::{GOAL, Purpose, SearchParams};
 
 const FIRST_WIDTH: usize = 75;
 const WIDEST: usize = 200_000;
+/// A round that adds less than one in this many moves has found few.
+const SATURATED: usize = 8;
 
 /// Finds a route if there is none yet, and then shortens it.
 pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
@@ -38,10 +40,16 @@ pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
             .await?;
     }
     let (mut mapper, mut width) = (Explorer::new(SearchParams::new(context, problem, Purpose::MapMoves)), FIRST_WIDTH);
+    let (mut moves, mut idle_rounds) = (0, 0);
     for round in 0.. {
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
-        mapper.map_along(&route, round / 2 + u32::from(round > 0), (width * route.len() / 2) as u64).await?;
-        let cost_to_go = CostToGo::new(&MoveGraph::new(&mapper), GOAL);
+        let work = (width * route.len() / 2) as u64 >> idle_rounds;
+        mapper.map_along(&route, round / 2 + u32::from(round > 0), work).await?;
+        let graph = MoveGraph::new(&mapper);
+        // Once the rooms have few moves left to find, the work for them stops growing.
+        idle_rounds += u32::from(graph.len() < moves + moves / SATURATED);
+        let cost_to_go = CostToGo::new(&graph, GOAL);
+        moves = { graph }.len();
         let beam = Beam { params: &mapper.params, cost_to_go: &cost_to_go, skips: &mapper.skips, width, round };
         segment::shorten(&beam, &context.best().unwrap_or(route)).await?;
         width *= 2;

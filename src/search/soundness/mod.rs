@@ -257,7 +257,7 @@ proptest! {
             for (dx, keys) in [0, -70, 90].into_iter().flat_map(|dx| combinations(Keys::from_bits(7)).map(move |keys| (dx, keys))) {
                 let mut real = state.clone();
                 real.player.at.x += dx;
-                let Some((player, step)) = space.surfaces(&real.player).and_then(|it| space.play(real.player, it, keys)) else { continue };
+                let Some((player, step)) = space.beside(&real.player).and_then(|it| space.play(real.player, it, keys)) else { continue };
                 let real_step = tables.loaded.step(&mut real, keys);
                 if player.is_dead() && real.player.is_dead() {
                     continue;

@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::doors::{Door, Side, doors};
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
+use crate::game::LoadedLevel;
 use crate::game::edges::IN_ROOM;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::start::{Start, Velocity};
 use crate::game::player::{LONG_HOLD, Player};
-use crate::game::{LoadedLevel, State};
+use crate::search::core::random_play::RandomPlayer;
 
 const ATTEMPTS: usize = 3000;
 const LONGEST_RUN_UP: usize = 90;
@@ -54,14 +55,11 @@ fn arrivals(loaded: &LoadedLevel, room: RoomPos, door: &Door) -> Vec<(Player, Ru
     let mut random = fastrand::Rng::with_seed(6);
     let attempt = |_| {
         let start = random.choice(&starts)?;
-        let (mut state, mut steering, mut keys): (State, _, _) = (loaded.begin(start).ok()?, inwards, Vec::new());
+        let (mut state, mut keys) = (loaded.begin(start).ok()?, Vec::new());
+        let mut hands = RandomPlayer::aiming(&mut random);
         while state.world.scene.room == door.leads_to {
-            steering = if random.u8(..12) == 0 {
-                random.choice([inwards, inwards, Keys::LEFT, Keys::RIGHT])?
-            } else {
-                steering
-            };
-            keys.push(steering | if state.player.can_flip() && random.u8(..14) == 0 { Keys::FLIP } else { Keys::NONE });
+            let advice = inwards.with(Keys::FLIP, random.u8(..7) == 0);
+            keys.push(hands.keys(&mut random, &state.player, || Some(advice)));
             let step = loaded.step(&mut state, *keys.last()?);
             (!state.player.is_dead() && step.event.is_none() && keys.len() < LONGEST_RUN_UP).then_some(())?;
         }

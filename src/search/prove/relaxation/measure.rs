@@ -229,12 +229,11 @@ impl<'a> Measurer<'a> {
             .flat_map(move |player| {
                 let pairs = Grace::all().flat_map(|stance| Grace::all().map(move |footing| (stance, footing)));
                 // A script can ask whether the dead have a ceiling.
-                let count = if player.reviving == REVIVAL_FRAMES {
-                    usize::MAX
-                } else {
-                    2 * usize::from(player.is_dead() && has_script)
+                let may_have = move |&(stance, footing): &(Grace, Grace)| {
+                    player.reviving == REVIVAL_FRAMES
+                        || (player.is_dead() && has_script && stance == Grace::default() && footing.floor == 0)
                 };
-                let forgotten = pairs.skip(1).take(count);
+                let forgotten = pairs.skip(1).filter(may_have);
                 let with = move |(stance, footing)| Player { footing, body: Body { stance, ..player.body }, ..player };
                 [player].into_iter().chain(forgotten.map(with))
             })

@@ -211,8 +211,9 @@ impl<'a> Worlds<'a> {
 
     /// The relaxed worlds of a real one, for the living and for the dead.
     pub fn find(&self, world: &World, leg: Leg) -> [Option<WorldId>; 2] {
-        let of_the_dead = self.context.problem.allows_deaths.then(|| self.context.loaded().left_by_dying(world));
-        [self.look_up(world, leg, false), of_the_dead.and_then(|world| self.look_up(&world, leg, false))]
+        let (living, loaded) = (self.look_up(world, leg, false), self.context.loaded());
+        let of_the_dead = || loaded.left_by_dying(world).map_or(living, |left| self.look_up(&left, leg, false));
+        [living, self.context.problem.allows_deaths.then(of_the_dead).flatten()]
     }
 
     pub fn intern(&self, world: &World, leg: Leg) -> WorldId {
@@ -228,9 +229,10 @@ impl<'a> Worlds<'a> {
     /// too, since the suicide key acts before anything moves.
     pub fn dying(&self, world: WorldId, player: &Player) -> Option<Group> {
         let dying = if player.is_dead() { player.dying } else { DEATH_FRAMES };
-        let KnownWorld { world, leg, of_the_dead, .. } = self.context.problem.allows_deaths.then(|| self.get(world))?;
-        let world = of_the_dead.get_or_init(|| self.intern(&self.context.loaded().left_by_dying(world), *leg));
-        Some(self.group(*world, &Player { dying, ..*player }))
+        let known = self.context.problem.allows_deaths.then(|| self.get(world))?;
+        let left =
+            || self.context.loaded().left_by_dying(&known.world).map_or(world, |left| self.intern(&left, known.leg));
+        Some(self.group(*known.of_the_dead.get_or_init(left), &Player { dying, ..*player }))
     }
 
     #[cfg(test)]
