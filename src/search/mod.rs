@@ -145,8 +145,12 @@ async fn prove(
     }
     if let Some(storyless) = storyless {
         Prover::new(&storyless).run().await?;
-        let bound = storyless.lower_bound();
-        context.raise_lower_bound(bound.min(Prover::frames_to_the_story(&context, bound).await?));
+        let (bound, mut flood) = (storyless.lower_bound(), LevelFlood::without_scripts(&context, false));
+        let is_done = |flood: &LevelFlood, touched: &[&Thing]| {
+            flood.is_lost || flood.frame >= bound || touched.iter().any(|it| starts_the_story(context.loaded(), it))
+        };
+        let has_stopped = flood.fill(&context.budget, is_done).await?;
+        context.raise_lower_bound(if has_stopped { flood.frame.saturating_sub(flood.is_lost.into()) } else { bound });
     }
     if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
 }
@@ -433,7 +437,7 @@ impl Search {
             let mut events;
             (events, route) = parallel::join_if(
                 context.is_parallel,
-                || LevelFlood::without_scripts(view.unwrap_or(context), frames, false).events(counts),
+                || LevelFlood::without_scripts(view.unwrap_or(context), false).up_to(frames).events(counts),
                 || route.map(|route| [&opening[..], &simplified(context, &route[opening.len()..])].concat()),
             );
             avoided.append(&mut events);

@@ -72,8 +72,9 @@ impl<'a> Lexer<'a> {
                 Token::Word(self.take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_'))
             }
             _ => {
-                let symbol =
-                    SYMBOLS.into_iter().find(|symbol| symbol.starts_with(first) && self.rest.starts_with(symbol));
+                let symbol = SYMBOLS
+                    .into_iter()
+                    .find(|symbol| char::from(symbol.as_bytes()[0]) == first && self.rest.starts_with(symbol));
                 self.take(symbol.map_or(first.len_utf8(), str::len));
                 symbol.map_or(Token::Other(first), Token::Symbol)
             }

@@ -25,10 +25,8 @@ use crate::game::world::World;
 use crate::game::{Event, LoadedLevel, State};
 
 const SHARDS: usize = 8;
-/// States for a thread to take at a time.
+/// The most states for a thread to take at a time.
 const CHUNK: usize = 256;
-/// Fewer states than this are one job.
-const FEWEST_TO_SPREAD: usize = 2 * CHUNK;
 /// States to expand before their children are merged, which bounds the memory for duplicates.
 const BATCH: usize = 1 << 13;
 /// The frames between two extensions of the paths.
@@ -239,6 +237,8 @@ pub(crate) struct Frontier<'a> {
     problem: &'a Problem,
     budget: &'a Budget,
     pub is_parallel: bool,
+    /// Each job steps its worlds again, so small ones pay only where the other threads would be idle.
+    pub fewest_to_a_job: usize,
     /// Whether to drop states that an earlier frame had. It pays only in a search that drops few others.
     pub remembers: bool,
     /// The unmodelled things at which it has dropped a state.
@@ -271,6 +271,7 @@ impl<'a> Frontier<'a> {
             problem,
             budget,
             is_parallel,
+            fewest_to_a_job: CHUNK,
             remembers,
             avoided,
             first_frame,
@@ -415,7 +416,7 @@ impl<'a> Frontier<'a> {
             self.settle();
         }
         let batch = &self.nodes[self.expanded..self.nodes.len().min(self.expanded + BATCH)];
-        let size = if batch.len() >= FEWEST_TO_SPREAD { CHUNK } else { FEWEST_TO_SPREAD };
+        let size = (batch.len() / 4).clamp(self.fewest_to_a_job, CHUNK);
         let is_large = self.is_parallel && batch.len() > size;
         let mut children = parallel::map_if(is_large, batch.chunks(size), |nodes| self.expand(guide, nodes));
         self.expanded += batch.len();

@@ -4,51 +4,33 @@
 //! harms. Anything that can move the real player has a rule, here or in [`moves`](crate::search::rooms::moves), that allows at least as much.
 //! What has no such rule counts as the goal, and so does every room outside the flood's own.
 
-use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::lookup::{Frames, NEVER, Table, UNREACHED, View};
+use super::backward_flood::BackwardFlood;
+use super::lookup::{NEVER, Table, UNREACHED, View};
 use super::respawns::Respawns;
 use super::room_set::RoomSet;
-use crate::base::geometry::{Rect, RoomPos};
-use crate::base::parallel;
+use crate::base::geometry::RoomPos;
 use crate::game::influence::Pending;
-use crate::game::level::thing::Destination;
 use crate::game::world::World;
-use crate::search::core::budget::{Lease, Stop};
+use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
-use crate::search::core::problem::{Goal, Leg, Waypoint};
-use crate::search::core::xset::{Rows, XSet, filled, meets, rows_of};
-use crate::search::rooms::edges::before_exits;
-use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, landing};
+use crate::search::core::problem::{Goal, Leg};
+use crate::search::rooms::layout::{EVERYWHERE, Layout};
 use crate::search::rooms::level_flood::LevelFlood;
-use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, add, rows_by_phase};
-use crate::search::rooms::tower::Outlet;
+use crate::search::rooms::moves::Phases;
 
 /// What one room's flood takes with gravity, which is left out if that would come to half of the memory.
 const BYTES_WITH_GRAVITY: usize = 1_600_000;
 /// Past this many frames, flying would come to so many more rooms that it pays to choose them with gravity.
 const FURTHEST_FLIGHT: u32 = 600;
-static ALL_ROWS: Rows = [XSet::ALL; _];
 
-/// One room's distances on one leg.
-struct RoomDistances {
-    front: Wavefront,
-    frames: Vec<Frames>,
-}
-
-/// What a distance is of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum DistanceKind {
-    /// To the goal, for a player who can fly. It is cheap.
+    /// For a player who can fly. It is cheap.
     Flying,
-    /// To the goal, with gravity where that can be had.
+    /// With gravity where that can be had.
     Falling,
-    /// To the nearest thing that starts a script or a cutscene, or that no rule bounds, wherever the goal is.
-    ToTheStory,
 }
 
 pub(crate) struct Distance {
@@ -56,35 +38,23 @@ pub(crate) struct Distance {
     pub kind: DistanceKind,
     /// The rooms were chosen for routes of up to this many frames.
     pub radius: u32,
-    phases: Phases,
     rooms: Arc<RoomSet>,
-    /// The goal is the end of the last of these.
-    legs: RangeInclusive<Leg>,
-    /// The horizon at which the flood first came to each tower, and to each doorway that one leads to.
-    first_reached: FxHashMap<(Leg, RoomPos), u32>,
-    doorways_reached: FxHashMap<(Leg, RoomPos, Rect), u32>,
-    floods: FxHashMap<(Leg, RoomPos), RoomDistances>,
-    /// The floods to look at on the next frame.
-    active: BTreeSet<(Leg, RoomPos)>,
-    /// Where a route that ends on entering the goal's room must enter it.
-    doorway: Box<Rows>,
-    /// Every distance up to this is known.
-    horizon: u32,
-    work: u64,
-    /// With deaths allowed, the checkpoints, and for each leg but the last the distance to its own end.
+    to_the_goal: BackwardFlood,
+    /// With deaths allowed, the checkpoints, and for each leg but the last the flood to its own end.
     respawns: Respawns,
-    walks: Vec<Distance>,
-    memory: Lease,
+    walks: Vec<BackwardFlood>,
+}
+
+/// The distances to the end of a leg in one room, given the [`Distance::walks`].
+fn walk(walks: &[BackwardFlood], leg: Leg, room: RoomPos) -> Table<'_> {
+    walks.iter().find(|walk| *walk.legs.end() == leg).map_or(Table::NOWHERE, |walk| walk.table(leg, room))
 }
 
 impl Distance {
     pub fn new(context: &Arc<Context>, kind: DistanceKind, radius: u32) -> Self {
         let (problem, may_fall) = (&context.problem, kind == DistanceKind::Falling);
-        let surroundings = LevelFlood::without_scripts(context, radius, may_fall && radius > FURTHEST_FLIGHT);
-        let (rooms, legs) = (
-            Arc::new(RoomSet::new(context, surroundings, kind != DistanceKind::ToTheStory)),
-            context.start.leg..=problem.last_leg(),
-        );
+        let surroundings = LevelFlood::without_scripts(context, may_fall && radius > FURTHEST_FLIGHT).up_to(radius);
+        let (rooms, legs) = (Arc::new(RoomSet::new(context, surroundings)), context.start.leg..=problem.last_leg());
         let walks = (context.start.leg..problem.last_leg()).filter(|_| problem.allows_deaths);
         let floods = rooms.layouts.len() * (legs.len() + walks.clone().count());
         let phases = match may_fall && floods <= context.budget.spare_bytes() / 2 / BYTES_WITH_GRAVITY {
@@ -92,270 +62,48 @@ impl Distance {
             true if context.may_revive() => Phases::WITH_REVIVALS,
             true => Phases::with_gravity(!rooms.token_sources.is_empty()),
         };
-        let over = |legs: RangeInclusive<Leg>| {
-            let active = legs.clone().flat_map(|leg| rooms.layouts.keys().map(move |&room| (leg, room))).collect();
-            let doorway = problem.end_of(problem.last_leg()).and_then(|end| end.area).unwrap_or(EVERYWHERE);
-            let (first_reached, doorways_reached, floods, horizon, work, respawns, walks) = Default::default();
-            let mut distance = Self {
-                context: context.clone(),
-                kind,
-                radius,
-                phases,
-                rooms: rooms.clone(),
-                legs,
-                first_reached,
-                doorways_reached,
-                floods,
-                active,
-                doorway: Box::new(rows_of([doorway])),
-                horizon,
-                work,
-                respawns,
-                walks,
-                memory: context.budget.lease(),
-            };
-            distance.pass_places();
-            distance.open_towers();
-            distance
-        };
-        let mut distance = Self { walks: walks.map(|leg| over(leg..=leg)).collect(), ..over(legs) };
-        if problem.allows_deaths {
-            distance.respawns = Respawns::new(context, &rooms.layouts);
-            distance.allow_for_deaths();
-        }
-        distance.memory.add(rooms.layouts.len() * 2 * size_of::<Layout>());
+        let over = |legs| BackwardFlood::new(context, &rooms, phases, legs);
+        let (to_the_goal, walks) = (over(legs), walks.map(|leg| over(leg..=leg)).collect());
+        to_the_goal.memory.add(rooms.layouts.len() * 2 * size_of::<Layout>());
         context.budget.count(rooms.layouts.len() * 1000, 0);
+        let respawns = if problem.allows_deaths { Respawns::new(context, &rooms.layouts) } else { Respawns::default() };
+        let mut distance = Self { context: context.clone(), kind, radius, rooms, to_the_goal, respawns, walks };
+        distance.allow_for_deaths();
         distance
-    }
-
-    /// The positions in a room that the last frame found to lead to the goal.
-    fn fresh(&self, leg: Leg, room: RoomPos, phase: usize) -> Option<&Rows> {
-        let (loaded, problem) = (self.context.loaded(), &self.context.problem);
-        let is_to_the_goal = self.kind != DistanceKind::ToTheStory;
-        let is_a_place = || is_to_the_goal && problem.places().any(|place| place.room == room);
-        let ends_there = !is_to_the_goal && problem.ends_on_entering(room);
-        let is_the_goal = match (leg > *self.legs.end(), self.rooms.layouts.contains_key(&room)) {
-            (false, true) => return self.floods.get(&(leg, room))?.front.fresh[phase].as_deref(),
-            (true, _) => is_to_the_goal,
-            (false, false) if self.rooms.towers.contains_key(&room) && problem.may_enter(loaded, room) => {
-                return (self.first_reached.get(&(leg, room)) == Some(&self.horizon)).then_some(&ALL_ROWS);
-            }
-            (false, false) => {
-                problem.may_enter(loaded, room) && (loaded.dead_end_at(room).is_none() || is_a_place()) && !ends_there
-            }
-        };
-        let rows = if is_to_the_goal && problem.ends_on_entering(room) { &*self.doorway } else { &ALL_ROWS };
-        (is_the_goal && self.horizon == 0).then_some(rows)
-    }
-
-    /// The least distance beyond a way out of a tower, if the flood has come there.
-    fn beyond(&self, leg: Leg, outlet: Outlet) -> Option<u32> {
-        let Some((room, area)) = outlet.filter(|(room, _)| self.rooms.layouts.contains_key(room)) else {
-            return outlet
-                .is_none_or(|(room, _)| self.context.problem.may_enter(self.context.loaded(), room))
-                .then_some(0);
-        };
-        self.doorways_reached.get(&(leg, room, area)).copied()
-    }
-
-    /// Starts the flood at the doors of each tower that can be climbed to the goal within the horizon. Returns whether
-    /// some other tower will be, however the flood goes.
-    fn open_towers(&mut self) -> bool {
-        let (mut is_waiting, legs) = (false, self.legs.clone());
-        let towers: Vec<_> = legs.flat_map(|leg| self.rooms.towers.keys().map(move |&room| (leg, room))).collect();
-        for &(leg, tower) in &towers {
-            for (room, area) in self.rooms.towers[&tower].doorways() {
-                if (0..self.phases.0).filter_map(|phase| self.fresh(leg, room, phase)).any(|rows| meets(rows, area)) {
-                    self.doorways_reached.entry((leg, room, area)).or_insert(self.horizon);
-                }
-            }
-        }
-        for (leg, room) in towers.into_iter().filter(|key| !self.first_reached.contains_key(key)).collect::<Vec<_>>() {
-            let ways = self.rooms.towers[&room].ways_on(self.rooms.towers[&room].first_camera());
-            match ways.filter_map(|(outlet, frames)| Some(frames + self.beyond(leg, outlet)?)).min() {
-                Some(frames) if frames <= self.horizon => {
-                    self.first_reached.insert((leg, room), self.horizon);
-                    self.activate(leg, room, true);
-                }
-                later => is_waiting |= later.is_some(),
-            }
-        }
-        is_waiting
-    }
-
-    /// The fewest frames that a player in a tower still needs.
-    fn in_a_tower(&self, world: &World, leg: Leg) -> Option<u32> {
-        let tower_bound = self
-            .rooms
-            .towers
-            .get(&world.scene.room)
-            .filter(|_| world.is_only_scrolling() && self.rooms.holds_for(world))?;
-        let beyond = |outlet| self.beyond(leg, outlet).unwrap_or(self.horizon);
-        tower_bound.ways_on(world.scene.camera.y.into()).map(|(outlet, frames)| frames + beyond(outlet)).min()
-    }
-
-    /// Whoever is at the end of a leg is as near the goal as they would be on the next.
-    fn pass_places(&mut self) {
-        for leg in self.legs.clone().rev() {
-            if let Some(Waypoint { room, area, touching: None }) = self.context.problem.end_of(leg) {
-                let (area, mut found) = (rows_of([area.unwrap_or(EVERYWHERE)]), vec![None; self.phases.0]);
-                for (phase, found) in found.iter_mut().enumerate() {
-                    self.fresh(leg + 1, room, phase).inspect(|rows| add(found, rows, |row| area[row]));
-                }
-                self.reach(leg, room, &found);
-            }
-        }
     }
 
     /// Starts the flood at each checkpoint from which a death leads to the goal within the horizon. Returns whether some
     /// other may yet.
     fn allow_for_deaths(&mut self) -> bool {
-        let (mut respawns, rooms) = (std::mem::take(&mut self.respawns), self.rooms.clone());
-        let mut is_waiting = self.walks.iter().any(|walk| walk.horizon < NEVER);
-        for leg in self.legs.clone().rev().filter(|_| self.context.problem.allows_deaths).collect::<Vec<_>>() {
-            let end = self.context.problem.end_of(leg).filter(|end| rooms.layouts.contains_key(&end.room));
-            let next_leg = end.map_or(0, |end| self.walk(leg + 1, end.room).least_in(end.area.unwrap_or(EVERYWHERE)));
-            let tables = |room| [self.table(leg, room), self.walk(leg, room)];
+        let Self { context, rooms, to_the_goal, respawns, walks, .. } = self;
+        let mut is_waiting = walks.iter().any(|walk| walk.horizon < NEVER);
+        for leg in to_the_goal.legs.clone().rev().filter(|_| context.problem.allows_deaths) {
+            let end = context.problem.end_of(leg).filter(|end| rooms.layouts.contains_key(&end.room));
+            let next_leg = end.map_or(0, |end| walk(walks, leg + 1, end.room).least_in(end.area.unwrap_or(EVERYWHERE)));
+            let tables = |room| [to_the_goal.table(leg, room), walk(walks, leg, room)];
             respawns.update((leg, next_leg.saturating_sub(1)), &rooms.layouts, tables);
             for &room in rooms.layouts.keys() {
                 for (_, frames) in respawns.touches(leg, room) {
-                    is_waiting |= (self.horizon..NEVER).contains(&frames);
-                    self.active.extend((frames == self.horizon).then_some((leg, room)));
+                    is_waiting |= (to_the_goal.horizon..NEVER).contains(&frames);
+                    to_the_goal.active.extend((frames == to_the_goal.horizon).then_some((leg, room)));
                 }
             }
         }
-        self.respawns = respawns;
         is_waiting
-    }
-
-    /// Marks a room, and all that lead into its fresh positions.
-    fn activate(&mut self, leg: Leg, room: RoomPos, is_at_an_edge: bool) {
-        let (level, steps) =
-            (&self.context.loaded().level, Rect::new(0, 0, 1, 1).grown(is_at_an_edge.into(), is_at_an_edge.into()));
-        let around = steps.points().map(|step| level.arrival(room, room.step(step.x, step.y)));
-        let sources = around.chain(self.rooms.token_sources.get(&room).into_iter().flatten().copied());
-        let sources: Vec<_> = sources.filter(|room| self.rooms.layouts.contains_key(room)).collect();
-        for source in sources {
-            let earlier = (*self.legs.start()..leg)
-                .rev()
-                .take_while(|&leg| self.context.problem.via[usize::from(leg)].room == source);
-            self.active.extend([leg].into_iter().chain(earlier).map(|leg| (leg, source)));
-        }
-    }
-
-    /// Records the new positions among `found`.
-    fn reach(&mut self, leg: Leg, room: RoomPos, found: &ByPhase) {
-        if !self.rooms.layouts.contains_key(&room) || found.iter().all(Option::is_none) {
-            return;
-        }
-        let phases = self.phases;
-        let flood = self.floods.entry((leg, room)).or_insert_with(|| {
-            let frames: Vec<_> = (0..phases.0).map(|phase| Frames::new(phases.is_tabled(phase))).collect();
-            self.memory.add(2 * phases.0 * size_of::<Rows>() + frames.iter().map(Frames::bytes).sum::<usize>());
-            RoomDistances { front: Wavefront::new(phases), frames }
-        });
-        let (inland, mut has_grown, mut is_at_an_edge) = (rows_of([COVERED.grown(-24, -24)]), false, false);
-        for (phase, row, positions) in rows_by_phase(found) {
-            let new = flood.front.add(phase, row, positions);
-            if !new.is_empty() {
-                flood.frames[phase].set(row, new, self.horizon as u16);
-                (has_grown, is_at_an_edge) = (true, is_at_an_edge || !(new & !inland[row]).is_empty());
-            }
-        }
-        if has_grown {
-            self.activate(leg, room, is_at_an_edge);
-        }
     }
 
     /// Floods until every distance up to `horizon` is known.
     pub async fn extend(&mut self, horizon: u32) -> Result<(), Stop> {
-        while self.horizon < horizon.min(u32::from(UNREACHED) - 1) {
+        while self.horizon() < horizon.min(u32::from(UNREACHED) - 1) {
             self.context.budget.pause().await?;
-            self.step();
+            for walk in self.walks.iter_mut().filter(|walk| walk.horizon < NEVER) {
+                let is_waiting = walk.step(&Respawns::default());
+                walk.end_unless(is_waiting);
+            }
+            let is_waiting = self.to_the_goal.step(&self.respawns) | self.allow_for_deaths();
+            self.to_the_goal.end_unless(is_waiting);
         }
         Ok(())
-    }
-
-    fn step(&mut self) {
-        self.walks.iter_mut().filter(|walk| walk.horizon < NEVER).for_each(Self::step);
-        let active = std::mem::take(&mut self.active);
-        let is_large = self.context.is_parallel && active.len() * self.phases.0 >= 4;
-        let found = parallel::map_if(is_large, &active, |&(leg, room)| self.one_frame_before(leg, room));
-        let work = active.len() * self.phases.work();
-        self.context.budget.count(work, 0);
-        (self.horizon, self.work) = (self.horizon + 1, self.work + work as u64);
-        self.floods.values_mut().for_each(|flood| flood.front.fresh.fill(None));
-        active.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
-        self.pass_places();
-        let is_waiting = self.allow_for_deaths() | self.open_towers();
-        if self.active.is_empty() && !is_waiting {
-            // Nothing is left to reach, so whatever has not been never will be.
-            self.horizon = NEVER;
-        }
-    }
-
-    /// The legs that a player in an area may be on after those that end there, from this one.
-    fn legs_after(&self, leg: Leg, room: RoomPos, area: Rect) -> impl Iterator<Item = Leg> + '_ {
-        let is_there = move |end: Waypoint| end.room == room && end.area.is_none_or(|it| it.overlaps(area));
-        let ends_there = move |&leg: &Leg| self.context.problem.end_of(leg).is_some_and(is_there);
-        (leg..=*self.legs.end()).take_while(ends_there).map(|leg| leg + 1)
-    }
-
-    fn leads_on(&self, leg: Leg, room: RoomPos, destination: Destination) -> bool {
-        let Some((to, area)) = landing(destination) else { return false };
-        let to = self.context.loaded().level.arrival(room, to);
-        // Places may be met between the touch and the warp, and the goal among them.
-        let mut legs =
-            [leg].into_iter().chain(self.legs_after(leg, room, EVERYWHERE)).filter(|it| self.legs.contains(it));
-        legs.any(|leg| self.fresh(leg, to, self.phases.freest()).is_some_and(|rows| meets(rows, area)))
-    }
-
-    /// Whether a touch that ends its frame in this area may end the leg and lead on.
-    fn leads_on_from_a_touch(&self, leg: Leg, room: RoomPos, area: Rect) -> bool {
-        let phases = |leg| (0..self.phases.0).filter_map(move |phase| self.fresh(leg, room, phase));
-        self.legs_after(leg, room, area).flat_map(phases).any(|rows| meets(rows, area))
-    }
-
-    /// The positions that lead in one frame to fresh ones.
-    fn one_frame_before(&self, leg: Leg, room: RoomPos) -> ByPhase {
-        let (layout, problem) = (&self.rooms.layouts[&room], &self.context.problem);
-        let prize = problem.end_of(leg).filter(|end| end.room == room).and_then(|end| end.touching);
-        let prizes = layout.prizes.iter().filter(|(area, it)| {
-            prize == Some(*it) && self.leads_on_from_a_touch(leg, room, layout.after_a_touch(*area))
-        });
-        let tokens = layout.tokens.iter().filter(|(_, to)| self.leads_on(leg, room, *to)).map(|(area, _)| *area);
-        let scripted = layout.scripted.iter().filter(|_| self.kind == DistanceKind::ToTheStory);
-        let unbounded = layout.unbounded.iter().chain(scripted).copied().filter(|_| self.horizon == 0);
-        let lit = self.respawns.touches(leg, room).filter(|(_, frames)| *frames == self.horizon).map(|(area, _)| area);
-        let touches: Vec<Rect> = prizes.map(|(area, _)| *area).chain(tokens).chain(unbounded).chain(lit).collect();
-        let ends = |phase| {
-            let mut ends =
-                before_exits(&self.context.loaded().level, room, layout, |room| self.fresh(leg, room, phase));
-            if !touches.is_empty() {
-                add(&mut ends, &rows_of(touches.iter().copied()), |_| XSet::ALL);
-            }
-            ends
-        };
-        let mut starts = self.phases.before(layout, &(0..self.phases.0).map(ends).collect());
-        for area in problem
-            .avoid
-            .iter()
-            .filter(|place| place.room == room && place.touching.is_none())
-            .filter_map(|place| place.area)
-        {
-            let avoided = rows_of([area]);
-            starts.iter_mut().flatten().for_each(|rows| filled(&avoided).for_each(|(row, it)| rows[row] &= !it));
-        }
-        starts
-    }
-
-    fn table(&self, leg: Leg, room: RoomPos) -> Table<'_> {
-        let frames = self.floods.get(&(leg, room)).map_or(&[][..], |flood| &flood.frames);
-        Table { frames, unreached: self.horizon + 1 }
-    }
-
-    fn walk(&self, leg: Leg, room: RoomPos) -> Table<'_> {
-        self.walks.get(usize::from(leg - self.legs.start())).map_or(Table::NOWHERE, |walk| walk.table(leg, room))
     }
 
     /// What a world may be about to do that the flood does not know of.
@@ -372,25 +120,28 @@ impl Distance {
         // A touched item acts wherever the player goes next, even after a respawn, so the tables do not hold for that frame.
         let holds = pending < Pending::Item;
         let [after_respawn, after_the_leg] = match self.respawns.costs(leg, scene.respawn).filter(|_| holds) {
-            Some(costs) => [costs.from_the_respawn, costs.from_the_end_of_the_leg].map(|it| it.min(self.horizon + 1)),
+            Some(costs) => [costs.from_the_respawn, costs.from_the_end_of_the_leg].map(|it| it.min(self.horizon() + 1)),
             // A script, or a room outside, may have put the checkpoint anywhere.
             None => [if problem.allows_deaths { 0 } else { NEVER }; 2],
         };
         View {
-            to_the_goal: if holds { self.table(leg, scene.room) } else { Table::default() },
+            to_the_goal: if holds { self.to_the_goal.table(leg, scene.room) } else { Table::default() },
             after_respawn,
-            by_the_end_of_the_leg: (self.walk(leg, scene.room), after_the_leg),
-            phases: self.phases,
+            by_the_end_of_the_leg: (walk(&self.walks, leg, scene.room), after_the_leg),
+            phases: self.to_the_goal.phases,
             is_disturbed: pending == Pending::Glance,
             may_finish_dead: problem.goal == Goal::Finish && pending >= Pending::Glance,
             has_carriers: self.context.loaded().stage(scene.stage).has_carriers,
-            anywhere: (pending == Pending::Anything).then(|| self.in_a_tower(world, leg)).flatten().unwrap_or(0),
+            anywhere: (pending == Pending::Anything)
+                .then(|| self.to_the_goal.in_a_tower(world, leg))
+                .flatten()
+                .unwrap_or(0),
         }
     }
 
     /// About the work that this distance would take with gravity.
     pub fn cost_with_gravity(&self) -> u64 {
-        20 * (self.work + self.walks.iter().map(|walk| walk.work).sum::<u64>())
+        20 * (self.to_the_goal.work + self.walks.iter().map(|walk| walk.work).sum::<u64>())
     }
 
     pub fn has_a_tower(&self) -> bool {
@@ -398,6 +149,6 @@ impl Distance {
     }
 
     pub fn horizon(&self) -> u32 {
-        self.horizon
+        self.to_the_goal.horizon
     }
 }

@@ -56,7 +56,7 @@ impl Exact<'_> {
     pub async fn run(&self) -> Result<(), Stop> {
         let context = self.context;
         let mut frontier = Frontier::new(context.loaded(), &context.problem, &context.budget, &context.start, 0);
-        (frontier.is_parallel, frontier.remembers) = (context.is_parallel, true);
+        (frontier.is_parallel, frontier.fewest_to_a_job, frontier.remembers) = (context.is_parallel, 48, true);
         let mut is_complete = true;
         while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
             context.budget.pause().await?;

@@ -19,6 +19,7 @@
 //! | Drop a state seen on an earlier frame | `core::frontier` | `limited_hands_agree_with_plain_search` |
 //! | Prove without the story, and bound the way to it | `search` | `no_lower_bound_exceeds_an_earliest_arrival` |
 
+mod backward_flood;
 pub(crate) mod distance;
 pub(crate) mod entries;
 mod exact;

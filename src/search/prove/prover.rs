@@ -216,14 +216,6 @@ impl<'a> Prover<'a> {
         Ok(())
     }
 
-    /// The fewest frames, up to `most`, in which a route can come to any part of the story.
-    pub async fn frames_to_the_story(context: &Arc<Context>, most: u32) -> Result<u32, Stop> {
-        let mut distance = Distance::new(context, DistanceKind::ToTheStory, most);
-        distance.extend(most).await?;
-        let at_least = |seed: &Cursor| 1 + distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
-        Ok(seeds(context).1.iter().map(at_least).min().unwrap_or(most))
-    }
-
     /// Raises the bound to the earliest relaxed arrival.
     pub async fn find_soonest(&mut self) -> Result<(), Stop> {
         let (context, mut step, mut spent, mut unfinished) = (self.context, FIRST_STEP, 0, None);

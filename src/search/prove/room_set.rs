@@ -77,13 +77,13 @@ fn changed_by_text(context: &Context, things: &[&Thing]) -> Vec<RoomPos> {
 }
 
 impl RoomSet {
-    pub fn new(context: &Arc<Context>, surroundings: LevelFlood, is_to_the_goal: bool) -> Self {
+    pub fn new(context: &Arc<Context>, surroundings: LevelFlood) -> Self {
         let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start.state);
         let (progress, all) = (&start.world.progress, Vec::from_iter(surroundings.rooms.keys().copied()));
         let built = |room: RoomPos| loaded.room(loaded.stage_for(room, progress));
         let mut layouts: BTreeMap<_, _> = surroundings.into_layouts().collect();
         let things: Vec<_> = layouts.keys().flat_map(|&room| &built(room).things).collect();
-        let follows_text = is_to_the_goal && follows_text(context, &things);
+        let follows_text = follows_text(context, &things);
         let changed = if follows_text { changed_by_text(context, &things) } else { Vec::new() };
         layouts.retain(|&room, _| {
             let entered = loaded.progress_on_entering(room, progress);
@@ -116,7 +116,7 @@ impl RoomSet {
             let tower = built(room).tower.filter(|_| loaded.dead_end_at(room).is_none())?;
             Some((room, TowerBound::new(loaded, problem, loaded.stage_for(room, progress), tower)))
         };
-        let may_climb = !context.may_revive() && !start.player.is_dead() && is_to_the_goal;
+        let may_climb = !context.may_revive() && !start.player.is_dead();
         let towers = all.iter().filter(|_| may_climb).filter_map(tower_bound).collect();
         let (holds_for, holds_on) = Default::default();
         Self { context: context.clone(), layouts, towers, token_sources, follows_text, holds_for, holds_on }

@@ -76,25 +76,12 @@ fn shortest_tour(frames: &[Option<Vec<u32>>], things: usize, lit: usize, death: 
     tours[tours.len() - 1].values().copied().fold(unreached, Ord::min)
 }
 
-/// Floods until nothing is new, or until `is_done` holds.
-async fn fill(
-    context: &Context,
-    flood: &mut LevelFlood<'_>,
-    is_done: impl Fn(&LevelFlood) -> bool,
-) -> Result<(), Stop> {
-    while !is_done(flood) && flood.step(|_, _| {}) {
-        context.budget.count(flood.work(), 0);
-        context.budget.pause().await?;
-    }
-    Ok(())
-}
-
 /// Raises the lower bound to the shortest tour of these things.
 pub(crate) async fn bound_by_a_tour(context: &Context, mut things: Vec<ThingAt>) -> Result<(), Stop> {
     let (loaded, problem, start) = (context.loaded(), &context.problem, &context.start.state);
     let map = LevelMap::new(context.tables.clone());
     let mut first = LevelFlood::with_scripts(&map, problem, start);
-    fill(context, &mut first, |flood| flood.is_lost).await?;
+    first.fill(&context.budget, |flood, _| flood.is_lost).await?;
     if first.is_lost || first.may_finish() {
         return Ok(());
     }
@@ -125,7 +112,7 @@ pub(crate) async fn bound_by_a_tour(context: &Context, mut things: Vec<ThingAt>)
         let Some(stop) = unflooded.filter(|_| !context.is_proved()) else { return Ok(()) };
         let mut flood = first.again_from(stops[stop].0, &stops[stop].1, stop >= things.len());
         let has_all = |flood: &LevelFlood| things.iter().all(|thing| flood.touched.contains_key(thing));
-        fill(context, &mut flood, has_all).await?;
+        flood.fill(&context.budget, |flood, _| has_all(flood)).await?;
         frames[stop] = row(&flood, if has_all(&flood) { flood.frame } else { NEVER });
     }
 }

@@ -79,8 +79,6 @@ pub(crate) struct Layout {
     pub prizes: Vec<(Rect, Item)>,
     /// Where the flood cannot follow the player.
     pub unbounded: Vec<Rect>,
-    /// Where a script that moves nobody may start.
-    pub scripted: Vec<Rect>,
     /// For each checkpoint, where it may be touched and where it may put the player.
     pub respawns: Vec<(Rect, Rect)>,
     pub wraps: (Wrapping, Wrapping),
@@ -202,7 +200,7 @@ impl Layout {
     fn of(tables: &Tables, index: StageId, wraps: (Wrapping, Wrapping), scripts: Scripts, top: i32) -> Self {
         let loaded = &*tables.loaded;
         let (room, stage) = (loaded.room(index), loaded.stage(index));
-        let (mut lines, mut scripted, is_flush) = (Vec::new(), Vec::new(), loaded.physics.has(Switch::FlushSpawns));
+        let (mut lines, is_flush) = (Vec::new(), loaded.physics.has(Switch::FlushSpawns));
         let (mut blocks, mut platforms, mut carriers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut tokens, mut prizes, mut unbounded, mut respawns) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let sweep = |thing| raised(sweep(room, thing, loaded.influence(thing), wraps.0.may || wraps.1.may), top);
@@ -235,7 +233,6 @@ impl Layout {
                 }
                 Influence::Anything => unbounded.push(touching(area)),
             }
-            scripted.extend(thing.story_name().map(|_| touching(area)));
             prizes.extend(matches!(thing, Thing::Trinket { .. }).then_some((touching(area), Item::Trinket)));
         }
         let obstacles = room.placed_tiles().filter(|(_, tile)| tile.influence() == Influence::Obstacle);
@@ -294,7 +291,6 @@ impl Layout {
             tokens,
             prizes,
             unbounded,
-            scripted,
             respawns,
             wraps,
             stage: index,

@@ -24,6 +24,7 @@ use crate::game::progress::Progress;
 use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, StageId, ThingId};
 use crate::game::{Event, LoadedLevel, State};
+use crate::search::core::budget::{Budget, Stop};
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Goal, Item, Problem};
 use crate::search::core::tables::{Cache, Tables};
@@ -147,27 +148,38 @@ impl<'a> LevelFlood<'a> {
         Self { phases: self.phases, changes: self.changes.clone(), scripts: self.scripts, ..empty }
     }
 
-    /// What a route could come to in some frames, with every script left out. No bound rests on it.
-    pub fn without_scripts(context: &'a Context, frames: u32, has_gravity: bool) -> Self {
+    /// It holds until a route starts a script.
+    pub fn without_scripts(context: &'a Context, has_gravity: bool) -> Self {
         let Context { tables, problem, start, is_parallel, .. } = context;
         let mut flood = Self::empty(LevelMap::new(tables.clone()), &tables.loaded, problem, &start.state);
         (flood.phases, flood.is_parallel) = (if has_gravity { flood.phases } else { Phases::ONE }, *is_parallel);
         flood.begin();
-        while flood.frame < frames && flood.step(|_, _| {}) {}
         flood
+    }
+
+    pub fn up_to(mut self, frame: u32) -> Self {
+        while self.frame < frame && self.step(|_, _| {}) {}
+        self
+    }
+
+    /// Floods until nothing is new, or until `is_done` holds, given what the last frame touched. Says whether it did.
+    pub async fn fill(&mut self, budget: &Budget, is_done: impl Fn(&Self, &[&Thing]) -> bool) -> Result<bool, Stop> {
+        let mut touched = Vec::new();
+        while !is_done(self, &std::mem::take(&mut touched)) {
+            if !self.step(|_, thing| touched.push(thing)) {
+                return Ok(self.is_lost);
+            }
+            budget.count(1 + self.growing.len() * self.phases.work(), 0);
+            budget.pause().await?;
+        }
+        Ok(true)
     }
 
     /// `start` must be the start of a run or a respawn.
     pub fn with_scripts(map: &'a Arc<LevelMap>, problem: &'a Problem, start: &'a State) -> Self {
-        let (loaded, world) = (&*map.tables.loaded, &start.world);
-        let mut flood = Self::empty(map.clone(), loaded, problem, start);
+        let mut flood = Self::empty(map.clone(), &map.tables.loaded, problem, start);
         (flood.effects, flood.scripts) = (Some(Effects::OPENING_NO_WAY), Scripts::ChangedBlocks);
-        // A script may have changed the room that the player is in.
-        let layout = map.layout(world.scene.room, &world.progress, flood.scripts);
-        let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_)));
-        let built = loaded.room(layout.stage).things.iter().filter(|thing| matches!(thing, Thing::Platform { .. }));
-        let is_as_built = layout.stage == world.scene.stage && layout.fits(world) && platforms.count() == built.count();
-        flood.is_lost = !is_as_built || loaded.level.modes.main_game;
+        flood.is_lost = flood.loaded.level.modes.main_game;
         flood.begin();
         flood
     }
@@ -180,6 +192,13 @@ impl<'a> LevelFlood<'a> {
         self.place(Placement { room: world.scene.room, area, phase, has_changed_height });
         self.respawn(if player.is_dead() { 0 } else { DEATH_FRAMES }, respawn.room, respawn.at, respawn.flipped);
         self.follow_scripted_moves(None);
+        // A script may have changed the room that the player is in.
+        let platforms = world.entities.iter().filter(|it| matches!(it.state, EntityState::Platform(_))).count();
+        if let Some(Some(RoomFlood { layout, .. })) = self.rooms.get(&world.scene.room) {
+            let built = self.loaded.room(layout.stage).things.iter().filter(|it| matches!(it, Thing::Platform { .. }));
+            let is_alike = self.loaded.stages_act_alike(layout.stage, world.scene.stage);
+            self.is_lost |= !is_alike || !layout.fits(world) || platforms != built.count();
+        }
     }
 
     /// The flood from players who have just touched one of some things in a room, or have respawned in it. This one must
@@ -211,13 +230,8 @@ impl<'a> LevelFlood<'a> {
         self.effects.is_some_and(|effects| effects.contains(Effects::FINISHES))
     }
 
-    /// The work of the next step.
-    pub fn work(&self) -> usize {
-        1 + self.growing.len() * self.phases.work()
-    }
-
     /// Floods for one frame, and tells `note` of each thing that is newly touched. Returns false if nothing was left to do.
-    pub fn step(&mut self, mut note: impl FnMut(RoomPos, &Thing)) -> bool {
+    pub fn step(&mut self, mut note: impl FnMut(RoomPos, &'a Thing)) -> bool {
         self.placements.remove(&self.frame).into_iter().flatten().for_each(|placement| self.place(placement));
         if self.growing.is_empty() && self.placements.is_empty() {
             return self.fire_boxes_by_number();
@@ -324,8 +338,12 @@ impl<'a> LevelFlood<'a> {
             RoomFlood::new(layout, self.phases, self.changes.contains(&Change::Frees))
         });
         self.rooms.insert(room, flood);
-        // A room with several builds may be another by the time that it is entered.
-        self.is_lost |= tower.is_some() || loaded.level.builds_of(room).nth(1).is_some();
+        // A flag decides how some rooms are built.
+        let may_differ = match self.scripts {
+            Scripts::Nothing => loaded.progress_on_entering(room, progress).flags != progress.flags && !is_the_end,
+            _ => loaded.level.builds_of(room).len() > 1,
+        };
+        self.is_lost |= may_differ || (tower.is_some() && !is_the_end);
         self.leaves_the_model |= is_a_dead_end;
         self.follow_scripted_moves(Some(room));
         if let Some(tower) = tower.filter(|_| !is_the_end) {
@@ -379,6 +397,8 @@ impl<'a> LevelFlood<'a> {
                 self.leaves_the_model |= !holds_a_warp(area) || to == Destination::Unknown;
                 if let Some((next, area)) = landing(to) {
                     let (room, phase) = (loaded.level.arrival(room, next), self.phases.freest());
+                    // Some keep the player's own height, or their own x.
+                    let area = if area.overlaps(COVERED) { area.intersection(COVERED) } else { area };
                     self.place_after(takes_time.into(), Placement { room, area, phase, has_changed_height: true });
                 }
             }
@@ -388,6 +408,8 @@ impl<'a> LevelFlood<'a> {
             }
             Thing::Trinket { .. } | Thing::Crewmate { .. } => {}
             Thing::Trigger { effect: Effect::Inert | Effect::Mood { .. }, .. } => {}
+            Thing::Trigger { .. }
+                if self.scripts == Scripts::Nothing && !layout.unbounded.contains(&layout.things[index]) => {}
             Thing::Trigger { effect: Effect::Event(_), .. } => self.leaves_the_model = true,
             _ if thing.script_name().is_some() => {}
             Thing::Checkpoint { .. } => self.is_lost |= self.problem.allows_deaths,

@@ -264,7 +264,7 @@ impl ForwardPass {
         let (mut all, mut left, frame) = (vec![by_shard(given)], Departures::default(), self.frame + 1);
         for batch in groups.chunks(BATCH) {
             context.budget.pause().await?;
-            for (moved, escapes) in context.map(batch.chunks(CHUNK), step_chunk) {
+            for (moved, escapes) in context.map(batch.chunks(pass.chunk(batch.len())), step_chunk) {
                 left.escapes.extend(escapes);
                 if !pass.worlds.has_enemies {
                     left.entries.extend(moved.iter().flatten().map(|(to, _)| *to).filter(|to| to.has_entered));

@@ -63,7 +63,7 @@ impl Pass<'_> {
         let (mut all, memory) = (Vec::new(), context.budget.lease());
         for batch in groups.chunks(BATCH) {
             context.budget.pause().await?;
-            for emitted in context.map(batch.chunks(self.chunk()), step_chunk) {
+            for emitted in context.map(batch.chunks(self.chunk(batch.len())), step_chunk) {
                 let Some(emitted) = emitted else { return Ok(None) };
                 memory.add(emitted.iter().map(|rows| rows.capacity() * size_of::<Reached>()).sum());
                 all.push(emitted);

@@ -78,8 +78,9 @@ impl Pass<'_> {
     }
 
     /// Groups for a thread to take at a time. A finer group holds more.
-    pub(super) fn chunk(&self) -> usize {
-        if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 }
+    pub(super) fn chunk(&self, groups: usize) -> usize {
+        let most = if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 };
+        (groups / 4).clamp(most / 4, most)
     }
 
     /// The part of `groups` that meets the goal or leads into `next`.
@@ -104,7 +105,7 @@ impl Pass<'_> {
         let mut marked = Layer::default();
         for batch in groups.chunks(BATCH) {
             context.budget.pause().await?;
-            for (group, rows) in context.map(batch.chunks(self.chunk()), keep_chunk).into_iter().flatten() {
+            for (group, rows) in context.map(batch.chunks(self.chunk(batch.len())), keep_chunk).into_iter().flatten() {
                 marked.0[group.shard()].insert(group, &rows);
             }
         }
