@@ -264,6 +264,19 @@ fn the_distance_counts_a_death_and_the_way_back_from_its_checkpoint() {
 }
 
 #[test]
+fn a_tour_adds_up_the_ways_between_the_crew_and_counts_a_death_warp() {
+    let bound = |respawn_x, allows_deaths| {
+        let (tables, mut start) = corridor("crewmate at 10,177\ncrewmate at 290,177");
+        (start.player.at.x, start.world.scene.respawn.at.x) = (150, respawn_x);
+        let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::Finish) });
+        to_the_end(bound_by_a_tour(&context, needed_things(&context)));
+        context.lower_bound()
+    };
+    // Each is 22 frames from the start, and they are 42 apart. A death takes 30.
+    assert_eq!([bound(280, false), bound(150, true), bound(280, true)], [22 + 42, 22 + 42, 22 + 30]);
+}
+
+#[test]
 fn a_trinket_opens_no_way_through_a_barrier() {
     let (tables, start) = corridor("trinket at 100,184\nbarrier at 200,160 8x40");
     let context = context(&tables, &start, Problem { within: vec![RoomPos::default()], ..beyond(220) });

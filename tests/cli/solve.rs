@@ -196,3 +196,13 @@ fn a_survey_ranks_what_depends_on_the_version_and_saves_a_strat_for_each() {
     desk.run("sheet check found").exits(0).says(&format!("{} as recorded", findings.len()));
     desk.run("survey rooms/empty-hall.room").exits(0).says("1 room with nothing that these versions treat differently");
 }
+
+#[test]
+fn a_long_search_goes_on_from_the_cache_unless_told_not_to() {
+    let desk = Desk::new();
+    desk.write("a.room", room(21, "start 20,177"));
+    // Only the clock ends a search that must keep the end of a route.
+    let solve = "solve a.room --on 2.4 --improve '3L 10 60R' --between 1..60 --time-limit 2.1";
+    let goes_on = |flags| desk.run(&format!("{solve} {flags}")).err.contains("Going on from an earlier search");
+    assert_eq!(["", "", "--no-cache"].map(goes_on), [false, true, false]);
+}

@@ -339,11 +339,8 @@ impl<'a> LevelFlood<'a> {
         });
         self.rooms.insert(room, flood);
         // A flag decides how some rooms are built.
-        let may_differ = match self.scripts {
-            Scripts::Nothing => loaded.progress_on_entering(room, progress).flags != progress.flags && !is_the_end,
-            _ => loaded.level.builds_of(room).len() > 1,
-        };
-        self.is_lost |= may_differ || (tower.is_some() && !is_the_end);
+        let sets_a_flag = || loaded.progress_on_entering(room, progress).flags != progress.flags;
+        self.is_lost |= !is_the_end && (tower.is_some() || sets_a_flag());
         self.leaves_the_model |= is_a_dead_end;
         self.follow_scripted_moves(Some(room));
         if let Some(tower) = tower.filter(|_| !is_the_end) {

@@ -1,5 +1,6 @@
 //! Holds the bounds to long routes of random play that die often, and fetch trinkets among checkpoints and dialogue.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::AtomicUsize;
 
 use fastrand::Rng;
@@ -7,7 +8,7 @@ use proptest::prelude::*;
 
 use super::arrivals::Route;
 use super::steps::check_the_relaxation;
-use super::worlds::{any_world_with, play, play_in_the_story};
+use super::worlds::{any_world_with, play, play_in_the_story, play_with};
 use super::{check_the_distance, tally};
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
@@ -15,7 +16,9 @@ use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::random_play::RandomPlayer;
 use crate::search::prove::relaxation::worlds::Worlds;
-use crate::search::tests::{context, mostly_checked};
+use crate::search::prove::tour::bound_by_a_tour;
+use crate::search::rooms::level_flood::ThingAt;
+use crate::search::tests::{context, mostly_checked, to_the_end};
 
 const FRAMES: usize = 130;
 
@@ -59,5 +62,37 @@ proptest! {
         }
         routes.truncate(7);
         tally(&CASES, check_the_distance(&tables, &start, routes, true)?, "routes with deaths and trinkets")?;
+    }
+}
+
+/// The trinkets and the crew that a state has taken.
+fn taken(loaded: &LoadedLevel, State { world, .. }: &State) -> Vec<ThingAt> {
+    let all = loaded.level.rooms().flat_map(|room| (0..).zip(&room.things).map(|it| (room.position, it)));
+    all.filter(|(_, (_, thing))| !world.progress.leaves(thing)).map(|(room, (index, _))| (room, index)).collect()
+}
+
+proptest! {
+    #![proptest_config(mostly_checked(10))]
+
+    #[test]
+    fn no_route_collects_things_sooner_than_their_tour(world in any_world_with(&[13, 14, 23, 23, 23, 23, 24]), allows_deaths: bool) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        // The flood has a rule for each of these scripts.
+        let scripts = ["delay(3)", "destroy(gravitylines) flip", "nocontrol() delay(5) gotoposition(150,100,1)"];
+        let ((tables, start), mut soonest) = (play_with(&world, &scripts.repeat(6)), BTreeMap::new());
+        for route in (0..150).filter_map(|seed| random_route(&tables.loaded, &start, seed)) {
+            for (frame, state) in (1..).zip(&route.states).take_while(|(_, it)| allows_deaths || !it.player.is_dead()) {
+                let known = soonest.entry(taken(&tables.loaded, state)).or_insert(frame);
+                *known = frame.min(*known);
+            }
+        }
+        let mut checked = 0;
+        for (things, frames) in soonest.into_iter().rev().filter(|(things, _)| !things.is_empty()).take(4) {
+            let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::Finish) });
+            to_the_end(bound_by_a_tour(&context, things.clone()));
+            prop_assert!(context.lower_bound() <= frames, "{} against {frames} for {things:?}", context.lower_bound());
+            checked += 1;
+        }
+        tally(&CASES, checked, "tours")?;
     }
 }

@@ -52,7 +52,7 @@ fn beginnings(loaded: &LoadedLevel, room: RoomPos) -> Vec<Start> {
 fn arrivals(loaded: &LoadedLevel, room: RoomPos, door: &Door) -> Vec<(Player, RunUp)> {
     let starts = beginnings(loaded, door.leads_to);
     let inwards = [Keys::RIGHT, Keys::LEFT, Keys::NONE, Keys::NONE][door.side as usize];
-    let mut random = fastrand::Rng::with_seed(6);
+    let mut random = fastrand::Rng::with_seed(1);
     let attempt = |_| {
         let start = random.choice(&starts)?;
         let (mut state, mut keys) = (loaded.begin(start).ok()?, Vec::new());
