@@ -15,7 +15,8 @@ use super::player::Player;
 use super::progress::Progress;
 use super::script::effects::Effects;
 use super::script::state::ScriptId;
-use super::story::state::{Camera, CameraMode, Cutscene};
+use super::story::state::{Camera, CameraMode, Cutscene, TeleporterMap};
+use super::story::teleporter::MAP_SPEED;
 use super::world::{Elephant, Entity, EntityState, Scene, StageId, TeleporterCall, Tripwire, World};
 use super::{LoadedLevel, Step};
 use crate::base::geometry::{PLAYER_BOX, RoomPos};
@@ -173,6 +174,10 @@ impl LoadedLevel {
     #[inline]
     pub fn keys_for_the_story(&self, world: &World, player: &Player) -> Keys {
         let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
+        let is_sliding = |map: TeleporterMap| teleport.is_map_closing || map.offset > MAP_SPEED;
+        if teleport.map.is_some_and(|map| map.choice.is_some() && is_sliding(map)) {
+            return Keys::NONE;
+        }
         let is_scripted =
             *is_eventful && (script.is_running || script.is_queued || cutscene.is_playing() || teleport.map.is_some());
         let is_at_a_terminal = || {

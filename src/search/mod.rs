@@ -151,6 +151,10 @@ async fn prove(
         };
         let has_stopped = flood.fill(&context.budget, is_done).await?;
         context.raise_lower_bound(if has_stopped { flood.frame.saturating_sub(flood.is_lost.into()) } else { bound });
+        // Any route needs the story, and may well take too long.
+        if bound > context.problem.max_frames && !context.problem.allows_deaths && !context.is_proved() {
+            Prover::new(&context).bound_without_enemies().await?;
+        }
     }
     if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
 }

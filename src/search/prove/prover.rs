@@ -192,6 +192,13 @@ impl<'a> Prover<'a> {
         Ok(true)
     }
 
+    /// Raises the bound to the earliest relaxed arrival with no enemies, whose phases would multiply a cutscene's worlds.
+    pub async fn bound_without_enemies(mut self) -> Result<(), Stop> {
+        self.worlds = Worlds::without_enemies(self.context);
+        self.bound_by_distance().await?;
+        self.find_soonest().await
+    }
+
     pub async fn run(mut self) -> Result<(), Stop> {
         let context = self.context;
         self.bound_by_distance().await?;

@@ -132,8 +132,8 @@ impl Shard {
                 had_met_the_goal |= !(old & goal).is_empty();
                 let new = self.in_time(pass, frame, (group, class, positions & !old), &mut late);
                 if !new.is_empty() {
-                    // With no enemies there is no backward pass, which alone asks on which frame.
-                    let step = if pass.worlds.has_enemies { frame } else { 0 };
+                    // Only a later sweep asks on which frame, and a backward pass, which always has the enemies.
+                    let step = if pass.worlds.has_enemies || pass.may_be_extended { frame } else { 0 };
                     self.bytes += self.nodes[number as usize].reached.add(step, class, new);
                     self.fresh_rows.push((class, new));
                 }

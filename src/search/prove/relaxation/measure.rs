@@ -12,6 +12,7 @@ use super::sideways::{Band, TOP};
 use super::worlds::{KnownWorld, Worlds};
 use crate::base::geometry::{PLAYER_BOX, Point};
 use crate::base::parallel::lock;
+use crate::game::Step;
 use crate::game::body::{Body, Grace};
 use crate::game::edges::IN_ROOM;
 use crate::game::frame::Hooks;
@@ -22,7 +23,6 @@ use crate::game::player::{FLIP_BUFFER, Player, REVIVAL_FRAMES};
 use crate::game::story::interference::{Interference, Steering};
 use crate::game::terrain::Heading;
 use crate::game::world::World;
-use crate::game::{LoadedLevel, Step};
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Leg, Status};
 use crate::search::core::tables::{FACINGS, Look};
@@ -32,14 +32,15 @@ use crate::search::core::xset::{XS, XSet, YS, row_at, row_of};
 const MOVES: [i32; 13] = [-6, 6, -5, 5, -4, 4, -3, 3, -2, 2, 0, 1, -1];
 
 /// Whether rows can hold a state. They know nothing of left and right, which a script keeps pressed if it must wait
-/// before its first line.
-pub(super) fn fits_the_tables(loaded: &LoadedLevel, world: &World, player: &Player) -> bool {
+/// before its first line. The Gravitron reuses its enemies' slots, so it needs them.
+pub(super) fn fits_the_tables(worlds: &Worlds, world: &World, player: &Player) -> bool {
     let (progress, script) = (&world.progress, &world.progress.script);
     let is_odd = progress.is_giant
         || (script.is_running && script.line == 0 && (script.delay > 0 || script.is_paused))
         || progress.stretch > 0
         || progress.is_adrift
-        || loaded.room(world.scene.stage).is_tower();
+        || (!worlds.has_enemies && progress.gravitron.is_on())
+        || worlds.context.loaded().room(world.scene.stage).is_tower();
     XS.contains(&player.at.x) && YS.contains(&player.at.y) && !is_odd
 }
 
@@ -149,10 +150,10 @@ impl<'a> Measurer<'a> {
         let positions = match &old {
             Some(old) if (wanted & !old.positions).is_empty() => return old.clone(),
             // A group that is asked for twice is spreading, and will be asked for again.
-            Some(old) => old.positions | wanted | wanted.widened(30) & allowed & self.roomy(known, group.pose),
+            Some(old) => (wanted | wanted.widened(30) & allowed & self.roomy(known, group.pose)) & !old.positions,
             None => wanted,
         };
-        let plan = Arc::new(self.measure(known, group.pose, positions));
+        let plan = Arc::new(self.measure(known, group.pose, positions, old.as_deref().cloned().unwrap_or_default()));
         self.worlds.memory.add(plan.bytes().saturating_sub(old.map_or(0, |old| old.bytes())));
         plans().insert(group.pose, plan.clone());
         plan
@@ -164,8 +165,9 @@ impl<'a> Measurer<'a> {
         XSet::span(IN_ROOM.x..IN_ROOM.right()) & !(left & right)
     }
 
-    pub fn measure(&mut self, known: &KnownWorld, pose: Pose, positions: XSet) -> Plan {
-        let mut plan = Plan { positions, ..Plan::default() };
+    /// Adds some positions to a plan.
+    pub fn measure(&mut self, known: &KnownWorld, pose: Pose, positions: XSet, mut plan: Plan) -> Plan {
+        plan.positions |= positions;
         for starts in self.first_halves(known, pose.player(), positions) {
             self.second_halves(known, &starts, &mut plan);
         }
@@ -217,7 +219,8 @@ impl<'a> Measurer<'a> {
         let minds_flip =
             known.world.minds_a_held_flip() && (!known.keeps.held_flip || (player.is_dead() && player.holds_flip));
         let has_script = known.world.progress.script.is_running;
-        let buffers = (0..=FLIP_BUFFER).filter(move |_| minds_flip);
+        let is_choosing = known.world.progress.teleport.map.is_some_and(|map| map.choice.is_some());
+        let buffers = (0..=if is_choosing { 0 } else { FLIP_BUFFER }).filter(move |_| minds_flip);
         let holding = buffers.map(move |flip_buffer| Player { holds_flip: true, flip_buffer, ..player });
         [player]
             .into_iter()
@@ -418,7 +421,7 @@ impl<'a> Measurer<'a> {
             Status::GoesOn if player.is_dead() => None,
             Status::Avoids(event) => Some(Ending::new(Successor::Avoids(event), y)),
             Status::Arrives => Some(Ending::new(Successor::Group(Group::ARRIVED), y)),
-            Status::GoesOn if !fits_the_tables(loaded, &self.world, &player) => {
+            Status::GoesOn if !fits_the_tables(worlds, &self.world, &player) => {
                 let tower =
                     self.world.scene.camera.is_in_tower.then(|| worlds.group(worlds.intern(&self.world, leg), &player));
                 Some(Ending { shift: player.at.x - end, ..Ending::new(Successor::OffTheTables(tower), y) })

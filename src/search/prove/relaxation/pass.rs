@@ -45,7 +45,7 @@ impl Pass<'_> {
         let (mut rows, automaton) = (Vec::new(), Automaton::at(self.detail));
         for Cursor { state: State { world, player }, leg, .. } in self.seeds {
             let is_frozen = world.progress.cutscene.is_frozen;
-            fits_the_tables(self.worlds.context.loaded(), world, player).then_some(())?;
+            fits_the_tables(self.worlds, world, player).then_some(())?;
             let world = self.worlds.intern(world, *leg);
             rows.extend(self.worlds.dying(world, player).map(|dead| Reached::dead(dead, automaton)));
             if !player.is_dead() {

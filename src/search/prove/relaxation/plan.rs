@@ -144,7 +144,7 @@ pub(super) struct Death {
     pub is_disturbed: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Plan {
     /// The positions that it covers.
     pub positions: XSet,

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use super::layer::{Group, Pose};
 use super::measure::Measurer;
 use super::plan::{Branch, Death, Ending, Landing, Plan, Successor};
+use super::scenery::LeftOut;
 use super::sideways::TOP;
 use super::worlds::{KnownWorld, Onward, Scenery, Worlds};
-use crate::base::geometry::Point;
+use crate::base::geometry::{Point, Rect};
 use crate::game::body::{Body, GRAVITY, TOP_SPEED, slide};
 use crate::game::keys::Keys;
 use crate::game::player::Player;
@@ -72,7 +73,9 @@ impl<'a> FramePlanner<'a> {
     /// Plans for those of `positions` that come near no edge and no thing. Returns all such positions of their row.
     fn plan_in_the_open(&mut self, known: &KnownWorld, onward: &Onward, before: Player, positions: XSet) -> XSet {
         let (timeline, y) = (&onward.timeline, before.at.y);
-        let mut open = open_positions(timeline, &before, Point::default());
+        let (open_to, sweep) =
+            (|sweep| inland(timeline, sweep) & clear_of(&timeline.near_things, sweep), sweep(&before));
+        let mut open = open_to(sweep);
         if open.is_empty() {
             return open;
         }
@@ -83,7 +86,7 @@ impl<'a> FramePlanner<'a> {
             // A carry repeats the last vertical move.
             let more = Point::new(fastest.max(TOP), (before.aim_y - y).abs().max(TOP_SPEED.y) + i32::from(GRAVITY));
             not_carried = carries.iter().fold(not_carried, |left, carry| left & !carry.from);
-            open &= not_carried | open_positions(timeline, &before, more);
+            open &= not_carried | open_to(sweep.grown(more.x, more.y));
         }
         if (positions & open).is_empty() {
             return open;
@@ -171,10 +174,23 @@ impl<'a> FramePlanner<'a> {
         allowed: XSet,
     ) -> XSet {
         let (worlds, bare) = (self.worlds, self.worlds.get(scenery.now));
+        let (timeline @ Timeline { near_things, pushed, blocks, .. }, player) = (&onward.timeline, &pose.player());
+        let (allowed, usable) = match scenery.left_out {
+            LeftOut::Enemies => (allowed, XSet::ALL),
+            LeftOut::EnemiesAndPlatforms => {
+                let (sweep, carriers) = (sweep(player).grown(0, 1), timeline.carriers.iter().map(|(block, _)| block));
+                let areas = [near_things, pushed, &blocks[0], &blocks[1]].into_iter().flatten().chain(carriers);
+                (!inland(timeline, sweep.grown(0, -1)), clear_of(areas, sweep))
+            }
+        };
+        let positions = positions & allowed & usable;
+        if positions.is_empty() {
+            return positions;
+        }
         let shared = bare.shared_plans.get(pose, Default::default);
         let plan = shared.get_or_init(|| {
             let all = allowed & self.measurer().roomy(bare, pose);
-            let plan = self.measurer().measure(bare, pose, all);
+            let plan = self.measurer().measure(bare, pose, all, Plan::default());
             worlds.memory.add(plan.bytes());
             plan
         });
@@ -197,9 +213,9 @@ impl<'a> FramePlanner<'a> {
                 }
                 landings.push(Landing { ending, alive });
             }
-            branches.push(Branch { landings: first..landings.len(), ..branch.clone() });
+            branches.push(Branch { from: branch.from & usable, landings: first..landings.len(), ..branch.clone() });
         }
-        plan.positions
+        plan.positions & usable
     }
 }
 
@@ -250,21 +266,29 @@ fn carries(timeline: &Timeline, y: i32, walls: impl Fn(i32) -> XSet) -> Vec<Carr
     all
 }
 
-/// The positions from which no move of this frame, made longer by `more`, comes near an edge or a thing.
+/// All that the player's own move on this frame can come to, from an x of 0.
 #[inline]
-fn open_positions(timeline: &Timeline, player: &Player, more: Point) -> XSet {
-    let (mut top, mut bottom, reach) = (player.at.y - more.y, player.at.y + more.y, TOP + more.x);
-    for keys in [Keys::NONE, Keys::FLIP] {
+fn sweep(player: &Player) -> Rect {
+    let heights = [Keys::NONE, Keys::FLIP].map(|keys| {
         let mut player = *player;
         player.press(keys);
         player.accelerate(0.0);
-        (top, bottom) = (top.min(player.aim().y - more.y), bottom.max(player.aim().y + more.y));
-    }
-    let clear = timeline.clear_of_edges;
-    if top < clear.y || bottom >= clear.bottom() {
-        return XSet::EMPTY;
-    }
-    let near = timeline.near_things.iter().filter(|area| area.y <= bottom && top < area.bottom());
-    let near = near.fold(XSet::EMPTY, |near, area| near | XSet::span(area.x - reach..area.right() + reach));
-    XSet::span(clear.x + reach..clear.right() - reach) & !near
+        player.aim().y
+    });
+    let [top, bottom] = [i32::min, i32::max].map(|outermost| heights.into_iter().fold(player.at.y, outermost));
+    Rect::spanning(-TOP, top, TOP + 1, bottom + 1)
+}
+
+/// The positions from which a sweep comes near no edge.
+#[inline]
+fn inland(Timeline { clear_of_edges: clear, .. }: &Timeline, sweep: Rect) -> XSet {
+    let is_inland = clear.y <= sweep.y && sweep.bottom() <= clear.bottom();
+    if is_inland { XSet::span(clear.x - sweep.x..clear.right() + sweep.x) } else { XSet::EMPTY }
+}
+
+/// The positions from which a sweep meets none of some areas.
+#[inline]
+fn clear_of<'a>(areas: impl IntoIterator<Item = &'a Rect>, sweep: Rect) -> XSet {
+    let near = areas.into_iter().filter(|area| area.y < sweep.bottom() && sweep.y < area.bottom());
+    near.fold(XSet::ALL, |clear, area| clear & !XSet::span(area.x + sweep.x..area.right() - sweep.x))
 }

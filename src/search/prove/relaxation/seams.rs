@@ -88,11 +88,14 @@ pub(super) fn seams(worlds: &Worlds, known: &KnownWorld, world: &World, player: 
     let is_near = |area: &Rect| may_be_pushed || is_beside(*area, REACH + travel);
     let may_carry = |area: Rect| half == Half::First && stage.has_carriers && (may_be_pushed || is_within_reach(area));
     let is_conveyor = |entity: &Entity| matches!(stage.role(entity).path.motion, Motion::Conveyor(_));
+    // Nothing in the room moves or is touched while the teleporters' map covers it.
+    let is_covered = known.world.progress.teleport.map.is_some();
     let mut seams = match may_be_pushed {
+        _ if is_covered => XSet::EMPTY,
         true => *known.ground.seams[YS.len()].get_or_init(|| of_tiles(known, YS)),
         false => *known.ground.seams[row_at(y)].get_or_init(|| of_tiles(known, y - REACH..y + REACH + 1)),
     };
-    for entity in &world.entities {
+    for entity in world.entities.iter().filter(|_| !is_covered) {
         let area = touching(entity);
         seams |= match entity.state {
             EntityState::WarpLine { .. } if stage.role(entity).hitbox.w == 1 => all_over(area.grown(BESIDE_A_LINE, 0)),

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::forward::ForwardPass;
 use super::layer::{ClassRows, Group, WorldId, in_any_class};
 use super::pass::Pass;
+use super::scenery::is_a_platform;
 use super::step::Reached;
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::influence::{Influence, Pending};
@@ -40,12 +41,6 @@ struct FloodedRoom {
 /// Whether any of these positions is in an area. A very tall one stands for any height.
 fn is_among(area: Rect, y: i32, positions: XSet) -> bool {
     (area.h >= EVERYWHERE.h || (area.y..area.bottom()).contains(&y)) && positions.meets(area.x..area.right())
-}
-
-/// Whether anything solid moves or gives way.
-fn has_platforms(world: &World) -> bool {
-    use EntityState::{CrumblingTile, DisappearingPlatform, Platform};
-    world.entities.iter().any(|it| matches!(it.state, Platform(_) | DisappearingPlatform(_) | CrumblingTile(_)))
 }
 
 pub(crate) struct WholeWay<'a> {
@@ -210,7 +205,7 @@ impl<'a> WholeWay<'a> {
         let (worlds, world, player) = (self.pass.worlds, self.world(group.world), group.pose.player());
         let is_unchanged = self.unchanged.contains(&group.world);
         self.unchanged.extend(is_unchanged.then(|| worlds.onward(worlds.get(group.world))).flatten().map(|it| it.next));
-        if !has_platforms(world) || !self.is_quiet(group.world) || player.reviving > 0 {
+        if !world.entities.iter().any(is_a_platform) || !self.is_quiet(group.world) || player.reviving > 0 {
             return false;
         }
         let id = self.enter(group.world, world.scene.room);
@@ -286,7 +281,7 @@ impl<'a> WholeWay<'a> {
         };
         let shares_a_line = lines(world).any(|y| lines(self.world(from)).any(|other| other == y));
         // Beside platforms it would take too long to step all the poses of one who may go any way.
-        let is_too_slow = self.is_spent((id, true)) || (has_platforms(world) && phase >= FREE);
+        let is_too_slow = self.is_spent((id, true)) || (world.entities.iter().any(is_a_platform) && phase >= FREE);
         self.unchanged.insert(id);
         let Some(room) = self.room(id).filter(|room| !room.ends.iter().any(|area| is_among(*area, y, positions)))
         else {

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::layer::{Group, Keeps, Pose, WorldId};
 use super::plan::{Plan, Slides, SlidesId};
-use super::scenery::{is_enemy, shares_its_scenery, with_enemies, without_enemies};
+use super::scenery::{LeftOut, is_enemy, left_out, with_enemies, without};
 use crate::base::parallel::lock;
 use crate::game::influence::Pending;
 use crate::game::level::start::Facing;
@@ -37,6 +37,7 @@ pub(super) struct RoomTables {
 
 /// A world's [scenery](super::scenery), and where a frame takes it.
 pub(super) struct Scenery {
+    pub left_out: LeftOut,
     pub now: WorldId,
     /// After a frame in which the player changes nothing.
     next: WorldId,
@@ -46,12 +47,10 @@ pub(super) struct Scenery {
 
 impl Scenery {
     fn of(worlds: &Worlds, known: &KnownWorld, next: &World) -> Option<Self> {
-        (!worlds.context.problem.allows_deaths && shares_its_scenery(worlds.context.loaded(), &known.world)).then(
-            || {
-                let [now, next] = [&known.world, next].map(|world| worlds.intern(&without_enemies(world), known.leg));
-                Self { now, next, others: Mutex::default() }
-            },
-        )
+        let left_out =
+            left_out(worlds.context.loaded(), &known.world).filter(|_| !worlds.context.problem.allows_deaths)?;
+        let [now, next] = [&known.world, next].map(|world| worlds.intern(&without(left_out, world), known.leg));
+        Some(Self { left_out, now, next, others: Mutex::default() })
     }
 
     /// The world after a frame of `known` whose scenery ends as `after`, in the same room. `next` is its timeline's.
@@ -65,7 +64,11 @@ impl Scenery {
             return whole;
         }
         let KnownWorld { world, leg, .. } = worlds.get(after);
-        let whole = worlds.intern(&with_enemies(world, &known.world, &worlds.get(next).world), *leg);
+        let whole = match (self.left_out, &worlds.get(next).world) {
+            (LeftOut::Enemies, next) => worlds.intern(&with_enemies(world, &known.world, next), *leg),
+            // That plan serves only those who touch nothing, though a wrap may take them to a place.
+            (LeftOut::EnemiesAndPlatforms, next) => worlds.intern(next, *leg),
+        };
         others.push((after, whole));
         whole
     }
@@ -144,7 +147,7 @@ impl<'a> Worlds<'a> {
             false => (self.context.start.state.world.scene.respawn, None),
         };
         let drops_enemies = !self.has_enemies && world.entities.iter().any(is_enemy);
-        let mut world = if drops_enemies { Cow::Owned(without_enemies(world)) } else { Cow::Borrowed(world) };
+        let mut world = if drops_enemies { Cow::Owned(without(LeftOut::Enemies, world)) } else { Cow::Borrowed(world) };
         let is_timed = world.progress.trial.is_some_and(|trial| trial.par_in.is_some());
         if world.progress.is_eventful
             || !world.crew.is_empty()
