@@ -106,7 +106,9 @@ pub(super) fn seams(worlds: &Worlds, known: &KnownWorld, world: &World, player: 
             EntityState::Enemy(_) if half == Half::First => continue,
             EntityState::Enemy(_) => all_over(area),
             EntityState::HorizontalLine { .. } => at([area.x, area.right()]).widened(2),
-            EntityState::Platform(_) if may_carry(area) && !is_conveyor(entity) => all_over(area.grown(travel, 0)),
+            EntityState::Platform(_) if may_carry(area) && !is_conveyor(entity) => {
+                all_over(area.grown(travel, 0)) & !all_over(area.grown(-travel - 1, 0))
+            }
             EntityState::Platform(_)
             | EntityState::DisappearingPlatform(_)
             | EntityState::CrumblingTile(_)

@@ -165,6 +165,10 @@ impl<'a> Worlds<'a> {
             if self.forgets_trinkets {
                 world.progress.trinkets.count = self.context.problem.trinkets;
             }
+            // A teleporter that is ready too soon takes nothing from the player but a terminal's Enter.
+            if world.blocks.terminals().next().is_none() {
+                world.progress.teleport.readiness = if world.progress.teleport.reach.is_some() { u8::MAX } else { 0 };
+            }
             loaded.park_friends(world);
         }
         world
