@@ -20,7 +20,7 @@ use proptest::test_runner::TestRunner;
 use self::arrivals::{Route, routes};
 use self::steps::{check_the_phases, check_the_relaxation};
 use self::towers::{any_tower, climb};
-use self::worlds::{any_world, any_world_by_a_checkpoint, play};
+use self::worlds::{any_world, any_world_by_a_checkpoint, any_world_with, play};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
@@ -231,7 +231,7 @@ proptest! {
     }
 
     #[test]
-    fn each_relaxed_step_covers_the_real_one(world in any_world(), allows_deaths: bool) {
+    fn each_relaxed_step_covers_the_real_one(world in prop_oneof![any_world(), any_world_with(&[4, 4, 7])], allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
         let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });

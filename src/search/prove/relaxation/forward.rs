@@ -13,11 +13,13 @@ use super::layer::{ClassRows, Group, SHARDS, WorldId};
 use super::pass::{Arrival, BATCH, CHUNK, Pass};
 use super::sideways::{Automaton, COARSEST_CLASSES, Detail};
 use super::step::{Reached, Stepper};
+use super::worlds::KnownWorld;
 use crate::base::limits;
 use crate::base::parallel;
 use crate::game::influence::Pending;
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::XSet;
+use crate::search::prove::lookup::View;
 
 /// How many of a group's latest sources a new one is compared with. Any other may be listed twice.
 const RECENT_SOURCES: usize = 24;
@@ -32,6 +34,9 @@ pub(super) struct Node {
     /// Its place among those that the present frame leads to.
     place: Option<u32>,
 }
+
+/// The positions of one class in a group.
+type Row = (Group, u16, XSet);
 
 /// With the group that they came from.
 type Moved = [Vec<(Reached, Option<Group>)>; SHARDS];
@@ -63,25 +68,14 @@ struct Shard {
     /// The slow part of looking a distance up.
     pending: FxHashMap<WorldId, Pending>,
     /// By frame, what came too late for the deadline and may be in time for a later one.
-    set_aside: BTreeMap<u32, Vec<(Group, u16, XSet)>>,
+    set_aside: BTreeMap<u32, Vec<Row>>,
     bytes: usize,
 }
 
 impl Shard {
     /// The part of a row that may still arrive in time. What may arrive later is added to `late`.
-    fn in_time(
-        &mut self,
-        pass: &Pass,
-        frame: u32,
-        (group, class, positions): (Group, u16, XSet),
-        late: &mut Vec<(Group, u16, XSet)>,
-    ) -> XSet {
-        if group == Group::ARRIVED || positions.is_empty() {
-            return positions;
-        }
-        let (known, player) = (pass.worlds.get(group.world), &group.pose.player());
-        let pending = *self.pending.entry(group.world).or_insert_with(|| pass.distance.pending(&known.world));
-        let view = pass.distance.view_given(&known.world, known.leg, pending);
+    fn in_time(pass: &Pass, view: &View, frame: u32, (group, class, positions): Row, late: &mut Vec<Row>) -> XSet {
+        let player = &group.pose.player();
         let in_time = match pass.deadline - frame {
             0 => positions & pass.at_goal(&group),
             frames => view.within(positions, player, frames),
@@ -120,7 +114,7 @@ impl Shard {
                 self.bytes += 2 * size_of::<Group>();
             }
         }
-        let mut late = Vec::new();
+        let (mut late, mut views) = (Vec::new(), FxHashMap::default());
         self.fresh.clear();
         self.fresh_rows.clear();
         for (place, ((group, number), free)) in (0..).zip(arrivals.into_iter().zip(rows)) {
@@ -130,7 +124,15 @@ impl Shard {
             for (class, &positions) in (0..).zip([&free].into_iter().chain(slower)) {
                 let old = self.nodes[number as usize].reached.by(frame, class);
                 had_met_the_goal |= !(old & goal).is_empty();
-                let new = self.in_time(pass, frame, (group, class, positions & !old), &mut late);
+                let mut new = positions & !old;
+                if group != Group::ARRIVED && !new.is_empty() {
+                    let view = views.entry(group.world).or_insert_with(|| {
+                        let KnownWorld { world, leg, .. } = pass.worlds.get(group.world);
+                        let pending = self.pending.entry(group.world).or_insert_with(|| pass.distance.pending(world));
+                        pass.distance.view_given(world, *leg, *pending)
+                    });
+                    new = Self::in_time(pass, view, frame, (group, class, new), &mut late);
+                }
                 if !new.is_empty() {
                     // Only a later sweep asks on which frame, and a backward pass, which always has the enemies.
                     let step = if pass.worlds.has_enemies || pass.may_be_extended { frame } else { 0 };
