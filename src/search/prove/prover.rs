@@ -125,9 +125,7 @@ impl<'a> Prover<'a> {
     async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
         let horizon = horizon.saturating_sub(self.first_frame - 1);
         if horizon > self.distance.radius {
-            // A distance that is itself long needs far more rooms, and a deadline that creeps needs a few.
-            let growth = if self.forward.is_some() { 4 } else { 7 };
-            let radius = (growth * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
+            let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
             self.distance = Distance::new(
                 self.context,
                 if self.is_gravity_weak { DistanceKind::Flying } else { self.distance.kind },

@@ -80,7 +80,7 @@ impl Pass<'_> {
     /// Groups for a thread to take at a time. A finer group holds more.
     pub(super) fn chunk(&self, groups: usize) -> usize {
         let most = if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 };
-        (groups / 4).clamp(most / 4, most)
+        (groups / 8).clamp(most / 4, most)
     }
 
     /// The part of `groups` that meets the goal or leads into `next`.
