@@ -107,19 +107,23 @@ fn compare(name: &str, job: impl Fn(&OsStr) -> (String, f64)) {
     println!("{name}: {answer}, {seconds:.3} s{}", baseline.unwrap_or_default());
 }
 
-fn playtest_the_samples() {
+/// Compares a job on each of the players' levels. It is given the program, the level and the flag for the stock sheets.
+fn on_the_samples(job: impl Fn(&OsStr, &OsStr, &str) -> (String, f64)) {
     let Ok(folder) = std::fs::read_dir(format!("{SAMPLES}/levels")) else {
         return println!("SKIPPED: the players' levels need ../shared");
     };
     let mut levels: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     levels.sort();
     for level in levels.iter().filter(|level| level.extension().is_some_and(|it| it == "vvvvvv")) {
-        compare(&level.file_name().unwrap().to_string_lossy(), |program| {
-            let (report, seconds) = run(program, "playtest", level.as_ref(), &format!("--sprites {SAMPLES}/stock"));
-            let won = report["results"].as_array().into_iter().flatten().filter(|result| result["winnable"] == "yes");
-            (format!("won on {}", Value::from_iter(won.map(|result| result["target"].clone()))), seconds)
-        });
+        let name = level.file_name().unwrap().to_string_lossy();
+        compare(&name, |program| job(program, level.as_ref(), &format!("--sprites {SAMPLES}/stock")));
     }
+}
+
+fn playtest(program: &OsStr, level: &OsStr, flags: &str) -> (String, f64) {
+    let (report, seconds) = run(program, "playtest", level, flags);
+    let won = report["results"].as_array().into_iter().flatten().filter(|result| result["winnable"] == "yes");
+    (format!("won on {}", Value::from_iter(won.map(|result| result["target"].clone()))), seconds)
 }
 
 /// A hall that winds through rows of 20 rooms, each with a checkpoint and a spike, to a crewmate.
@@ -217,7 +221,11 @@ fn main() {
         playtest_growth();
     }
     if is_chosen("playtest") {
-        playtest_the_samples();
+        on_the_samples(playtest);
+    }
+    if is_chosen("levels") {
+        let flags = "--on 2.4 --to-finish --allow-deaths --time-limit 60";
+        on_the_samples(|program, level, sheets| solve(program, level, &format!("{sheets} {flags}")));
     }
     let Some(source) = source else {
         return println!("SKIPPED: the main game's rooms need V6HIT_SOURCE, a checkout of it");
@@ -226,7 +234,7 @@ fn main() {
         compare(name, |program| solve(program, &source, flags));
     }
     // The rest take an hour in all, so they run only when named: `death warp`, `survey`, `trial`, `trinkets`, `rules`,
-    // `any%`, `no death`, `sooner`, `cores`, `growth` or `playtest`.
+    // `any%`, `no death`, `sooner`, `cores`, `growth`, `playtest` or `levels`.
     for (name, flags) in DEATH_WARPS.into_iter().filter(|_| is_chosen("death warp")) {
         let answer = |more| solve(PROGRAM.as_ref(), &source, &format!("--on 2.4 --time-limit 60 {flags} {more}")).0;
         println!("{name}: {} with deaths; {} without", answer("--allow-deaths"), answer(""));
