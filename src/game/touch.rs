@@ -45,7 +45,8 @@ impl FrameUpdate<'_> {
         }
         // The table of spikes is for a box of the usual height, so a giant is tested in parts.
         let area = self.player_area();
-        for top in [area.y, area.y + (area.h - PLAYER_BOX.h) / 2, area.bottom() - PLAYER_BOX.h] {
+        let tops = [area.y, area.y + (area.h - PLAYER_BOX.h) / 2, area.bottom() - PLAYER_BOX.h];
+        for &top in &tops[..if area.h == PLAYER_BOX.h { 1 } else { 3 }] {
             self.touch_spikes(Rect { y: top, h: PLAYER_BOX.h, ..area });
         }
         self.touch_triggers();

@@ -122,10 +122,13 @@ impl<'a> Prover<'a> {
         Ok(true)
     }
 
-    async fn look_ahead(&mut self, horizon: u32) -> Result<(), Stop> {
+    /// New rooms are chosen for up to `more` frames past the horizon.
+    async fn look_ahead(&mut self, horizon: u32, more: u32) -> Result<(), Stop> {
         let horizon = horizon.saturating_sub(self.first_frame - 1);
         if horizon > self.distance.radius {
-            let radius = (7 * self.distance.radius / 2).min(self.context.upper_bound()).max(horizon);
+            let radius = (7 * self.distance.radius / 2)
+                .min(self.context.upper_bound())
+                .clamp(horizon, horizon.saturating_add(more));
             self.distance = Distance::new(
                 self.context,
                 if self.is_gravity_weak { DistanceKind::Flying } else { self.distance.kind },
@@ -147,7 +150,7 @@ impl<'a> Prover<'a> {
     pub async fn bound_by_distance(&mut self) -> Result<u32, Stop> {
         let (mut horizon, mut nearest) = (0, 0);
         while !self.context.is_proved() {
-            self.look_ahead(horizon + self.first_frame - 1).await?;
+            self.look_ahead(horizon + self.first_frame - 1, u32::MAX).await?;
             nearest = self.raise_bound_by(&self.distance);
             // The way out of the chosen rooms counts as a way to the goal, but it is longer than their radius.
             if nearest <= horizon {
@@ -230,7 +233,7 @@ impl<'a> Prover<'a> {
             let (lower, upper) = (context.lower_bound(), context.upper_bound());
             let deadline = if upper <= lower + step + step / 2 { upper } else { lower + step };
             let deadline = unfinished.filter(|&earlier| earlier >= lower).map_or(deadline, |it| deadline.min(it));
-            self.look_ahead(deadline).await?;
+            self.look_ahead(deadline, 8 * step).await?;
             let (old, before) = (self.forward.take(), context.budget.work());
             let Some(pass) = self.pass(Detail::Position, deadline).filter(|_| !self.is_settled(deadline)) else {
                 break;
@@ -299,7 +302,7 @@ impl<'a> Prover<'a> {
         };
         let (context, old) = (self.context, self.forward.take());
         let wanted = (deadline + slack).min(context.upper_bound());
-        self.look_ahead(wanted).await?;
+        self.look_ahead(wanted, u32::MAX).await?;
         let Some(pass) = self.pass(Detail::Position, wanted).or(self.pass(Detail::Position, deadline)) else {
             return Ok(());
         };

@@ -7,6 +7,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::history::History;
 use super::layer::{ClassRows, Group, SHARDS, WorldId};
@@ -28,7 +29,7 @@ const RECENT_SOURCES: usize = 24;
 #[derive(Default)]
 pub(super) struct Node {
     pub reached: History,
-    pub sources: Vec<Group>,
+    pub sources: SmallVec<[Group; 2]>,
     /// The first frame on which a disturbed frame led here.
     pub disturbed_on: Option<u32>,
     /// Its place among those that the present frame leads to.
@@ -215,7 +216,7 @@ impl ForwardPass {
         parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
             shard.add(pass, frame, moved.iter().flat_map(|moved| &moved[index]));
         });
-        let bytes = |shard: &Shard| shard.bytes + 2 * shard.nodes.capacity() * size_of::<(Group, u64, Node)>();
+        let bytes = |shard: &Shard| shard.bytes + shard.nodes.capacity() * size_of::<([(Group, u64); 2], Node)>();
         self.memory.set(self.shards.iter().map(bytes).sum());
         self.soonest = self.soonest.or(self.shards.iter().any(|shard| !shard.goals.is_empty()).then_some(frame));
     }

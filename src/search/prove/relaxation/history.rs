@@ -1,12 +1,14 @@
 //! The positions of one group that had been found by each step of a search at the coarsest detail.
 
+use smallvec::SmallVec;
+
 use super::sideways::COARSEST_CLASSES;
 use crate::search::core::xset::XSet;
 
 #[derive(Default)]
 pub(super) struct History {
-    /// A step, a class, and all of that class's positions so far.
-    entries: Vec<(u32, u16, XSet)>,
+    /// A step, a class, and all of that class's positions so far. Most groups are found on one step only.
+    entries: SmallVec<[(u32, u16, XSet); 1]>,
     /// A bit for each class that has any. Outside a cutscene that is only the first.
     classes: u8,
 }
@@ -38,10 +40,8 @@ impl History {
         if has_entry {
             return 0;
         }
-        // Most groups are found on one step only.
-        self.entries.reserve_exact(usize::from(self.entries.is_empty()));
         self.entries.insert(place, (step, class, self.by(step, class) | new));
         self.classes |= 1 << class;
-        2 * size_of::<(u32, u16, XSet)>()
+        2 * size_of::<(u32, u16, XSet)>() * usize::from(self.entries.spilled())
     }
 }

@@ -263,10 +263,11 @@ impl<'a> Measurer<'a> {
                         let player = Player { body: Body { vx, ..player.body }, ..player };
                         self.first_half(known, &mut stretch, player, keys, &mut all)
                     };
-                    if begin(0.0) | (minds_speed && begin(0.5)) {
-                        for &vx in speeds(Band::UpTo(TOP as i8), x).iter().chain(&[-1.0, -0.5, 0.5, 1.0]) {
-                            begin(vx);
-                        }
+                    if begin(0.0).is_some() | (minds_speed && begin(0.5).is_some()) {
+                        // A blocked carry is tried again at each lower speed. So if the top speed moves nobody, none does.
+                        let moves = [-TOP, TOP].map(|vx| begin(vx as f32) != Some(0) || minds_speed);
+                        let all = speeds(Band::UpTo(TOP as i8), x).iter().chain(&[-1.0, -0.5, 0.5, 1.0]);
+                        all.filter(|vx| moves[usize::from(**vx > 0.0)]).for_each(|&vx| _ = begin(vx));
                     }
                 }
             }
@@ -275,7 +276,7 @@ impl<'a> Measurer<'a> {
         all
     }
 
-    /// Files a stretch of starts under its midway point, and says whether a carry was blocked.
+    /// Files a stretch of starts under its midway point. If a carry was blocked, it returns how far they went.
     fn first_half(
         &mut self,
         known: &KnownWorld,
@@ -283,7 +284,7 @@ impl<'a> Measurer<'a> {
         player: Player,
         keys: Keys,
         all: &mut Vec<Starts>,
-    ) -> bool {
+    ) -> Option<i32> {
         let (loaded, mut after) = (self.worlds.context.loaded(), player);
         let Relaxed { looks, carry_was_blocked, steering, interference, midway, .. } =
             self.play(known, &mut after, keys, (0.0, None), true).1;
@@ -322,7 +323,7 @@ impl<'a> Measurer<'a> {
             all[index].from |= *stretch;
             all[index].players.push((*stretch, player, keys));
         }
-        carry_was_blocked
+        carry_was_blocked.then_some(midway.shift)
     }
 
     /// The positions that stop a move to the left, and one to the right.
