@@ -6,7 +6,7 @@
 //!    positions at a time. It leaves a corridor of the states that can still arrive by a deadline.
 //! 3. Breadth-first search by the simulator inside that corridor, with iterative deepening of the deadline.
 //!
-//! A time trial is first bounded door by door, by the relaxation with no enemies.
+//! A time trial is first bounded door by door, by the relaxation with no enemies, and a player's level by a tour of its crew.
 //!
 //! **The upper bound** is the best route so far, the incumbent. A route counts only once the simulator has played it.
 //! 1. [`explore`] finds a first one from save states, room by room, in the manner of Go-Explore. It also covers whole
@@ -57,6 +57,8 @@ pub(crate) const LONG_ROUTE: usize = 600;
 const FIRST_ROUTES: u64 = 26_000_000;
 /// What a unit of the prover's work counts for in a time trial, and one of the optimiser's.
 const IN_A_TRIAL: [u64; 2] = [1, 2];
+/// The most that a unit of the tour's work counts for. It soon ends, and its bound is of use even on a long route.
+const IN_A_TOUR: u64 = 2;
 /// The work for finding a way to save and quit, for each frame of a route that is proved best without one.
 const QUITTING_WORK: u64 = 2_000;
 /// The groups that each room of a time trial may step in the first search of the whole way.
@@ -372,7 +374,7 @@ impl Search {
             context.is_parallel,
             || {
                 self.provers.iter_mut().for_each(|prover| prover.work_until(mark, weights[0]));
-                self.tour.work_until(mark, weights[0].min(3));
+                self.tour.work_until(mark, weights[0].min(IN_A_TOUR));
             },
             || self.optimiser.work_until(mark, weights[1]),
         );

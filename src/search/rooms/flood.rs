@@ -54,6 +54,11 @@ impl RoomFlood {
         Self { layout, phases, is_free, front: Wavefront::new(phases), visited: Box::new(NO_ROWS) }
     }
 
+    /// About what one takes, with its layout.
+    pub fn bytes(phases: Phases) -> usize {
+        (2 * phases.0 + 10) * size_of::<Rows>()
+    }
+
     /// All of one room that a player who could fly would come to from a position. It is a cheap guide.
     pub fn flying_from(level: &Level, room: RoomPos, layout: Arc<Layout>, at: Point) -> Self {
         let mut flood = Self::new(layout, Phases::ONE, false);

@@ -11,6 +11,7 @@ pub(crate) mod layout;
 pub(crate) mod level_flood;
 pub(crate) mod moves;
 pub(crate) mod nav_grid;
+mod reach;
 mod scripted;
 pub(crate) mod tower;
 pub(crate) mod tower_flood;

@@ -20,7 +20,7 @@ use crate::game::level::thing::Thing;
 use crate::game::story::screen::Fade;
 use crate::game::world::{EntityState, World};
 use crate::search::core::budget::{Lease, Stop};
-use crate::search::core::xset::{NO_ROWS, XSet, meets};
+use crate::search::core::xset::{XSet, meets};
 use crate::search::prove::entries::EarliestEntries;
 use crate::search::rooms::flood::{Arrival, RoomFlood};
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp};
@@ -184,7 +184,7 @@ impl<'a> WholeWay<'a> {
             let layout =
                 self.is_quiet(id).then(|| Layout::new(tables, world.scene.room, &world.progress, Scripts::Nothing));
             let room = layout.filter(|layout| layout.stage == world.scene.stage && layout.fits(world)).map(|layout| {
-                self.memory.add((2 * PHASES.0 + 10) * size_of_val(&NO_ROWS));
+                self.memory.add(RoomFlood::bytes(PHASES));
                 let (ends, handed_back) = (self.ends(id, &layout), FxHashMap::default());
                 FloodedRoom { flood: RoomFlood::new(Arc::new(layout), PHASES, false), ends, handed_back }
             });
