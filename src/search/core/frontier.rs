@@ -15,6 +15,7 @@ use super::budget::{Budget, Lease};
 use super::hands::{HeldKeys, combinations, effort};
 use super::path::Path;
 use super::problem::{Cursor, Leg, Problem, Status};
+use super::shared_worlds::{SharedWorld, SharedWorlds};
 use super::timeline::OpenSpace;
 use crate::base::parallel;
 use crate::game::keys::Keys;
@@ -111,17 +112,6 @@ fn ignored_bits<G: Heuristic>() -> [u64; 2] {
     [0, 1].map(|half| halves(&standing)[half] ^ halves(&walking)[half])
 }
 
-/// All of a state but the player.
-pub(crate) struct SharedWorld {
-    pub world: World,
-    pub leg: Leg,
-    hash: u64,
-    /// A frame has left it as it was, so its states may come again.
-    pub is_still: bool,
-    /// The frame on which the first of its states entered the room.
-    pub entered_on: u32,
-}
-
 /// What one job made. Its nodes number their settings from its own list.
 #[derive(Default)]
 struct Children {
@@ -164,71 +154,6 @@ impl Shard {
     fn bytes(&self) -> usize {
         2 * (self.nodes.capacity() * size_of::<Node>()
             + (self.places.capacity() + self.earlier.capacity()) * (size_of::<Key>() + 9))
-    }
-}
-
-/// The settings in use, each stored once.
-#[derive(Default)]
-struct SharedWorlds {
-    slots: Vec<Option<SharedWorld>>,
-    free: Vec<u32>,
-    by_hash: FxHashMap<u64, Vec<u32>>,
-    /// The ones that are freed when no state has them.
-    passing: Vec<u32>,
-    bytes: usize,
-}
-
-impl SharedWorlds {
-    #[inline]
-    fn get(&self, id: u32) -> &SharedWorld {
-        self.slots[id as usize].as_ref().expect("a setting outlives its states")
-    }
-
-    fn bytes_of(setting: &SharedWorld) -> usize {
-        setting.world.bytes() + size_of::<SharedWorld>() + 100
-    }
-
-    fn intern(&mut self, new: SharedWorld) -> u32 {
-        let twins = self.by_hash.entry(new.hash).or_default();
-        for &id in &*twins {
-            if let Some(old) =
-                self.slots[id as usize].as_mut().filter(|old| (old.leg, &old.world) == (new.leg, &new.world))
-            {
-                (old.is_still, old.entered_on) = (old.is_still | new.is_still, old.entered_on.min(new.entered_on));
-                return id;
-            }
-        }
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
-        twins.push(id);
-        self.passing.push(id);
-        self.bytes += Self::bytes_of(&new);
-        self.slots[id as usize] = Some(new);
-        id
-    }
-
-    fn free_all_but(&mut self, nodes: &[Node], keeps_still: bool) {
-        let mut is_used = vec![false; self.slots.len()];
-        nodes.iter().for_each(|node| is_used[node.key.setting as usize] = true);
-        for id in std::mem::take(&mut self.passing) {
-            if keeps_still && self.get(id).is_still {
-                continue;
-            }
-            let Some(setting) = self.slots[id as usize].take_if(|_| !is_used[id as usize]) else {
-                self.passing.push(id);
-                continue;
-            };
-            if let Entry::Occupied(mut twins) = self.by_hash.entry(setting.hash) {
-                twins.get_mut().retain(|&twin| twin != id);
-                if twins.get().is_empty() {
-                    twins.remove();
-                }
-            }
-            self.bytes -= Self::bytes_of(&setting);
-            self.free.push(id);
-        }
     }
 }
 
@@ -330,8 +255,8 @@ impl<'a> Frontier<'a> {
             // The world is stepped once for all its players who touch nothing: by the first of them.
             let (from, mut untouched) = (self.setting(&nodes[0]), None::<usize>);
             let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(loaded, &from.world)).flatten();
-            let places = problem.places().chain(problem.avoid.iter().copied());
-            let has_a_place = { places }.any(|place| place.room == from.world.scene.room);
+            let mut places = problem.places().chain(problem.avoid.iter().copied());
+            let has_a_place = places.any(|place| place.room == from.world.scene.room);
             for node in nodes {
                 let before = node.player();
                 let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.beside(&before)?)));
@@ -491,7 +416,7 @@ impl<'a> Frontier<'a> {
     fn settle(&mut self) {
         // A job then meets few worlds.
         self.nodes.sort_by_key(|node| node.key.setting);
-        self.settings.free_all_but(&self.nodes, self.remembers);
+        self.settings.free_all_but(self.nodes.iter().map(|node| node.key.setting), self.remembers);
         if self.frame > 0 && (self.frame as usize).is_multiple_of(RECENT) {
             let extend = |(index, Node { history, .. }): (u32, &mut Node)| {
                 let stem = &self.stems[std::mem::replace(&mut history.stem, index) as usize];

@@ -8,6 +8,7 @@ pub(crate) mod oracle;
 pub(crate) mod path;
 pub(crate) mod problem;
 pub(crate) mod random_play;
+pub(crate) mod shared_worlds;
 pub(crate) mod tables;
 pub(crate) mod timeline;
 pub(crate) mod xset;

@@ -11,9 +11,10 @@ use crate::game::entities::PLATFORM_FADE;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::world::{Entity, EntityState, Footing, World};
-use crate::search::core::frontier::{Frontier, Heuristic, Node, SharedWorld};
+use crate::search::core::frontier::{Frontier, Heuristic, Node};
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::Leg;
+use crate::search::core::shared_worlds::SharedWorld;
 use crate::search::explore::cells::{
     CELL_BITS, FRAME, SearchParams, Skips, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
     moment_of_the_story, vanished_platforms,
