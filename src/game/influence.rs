@@ -14,6 +14,7 @@ use super::physics::Switch;
 use super::player::Player;
 use super::progress::Progress;
 use super::script::effects::Effects;
+use super::script::perform::{SONGS, song_script};
 use super::script::state::ScriptId;
 use super::story::state::{Camera, CameraMode, Cutscene, TeleporterMap};
 use super::story::teleporter::MAP_SPEED;
@@ -165,7 +166,12 @@ impl LoadedLevel {
 
     /// The main game's flags decide how its rooms are built, and a custom level's do not.
     pub(super) fn is_dialogue(&self, script: ScriptId) -> bool {
-        let effects = self.effects_anywhere(script);
+        let mut effects = self.effects_anywhere(script);
+        if self.level.has_story && effects.contains(Effects::ADDS_A_SONG) {
+            let songs =
+                (1..=SONGS.len() as i32).map(|song| self.effects_anywhere(self.program().own(&song_script(song))));
+            effects = songs.fold(effects, Effects::union) - Effects::ADDS_A_SONG;
+        }
         Effects::OF_DIALOGUE.contains(effects) && !(self.level.has_story && effects.contains(Effects::SETS_FLAGS))
     }
 
@@ -175,7 +181,7 @@ impl LoadedLevel {
     pub fn keys_for_the_story(&self, world: &World, player: &Player) -> Keys {
         let Progress { is_eventful, script, cutscene, teleport, .. } = &world.progress;
         let is_sliding = |map: TeleporterMap| teleport.is_map_closing || map.offset > MAP_SPEED;
-        if teleport.map.is_some_and(|map| map.choice.is_some() && is_sliding(map)) {
+        if *is_eventful && teleport.map.is_some_and(|map| map.choice.is_some() && is_sliding(map)) {
             return Keys::NONE;
         }
         let is_scripted =

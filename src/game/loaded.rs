@@ -51,7 +51,7 @@ pub(crate) enum Premise {
     GravitronSeed,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct LoadedLevel {
     pub level: Arc<Level>,
     pub physics: Physics,
@@ -70,15 +70,15 @@ pub(crate) struct LoadedLevel {
     /// Remembers the script boxes of earlier rooms, even where no script is seen to need them.
     pub keeps_old_boxes: bool,
     /// One for each way of building each of the level's rooms.
-    stages: Box<[OnceLock<Box<Stage>>]>,
+    stages: Arc<[OnceLock<Box<Stage>>]>,
     /// Rooms with things that were made in them during play. Their numbers follow those of `stages`.
-    extended: boxcar::Vec<(Room, Stage)>,
-    extensions: Mutex<Extensions>,
-    nowhere: OnceLock<(Room, Box<Stage>)>,
+    extended: Arc<boxcar::Vec<(Room, Stage)>>,
+    extensions: Arc<Mutex<Extensions>>,
+    nowhere: Arc<OnceLock<(Room, Box<Stage>)>>,
     program: Arc<OnceLock<Program>>,
     effects: Arc<OnceLock<ScriptEffects>>,
     /// By [`Premise`], whether any frame has depended on it.
-    premises: [AtomicBool; 2],
+    premises: Arc<[AtomicBool; 2]>,
 }
 
 impl LoadedLevel {
@@ -95,9 +95,9 @@ impl LoadedLevel {
             stops_at_towers: false,
             stops_at_runaways: false,
             keeps_old_boxes: false,
-            extended: boxcar::Vec::new(),
-            extensions: Mutex::default(),
-            nowhere: OnceLock::new(),
+            extended: Arc::default(),
+            extensions: Arc::default(),
+            nowhere: Arc::default(),
             program: Arc::default(),
             effects: Arc::default(),
             premises: Default::default(),
@@ -117,11 +117,9 @@ impl LoadedLevel {
         }
     }
 
-    /// A copy on which nothing has been played, and so no premise noted. It shares what is known of the scripts.
-    pub fn unplayed(&self) -> Self {
-        let Self { ignores_events, stops_at_runaways, .. } = *self;
-        let (program, effects) = (self.program.clone(), self.effects.clone());
-        Self { ignores_events, stops_at_runaways, program, effects, ..self.with_physics(self.physics) }
+    /// A copy on which no premise has been noted. It shares all else, so each can play the other's states.
+    pub fn without_premises(&self) -> Self {
+        Self { premises: Arc::default(), ..self.clone() }
     }
 
     /// Whether another load of the same level has the same physics, pixel rule and sheet.

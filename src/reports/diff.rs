@@ -10,8 +10,8 @@ use crate::base::words::{count, grouped, list, ranges, shift};
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
 use crate::pixel::collide::Collider;
+use crate::tools::diff::divergence::{Cause, Divergence};
 use crate::tools::diff::hit::{Hit, Ink};
-use crate::tools::diff::parting::{Cause, Divergence};
 use crate::tools::diff::pixel_tests::{PixelTests, Subject};
 use crate::tools::diff::suite::Suite;
 use crate::tools::diff::{Diff, Ending};
@@ -53,20 +53,22 @@ pub(super) fn detail(result: &Ending) -> String {
     }
 }
 
-pub(crate) fn headline(parting: &Divergence) -> String {
-    let [first, second] = parting.groups.each_ref().map(list);
-    match &parting.cause {
+pub(crate) fn headline(divergence: &Divergence) -> String {
+    let [first, second] = divergence.groups.each_ref().map(list);
+    match &divergence.cause {
         Cause::Pixels { hit, .. } => {
-            format!("Frame {}: the {} dies on {first} and lives on {second}", parting.frame, hit.victim)
+            format!("Frame {}: the {} dies on {first} and lives on {second}", divergence.frame, hit.victim)
         }
-        Cause::Physics { .. } => format!("Frame {}: physics, not pixels, parts {first} from {second}", parting.frame),
-        Cause::Sheet { .. } => format!("Frame {}: the cut of the sheet parts {first} from {second}", parting.frame),
+        Cause::Physics { .. } => {
+            format!("Frame {}: physics, not pixels, parts {first} from {second}", divergence.frame)
+        }
+        Cause::Sheet { .. } => format!("Frame {}: the cut of the sheet parts {first} from {second}", divergence.frame),
     }
 }
 
-pub(crate) fn explanation(parting: &Divergence) -> Vec<String> {
+pub(crate) fn explanation(divergence: &Divergence) -> Vec<String> {
     let sentence = |text: &str| format!("{}{}.", text[..1].to_uppercase(), &text[1..]);
-    match &parting.cause {
+    match &divergence.cause {
         Cause::Pixels { hit, pixel, judged_by, .. } => {
             let overlap = hit.pixels.map_or("their boxes overlap".into(), |pixels| {
                 format!("they overlap in {}", count(pixels, "solid pixel"))
@@ -87,7 +89,7 @@ pub(crate) fn explanation(parting: &Divergence) -> Vec<String> {
                 lines.push(format!(
                     "The rule {} counts that as a hit, and the rule on {} does not.",
                     hit.collider.rule,
-                    list(&parting.groups[1])
+                    list(&divergence.groups[1])
                 ));
             }
             lines
@@ -152,19 +154,19 @@ pub(crate) fn text(diff: &Diff) -> Terminal {
         }
     }
 
-    for parting in &diff.causes {
-        out.heading(headline(parting));
-        explanation(parting).iter().for_each(|line| out.say(2, line));
-        if let Cause::Pixels { hit, pixel, survivor, .. } = &parting.cause {
-            draw(&mut out, hit, survivor, pixel.as_ref().map(|pixel| pixel.place), &list(&parting.groups[0]));
+    for divergence in &diff.causes {
+        out.heading(headline(divergence));
+        explanation(divergence).iter().for_each(|line| out.say(2, line));
+        if let Cause::Pixels { hit, pixel, survivor, .. } = &divergence.cause {
+            draw(&mut out, hit, survivor, pixel.as_ref().map(|pixel| pixel.place), &list(&divergence.groups[0]));
         }
     }
     if diff.drift().next().is_some() {
         out.heading("Drift, which does not decide the outcome");
     }
-    for parting in diff.drift() {
-        out.say(2, headline(parting));
-        explanation(parting).iter().for_each(|line| out.say(4, line));
+    for divergence in diff.drift() {
+        out.say(2, headline(divergence));
+        explanation(divergence).iter().for_each(|line| out.say(4, line));
     }
     for (subject, heading) in [
         (Subject::Gravitron, "The pixel rule in the Gravitron"),

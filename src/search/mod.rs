@@ -27,11 +27,10 @@ mod prove;
 pub(crate) mod rooms;
 
 use std::collections::BTreeSet;
-use std::pin::Pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Poll, Waker};
+use std::task::Poll;
 
-use self::core::budget::{Budget, Statistics, Stop};
+use self::core::budget::{Budget, Statistics, Stop, Task};
 use self::core::context::Context;
 use self::core::problem::{Cursor, Goal, Item, Problem, Status};
 use self::core::tables::Tables;
@@ -161,8 +160,6 @@ async fn prove(
     if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
 }
 
-type Task = Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>;
-
 /// A task, and its share of the work.
 struct Part {
     /// `None` once it has ended.
@@ -181,8 +178,7 @@ impl Part {
     fn work_until(&mut self, mark: u64, weight: u64) {
         let (budget, before) = (&self.context.budget, self.context.budget.work());
         let Some(task) = self.task.as_mut().filter(|_| self.scaled_work < mark) else { return };
-        budget.allow((mark - self.scaled_work).div_ceil(weight));
-        let poll = task.as_mut().poll(&mut std::task::Context::from_waker(Waker::noop()));
+        let poll = budget.run(task, (mark - self.scaled_work).div_ceil(weight));
         // The part that has used up the memory ends, and not the next to run.
         self.ran_out_of_memory = poll == Poll::Ready(Err(Stop::Memory)) || budget.spare_bytes() == 0;
         self.task.take_if(|_| poll.is_ready() || self.ran_out_of_memory);
@@ -228,9 +224,10 @@ impl Search {
         let max_frames = problem.max_frames;
         problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
         let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
-        let [context, for_planner] = [(); 2].map(|()| {
+        // An answer rests on the premises of its proof and its route, and not on those of all that the optimiser tries.
+        let [context, for_planner] = [tables.clone(), tables.without_premises()].map(|tables| {
             let (problem, budget) = (problem.clone(), Budget::new(most_bytes));
-            let mut context = Context::new(tables.clone(), problem, cursor.clone(), budget, is_parallel);
+            let mut context = Context::new(tables, problem, cursor.clone(), budget, is_parallel);
             if let Some(route) = &route_to_beat {
                 context.fixed_ending = route[route.len().saturating_sub(fixed_ending)..].to_vec();
             }
@@ -429,7 +426,7 @@ impl Search {
     /// The answer as it stands. `stop` is the caller's reason for asking, in case the search is not over.
     pub fn answer(&self, stop: Stop) -> Answer {
         let Context { problem, start, .. } = &*self.context;
-        let (loaded, (opening, status)) = (self.context.loaded(), &self.opening);
+        let (loaded, optimiser, (opening, status)) = (self.context.loaded(), &*self.optimiser.context, &self.opening);
         let mut route = self.best().filter(|route| route.len() as u32 <= self.max_frames);
         let mut avoided = self.context.avoided();
         if let Status::Avoids(event) = status {
@@ -440,11 +437,17 @@ impl Search {
             let view = self.storyless_view();
             let is_left_out = |thing: &Thing| view.is_some() && starts_the_story(loaded, thing);
             let (context, counts) = (&*self.context, |thing: &Thing| loaded.is_event(thing) || is_left_out(thing));
+            let simplify = |route: Vec<Keys>| {
+                let keys = simplified(optimiser, &route[opening.len()..]);
+                // Playing it notes its premises.
+                start.clone().follow(loaded, problem, &keys);
+                [&opening[..], &keys].concat()
+            };
             let mut events;
             (events, route) = parallel::join_if(
                 context.is_parallel,
                 || LevelFlood::without_scripts(view.unwrap_or(context), false).up_to(frames).events(counts),
-                || route.map(|route| [&opening[..], &simplified(context, &route[opening.len()..])].concat()),
+                || route.map(simplify),
             );
             avoided.append(&mut events);
         }

@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use super::core::hands::Hands;
 use super::core::oracle::Oracle;
 use super::core::problem::{Goal, Item, Waypoint};
+use super::prove::distance::{Distance, DistanceKind};
 use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::LoadedLevel;
@@ -119,6 +120,14 @@ fn corridor(things: &str) -> (Arc<Tables>, State) {
     (Tables::new(Arc::new(loaded)), start)
 }
 
+/// An open corridor through a row of rooms, with the start 30 frames from the first door.
+pub(super) fn hall(rooms: i32) -> (Arc<Tables>, State) {
+    let tiles = room_text(&[(Rect::new(0, 19, 40, 7), '#'), (Rect::new(0, 20, 40, 5), '.')], "");
+    let text: String = (0..rooms).map(|x| tiles.replace("v6hit room 1", &format!("room {x},0"))).collect();
+    let start = Start { room: Some("0,0".into()), at: Some(Point::new(140, 177)), ..Start::default() };
+    play(&Arena { text: format!("v6hit room 1\n{text}"), start, engine: "2.4" })
+}
+
 fn beyond(x: i32) -> Problem {
     Problem::new(Goal::At(area(Rect::new(x, 0, 100, 240))))
 }
@@ -167,6 +176,32 @@ fn the_relaxed_search_counts_the_frames_that_a_cutscene_takes() {
     to_the_end(Prover::new(&context).find_soonest());
     let (free, best) = (solve(&free_tables, &free_start, &beyond(200)), solve(&tables, &start, &beyond(200)));
     assert!((free.lower_bound + 1..=best.lower_bound).contains(&context.lower_bound()), "{}", context.lower_bound());
+}
+
+#[test]
+fn the_distance_holds_while_a_terminal_talks() {
+    let (tables, start) = scripted("event \"terminal 10\" at 10,170 40x30");
+    let context = context(&tables, &start, beyond(200));
+    let mut distance = Distance::new(&context, DistanceKind::Flying, 60);
+    to_the_end(distance.extend(60));
+    let talking = walk(&tables.loaded, &start, &[Keys::NONE, Keys::ENTER, Keys::NONE, Keys::NONE], false).remove(3);
+    assert!(talking.world.progress.script.is_paused);
+    assert_eq!(distance.view(&talking.world, 0).at_least(&talking.player), (200 - 20) / 6);
+}
+
+#[test]
+fn an_answer_rests_on_the_premises_of_its_route_and_not_on_all_that_was_tried() {
+    let premises = |x| {
+        let things = "script-box \"s\" at 100,160 8x40\ninternal-script s\niftrinketsless(1,stop)\nend";
+        let (tables, mut start) = corridor(things);
+        start.player.at.x = x;
+        let mut search = Search::new(&tables, start, beyond(280), Options::default());
+        search.provers[0].task = None;
+        let optimisers = search.optimiser.context.clone();
+        assert!(search.finish(300_000).route.is_some());
+        [optimisers.loaded(), &tables.loaded].map(|loaded| loaded.premises(&Start::default()).len())
+    };
+    assert_eq!([premises(20), premises(150)], [[1, 1], [1, 0]]);
 }
 
 #[test]

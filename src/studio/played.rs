@@ -133,10 +133,10 @@ impl Setting {
 
 pub(super) fn judge(setup: &Setup) -> Result<Judgement> {
     let diff = Diff::new(&setup.scenario, &setup.inputs(), &setup.targets, false)?;
-    let partings = diff.explained().map(|parting| Explained {
-        frame: parting.frame,
-        headline: reports::diff::headline(parting),
-        why: reports::diff::explanation(parting).join(" "),
+    let divergences = diff.explained().map(|divergence| Explained {
+        frame: divergence.frame,
+        headline: reports::diff::headline(divergence),
+        why: reports::diff::explanation(divergence).join(" "),
     });
     let (headline, verdicts) = match diff.inputs.len() {
         0 => ("Type some inputs, or play it yourself.".into(), Vec::new()),
@@ -152,5 +152,5 @@ pub(super) fn judge(setup: &Setup) -> Result<Judgement> {
             |used: TrickUse| TrickSpan { name: used.trick.to_string(), frame: used.when.frame, last: used.last_frame };
         tricks.extend(tricks_used(&loaded, &mut run, diff.inputs.frames()).into_iter().map(span));
     }
-    Ok(Judgement { blames: blames(&diff), headline, verdicts, divergences: partings.collect(), tricks, sources })
+    Ok(Judgement { blames: blames(&diff), headline, verdicts, divergences: divergences.collect(), tricks, sources })
 }

@@ -113,13 +113,16 @@ impl<'a> Session<'a> {
     /// Goes to the next frame on which targets part, or round to the first, and says why they do.
     pub(super) fn jump_to_parting(&mut self) -> Result<String> {
         let diff = self.diff()?;
-        let Some(parting) =
-            diff.partings.iter().find(|parting| parting.frame as usize > self.frame).or(diff.partings.first())
+        let Some(divergence) = diff
+            .divergences
+            .iter()
+            .find(|divergence| divergence.frame as usize > self.frame)
+            .or(diff.divergences.first())
         else {
             return Ok(reports::diff::summary(&diff));
         };
-        self.seek(parting.frame as usize);
-        Ok(reports::diff::headline(parting))
+        self.seek(divergence.frame as usize);
+        Ok(reports::diff::headline(divergence))
     }
 
     pub(super) fn save(&mut self) -> Result<String> {

@@ -33,6 +33,8 @@ bitflags::bitflags! {
         /// Changes the player's room, position, gravity or size.
         const MOVES_PLAYER = 1 << 15;
         const FINISHES = 1 << 16;
+        /// Adds the terminal of one of the jukebox's songs to the room.
+        const ADDS_A_SONG = 1 << 17;
     }
 }
 
@@ -78,9 +80,8 @@ impl Command<'_> {
             Cue(_) => Effects::CUES,
             Destroy(Doomed::GravityLines | Doomed::WarpTokens) => Effects::REMOVES_LINES_OR_TOKENS,
             Destroy(Doomed::DisappearingPlatforms) | CreateTalkZone(_) => Effects::CHANGES_ROOM | Effects::READS_CREW,
-            Destroy(Doomed::Platforms | Doomed::MovingPlatforms) | Create(_) | SetWrap(..) | Jukebox(_) => {
-                Effects::CHANGES_ROOM
-            }
+            Destroy(Doomed::Platforms | Doomed::MovingPlatforms) | Create(_) | SetWrap(..) => Effects::CHANGES_ROOM,
+            Jukebox(_) => Effects::ADDS_A_SONG,
             Blackout(_) | LightTeleporter | TeleporterMap(_) => Effects::CHANGES_ROOM,
             SecretLab(_) => Effects::CHANGES_STORY | Effects::MARKS_THE_MAP | Effects::CHANGES_ROOM,
             MovePlayer(_) | PlacePlayer { .. } | Giant(_) => Effects::MOVES_PLAYER,
@@ -111,7 +112,8 @@ mod tests {
         createcrewman(50,50,red,0,faceleft) createrescuedcrew createlastrescued createactivityzone(red) companion(6) \
         rescued(red) altstates(1) gamestate(8) warpdir(1,1,3) destroy(gravitylines) destroy(warptokens) \
         destroy(platforms) destroy(disappear) createentity(9,9,2,3,3) createentity(9,9,51,40) activateteleporter \
-        showship entersecretlab resetgame rollcredits teleportscript(custom_a) position(red,above)";
+        showship entersecretlab resetgame rollcredits teleportscript(custom_a) position(red,above) \
+        jukebox(1)";
 
     proptest! {
         #![proptest_config(cases(400))]
@@ -135,7 +137,7 @@ mod tests {
                     let things = (&world.entities, &world.blocks, world.scene.wraps_x, world.scene.wraps_y);
                     (place, player.facing, things, world.scene.respawn, progress.flags, progress.cutscene.cue)
                 });
-                let adds_or_removes = Effects::CHANGES_ROOM | Effects::ADDS_FRIENDS | Effects::REMOVES_LINES_OR_TOKENS;
+                let adds_or_removes = Effects::CHANGES_ROOM | Effects::ADDS_A_SONG | Effects::ADDS_FRIENDS | Effects::REMOVES_LINES_OR_TOKENS;
                 for (has_changed, effects) in [
                     (old.0 != new.0, Effects::MOVES_PLAYER),
                     (old.1 != new.1, Effects::TURNS),

@@ -7,7 +7,7 @@ pub(crate) mod command;
 pub(crate) mod creation;
 pub(crate) mod effects;
 mod line;
-mod perform;
+pub(crate) mod perform;
 pub(crate) mod program;
 mod reading;
 pub(crate) mod runner;

@@ -22,10 +22,15 @@ use crate::game::story::interference::Interference;
 use crate::game::world::{EntityState, Respawn};
 
 /// Where the terminal of each of the jukebox's songs stands.
-const SONGS: [(i32, i32); 10] =
+pub(crate) const SONGS: [(i32, i32); 10] =
     [(88, 80), (128, 80), (176, 80), (216, 80), (88, 128), (176, 128), (40, 40), (216, 128), (128, 128), (264, 40)];
 const GIANT_STANDS_AT: Point = Point::new(30, 46);
 const GIANT_SHRINKS_AT: i32 = 100;
+
+/// The main game's script for the terminal of one of the [`SONGS`], counted from 1.
+pub(crate) fn song_script(song: i32) -> String {
+    format!("terminal_juke{song}")
+}
 
 impl FrameUpdate<'_> {
     /// Carries out any command but those that steer the script itself.
@@ -121,7 +126,7 @@ impl FrameUpdate<'_> {
             }
             Command::Jukebox(song) => {
                 if let Some(&(x, y)) = SONGS.get(song.wrapping_sub(1) as usize) {
-                    let script = if level.has_story { format!("terminal_juke{song}") } else { MAIN_GAME_SCRIPT.into() };
+                    let script = if level.has_story { song_script(song) } else { MAIN_GAME_SCRIPT.into() };
                     self.create(Thing::Trigger { area: Rect::new(x - 4, y, 20, 16), effect: Effect::Terminal(script) });
                 }
             }

@@ -57,6 +57,7 @@ impl Interference {
             .union(Effects::ADDS_FRIENDS)
             .union(Effects::REMOVES_LINES_OR_TOKENS)
             .union(Effects::CHANGES_ROOM)
+            .union(Effects::ADDS_A_SONG)
             .union(Effects::MOVES_PLAYER);
         match effects {
             _ if effects.contains(Effects::READS_CREW) => Self::ReadsTheCrew,

@@ -41,14 +41,15 @@ impl LoadedLevel {
         }
     }
 
-    /// Whether dialogue and trinkets are all that go on. It stays so while the player touches only trinkets and triggers
-    /// that [only talk](Self::only_talks), and keeps out of the Comms Relay. On 2.0 they must meet no trigger and no death.
-    pub fn is_only_showing_text(&self, world: &World) -> bool {
+    /// Whether dialogue is all that goes on, or else dialogue and trinkets if the caller follows those. That stays so while the
+    /// player touches only trinkets and triggers that [only talk](Self::only_talks), and keeps out of the Comms Relay. On
+    /// 2.0 they must meet no trigger and no death.
+    pub fn is_only_showing_text(&self, world: &World, follows_trinkets: bool) -> bool {
         let (text, script) = (world.progress.cutscene, &world.progress.script);
         let Cutscene { cue, wait, awaits_press, was_advanced, is_frozen, takes_control, push, cell, bars, .. } = text;
         let own = Cutscene { cue, wait, awaits_press, was_advanced, is_frozen, takes_control, ..Cutscene::default() };
         let mut scripts = [(script.is_running, script.id), (script.is_queued, script.queued)].into_iter();
-        let presses_are_safe = match self.physics.has(Switch::EveryPressAdvances) {
+        let presses_are_safe = match self.physics.has(Switch::EveryPressAdvances) && follows_trinkets {
             true => !scripts.any(|it| it.0) && (!awaits_press || (cue, wait, is_frozen) == (LAST_BEAT - 1, 0, true)),
             // A beat that ends the text is played before the next press counts.
             false => {
@@ -60,11 +61,14 @@ impl LoadedLevel {
             let mut rest = world.clone();
             (rest.progress.cutscene, rest.progress.script) = (Cutscene::default(), RunningScript::default());
             rest.judge_eventfulness();
-            self.untouch(&mut rest, |thing| matches!(thing, Thing::Trinket { .. }));
+            self.untouch(&mut rest, |thing| follows_trinkets && matches!(thing, Thing::Trinket { .. }));
             self.pending(&rest) <= Pending::Glance
         };
-        matches!(cue, 0 | 1 | TRINKET..=LAST_BEAT)
-            && presses_are_safe
+        (if follows_trinkets {
+            matches!(cue, 0 | 1 | TRINKET..=LAST_BEAT)
+        } else {
+            cue == 0 && !is_frozen && script.is_running
+        }) && presses_are_safe
             && text == Cutscene { push, cell, bars, ..own }
             && is_all()
     }

@@ -125,7 +125,7 @@ impl Recording {
         let (packed, summaries) = distinct.into_iter().unzip();
         let mut runs = Runs::new(summaries, diff.inputs.frames(), first);
         runs.blames = blames(diff);
-        let opens_at = diff.explained().next().map_or(0, |parting| parting.frame).max(first);
+        let opens_at = diff.explained().next().map_or(0, |divergence| divergence.frame).max(first);
         Ok(Self { opens_at, entries, ..Self::new(runs, packed) })
     }
 

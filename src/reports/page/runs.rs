@@ -15,7 +15,7 @@ use crate::pixel::collide::{Collider, Rule};
 use crate::pixel::sheet::Mask;
 use crate::reports::picture::room::PARTS;
 use crate::tools::diff::Diff;
-use crate::tools::diff::parting::{Cause, Divergence};
+use crate::tools::diff::divergence::{Cause, Divergence};
 use crate::tools::film::{Part, Shape, Shot};
 use crate::tools::replay::Run;
 
@@ -98,17 +98,17 @@ impl RunSummary {
 
 /// Each frame on which pixels decide between life and death.
 pub(crate) fn blames(diff: &Diff) -> Vec<Blame> {
-    let blame = |parting: &Divergence| {
-        let Cause::Pixels { hit, pixel, .. } = &parting.cause else { return None };
+    let blame = |divergence: &Divergence| {
+        let Cause::Pixels { hit, pixel, .. } = &divergence.cause else { return None };
         let overlap: Vec<Point> = hit.overlap().points().filter(|_| hit.pixels.is_some()).collect();
         let boxes = hit.body.hitbox.intersection(PLAYER_BOX.moved(hit.offset()));
         let place = pixel.as_ref().map(|pixel| pixel.place).or(overlap.first().copied()).unwrap_or(boxes.corner());
         Some(Blame {
-            frame: parting.frame,
+            frame: divergence.frame,
             room: hit.room,
             pixel: hit.enemy_at + place,
             overlap: overlap.into_iter().map(|place| hit.enemy_at + place).collect(),
-            died: parting.groups[0].clone(),
+            died: divergence.groups[0].clone(),
         })
     };
     diff.explained().filter_map(blame).collect()

@@ -64,13 +64,13 @@ pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Re
     let mut recording = Recording::of_diff(scenario, diff)?;
     recording.rows = verdict_rows(diff);
     add_replay(&mut recording, strat, diff);
-    let partings = diff.explained().map(|parting| Item {
-        title: reports::diff::headline(parting),
-        room: recording.room_on(parting.frame),
+    let divergences = diff.explained().map(|divergence| Item {
+        title: reports::diff::headline(divergence),
+        room: recording.room_on(divergence.frame),
         mark: Mark::Alert,
-        rows: vec![Row::new("Why", reports::diff::explanation(parting).join(" "))],
+        rows: vec![Row::new("Why", reports::diff::explanation(divergence).join(" "))],
         recordings: vec![0],
-        frame: Some(parting.frame),
+        frame: Some(divergence.frame),
         ..Item::default()
     });
     let entries = recording.entries.iter().map(|&(frame, room)| {
@@ -83,7 +83,7 @@ pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Re
         command: "diff",
         summary: vec![reports::diff::summary(diff)],
         marks: vec![(Mark::Alert, "versions differ here"), (Mark::Plain, "the run passes through")],
-        items: partings.chain(entries).collect(),
+        items: divergences.chain(entries).collect(),
         recordings: vec![recording],
         remark: "The run does not enter this room.",
         sources: Sources::new(&diff.provenance, &targets),
@@ -214,11 +214,11 @@ fn routes(strat: &Strat, scenario: &Scenario, crossing: &Crossing) -> Result<Vec
         let diff = Diff::new(&scenario, inputs, &targets, false)?;
         let mut recording = Recording::of_ending(&scenario, &diff, u32::MAX)?;
         recording.name = format!("The route for {}: {}", list(solved_on), count(diff.inputs.len(), "frame"));
-        let partings = diff
-            .explained()
-            .map(|parting| Row::new(reports::diff::headline(parting), reports::diff::explanation(parting).join(" ")));
+        let divergences = diff.explained().map(|divergence| {
+            Row::new(reports::diff::headline(divergence), reports::diff::explanation(divergence).join(" "))
+        });
         add_replay(&mut recording, &strat, &diff);
-        recording.rows.extend(partings);
+        recording.rows.extend(divergences);
         Ok(recording)
     };
     routes.into_iter().map(record).collect()

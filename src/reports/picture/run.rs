@@ -9,8 +9,8 @@ use crate::base::words::{count, list};
 use crate::pixel::Rgba;
 use crate::pixel::image::Image;
 use crate::tools::diff::Diff;
+use crate::tools::diff::divergence::Cause;
 use crate::tools::diff::hit::{Hit, Ink};
-use crate::tools::diff::parting::Cause;
 use crate::tools::film::{Film, Part, Shape};
 use crate::tools::scenario::{Provenance, Scenario};
 
@@ -168,14 +168,14 @@ pub(crate) fn still(diff: &Diff) -> Option<Image> {
         (ORANGE, "enemy".into()),
         (GHOST, "drawn, but not solid".into()),
     ];
-    let by_pixels = diff.explained().find_map(|parting| match &parting.cause {
-        Cause::Pixels { hit, pixel, survivor, .. } => Some((parting, hit, pixel, survivor)),
+    let by_pixels = diff.explained().find_map(|divergence| match &divergence.cause {
+        Cause::Pixels { hit, pixel, survivor, .. } => Some((divergence, hit, pixel, survivor)),
         _ => None,
     });
-    let hit = if let Some((parting, hit, pixel, survivor)) = by_pixels {
-        let [died, lived] = parting.groups.each_ref().map(list);
+    let hit = if let Some((divergence, hit, pixel, survivor)) = by_pixels {
+        let [died, lived] = divergence.groups.each_ref().map(list);
         let missed = Hit { collider: survivor.clone(), ..(**hit).clone() };
-        figure.title = format!("Frame {}: the same place, and two answers", parting.frame);
+        figure.title = format!("Frame {}: the same place, and two answers", divergence.frame);
         figure.panels = vec![
             (format!("{died}: dies"), magnified(hit, hit.painter(Some(survivor)))),
             (format!("{lived}: lives"), magnified(&missed, missed.painter(None))),

@@ -3,9 +3,10 @@
 //! The parts of a search are `async` only so that they can pause here and go on later. Nothing waits for anything.
 //! Pauses fall between parallel jobs, where the count of work is the same on every run.
 
+use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::task::Poll;
+use std::task::{Context, Poll, Waker};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,9 @@ pub(crate) struct Statistics {
     pub peak_bytes: usize,
 }
 
+/// A part of a search, which its budget can pause.
+pub(crate) type Task = Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>;
+
 #[derive(Default)]
 pub(crate) struct Budget {
     most_bytes: usize,
@@ -54,6 +58,12 @@ impl Budget {
     /// Lets whoever runs next do this much more work before they pause.
     pub fn allow(&self, work: u64) {
         self.pause_at.store(self.work().saturating_add(work), Relaxed);
+    }
+
+    /// Lets a task that counts against this budget do this much more work.
+    pub fn run(&self, task: &mut Task, work: u64) -> Poll<Result<(), Stop>> {
+        self.allow(work);
+        task.as_mut().poll(&mut Context::from_waker(Waker::noop()))
     }
 
     /// Between turns, counts another task's memory against this one's limit.

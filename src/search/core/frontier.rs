@@ -57,7 +57,7 @@ pub(crate) trait Heuristic: Sync {
 pub(crate) struct Key {
     /// In halves, which keeps the alignment and so the size down.
     player: [u64; 2],
-    pub setting: u32,
+    pub world: u32,
     held: HeldKeys,
 }
 
@@ -112,11 +112,11 @@ fn ignored_bits<G: Heuristic>() -> [u64; 2] {
     [0, 1].map(|half| halves(&standing)[half] ^ halves(&walking)[half])
 }
 
-/// What one job made. Its nodes number their settings from its own list.
+/// What one job made. Its nodes number their worlds from its own list.
 #[derive(Default)]
 struct Children {
     by_shard: [Vec<Node>; SHARDS],
-    settings: Vec<SharedWorld>,
+    worlds: Vec<SharedWorld>,
     /// The effort and the keys of the easiest child that meets the goal.
     arrival: Option<(u16, History)>,
     avoided: BTreeSet<Event>,
@@ -174,7 +174,7 @@ pub(crate) struct Frontier<'a> {
     pub nodes: Vec<Node>,
     /// How many of them have had their children made.
     expanded: usize,
-    settings: SharedWorlds,
+    worlds: SharedWorlds,
     shards: [Shard; SHARDS],
     /// The paths that the nodes' histories go on from.
     stems: Vec<Path>,
@@ -189,7 +189,7 @@ impl<'a> Frontier<'a> {
         start: &Cursor,
         rating: u32,
     ) -> Self {
-        let (is_parallel, remembers, avoided, frame, nodes, expanded, settings, shards, stems) = Default::default();
+        let (is_parallel, remembers, avoided, frame, nodes, expanded, worlds, shards, stems) = Default::default();
         let (first_frame, memory) = (start.frame, budget.lease());
         let mut frontier = Self {
             loaded,
@@ -203,7 +203,7 @@ impl<'a> Frontier<'a> {
             frame,
             nodes,
             expanded,
-            settings,
+            worlds,
             shards,
             stems,
             memory,
@@ -213,8 +213,8 @@ impl<'a> Frontier<'a> {
     }
 
     #[inline]
-    pub fn setting(&self, node: &Node) -> &SharedWorld {
-        self.settings.get(node.key.setting)
+    pub fn world_of(&self, node: &Node) -> &SharedWorld {
+        self.worlds.get(node.key.world)
     }
 
     /// The keys that lead to one of the present nodes.
@@ -249,11 +249,11 @@ impl<'a> Frontier<'a> {
     fn expand<G: Heuristic>(&self, guide: &G, nodes: &[Node]) -> Children {
         let (loaded, problem, frame) = (self.loaded, self.problem, self.frame + 1);
         let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
-        let (mut world, mut last, mut frames) = (self.setting(&nodes[0]).world.clone(), 0, 0);
+        let (mut world, mut last, mut frames) = (self.world_of(&nodes[0]).world.clone(), 0, 0);
         let (slot, ignored) = (self.frame as usize % RECENT, ignored_bits::<G>());
-        for nodes in nodes.chunk_by(|a, b| a.key.setting == b.key.setting) {
+        for nodes in nodes.chunk_by(|a, b| a.key.world == b.key.world) {
             // The world is stepped once for all its players who touch nothing: by the first of them.
-            let (from, mut untouched) = (self.setting(&nodes[0]), None::<usize>);
+            let (from, mut untouched) = (self.world_of(&nodes[0]), None::<usize>);
             let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(loaded, &from.world)).flatten();
             let mut places = problem.places().chain(problem.avoid.iter().copied());
             let has_a_place = places.any(|place| place.room == from.world.scene.room);
@@ -275,7 +275,7 @@ impl<'a> Frontier<'a> {
                     }
                     let alone = alone.filter(|(player, _)| !player.is_dead());
                     let shared = alone.as_ref().zip(untouched).and_then(|((player, step), index)| {
-                        let (world, mut leg) = (&children.settings[index].world, leg);
+                        let (world, mut leg) = (&children.worlds[index].world, leg);
                         let played = PlayedFrame { loaded, before: &before, keys, world, player, step };
                         let goes_on =
                             !has_a_place || problem.judge(loaded, world, player, step, &mut leg) == Status::GoesOn;
@@ -298,16 +298,16 @@ impl<'a> Frontier<'a> {
                             continue;
                         }
                         // Neighbouring states nearly always lead to the same world.
-                        let settings = &mut children.settings;
+                        let worlds = &mut children.worlds;
                         let is_it =
-                            |index: &usize| settings.get(*index).is_some_and(|it| it.leg == leg && it.world == world);
+                            |index: &usize| worlds.get(*index).is_some_and(|it| it.leg == leg && it.world == world);
                         if !is_it(&last) {
                             let hash = FxBuildHasher.hash_one(&world);
-                            last = by_hash.get(&hash).copied().filter(is_it).unwrap_or(settings.len());
-                            if last == settings.len() {
+                            last = by_hash.get(&hash).copied().filter(is_it).unwrap_or(worlds.len());
+                            if last == worlds.len() {
                                 let entered_on = if step.entered_room { frame } else { from.entered_on };
                                 let is_still = world == from.world;
-                                settings.push(SharedWorld { world: world.clone(), leg, hash, is_still, entered_on });
+                                worlds.push(SharedWorld { world: world.clone(), leg, hash, is_still, entered_on });
                                 views.push(guide.view(&world, leg));
                                 by_hash.insert(hash, last);
                             }
@@ -315,8 +315,8 @@ impl<'a> Frontier<'a> {
                         untouched = untouched.or((alone.is_some() && leg == from.leg).then_some(last));
                     }
                     let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };
-                    self.normalise(&children.settings[last].world, &mut player);
-                    let key = Key { player: halves(&player), setting: last as u32, held };
+                    self.normalise(&children.worlds[last].world, &mut player);
+                    let key = Key { player: halves(&player), world: last as u32, held };
                     let shard = (FxBuildHasher.hash_one(key.without(ignored).player) >> 24) as usize % SHARDS;
                     children.by_shard[shard].push(Node { key, history, rating, changes, effort });
                 }
@@ -350,30 +350,27 @@ impl<'a> Frontier<'a> {
             return ControlFlow::Break(Some(self.spell(history, self.frame + 1)));
         }
         let mut intern = |children: &mut Children| -> Vec<u32> {
-            children.settings.drain(..).map(|setting| self.settings.intern(setting)).collect()
+            children.worlds.drain(..).map(|shared| self.worlds.intern(shared)).collect()
         };
         let ids: Vec<_> = children.iter_mut().map(&mut intern).collect();
         let ignored = ignored_bits::<G>();
         parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
             for (children, ids) in children.iter().zip(&ids) {
                 for node in &children.by_shard[index] {
-                    shard.add(
-                        Node { key: Key { setting: ids[node.key.setting as usize], ..node.key }, ..*node },
-                        ignored,
-                    );
+                    shard.add(Node { key: Key { world: ids[node.key.world as usize], ..node.key }, ..*node }, ignored);
                 }
             }
         });
         let shards: usize = self.shards.iter().map(Shard::bytes).sum();
         let paths = 3 * self.stems.len() * Path::BYTES;
-        self.memory.set(size_of_val(&self.nodes[..]) + shards + self.settings.bytes + paths);
+        self.memory.set(size_of_val(&self.nodes[..]) + shards + self.worlds.bytes + paths);
         if self.expanded < self.nodes.len() {
             return ControlFlow::Continue(());
         }
         self.nodes.clear();
         for shard in &mut self.shards {
             if self.remembers {
-                let still = shard.nodes.iter().filter(|node| self.settings.get(node.key.setting).is_still);
+                let still = shard.nodes.iter().filter(|node| self.worlds.get(node.key.world).is_still);
                 shard.earlier.extend(still.map(|node| (node.key, node.changes)));
             }
             self.nodes.append(&mut shard.nodes);
@@ -388,8 +385,8 @@ impl<'a> Frontier<'a> {
     pub fn insert(&mut self, point: &Cursor, path: Path, rating: u32) {
         let (world, leg) = (point.state.world.clone(), point.leg);
         let (hash, entered_on) = (FxBuildHasher.hash_one(&world), self.frame.saturating_sub(1));
-        let setting = self.settings.intern(SharedWorld { world, leg, hash, is_still: false, entered_on });
-        let key = Key { player: halves(&point.state.player), setting, held: point.held };
+        let world = self.worlds.intern(SharedWorld { world, leg, hash, is_still: false, entered_on });
+        let key = Key { player: halves(&point.state.player), world, held: point.held };
         let history = History { stem: self.stems.len() as u32, ..History::default() };
         self.stems.push(path);
         self.nodes.push(Node { key, history, rating, changes: point.changes, effort: 0 });
@@ -397,7 +394,7 @@ impl<'a> Frontier<'a> {
 
     /// The point of the route that a node is.
     pub fn cursor(&self, node: &Node) -> Cursor {
-        let (SharedWorld { world, leg, .. }, frame) = (self.setting(node), self.first_frame + self.frame);
+        let (SharedWorld { world, leg, .. }, frame) = (self.world_of(node), self.first_frame + self.frame);
         let state = State { world: world.clone(), player: node.player() };
         Cursor { state, leg: *leg, held: node.key.held, changes: node.changes, frame }
     }
@@ -415,8 +412,8 @@ impl<'a> Frontier<'a> {
     /// Files the nodes that the caller has kept, and frees what only the others had.
     fn settle(&mut self) {
         // A job then meets few worlds.
-        self.nodes.sort_by_key(|node| node.key.setting);
-        self.settings.free_all_but(self.nodes.iter().map(|node| node.key.setting), self.remembers);
+        self.nodes.sort_by_key(|node| node.key.world);
+        self.worlds.free_all_but(self.nodes.iter().map(|node| node.key.world), self.remembers);
         if self.frame > 0 && (self.frame as usize).is_multiple_of(RECENT) {
             let extend = |(index, Node { history, .. }): (u32, &mut Node)| {
                 let stem = &self.stems[std::mem::replace(&mut history.stem, index) as usize];

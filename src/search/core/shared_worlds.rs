@@ -32,11 +32,11 @@ pub(super) struct SharedWorlds {
 impl SharedWorlds {
     #[inline]
     pub fn get(&self, id: u32) -> &SharedWorld {
-        self.slots[id as usize].as_ref().expect("a setting outlives its states")
+        self.slots[id as usize].as_ref().expect("a world outlives its states")
     }
 
-    fn bytes_of(setting: &SharedWorld) -> usize {
-        setting.world.bytes() + size_of::<SharedWorld>() + 100
+    fn bytes_of(shared: &SharedWorld) -> usize {
+        shared.world.bytes() + size_of::<SharedWorld>() + 100
     }
 
     pub fn intern(&mut self, new: SharedWorld) -> u32 {
@@ -67,17 +67,17 @@ impl SharedWorlds {
             if keeps_still && self.get(id).is_still {
                 continue;
             }
-            let Some(setting) = self.slots[id as usize].take_if(|_| !is_used[id as usize]) else {
+            let Some(shared) = self.slots[id as usize].take_if(|_| !is_used[id as usize]) else {
                 self.passing.push(id);
                 continue;
             };
-            if let Entry::Occupied(mut twins) = self.by_hash.entry(setting.hash) {
+            if let Entry::Occupied(mut twins) = self.by_hash.entry(shared.hash) {
                 twins.get_mut().retain(|&twin| twin != id);
                 if twins.get().is_empty() {
                     twins.remove();
                 }
             }
-            self.bytes -= Self::bytes_of(&setting);
+            self.bytes -= Self::bytes_of(&shared);
             self.free.push(id);
         }
     }

@@ -42,29 +42,32 @@ pub(crate) struct Tables {
     pub loaded: Arc<LoadedLevel>,
     terrains: Arc<Cache<(u16, bool, i32), Terrain>>,
     hit_tables: Arc<Cache<Body, HitTable>>,
-    without_the_story: OnceLock<Arc<Tables>>,
 }
 
 impl Tables {
     pub fn new(loaded: Arc<LoadedLevel>) -> Arc<Self> {
+        Arc::new(Self { loaded, terrains: Arc::default(), hit_tables: Arc::default() })
+    }
+
+    /// The same tables, for a copy of their level.
+    fn with(&self, loaded: LoadedLevel) -> Arc<Self> {
         Arc::new(Self {
-            loaded,
-            terrains: Arc::default(),
-            hit_tables: Arc::default(),
-            without_the_story: OnceLock::new(),
+            loaded: Arc::new(loaded),
+            terrains: self.terrains.clone(),
+            hit_tables: self.hit_tables.clone(),
         })
     }
 
-    /// The same, for a level in which touching a script box, a trinket, a tower or the like ends the run. Only scripts add
-    /// stages, so the two number theirs alike.
-    pub(crate) fn without_the_story(&self) -> Arc<Self> {
-        let make = || {
-            let mut loaded = self.loaded.unplayed();
-            (loaded.plays_story, loaded.stops_at_towers) = (false, true);
-            let (terrains, hit_tables) = (self.terrains.clone(), self.hit_tables.clone());
-            Arc::new(Self { loaded: Arc::new(loaded), terrains, hit_tables, without_the_story: OnceLock::new() })
-        };
-        self.without_the_story.get_or_init(make).clone()
+    /// See [`LoadedLevel::without_premises`].
+    pub fn without_premises(&self) -> Arc<Self> {
+        self.with(self.loaded.without_premises())
+    }
+
+    /// For a level in which touching a script box, a trinket, a tower or the like ends the run.
+    pub fn without_the_story(&self) -> Arc<Self> {
+        let mut loaded = LoadedLevel::clone(&self.loaded);
+        (loaded.plays_story, loaded.stops_at_towers) = (false, true);
+        self.with(loaded)
     }
 
     /// The rows count from the height `top`, which is 0 outside a tower.

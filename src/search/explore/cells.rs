@@ -9,7 +9,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::inventory::RelevantFlags;
 use crate::base::geometry::{Point, RoomPos};
-use crate::game::State;
 use crate::game::body::TOP_SPEED;
 use crate::game::keys::Keys;
 use crate::game::level::story::CREW;
@@ -19,6 +18,7 @@ use crate::game::player::Player;
 use crate::game::progress::Progress;
 use crate::game::story::state::GravitronPhase;
 use crate::game::world::{Entity, EntityState, Footing, World};
+use crate::game::{LoadedLevel, State};
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Cursor, Leg, Problem};
 
@@ -136,13 +136,13 @@ impl SearchParams {
 
     #[inline]
     pub fn world_key(&self, world: &World, leg: Leg) -> WorldKey {
-        let (level, World { scene, progress, .. }) = (&*self.context.loaded().level, world);
+        let (loaded @ LoadedLevel { level, .. }, World { scene, progress, .. }) = (self.context.loaded(), world);
         let crew = (progress.aboard, progress.companion, progress.escorted);
-        let chapter =
+        let story_so_far =
             (progress.alt_state, progress.in_final_level, progress.in_final_stretch, progress.teleport.script);
         let story = match progress.trial {
             Some(_) => progress.in_final_stretch.into(),
-            None => digest((self.relevant.inventory(level, progress), crew, chapter)),
+            None => digest((self.relevant.inventory(level, progress), crew, story_so_far)),
         };
         let region = RegionId {
             progress: ProgressKey { leg, found: self.found(progress), story },
@@ -156,7 +156,9 @@ impl SearchParams {
         // A script may have added to the room, taken from it, or changed how it wraps.
         let is_gone = |entity: &&Entity| entity.state == EntityState::Gone;
         let gone = if level.is_custom { world.entities.iter().filter(is_gone).count() } else { 0 };
-        let coarse = digest((region, clocks(world), scene.stage, gone));
+        // The number of a stage with things added depends on which thread made it first.
+        let stage = (usize::from(scene.stage).min(level.room_data().len()), loaded.room(scene.stage).things.len());
+        let coarse = digest((region, clocks(world), stage, gone));
         let (shared, is_choosing) = (digest((coarse, world.blocks.triggers().count())), is_choosing(world));
         if !self.problem.allows_deaths {
             return WorldKey { region, shared, coarse, is_choosing, dead_cell: 0 };

@@ -13,7 +13,8 @@ use crate::game::player::Player;
 use crate::game::world::{Entity, EntityState, Footing, World};
 use crate::search::core::frontier::{Frontier, Heuristic, Node};
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::Leg;
+use crate::search::core::path::Path;
+use crate::search::core::problem::{Cursor, Leg, Status};
 use crate::search::core::shared_worlds::SharedWorld;
 use crate::search::explore::cells::{
     CELL_BITS, FRAME, SearchParams, Skips, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
@@ -31,7 +32,7 @@ const CHUNK: usize = 1024;
 
 /// Where a node stands in its cell.
 #[derive(Clone, Copy)]
-struct Place {
+struct Standing {
     /// One number sorts faster than three: the cell in 32 bits, the lag in 20 and the effort in 12.
     order: u64,
     world: u32,
@@ -54,6 +55,27 @@ pub(crate) struct Beam<'a> {
     pub skips: &'a Skips,
     pub width: usize,
     pub round: u32,
+    pub bytes_for_a_shortcut: usize,
+}
+
+/// A state that joins a beam, with the keys that lead to it from the beam's start.
+#[derive(Clone)]
+pub(super) struct Seed {
+    pub point: Cursor,
+    pub path: Path,
+    pub rating: u32,
+}
+
+impl Seed {
+    /// Plays some keys, and says whether the route goes on after them.
+    pub fn advance(&mut self, beam: &Beam, keys: &[Keys]) -> bool {
+        self.path = self.path.then(keys);
+        keys.iter().all(|&keys| {
+            let status = self.point.play(beam.params.context.loaded(), &beam.params.problem, keys);
+            self.rating = beam.rating(&self.point, self.rating);
+            status == Status::GoesOn
+        })
+    }
 }
 
 impl Heuristic for Beam<'_> {
@@ -99,6 +121,11 @@ fn fading(world: &World) -> u32 {
 }
 
 impl Beam<'_> {
+    /// The rating of a point on a route, given that of the one before.
+    pub fn rating(&self, Cursor { state, leg, .. }: &Cursor, before: u32) -> u32 {
+        self.rate(&self.view(&state.world, *leg), 0, &state.player, before).unwrap_or(0)
+    }
+
     /// A cell knows nothing of speed, so the one that the player is heading for counts as much as their own.
     #[inline]
     fn cost(&self, world_key: &WorldKey, player: &Player) -> Option<u32> {
@@ -107,17 +134,17 @@ impl Beam<'_> {
         Some(next.map_or(own, |next| (own + (next + FRAME).clamp(own.saturating_sub(FRAME), own + 4 * FRAME)) / 2))
     }
 
-    /// The places of the nodes of one world in their cells. The first node has the index `first`.
-    fn places<'n>(
+    /// The standings of the nodes of one world in their cells. The first node has the index `first`.
+    fn standings<'n>(
         &'n self,
-        setting: &'n SharedWorld,
+        shared: &'n SharedWorld,
         nodes: &'n [Node],
         first: u32,
-    ) -> impl Iterator<Item = Place> + 'n {
+    ) -> impl Iterator<Item = Standing> + 'n {
         // Each round has another grid, so that what one loses the next may keep.
         let offset = Point::new(self.round as i32 * 3, self.round as i32 * 5);
-        let world_key = self.params.world_key(&setting.world, setting.leg);
-        let (vanished, faded) = (vanished_platforms(&setting.world).count_ones(), fading(&setting.world));
+        let world_key = self.params.world_key(&shared.world, shared.leg);
+        let (vanished, faded) = (vanished_platforms(&shared.world).count_ones(), fading(&shared.world));
         (first..).zip(nodes).map(move |(index, node)| {
             let player = node.player();
             let place =
@@ -129,8 +156,8 @@ impl Beam<'_> {
             // Platforms that were touched sooner are out of the way sooner.
             let lead = lead + (20 * faded).min(200_000) as f32;
             // Worlds differ by the room's age and by what the player has changed, which every other round leaves out.
-            let world = if self.round.is_multiple_of(2) { node.key.setting } else { setting.entered_on };
-            Place {
+            let world = if self.round.is_multiple_of(2) { node.key.world } else { shared.entered_on };
+            Standing {
                 order: cell >> 32 << 32 | ((3e5 - lead) as u64) << 12 | u64::from(node.effort.min(0xfff)),
                 world,
                 index,
@@ -140,25 +167,29 @@ impl Beam<'_> {
 
     /// Ranks by cost-to-go, with penalties that keep the beam spread over many cells and many phases of the room.
     pub fn scores(&self, frontier: &Frontier, ages: &mut FxHashMap<u32, u32>) -> Vec<(u32, u32)> {
-        let places_of = |(chunk, nodes): (usize, &[Node])| {
-            let mut places = Vec::with_capacity(nodes.len());
-            for nodes in nodes.chunk_by(|a, b| a.key.setting == b.key.setting) {
-                places.extend(self.places(frontier.setting(&nodes[0]), nodes, (chunk * CHUNK + places.len()) as u32));
+        let standings_of = |(chunk, nodes): (usize, &[Node])| {
+            let mut standings = Vec::with_capacity(nodes.len());
+            for nodes in nodes.chunk_by(|a, b| a.key.world == b.key.world) {
+                standings.extend(self.standings(
+                    frontier.world_of(&nodes[0]),
+                    nodes,
+                    (chunk * CHUNK + standings.len()) as u32,
+                ));
             }
-            places
+            standings
         };
         let is_large = self.params.context.is_parallel && frontier.nodes.len() > 2 * CHUNK;
-        let mut places = parallel::map_if(is_large, frontier.nodes.chunks(CHUNK).enumerate(), places_of).concat();
-        places.sort_unstable_by_key(|place| place.order);
-        self.params.context.budget.count(places.len() / 2, 0);
-        let (mut scores, mut crowds) = (Vec::with_capacity(places.len()), Vec::<Crowd>::new());
-        for cell in places.chunk_by(|a, b| a.order >> 32 == b.order >> 32) {
+        let mut standings = parallel::map_if(is_large, frontier.nodes.chunks(CHUNK).enumerate(), standings_of).concat();
+        standings.sort_unstable_by_key(|standing| standing.order);
+        self.params.context.budget.count(standings.len() / 2, 0);
+        let (mut scores, mut crowds) = (Vec::with_capacity(standings.len()), Vec::<Crowd>::new());
+        for cell in standings.chunk_by(|a, b| a.order >> 32 == b.order >> 32) {
             let (age, first) =
                 (ages.entry((cell[0].order >> 32) as u32).or_default(), &frontier.nodes[cell[0].index as usize]);
-            *age += u32::from(!is_idle(&frontier.setting(first).world, &first.player()));
+            *age += u32::from(!is_idle(&frontier.world_of(first).world, &first.player()));
             let staleness = age.saturating_sub(FRESH_FOR) * FRAME / 2;
             crowds.clear();
-            for &Place { order, world, index } in cell {
+            for &Standing { order, world, index } in cell {
                 let worlds_ahead = crowds.iter().position(|crowd| crowd.world == world).unwrap_or(crowds.len());
                 crowds.extend((worlds_ahead == crowds.len()).then_some(Crowd { world, ..Crowd::default() }));
                 // A state with the same position and speed as the one before it adds little, so it ranks lower.

@@ -5,11 +5,13 @@
 //! 1. The explorer goes from room to room until it meets the goal.
 //! 2. It then records its moves in the rooms along the best route, and they give a [`cost_to_go`].
 //! 3. A [`beam`] search follows that across the doors, a [`segment`] on each core. Each round maps more, and is wider.
-//! 4. At the end, [`simplify`] makes the route easier to play.
+//! 4. From the fourth round on, the prover looks for a [`shortcut`] through each room, for the beam to take up.
+//! 5. At the end, [`simplify`] makes the route easier to play.
 
 mod beam;
 mod cost_to_go;
 mod segment;
+mod shortcut;
 pub(crate) mod simplify;
 mod trinket_order;
 
@@ -50,7 +52,8 @@ pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
         idle_rounds += u32::from(graph.len() < moves + moves / SATURATED);
         let cost_to_go = CostToGo::new(&graph, GOAL);
         moves = { graph }.len();
-        let beam = Beam { params: &mapper.params, cost_to_go: &cost_to_go, skips: &mapper.skips, width, round };
+        let (Explorer { params, skips, .. }, bytes_for_a_shortcut) = (&mapper, context.budget.spare_bytes() / 8);
+        let beam = Beam { params, cost_to_go: &cost_to_go, skips, width, round, bytes_for_a_shortcut };
         segment::shorten(&beam, &context.best().unwrap_or(route)).await?;
         width *= 2;
     }

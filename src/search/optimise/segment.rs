@@ -7,12 +7,13 @@
 use rustc_hash::FxHashMap;
 
 use super::WIDEST;
-use super::beam::Beam;
+use super::beam::{Beam, Seed};
+use super::shortcut::ShortcutSearch;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::world::World;
 use crate::search::core::budget::Stop;
-use crate::search::core::frontier::{Frontier, Heuristic, RECENT};
+use crate::search::core::frontier::{Frontier, RECENT};
 use crate::search::core::path::Path;
 use crate::search::core::problem::{Cursor, Leg, Status};
 use crate::search::explore::cells::{FRAME, digest};
@@ -27,6 +28,10 @@ const LOSS_AT_A_DOOR: (u32, u32) = (2, 32);
 const NEAR: (usize, usize) = (24, 64);
 /// The least loss that counts, the one at which the beam has its usual width, and the greatest.
 const LOSSES: (usize, usize, usize) = (3, 16, 48);
+/// By how much a loss counts for less where the prover has settled the way.
+const WHERE_SETTLED: usize = 4;
+/// The first round that looks for shortcuts. Until then the beam itself gains more for its work.
+const FIRST_SHORTCUTS: u32 = 3;
 /// The frames between two looks for a state to rejoin from, away from a door.
 const BETWEEN_LOOKS: usize = 8;
 
@@ -44,7 +49,7 @@ struct Incumbent {
     points: Vec<Cursor>,
     ratings: Vec<u32>,
     /// For each point, the highest rating from there on.
-    ceilings: Vec<u32>,
+    highest_ahead: Vec<u32>,
     /// For each point, what the route has lost so far against the cost-to-go.
     losses: Vec<i32>,
     /// The last frame with each [`pose_key`].
@@ -56,9 +61,9 @@ impl Incumbent {
         let context = &beam.params.context;
         let points = start.along(context.loaded(), &beam.params.problem, &keys);
         let (mut ratings, mut losses) = (vec![rating], vec![0]);
-        for (frame, [before, Cursor { state, leg, .. }]) in points.array_windows().enumerate() {
-            let (from, to) = (before.state.world.scene, state.world.scene);
-            let rating = beam.rate(&beam.view(&state.world, *leg), 0, &state.player, ratings[frame]).unwrap_or(0);
+        for (frame, [before, point]) in points.array_windows().enumerate() {
+            let (from, to) = (before.state.world.scene, point.state.world.scene);
+            let rating = beam.rating(point, ratings[frame]);
             // In a tower the camera sets the pace, so frames are gained only in leaving it.
             let loss = match (from.camera.is_in_tower, to.camera.is_in_tower) {
                 (true, true) => 0,
@@ -72,9 +77,11 @@ impl Incumbent {
         let key = |Cursor { state, leg, .. }: &Cursor| pose_key(&state.world, *leg, &state.player);
         let frames = points.iter().map(key).zip(0..).collect();
         context.budget.count(3 * keys.len(), 0);
-        let mut ceilings = ratings.clone();
-        (1..ceilings.len()).rev().for_each(|frame| ceilings[frame - 1] = ceilings[frame - 1].max(ceilings[frame]));
-        Self { keys, points, ratings, ceilings, losses, frames }
+        let mut highest_ahead = ratings.clone();
+        (1..highest_ahead.len())
+            .rev()
+            .for_each(|frame| highest_ahead[frame - 1] = highest_ahead[frame - 1].max(highest_ahead[frame]));
+        Self { keys, points, ratings, highest_ahead, losses, frames }
     }
 
     /// The frames that the route loses around one of its own.
@@ -97,6 +104,11 @@ struct Segment<'a> {
     ages: FxHashMap<u32, u32>,
     /// The incumbent's keys, as far as its states have joined the beam.
     path: Path,
+    /// The beam waits while the prover looks for a shortcut, whose states then join it.
+    search: Option<ShortcutSearch>,
+    seeds: Vec<Seed>,
+    /// The beam is narrower up to this frame, since the prover has settled that part.
+    settled_until: usize,
     has_gained: bool,
     has_arrived: bool,
 }
@@ -107,14 +119,20 @@ impl Segment<'_> {
         let (now, frames) = (self.frontier.frame as usize, self.incumbent.keys.len());
         let is_far_enough = match self.overlap {
             None => self.level_with >= frames,
-            Some(overlap) => now + overlap >= frames + BETWEEN_LOOKS && self.level_with <= now + 1,
+            Some(overlap) => {
+                now + overlap >= frames + BETWEEN_LOOKS && self.level_with <= now + 1 && self.seeds.is_empty()
+            }
         };
         self.has_arrived || now + 1 >= frames || is_far_enough
     }
 
     fn take_turn(&mut self) {
+        if let Some(search) = self.search.take_if(|search| search.take_turn(self.beam)) {
+            self.settled_until = self.frontier.frame as usize + search.settled_frames(self.beam);
+            self.seeds.append(&mut search.seeds(self.beam));
+        }
         let mut states = 0;
-        while states < TURN && !self.is_done() {
+        while states < TURN && !self.is_done() && self.search.is_none() {
             states += self.frontier.nodes.len() + 10;
             if let Some(route) = self.frontier.advance(self.beam) {
                 self.has_arrived = true;
@@ -124,15 +142,28 @@ impl Segment<'_> {
             self.rejoin();
             let (now, incumbent) = (self.frontier.frame as usize, &self.incumbent);
             let least = self.frontier.nodes.iter().map(|node| node.rating).min().unwrap_or(u32::MAX);
-            self.level_with = incumbent.ceilings.partition_point(|&ceiling| ceiling > least);
+            self.level_with = incumbent.highest_ahead.partition_point(|&highest| highest > least);
             let loss = incumbent.loss_near(now).max(incumbent.loss_near(self.level_with));
+            let loss = if now < self.settled_until { loss / WHERE_SETTLED } else { loss };
             let width = (self.beam.width * loss.clamp(LOSSES.0, LOSSES.2) / LOSSES.1).min(WIDEST);
             self.frontier.keep_best(self.beam.scores(&self.frontier, &mut self.ages), width);
             if now.is_multiple_of(RECENT) && now < incumbent.keys.len() {
-                self.path = self.path.then(&incumbent.keys[self.path.frames() as usize..now]);
-                self.frontier.insert(&incumbent.points[now], self.path.clone(), incumbent.ratings[now]);
+                self.add_seeds(now);
             }
         }
+    }
+
+    /// Lets the incumbent's state join the beam, and those of any shortcuts. The next shortcut goes on from the last.
+    fn add_seeds(&mut self, now: usize) {
+        let Incumbent { keys, points, ratings, .. } = &self.incumbent;
+        self.path = self.path.then(&keys[self.path.frames() as usize..now]);
+        let mut seeds = vec![Seed { point: points[now].clone(), path: self.path.clone(), rating: ratings[now] }];
+        seeds.extend(self.seeds.extract_if(.., |seed| seed.path.frames() as usize == now));
+        seeds.iter().for_each(|seed| self.frontier.insert(&seed.point, seed.path.clone(), seed.rating));
+        let is_due = self.beam.round >= FIRST_SHORTCUTS && now + self.overlap.unwrap_or(0) < keys.len();
+        let search =
+            |from| ShortcutSearch::new(self.beam, from, &points[now], keys[now..].iter().chain(self.rest).copied());
+        self.search = seeds.pop().filter(|_| is_due).and_then(search);
     }
 
     fn adopt(&mut self, keys: Vec<Keys>) {
@@ -146,11 +177,11 @@ impl Segment<'_> {
         let (params, now) = (self.beam.params, frontier.frame as usize);
         let is_due = now.is_multiple_of(BETWEEN_LOOKS) || !params.context.fixed_ending.is_empty();
         let ahead = frontier.nodes.iter().filter_map(|node| {
-            let setting = frontier.setting(node);
+            let shared = frontier.world_of(node);
             // Where things move, two routes are in step only if they came in together.
-            let may_be_in_step = is_due || setting.entered_on == frontier.frame;
-            let frame = *frames.get(&may_be_in_step.then(|| pose_key(&setting.world, setting.leg, &node.player()))?)?;
-            (frame > now && setting.world.entities == points[frame].state.world.entities).then_some((frame, node))
+            let may_be_in_step = is_due || shared.entered_on == frontier.frame;
+            let frame = *frames.get(&may_be_in_step.then(|| pose_key(&shared.world, shared.leg, &node.player()))?)?;
+            (frame > now && shared.world.entities == points[frame].state.world.entities).then_some((frame, node))
         });
         let Some((frame, node)) = ahead.max_by_key(|(frame, _)| *frame) else { return };
         let onward = [&keys[frame..], self.rest].concat();
@@ -168,15 +199,19 @@ pub(super) async fn shorten(beam: &Beam<'_>, route: &[Keys]) -> Result<(), Stop>
     let (start, free) = (params.start(), route.len() - context.fixed_ending.len());
     let cell = params.world_key(&start.state.world, start.leg).cell(&start.state.player);
     let rating = beam.cost_to_go.cost(cell).unwrap_or(route.len() as u32 * FRAME);
-    let whole = Incumbent::new(beam, &start, rating, route[..free].to_vec());
-    let count = (free / SEGMENTS.0).clamp(1, SEGMENTS.1);
-    let mut segments = context.map(0..count, |index| {
+    let (count, mut seed) =
+        ((free / SEGMENTS.0).clamp(1, SEGMENTS.1), Seed { point: start, path: Path::default(), rating });
+    let starts = (0..count).map(|index| {
         let [first, end] = [index, index + 1].map(|index| free * index / count);
-        let (start, rating) = (&whole.points[first], whole.ratings[first]);
+        seed.advance(beam, &route[seed.path.frames() as usize..first]);
+        (seed.clone(), first, end)
+    });
+    let mut segments = context.map(starts, |(Seed { point: ref start, rating, .. }, first, end)| {
         let incumbent = Incumbent::new(beam, start, rating, route[first..end].to_vec());
         let mut frontier = Frontier::new(context.loaded(), &params.problem, &context.budget, start, rating);
         frontier.is_parallel = context.is_parallel;
-        let (overlap, level_with, ages, path, has_gained, has_arrived) = Default::default();
+        let (overlap, level_with, ages, path, search, seeds, settled_until, has_gained, has_arrived) =
+            Default::default();
         Segment {
             beam,
             incumbent,
@@ -186,11 +221,13 @@ pub(super) async fn shorten(beam: &Beam<'_>, route: &[Keys]) -> Result<(), Stop>
             level_with,
             ages,
             path,
+            search,
+            seeds,
+            settled_until,
             has_gained,
             has_arrived,
         }
     });
-    drop(whole);
 
     // The parts of the best route. Two gains that each work alone may not work together.
     let mut parts: Vec<Vec<Keys>> = segments.iter().map(|segment| segment.incumbent.keys.clone()).collect();

@@ -18,6 +18,9 @@ use crate::search::core::context::Context;
 use crate::search::core::frontier::{Frontier, Heuristic, Node};
 use crate::search::core::problem::Leg;
 
+/// The fewest states for a thread to take. Nothing else runs beside a proof, so even few are worth it.
+const SMALLEST_JOB: usize = 48;
+
 pub(crate) struct Exact<'a> {
     pub context: &'a Context,
     pub distance: &'a Distance,
@@ -56,7 +59,8 @@ impl Exact<'_> {
     pub async fn run(&self) -> Result<(), Stop> {
         let context = self.context;
         let mut frontier = Frontier::new(context.loaded(), &context.problem, &context.budget, &context.start, 0);
-        (frontier.is_parallel, frontier.fewest_to_a_job, frontier.remembers) = (context.is_parallel, 48, true);
+        (frontier.is_parallel, frontier.fewest_to_a_job, frontier.remembers) =
+            (context.is_parallel, SMALLEST_JOB, true);
         let mut is_complete = true;
         while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
             context.budget.pause().await?;
@@ -85,10 +89,10 @@ impl Exact<'_> {
 /// Favours the states nearest the goal, but few from each neighbourhood, so that some can wait or go round.
 fn scores(frontier: &Frontier) -> Vec<(u32, u32)> {
     let rank = |node: &Node| {
-        let (player, setting) = (node.player(), frontier.setting(node));
-        let (at, room) = (player.at, setting.world.scene.room);
+        let (player, shared) = (node.player(), frontier.world_of(node));
+        let (at, room) = (player.at, shared.world.scene.room);
         let neighbourhood =
-            FxBuildHasher.hash_one((room, setting.leg, at.x >> 3, at.y >> 3, player.flipped, player.dying));
+            FxBuildHasher.hash_one((room, shared.leg, at.x >> 3, at.y >> 3, player.flipped, player.dying));
         (neighbourhood as u32, node.rating, (node.changes, node.effort), (node.fingerprint() >> 32) as u32)
     };
     let mut ranked: Vec<_> = frontier.nodes.iter().map(rank).zip(0..).collect();

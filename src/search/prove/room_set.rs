@@ -138,7 +138,7 @@ impl RoomSet {
             return Pending::Anything;
         }
         match loaded.pending(world) {
-            Pending::Item | Pending::Anything if self.follows_text && loaded.is_only_showing_text(world) => {
+            Pending::Item | Pending::Anything if loaded.is_only_showing_text(world, self.follows_text) => {
                 Pending::Glance
             }
             pending => pending,

@@ -74,6 +74,13 @@ struct Placement {
     has_changed_height: bool,
 }
 
+impl Placement {
+    /// Those who may be falling in any way.
+    fn in_any_phase(room: RoomPos, area: Rect) -> Self {
+        Self { room, area, phase: usize::MAX, has_changed_height: true }
+    }
+}
+
 pub(crate) struct LevelFlood<'a> {
     map: Arc<LevelMap>,
     loaded: &'a LoadedLevel,
@@ -303,7 +310,7 @@ impl<'a> LevelFlood<'a> {
             if let Change::Moves(to, area) = change
                 && let Some(room) = to.xor(within)
             {
-                self.place(Placement { room, area, phase: self.phases.freest(), has_changed_height: true });
+                self.place(Placement::in_any_phase(room, area));
             }
         }
     }
@@ -332,7 +339,7 @@ impl<'a> LevelFlood<'a> {
             for (room, area) in
                 TowerBound::new(loaded, problem, stage, tower).doorways().chain([(tower.counts_as, COVERED)])
             {
-                self.place(Placement { room, area, phase: self.phases.freest(), has_changed_height: true });
+                self.place(Placement::in_any_phase(room, area));
             }
         }
     }
@@ -378,10 +385,12 @@ impl<'a> LevelFlood<'a> {
             Thing::WarpToken { to, .. } => {
                 self.leaves_the_model |= !holds_a_warp(area) || to == Destination::Unknown;
                 if let Some((next, area)) = landing(to) {
-                    let (room, phase) = (loaded.level.arrival(room, next), self.phases.freest());
                     // Some keep the player's own height, or their own x.
                     let area = if area.overlaps(COVERED) { area.intersection(COVERED) } else { area };
-                    self.place_after(takes_time.into(), Placement { room, area, phase, has_changed_height: true });
+                    self.place_after(
+                        takes_time.into(),
+                        Placement::in_any_phase(loaded.level.arrival(room, next), area),
+                    );
                 }
             }
             Thing::Checkpoint { at, mount: Some(mount), .. } if area == touching(thing.area()) => {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::parting::{Divergence, Sides, difference, needed_switches};
+use super::divergence::{Divergence, Sides, difference, needed_switches};
 use crate::base::error::Result;
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
@@ -107,7 +107,7 @@ fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fat
     let ends_well = |physics, collider| Ok(fate_under(sides, &hybrid(sides, physics, collider))? == *wanted);
     let sheet_is_enough: bool = ends_well(ours.physics, &theirs.collider)?;
     let needs_sheet = sheet_is_enough || !ends_well(theirs.physics, &ours.collider)?;
-    let parting = |frame, groups: [&[usize]; 2], cause| Divergence {
+    let divergence = |frame, groups: [&[usize]; 2], cause| Divergence {
         frame,
         groups: groups.map(|group| sides.named(group, |_| true)),
         cause,
@@ -122,7 +122,7 @@ fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fat
                 let cause = sides.blame_sheet(&run, pair, groups, sides.describe(Some(difference), pair));
                 let is_hit = run.step.death.is_some();
                 if is_hit || found.is_empty() {
-                    found = vec![parting(run.frame, groups, cause)];
+                    found = vec![divergence(run.frame, groups, cause)];
                 }
                 if is_hit {
                     break;
@@ -137,7 +137,7 @@ fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fat
         let [before, after] = [ours.physics, mended].map(|physics| hybrid(sides, physics, collider));
         if let Some((run, difference)) = first_split(sides, [&before, &after])? {
             let cause = sides.blame_switches(&switches, a, groups, sides.describe(Some(difference), [a, b]));
-            found.push(parting(run.frame, groups, cause));
+            found.push(divergence(run.frame, groups, cause));
         }
     }
     Ok(found)
@@ -162,18 +162,18 @@ pub(super) fn explain(sides: &Sides, fates: &[Fate]) -> Result<Vec<Divergence>> 
     // Sides with one cause are told together.
     let mut groups: Vec<(Divergence, Vec<usize>)> = Vec::new();
     for side in bad {
-        for parting in causes(sides, [side, nearest(side)], [&[side], &good], &fates[best])? {
-            match groups.iter_mut().find(|(known, _)| known.has_cause_of(&parting)) {
+        for divergence in causes(sides, [side, nearest(side)], [&[side], &good], &fates[best])? {
+            match groups.iter_mut().find(|(known, _)| known.has_cause_of(&divergence)) {
                 Some((_, members)) => members.push(side),
-                None => groups.push((parting, vec![side])),
+                None => groups.push((divergence, vec![side])),
             }
         }
     }
-    let mut partings = Vec::new();
+    let mut divergences = Vec::new();
     for (sample, members) in groups {
         let first = members.iter().copied().min_by_key(|&side| sides.unlikeness(side, nearest(side))).unwrap_or(best);
         let told = causes(sides, [first, nearest(first)], [&members, &good], &fates[best])?;
-        partings.extend(told.into_iter().find(|parting| parting.has_cause_of(&sample)));
+        divergences.extend(told.into_iter().find(|divergence| divergence.has_cause_of(&sample)));
     }
-    Ok(partings)
+    Ok(divergences)
 }

@@ -1,8 +1,8 @@
 //! Runs the same inputs on several targets, and explains each place where they part.
 
+pub(crate) mod divergence;
 mod fate;
 pub(crate) mod hit;
-pub(crate) mod parting;
 pub(crate) mod pixel_tests;
 pub(crate) mod suite;
 pub(crate) mod watch;
@@ -11,9 +11,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
+use self::divergence::{Divergence, Sides};
 use self::fate::{Deaths, Fate};
 use self::hit::Hit;
-use self::parting::{Divergence, Sides};
 use self::pixel_tests::PixelTests;
 use self::watch::{ClosestCall, Tunnel, Watcher};
 use crate::base::error::Result;
@@ -35,7 +35,8 @@ pub struct Diff {
     /// Why the runs end differently. Empty if they end alike.
     pub(crate) causes: Vec<Divergence>,
     /// Every place where they part, in order.
-    pub(crate) partings: Vec<Divergence>,
+    #[serde(rename = "partings")]
+    pub(crate) divergences: Vec<Divergence>,
     /// The start room, with its name.
     pub(crate) start: String,
     pub(crate) inputs: Inputs,
@@ -93,7 +94,7 @@ impl Diff {
 
     /// The first frame on which any two targets differ.
     pub fn first_parting(&self) -> Option<u32> {
-        self.partings.first().map(|parting| parting.frame)
+        self.divergences.first().map(|divergence| divergence.frame)
     }
 
     pub(crate) fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], finds_tunnels: bool) -> Result<Self> {
@@ -103,7 +104,7 @@ impl Diff {
         let start = runs.first().map_or(String::new(), |run| scenario.level.describe_room(run.state.world.scene.room));
         let mut watchers: Vec<Watcher> = rulesets.iter().map(|loaded| Watcher::new(loaded, finds_tunnels)).collect();
         let mut groups: Vec<Vec<usize>> = vec![(0..targets.len()).collect()];
-        let (mut partings, mut deaths) = (Vec::new(), vec![Deaths::default(); targets.len()]);
+        let (mut divergences, mut deaths) = (Vec::new(), vec![Deaths::default(); targets.len()]);
 
         for (played, &keys) in inputs.frames().iter().enumerate() {
             let mut any_played = false;
@@ -120,7 +121,7 @@ impl Diff {
             }
             let sides =
                 Sides { scenario, targets, rulesets: &rulesets, runs: &runs, keys: &inputs.frames()[..=played] };
-            partings.extend(sides.split(&mut groups)?);
+            divergences.extend(sides.split(&mut groups)?);
         }
 
         let premises: BTreeSet<String> = rulesets.iter().flat_map(|loaded| loaded.premises(&scenario.start)).collect();
@@ -156,20 +157,20 @@ impl Diff {
         let sides = Sides { scenario, targets, rulesets: &rulesets, runs: &runs, keys: inputs.frames() };
         let same_outcome = results.windows(2).all(|pair| pair[0].outcome == pair[1].outcome);
         Ok(Self {
-            same: partings.is_empty(),
+            same: divergences.is_empty(),
             same_outcome,
             results,
             causes: fate::explain(&sides, &fates)?,
-            partings,
+            divergences,
             start,
             inputs: inputs.clone(),
             provenance,
         })
     }
 
-    /// The partings that do not decide how a run ends.
+    /// The divergences that do not decide how a run ends.
     pub(crate) fn drift(&self) -> impl Iterator<Item = &Divergence> {
-        self.partings.iter().filter(|parting| !self.causes.iter().any(|cause| cause.has_cause_of(parting)))
+        self.divergences.iter().filter(|divergence| !self.causes.iter().any(|cause| cause.has_cause_of(divergence)))
     }
 
     /// The causes of different endings, and then the drift.

@@ -17,7 +17,7 @@ use crate::pixel::collide::Collider;
 use crate::search::explore::discoveries::Objective;
 use crate::search::explore::discoveries::tile_of;
 use crate::tools::diff::Diff;
-use crate::tools::diff::parting::Cause;
+use crate::tools::diff::divergence::Cause;
 use crate::tools::scenario::Scenario;
 
 /// An exploration has given a place a fair try after this many frames in its room, and this many times the work that another
@@ -63,7 +63,7 @@ struct Departure {
     graze: Option<Graze>,
 }
 
-fn parting(ahead: &Exploration, behind: &Exploration, route: &[Keys]) -> Departure {
+fn divergence(ahead: &Exploration, behind: &Exploration, route: &[Keys]) -> Departure {
     let (loaded, mut state) = (&**ahead.loaded(), ahead.explorer.start().clone());
     let mut spotter = Spotter { loaded, other: &behind.loaded().collider, graze: None };
     let (mut entry, mut grazes) = ((0, state.clone()), Vec::new());
@@ -108,9 +108,9 @@ fn why_it_fails(
     scenario: &Scenario,
     explorations: [&Exploration; 2],
     route: &[Keys],
-    parting: &Departure,
+    divergence: &Departure,
 ) -> Result<Option<String>> {
-    let (first, State { world, player }) = &parting.entry;
+    let (first, State { world, player }) = &divergence.entry;
     let start = Start {
         room: Some(world.scene.room.to_string()),
         at: Some(player.at),
@@ -121,11 +121,11 @@ fn why_it_fails(
         ..scenario.start.clone()
     };
     let targets: Vec<_> = explorations.iter().filter_map(|exploration| exploration.targets.last().cloned()).collect();
-    let end = route.len().min(parting.frame + NEAR);
+    let end = route.len().min(divergence.frame + NEAR);
     let from_entry = (*first > 0).then(|| (scenario.clone().with_start(start), *first));
     for (scenario, first) in from_entry.into_iter().chain([(scenario.clone(), 0)]) {
         let diff = Diff::new(&scenario, &route[first..end].iter().copied().collect(), &targets, false)?;
-        let switches = diff.causes.iter().find_map(|parting| match &parting.cause {
+        let switches = diff.causes.iter().find_map(|divergence| match &divergence.cause {
             Cause::Physics { switches, .. } => switches.first(),
             Cause::Pixels { .. } | Cause::Sheet { .. } => None,
         });
@@ -146,11 +146,11 @@ fn split(scenario: &Scenario, ahead: &Exploration, behind: &Exploration) -> Resu
         return Ok(None);
     };
     let route: Inputs = trail.inputs();
-    let parting = parting(ahead, behind, route.frames());
+    let divergence = divergence(ahead, behind, route.frames());
     let prize = ahead.prizes.iter().find(|prize| prize.goal == goal);
     let is_proved = prize.is_some_and(|prize| behind.answer(prize) == Answer::No);
-    let is_trapped = behind.explorer.found.death_loops.iter().any(|found| found.respawn.room == parting.room);
-    let has_tried = behind.explorer.work_in(parting.room) >= FAIR_TRY
+    let is_trapped = behind.explorer.found.death_loops.iter().any(|found| found.respawn.room == divergence.room);
+    let has_tried = behind.explorer.work_in(divergence.room) >= FAIR_TRY
         && behind.explorer.frames >= FAIR_MULTIPLE * ahead.explorer.found.effort[&goal];
     if !has_tried && !is_proved && !is_trapped {
         return Ok(None);
@@ -161,7 +161,7 @@ fn split(scenario: &Scenario, ahead: &Exploration, behind: &Exploration) -> Resu
         (_, None) => return Ok(None),
     };
     let (here, there) = (list(&ahead.targets), list(&behind.targets));
-    let (kind, targets, cause) = match &parting.graze {
+    let (kind, targets, cause) = match &divergence.graze {
         Some(graze) if behind.targets.is_empty() => {
             let cause = format!(
                 "The only way found to {what} goes through the {}, and is open only because what is drawn of it does not kill.",
@@ -174,7 +174,7 @@ fn split(scenario: &Scenario, ahead: &Exploration, behind: &Exploration) -> Resu
         graze => {
             let why = match graze {
                 Some(graze) => Some(why_it_kills(graze, ahead, behind)),
-                None => why_it_fails(scenario, [ahead, behind], route.frames(), &parting)?,
+                None => why_it_fails(scenario, [ahead, behind], route.frames(), &divergence)?,
             };
             let Some(why) = why else { return Ok(None) };
             let lack = if is_proved { "there is none" } else { "none was found" };
@@ -185,13 +185,13 @@ fn split(scenario: &Scenario, ahead: &Exploration, behind: &Exploration) -> Resu
             )
         }
     };
-    let (room, at) = parting.graze.as_ref().map_or((parting.room, parting.at), |graze| (graze.room, graze.at));
-    let subject = parting.graze.as_ref().map_or("physics".into(), |graze| graze.enemy.label());
+    let (room, at) = divergence.graze.as_ref().map_or((divergence.room, divergence.at), |graze| (graze.room, graze.at));
+    let subject = divergence.graze.as_ref().map_or("physics".into(), |graze| graze.enemy.label());
     let finding = Finding::new(kind, Some(room), subject, cause);
     Ok(Some(Finding {
         at: Some(at),
         targets: targets.clone(),
-        inputs: Some(route.frames().iter().copied().take(parting.frame + NEAR / 3).collect()),
+        inputs: Some(route.frames().iter().copied().take(divergence.frame + NEAR / 3).collect()),
         shown_on: ahead.targets.last().cloned(),
         is_problem: finding.is_problem && !is_room(&goal),
         ..finding

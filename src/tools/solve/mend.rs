@@ -172,7 +172,7 @@ impl Mender<'_> {
             }
             let mut ranked = Vec::new();
             for (index, node) in (0..).zip(&frontier.nodes) {
-                let pose = Pose::of(&frontier.setting(node).world, &node.player());
+                let pose = Pose::of(&frontier.world_of(node).world, &node.player());
                 let is_a_join = |frame: &usize| match self.guide.get(*frame) {
                     Some(guide) => *guide == pose && (*frame >= failure || *frame == stretch.end),
                     None => *frame == stretch.end,

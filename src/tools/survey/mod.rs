@@ -159,8 +159,6 @@ fn plays_alike(room: &Room, a: &LoadedLevel, b: &LoadedLevel) -> bool {
 
 impl<'a> Surveyor<'a> {
     pub fn new(scenario: &'a Scenario, targets: &[Target], options: SurveyOptions) -> Result<Self> {
-        // Finding the ways in plays other rooms, so it has a level of its own to note their premises.
-        let next_door = targets.first().map(|target| tables(scenario, target)).transpose()?;
         let tables: Vec<_> = targets.iter().map(|target| tables(scenario, target)).collect::<Result<_>>()?;
         let (SurveyOptions { max_frames, hands, step, .. }, provenance) = (options, scenario.provenance(targets)?);
         let mut survey = Survey { targets: targets.to_vec(), max_frames, hands, provenance, ..Survey::default() };
@@ -172,7 +170,7 @@ impl<'a> Surveyor<'a> {
             };
             let twins: Vec<usize> = (0..tables.len()).map(|index| twin_of(index).unwrap_or(index)).collect();
             twins.iter().any(|&twin| twin > 0).then_some(())?;
-            let (loaded, room, mut tasks) = (&*next_door.as_ref()?.loaded, room.position, Vec::new());
+            let (loaded, room, mut tasks) = (&*tables.first()?.loaded, room.position, Vec::new());
             let doors = if loaded.dead_end_at(room).is_some() { Vec::new() } else { doors(loaded, room) };
             for door in doors.iter().filter(|_| doors.len() > 1) {
                 for entry in entries(loaded, room, door, step) {
@@ -279,9 +277,7 @@ impl<'a> Surveyor<'a> {
             let options = Options { most_bytes, route_to_beat, ..Options::default() };
             let request = Request { has_own_bound: true, options, ..Request::new(problem.clone()) };
             // A level remembers each premise that its story has depended on, and that is this crossing's alone.
-            let mut things = shared.loaded.level.room(task.room).into_iter().flat_map(|room| &room.things);
-            let has_story = things.any(|thing| thing.story_name().is_some() || matches!(thing, Thing::Trigger { .. }));
-            let tables = if has_story { Tables::new(Arc::new(shared.loaded.unplayed())) } else { shared.clone() };
+            let tables = shared.without_premises();
             let Some(mut solver) =
                 goes_on().then(|| Solver::with_tables(&scenario, target, request, tables)).transpose()?
             else {

@@ -178,9 +178,9 @@ impl<'a> FramePlanner<'a> {
         let (allowed, usable) = match scenery.left_out {
             LeftOut::Enemies => (allowed, XSet::ALL),
             LeftOut::EnemiesAndPlatforms => {
-                let (sweep, carriers) = (sweep(player).grown(0, 1), timeline.carriers.iter().map(|(block, _)| block));
+                let (sweep, carriers) = (sweep(player), timeline.carriers.iter().map(|(block, _)| block));
                 let areas = [near_things, pushed, &blocks[0], &blocks[1]].into_iter().flatten().chain(carriers);
-                (!inland(timeline, sweep.grown(0, -1)), clear_of(areas, sweep))
+                (!inland(timeline, sweep), clear_of(areas, sweep.grown(0, 1)))
             }
         };
         let positions = positions & allowed & usable;

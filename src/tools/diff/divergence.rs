@@ -165,7 +165,7 @@ impl Sides<'_> {
 
     /// Splits every group whose members no longer agree.
     pub fn split(&self, groups: &mut Vec<Vec<usize>>) -> Result<Vec<Divergence>> {
-        let mut partings = Vec::new();
+        let mut divergences = Vec::new();
         let mut next = 0;
         while let Some(group) = groups.get_mut(next) {
             next += 1;
@@ -175,11 +175,11 @@ impl Sides<'_> {
             if let Some(&leader) = leavers.first() {
                 // Leavers who differ among themselves are split on their own turn.
                 let alike: Vec<usize> = leavers.iter().copied().filter(|&other| agrees_with(leader, other)).collect();
-                partings.push(self.explain([group, &alike])?);
+                divergences.push(self.explain([group, &alike])?);
                 groups.push(leavers);
             }
         }
-        Ok(partings)
+        Ok(divergences)
     }
 
     fn explain(&self, mut groups: [&[usize]; 2]) -> Result<Divergence> {
