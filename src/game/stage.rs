@@ -69,7 +69,7 @@ pub(crate) struct Stage {
     pub overflows_2_2: bool,
 }
 
-pub(super) fn block_under(at: Point) -> Rect {
+pub(crate) fn block_under(at: Point) -> Rect {
     Rect::sized(at, PLATFORM_WIDTH, PLATFORM_HEIGHT)
 }
 

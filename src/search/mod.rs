@@ -32,19 +32,18 @@ use std::task::Poll;
 
 use self::core::budget::{Budget, Statistics, Stop, Task};
 use self::core::context::Context;
-use self::core::problem::{Cursor, Goal, Item, Problem, Status};
+use self::core::problem::{Cursor, Goal, Problem, Status};
 use self::core::tables::Tables;
 use self::optimise::simplify::simplified;
 use self::prove::entries::EarliestEntries;
 use self::prove::prover::Prover;
+use self::prove::story::{bound_by_the_story, starts_the_story, storyless_search};
 use self::prove::tour::{bound_by_a_tour, needed_things};
 use self::rooms::level_flood::LevelFlood;
 use crate::base::parallel::{self, lock};
-use crate::game::influence::{Influence, Pending};
 use crate::game::keys::Keys;
-use crate::game::level::room::Room;
-use crate::game::level::thing::{Effect, Thing};
-use crate::game::{Event, LoadedLevel, State};
+use crate::game::level::thing::Thing;
+use crate::game::{Event, State};
 
 /// The work that the prover does alone, which settles most short routes.
 const HEAD_START: u64 = 1_500_000;
@@ -53,7 +52,7 @@ const STORY_WORK: [u64; 2] = [8_000_000, 100_000];
 /// A route of this many frames is too long to be proved.
 pub(crate) const LONG_ROUTE: usize = 600;
 /// The work that the optimiser does alone in a time trial, since the proof is cheaper the better its route is.
-const FIRST_ROUTES: u64 = 26_000_000;
+const FIRST_ROUTES: u64 = 32_000_000;
 /// What a unit of the prover's work counts for in a time trial, and one of the optimiser's.
 const IN_A_TRIAL: [u64; 2] = [1, 2];
 /// The most that a unit of the tour's work counts for. It soon ends, and its bound is of use even on a long route.
@@ -106,34 +105,7 @@ pub(crate) struct Answer {
     pub statistics: Statistics,
 }
 
-/// Whether a thing does something only when the story is played.
-fn starts_the_story(loaded: &LoadedLevel, thing: &Thing) -> bool {
-    let is_harmless = loaded.influence(thing) == Influence::Nothing;
-    loaded.plays_story
-        && !is_harmless
-        && (thing.story_name().is_some() || matches!(thing, Thing::Trigger { effect: Effect::Terminal(_), .. }))
-}
-
-/// The search without the story, if the level has one, and the start and the goal are clear of it.
-fn storyless_search(context: &Arc<Context>) -> Option<Arc<Context>> {
-    let (loaded, problem, world) = (context.loaded(), &context.problem, &context.start.state.world);
-    let needs_none = problem.goal != Goal::Finish
-        && problem.trinkets == 0
-        && problem.via.iter().all(|place| place.touching != Some(Item::Trinket));
-    let is_clear = loaded.pending(world) < Pending::Item
-        && !world.progress.is_eventful
-        && usize::from(world.scene.stage) < loaded.level.room_data().len();
-    let is_open = |room: &&Room| problem.allows_room(room.position) && !problem.ends_on_entering(room.position);
-    // The whole search is no harder for trinkets alone.
-    let is_hard = |thing: &Thing| {
-        starts_the_story(loaded, thing) && (problem.allows_deaths || !matches!(thing, Thing::Trinket { .. }))
-    };
-    let is_storied = |room: &Room| room.is_tower() || room.things.iter().any(is_hard);
-    let has_story = || loaded.level.room_data().iter().filter(is_open).any(is_storied);
-    (needs_none && is_clear && has_story()).then(|| Arc::new(context.without_the_story()))
-}
-
-/// A route either keeps clear of the story, or first comes to it. So the lesser of those two bounds holds for all.
+/// The prover's whole task. It keeps what the search of a whole time trial finds.
 async fn prove(
     context: Arc<Context>,
     storyless: Option<Arc<Context>>,
@@ -145,17 +117,7 @@ async fn prove(
         return if prover.bound_the_whole_way(FIRST_SHARE, keep).await? { prover.run().await } else { Ok(()) };
     }
     if let Some(storyless) = storyless {
-        Prover::new(&storyless).run().await?;
-        let (bound, mut flood) = (storyless.lower_bound(), LevelFlood::without_scripts(&context, false));
-        let is_done = |flood: &LevelFlood, touched: &[&Thing]| {
-            flood.is_lost || flood.frame >= bound || touched.iter().any(|it| starts_the_story(context.loaded(), it))
-        };
-        let has_stopped = flood.fill(&context.budget, is_done).await?;
-        context.raise_lower_bound(if has_stopped { flood.frame.saturating_sub(flood.is_lost.into()) } else { bound });
-        // Any route needs the story, and may well take too long.
-        if bound > context.problem.max_frames && !context.problem.allows_deaths && !context.is_proved() {
-            Prover::new(&context).bound_without_enemies().await?;
-        }
+        bound_by_the_story(&context, &storyless).await?;
     }
     if context.is_proved() { Ok(()) } else { Prover::new(&context).run().await }
 }

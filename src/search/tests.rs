@@ -5,7 +5,12 @@ use proptest::prelude::*;
 use super::core::hands::Hands;
 use super::core::oracle::Oracle;
 use super::core::problem::{Goal, Item, Waypoint};
+use super::core::xset::{XSet, meets};
 use super::prove::distance::{Distance, DistanceKind};
+use super::rooms::fading::FadingFlood;
+use super::rooms::flood::Arrival;
+use super::rooms::layout::{Layout, Scripts};
+use super::rooms::moves::Phases;
 use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::LoadedLevel;
@@ -309,6 +314,34 @@ fn a_tour_adds_up_the_ways_between_the_crew_and_counts_a_death_warp() {
     };
     // Each is 22 frames from the start, and they are 42 apart. A death takes 30.
     assert_eq!([bound(280, false), bound(150, true), bound(280, true)], [22 + 42, 22 + 42, 22 + 30]);
+}
+
+#[test]
+fn a_flood_waits_for_each_platform_of_a_stack_to_vanish() {
+    let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(10, 2, 4, 26), '.')];
+    let text = room_text(&walls, "disappearing at 80,80\ndisappearing at 80,88\ndisappearing at 80,96");
+    let start = Start { at: Some(Point::new(84, 20)), ..Start::default() };
+    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
+    let below = Rect::new(0, 150, 320, 90);
+    let (room, phases) = (RoomPos::default(), Phases::with_gravity(false));
+    let mut flood = FadingFlood::new(Layout::new(&tables, room, &start.world.progress, Scripts::Nothing), phases);
+    flood.inner.arrive(Arrival::of(room, &start.player, phases.freest(), XSet::only(84)));
+    let frames = (1..99).find(|_| flood.step(&tables.loaded.level, room, drop) && meets(&flood.inner.visited, below));
+    assert_eq!((frames, solve(&tables, &start, &Problem::new(Goal::At(area(below)))).lower_bound), (Some(50), 55));
+}
+
+#[test]
+fn a_flood_is_lifted_from_a_wall_through_a_platform_and_into_the_next_wall() {
+    let walls = [(Rect::new(0, 6, 40, 24), '#'), (Rect::new(10, 15, 4, 3), '.')];
+    let start = Start { at: Some(Point::new(84, 170)), ..Start::default() };
+    let (tables, start) = play(&Arena { text: room_text(&walls, "disappearing at 80,128"), start, engine: "2.4" });
+    let end = walk(&tables.loaded, &start, &[Keys::NONE; 60], false).remove(59).player.at;
+    let context = context(&tables, &start, at(end));
+    let flood = LevelFlood::without_scripts(&context, true).up_to(60);
+    assert!(
+        end.y < 48 && meets(&flood.rooms[&RoomPos::default()].as_ref().unwrap().visited, Rect::sized(end, 1, 1)),
+        "{end}"
+    );
 }
 
 #[test]

@@ -70,7 +70,7 @@ impl Key {
 
 /// The keys that led to a node: a path, and those since. A path is extended only every few frames, as that allocates.
 #[derive(Debug, Clone, Copy, Default)]
-struct History {
+struct RecentKeys {
     stem: u32,
     recent: [Keys; RECENT],
 }
@@ -78,7 +78,7 @@ struct History {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Node {
     pub key: Key,
-    history: History,
+    history: RecentKeys,
     pub rating: u32,
     /// Counted only against a limit.
     pub changes: u8,
@@ -118,7 +118,7 @@ struct Children {
     by_shard: [Vec<Node>; SHARDS],
     worlds: Vec<SharedWorld>,
     /// The effort and the keys of the easiest child that meets the goal.
-    arrival: Option<(u16, History)>,
+    arrival: Option<(u16, RecentKeys)>,
     avoided: BTreeSet<Event>,
 }
 
@@ -222,7 +222,7 @@ impl<'a> Frontier<'a> {
         self.spell(node.history, self.frame)
     }
 
-    fn spell(&self, History { stem, recent }: History, frames: u32) -> Vec<Keys> {
+    fn spell(&self, RecentKeys { stem, recent }: RecentKeys, frames: u32) -> Vec<Keys> {
         let stem = &self.stems[stem as usize];
         stem.then(&recent[..(frames - stem.frames()) as usize]).keys()
     }
@@ -387,7 +387,7 @@ impl<'a> Frontier<'a> {
         let (hash, entered_on) = (FxBuildHasher.hash_one(&world), self.frame.saturating_sub(1));
         let world = self.worlds.intern(SharedWorld { world, leg, hash, is_still: false, entered_on });
         let key = Key { player: halves(&point.state.player), world, held: point.held };
-        let history = History { stem: self.stems.len() as u32, ..History::default() };
+        let history = RecentKeys { stem: self.stems.len() as u32, ..RecentKeys::default() };
         self.stems.push(path);
         self.nodes.push(Node { key, history, rating, changes: point.changes, effort: 0 });
     }

@@ -43,6 +43,15 @@ pub(crate) fn rows_of(areas: impl IntoIterator<Item = Rect>) -> Rows {
     rows
 }
 
+/// Adds the part of `rows` that `mask` gives for each row.
+pub(crate) fn add(all: &mut Option<Box<Rows>>, rows: &Rows, mask: impl Fn(usize) -> XSet) {
+    for (row, positions) in filled(rows).map(|(row, positions)| (row, positions & mask(row))) {
+        if !positions.is_empty() {
+            all.get_or_insert_with(|| Box::new(NO_ROWS))[row] |= positions;
+        }
+    }
+}
+
 /// The positions of some areas at one height.
 #[inline]
 pub(crate) fn row_of(areas: &[Rect], y: i32) -> XSet {

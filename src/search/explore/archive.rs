@@ -45,7 +45,7 @@ impl SaveState {
     }
 }
 
-struct Cell {
+struct ArchivedCell {
     save: SaveState,
     earliest: u32,
     visits: u32,
@@ -57,7 +57,7 @@ struct Cell {
 
 #[derive(Default)]
 pub(super) struct Archive {
-    cells: Vec<Cell>,
+    cells: Vec<ArchivedCell>,
     index: FxHashMap<u64, u32>,
     /// Its cells do not tell checkpoints or used script boxes apart, so there are far fewer.
     pub is_coarse: bool,
@@ -79,7 +79,7 @@ impl Archive {
     pub fn choose(&mut self, rng: &mut Rng, lead: Option<(&NavGrid, u16)>) -> Option<SaveState> {
         let counts_tries = lead.is_some() && rng.bool();
         let cost = |&index: &usize| {
-            let Cell { save, visits, tries, .. } = &self.cells[index];
+            let ArchivedCell { save, visits, tries, .. } = &self.cells[index];
             let behind = lead.map_or(0, |(lead, nearest)| lead.frames(&save.player).saturating_sub(nearest));
             u64::from(if counts_tries { tries } else { visits } + 1) * u64::from(behind.min(FURTHEST) + 2)
         };
@@ -108,7 +108,7 @@ impl Archive {
         }
         let Some(&index) = self.index.get(&name) else {
             self.index.insert(name, self.cells.len() as u32);
-            self.cells.push(Cell { save: save(), earliest: frame, visits: 0, tries: 0, recent: None });
+            self.cells.push(ArchivedCell { save: save(), earliest: frame, visits: 0, tries: 0, recent: None });
             return true;
         };
         let cell = &mut self.cells[index as usize];

@@ -28,8 +28,6 @@ const LOSS_AT_A_DOOR: (u32, u32) = (2, 32);
 const NEAR: (usize, usize) = (24, 64);
 /// The least loss that counts, the one at which the beam has its usual width, and the greatest.
 const LOSSES: (usize, usize, usize) = (3, 16, 48);
-/// By how much a loss counts for less where the prover has settled the way.
-const WHERE_SETTLED: usize = 4;
 /// The first round that looks for shortcuts. Until then the beam itself gains more for its work.
 const FIRST_SHORTCUTS: u32 = 3;
 /// The frames between two looks for a state to rejoin from, away from a door.
@@ -107,7 +105,7 @@ struct Segment<'a> {
     /// The beam waits while the prover looks for a shortcut, whose states then join it.
     search: Option<ShortcutSearch>,
     seeds: Vec<Seed>,
-    /// The beam is narrower up to this frame, since the prover has settled that part.
+    /// The beam is at its narrowest up to this frame, since the prover has settled that part.
     settled_until: usize,
     has_gained: bool,
     has_arrived: bool,
@@ -144,7 +142,7 @@ impl Segment<'_> {
             let least = self.frontier.nodes.iter().map(|node| node.rating).min().unwrap_or(u32::MAX);
             self.level_with = incumbent.highest_ahead.partition_point(|&highest| highest > least);
             let loss = incumbent.loss_near(now).max(incumbent.loss_near(self.level_with));
-            let loss = if now < self.settled_until { loss / WHERE_SETTLED } else { loss };
+            let loss = if now < self.settled_until { 0 } else { loss };
             let width = (self.beam.width * loss.clamp(LOSSES.0, LOSSES.2) / LOSSES.1).min(WIDEST);
             self.frontier.keep_best(self.beam.scores(&self.frontier, &mut self.ages), width);
             if now.is_multiple_of(RECENT) && now < incumbent.keys.len() {

@@ -9,16 +9,17 @@
 //! | Step a world once for all who touch only tiles and blocks | `core::timeline` | `a_frame_in_open_space_is_the_real_one` |
 //! | Drop a state too far from the goal | [`distance`] | `the_distance_covers_every_real_step` |
 //! | Go back only to a checkpoint that was lit | `respawns` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |
-//! | Follow the player past a trinket's text | `room_set` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |
+//! | Follow the player past dialogue and a trinket's text | `room_set` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |
 //! | Bound a tour of the crew or the trinkets | [`tour`] | `no_route_collects_things_sooner_than_their_tour` |
 //! | Wait for a tower's camera | `rooms::tower` | `the_distance_covers_every_step_in_a_tower` |
 //! | Bound a time trial without its enemies | `relaxation::whole_way` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
+//! | Wait for a platform to vanish | `rooms::fading` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
 //! | Go on from a flood in every pose | `rooms::moves` | `a_step_of_the_flood_leads_to_a_phase_that_holds_the_real_pose` |
 //! | Drop a state outside the corridor | [`relaxation`] | `each_relaxed_step_covers_the_real_one` |
 //! | Forget where the player died, and a room that they leave by it | `relaxation::worlds` | `each_relaxed_step_covers_the_real_one` |
 //! | Merge equal states | `core::frontier` | `solving_agrees_with_plain_search` |
 //! | Drop a state seen on an earlier frame | `core::frontier` | `limited_hands_agree_with_plain_search` |
-//! | Prove without the story, and bound the way to it | `search` | `no_lower_bound_exceeds_an_earliest_arrival` |
+//! | Prove without the story, and bound the way to it | [`story`] | `no_lower_bound_exceeds_an_earliest_arrival` |
 
 mod backward_flood;
 pub(crate) mod distance;
@@ -29,6 +30,7 @@ pub(crate) mod prover;
 pub(crate) mod relaxation;
 mod respawns;
 mod room_set;
+pub(crate) mod story;
 pub(crate) mod tour;
 
 use self::relaxation::sideways::{Automaton, Detail};

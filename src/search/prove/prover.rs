@@ -9,7 +9,7 @@ use super::exact::Exact;
 use super::relaxation::backward::BackwardPass;
 use super::relaxation::corridor::Corridor;
 use super::relaxation::forward::ForwardPass;
-use super::relaxation::pass::{Arrival, Pass};
+use super::relaxation::pass::{Earliest, Pass};
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::whole_way::WholeWay;
 use super::relaxation::worlds::Worlds;
@@ -245,12 +245,12 @@ impl<'a> Prover<'a> {
             (self.forward, spent, unfinished) = (Some(forward), spent + last, arrival.is_none().then_some(deadline));
             match arrival {
                 None => step = (step / 2).max(FIRST_STEP),
-                Some(Arrival::Never) => context.raise_lower_bound(u32::MAX),
-                Some(Arrival::TooLate) => {
+                Some(Earliest::Never) => context.raise_lower_bound(u32::MAX),
+                Some(Earliest::TooLate) => {
                     context.raise_lower_bound(deadline + 1);
                     step *= if last < (spent / 4).max(NEGLIGIBLE_WORK / 16) { 2 } else { 1 };
                 }
-                Some(Arrival::On(frame, ()) | Arrival::Unknown(frame)) => {
+                Some(Earliest::On(frame, ()) | Earliest::Unknown(frame)) => {
                     context.raise_lower_bound(frame);
                     break;
                 }
@@ -279,11 +279,11 @@ impl<'a> Prover<'a> {
     }
 
     /// Raises the bound by what a pass has found, and hands on its result.
-    fn take_in<T>(&self, arrival: Arrival<T>, deadline: u32) -> Option<T> {
+    fn take_in<T>(&self, arrival: Earliest<T>, deadline: u32) -> Option<T> {
         let (bound, result) = match arrival {
-            Arrival::On(earliest, result) => (earliest, Some(result)),
-            Arrival::TooLate | Arrival::Never => (deadline + 1, None),
-            Arrival::Unknown(frame) => (frame.min(deadline + 1), None),
+            Earliest::On(earliest, result) => (earliest, Some(result)),
+            Earliest::TooLate | Earliest::Never => (deadline + 1, None),
+            Earliest::Unknown(frame) => (frame.min(deadline + 1), None),
         };
         self.context.raise_lower_bound(bound);
         result
@@ -308,7 +308,7 @@ impl<'a> Prover<'a> {
         };
         let (mut forward, wanted) = (ForwardPass::resume(old, &pass).await?, pass.deadline);
         let arrival = BackwardPass::new(&mut forward, &pass).await?;
-        if let Arrival::On(soonest, _) = arrival {
+        if let Earliest::On(soonest, _) = arrival {
             self.soonest = soonest.min(deadline);
         }
         (self.forward, self.backward) = (Some(forward), self.take_in(arrival, wanted));

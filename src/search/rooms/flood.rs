@@ -11,7 +11,7 @@ use crate::game::edges::CLEAR_OF_WRAPS;
 use crate::game::level::Level;
 use crate::game::motion::UNSTICK;
 use crate::game::player::Player;
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, meets, row_at, row_of, rows_in};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, YS, add, meets, row_at, row_of, rows_in};
 
 /// Positions at one height that come into a room, or back into it.
 #[derive(Clone, Copy)]
@@ -67,22 +67,41 @@ impl RoomFlood {
         flood
     }
 
-    pub fn arrive(&mut self, Arrival { phase, y, positions, has_changed_height, .. }: Arrival) {
-        let (layout, row, freest) = (&self.layout, row_at(y), self.phases.freest());
-        self.visited[row] |= positions;
-        self.front.add(phase.min(freest), row, positions);
-        // Whoever is put inside a block is lifted through it, either way, as far as any spikes.
+    /// Goes on in a layout with fewer walls. A player may have waited for that wherever the flood has been.
+    pub fn change_layout(&mut self, layout: Arc<Layout>) {
+        self.layout = layout;
+        let Wavefront { reached, fresh } = &mut self.front;
+        reached.iter().zip(fresh).for_each(|(reached, fresh)| add(fresh, reached, |_| XSet::ALL));
+    }
+
+    /// Whoever is put inside something is lifted through it, either way, as far as any spikes. The moves follow that
+    /// through walls, so it is done at once from the first block that may give way.
+    pub fn arrive(&mut self, arrival: Arrival) {
+        self.arrive_unstuck(arrival);
+        let (Layout { maybe_stuck, spikes, may_give_way: Some(may_give_way), .. }, row) =
+            (&*self.layout, row_at(arrival.y))
+        else {
+            return;
+        };
         for step in [-1, 1] {
-            let (mut stuck, mut last) = (positions & layout.maybe_stuck[row] & layout.free[row], row);
+            let (mut stuck, mut lifted, mut last) = (arrival.positions & maybe_stuck[row], XSet::EMPTY, row);
             while !stuck.is_empty()
                 && let Some(next) = last.checked_add_signed(step).filter(|&next| next < NO_ROWS.len())
             {
-                self.front.add(freest, next, stuck);
+                lifted |= stuck & may_give_way[last];
+                self.front.add(self.phases.freest(), next, stuck & lifted);
                 let may_die = !self.is_free && next.abs_diff(row) > UNSTICK as usize;
-                stuck &= layout.maybe_stuck[next] & if may_die { !layout.spikes[next] } else { XSet::ALL };
+                stuck &= maybe_stuck[next] & if may_die { !spikes[next] } else { XSet::ALL };
                 last = next;
             }
         }
+    }
+
+    /// For players who are known to be inside nothing.
+    pub fn arrive_unstuck(&mut self, Arrival { phase, y, positions, has_changed_height, .. }: Arrival) {
+        let (layout, row, freest) = (&self.layout, row_at(y), self.phases.freest());
+        self.visited[row] |= positions;
+        self.front.add(phase.min(freest), row, positions);
         if let Some((_, reach)) = layout.carries.first().filter(|_| has_changed_height) {
             let carried = (positions & layout.may_carry(y)).widened(reach.x);
             for row in (0..NO_ROWS.len()).filter(|_| !carried.is_empty()) {

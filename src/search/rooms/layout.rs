@@ -14,11 +14,11 @@ use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Path
 use crate::game::motion::UNSTICK;
 use crate::game::physics::Switch;
 use crate::game::progress::Progress;
-use crate::game::stage::is_carrier;
+use crate::game::stage::{block_under, is_carrier};
 use crate::game::world::{EntityState, StageId, World};
 use crate::search::core::problem::Item;
 use crate::search::core::tables::Tables;
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, filled, row_at, rows_of};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, add, filled, row_at, rows_of};
 
 /// The positions whose every move stays on the tables.
 pub(crate) const COVERED: Rect = IN_ROOM.grown(3, 3);
@@ -58,6 +58,8 @@ pub(crate) struct Wrapping {
 pub(crate) struct Layout {
     pub free: Rows,
     pub maybe_stuck: Rows,
+    /// The part of that which is also free, if there is any.
+    pub may_give_way: Option<Box<Rows>>,
     /// Whether a platform or a tower's wrap can put the player inside a block that gives way.
     pub may_be_in_a_block: bool,
     pub spikes: Rows,
@@ -71,6 +73,8 @@ pub(crate) struct Layout {
     pub pushes: Vec<(Rect, i32)>,
     /// The barriers that count as walls.
     barriers: Vec<Rect>,
+    /// The blocks of the disappearing platforms that are sure to be solid until they fade.
+    pub fading_blocks: Vec<Rect>,
     /// How many platforms there are, if each is sure to keep its block.
     firm_platforms: Option<usize>,
     /// For each of the room's things, where it may be touched.
@@ -131,19 +135,23 @@ fn is_conveyor(thing: &Thing) -> bool {
     matches!(thing, Thing::Platform { path: Path { motion: Motion::Conveyor(_), .. }, .. })
 }
 
-/// The conveyors and barriers that are solid whenever the player moves. Blocks are found by their corner, so one is
-/// unless another block's corner can come to its own.
+fn is_disappearing(thing: &Thing) -> bool {
+    matches!(thing, Thing::DisappearingPlatform { .. })
+}
+
+/// The conveyors, barriers and untouched disappearing platforms that are solid whenever the player moves. Blocks are
+/// found by their corner, so one is unless another block's corner can come to its own.
 fn firm_blocks<'a>(room: &'a Room, sweeps: &'a [Rect]) -> impl Iterator<Item = &'a Thing> + 'a {
     let placed = move || room.things.iter().zip(sweeps).enumerate();
     let is_firm = move |&(index, (thing, &area)): &(usize, (&Thing, &Rect))| {
-        let corner = area.corner();
+        let corner = if is_disappearing(thing) { thing.placement().0 } else { area.corner() };
         let may_meet = |(other, (thing, sweep)): (usize, (&Thing, &Rect))| match thing {
             _ if other == index => false,
             Thing::Platform { .. } if !is_conveyor(thing) => sweep.contains(corner),
             _ => *sweep == EVERYWHERE || (sweep.corner() - corner).length_squared() <= 1,
         };
         let is_crumbling = |(at, tile): (Point, Tile)| tile == Tile::Crumbling && (at - corner).length_squared() <= 1;
-        let may_be_firm = (is_conveyor(thing) && corner != Point::default())
+        let may_be_firm = ((is_conveyor(thing) || is_disappearing(thing)) && corner != Point::default())
             || (matches!(thing, Thing::Barrier { .. }) && !area.is_empty());
         may_be_firm && area == thing.area() && !placed().any(may_meet) && !room.placed_tiles().any(is_crumbling)
     };
@@ -237,13 +245,13 @@ impl Layout {
         }
         let obstacles = room.placed_tiles().filter(|(_, tile)| tile.influence() == Influence::Obstacle);
         blocks.extend(obstacles.map(|(at, _)| raised(Rect::sized(at, TILE, TILE), top)));
-        let has_disappearing = room.things.iter().any(|thing| matches!(thing, Thing::DisappearingPlatform { .. }));
+        let has_disappearing = room.things.iter().any(is_disappearing);
         let tracks = || platforms.iter().map(|(area, _)| *area);
         // A platform loses its block by wrapping or by passing 0,0, or to one that comes back after a death.
         let may_lose_blocks = has_disappearing || wraps.0.may || wraps.1.may || scripts != Scripts::Nothing;
         let has_firm_platforms = !may_lose_blocks && !tracks().any(|area| area.contains(Point::default()));
         let firm = firm_blocks(room, &sweeps).filter(|thing| is_conveyor(thing) || scripts == Scripts::Nothing);
-        let firm: Vec<&Thing> = firm.collect();
+        let (fading, firm): (Vec<&Thing>, Vec<&Thing>) = firm.partition(|thing| is_disappearing(thing));
         let barriers = firm.iter().filter(|thing| matches!(thing, Thing::Barrier { .. })).map(|thing| thing.area());
         let barriers: Vec<Rect> = barriers.collect();
         let may_go = blocks.iter().copied().filter(|block| !barriers.contains(block));
@@ -276,8 +284,12 @@ impl Layout {
         let beside =
             |dy: isize| std::array::from_fn(|row| in_any.get(row.wrapping_add_signed(dy)).copied().unwrap_or_default());
         let near_things = rows_of(lines.into_iter().chain(tracks().map(touching)));
+        let (free, mut may_give_way): (Rows, _) =
+            (std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row] | firm[row])), None);
+        add(&mut may_give_way, &maybe_stuck, |row| free[row]);
         Self {
-            free: std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row] | firm[row])),
+            free,
+            may_give_way,
             maybe_stuck,
             contact: [beside(1), beside(-1)],
             disturbed: std::array::from_fn(|row| in_any[row] | near_things[row]),
@@ -286,6 +298,7 @@ impl Layout {
             may_be_in_a_block: !platforms.is_empty(),
             pushes,
             barriers,
+            fading_blocks: fading.iter().map(|thing| block_under(thing.placement().0)).collect(),
             firm_platforms: has_firm_platforms.then_some(platforms.len()),
             things: sweeps.iter().copied().map(touching).collect(),
             tokens,

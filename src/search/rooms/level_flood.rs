@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::flood::{Arrival, RoomFlood};
 use super::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing, touching};
-use super::moves::{PER_WAY, Phases, STANDING, add};
+use super::moves::{PER_WAY, Phases, STANDING};
 use super::scripted::{self, Change};
 use super::tower::TowerBound;
 use crate::base::geometry::{Point, Rect, RoomPos};
@@ -28,7 +28,7 @@ use crate::search::core::budget::{Budget, Stop};
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Item, Problem};
 use crate::search::core::tables::{Cache, Tables};
-use crate::search::core::xset::{meets, rows_of};
+use crate::search::core::xset::{add, meets, rows_of};
 
 /// More than the largest map has. The Final Level's void has no end.
 const MOST_ROOMS: usize = 600;

@@ -6,6 +6,7 @@
 
 pub(crate) mod doors;
 pub(crate) mod edges;
+pub(crate) mod fading;
 pub(crate) mod flood;
 pub(crate) mod layout;
 pub(crate) mod level_flood;

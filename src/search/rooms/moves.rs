@@ -12,7 +12,7 @@ use crate::game::body::{Body, FULL_GRACE, GRAVITY, Grace, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::motion::UNSTICK;
 use crate::game::player::{Player, REVIVAL_CONTROL, REVIVAL_FRAMES};
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, doublings, filled, rows_in};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, add, doublings, filled, rows_in};
 
 /// Cannot flip, and falls at the top speed unless something is in the way.
 const FALLING: usize = 0;
@@ -241,15 +241,6 @@ fn disturbed_at(layout: &Layout, phase: usize, row: usize) -> XSet {
         (false, false) => layout.contact[up][row],
     };
     layout.disturbed[row] | overhead(0) | overhead(1)
-}
-
-/// Adds the part of `rows` that `mask` gives for each row.
-pub(crate) fn add(all: &mut Option<Box<Rows>>, rows: &Rows, mask: impl Fn(usize) -> XSet) {
-    for (row, positions) in filled(rows).map(|(row, positions)| (row, positions & mask(row))) {
-        if !positions.is_empty() {
-            all.get_or_insert_with(|| Box::new(NO_ROWS))[row] |= positions;
-        }
-    }
 }
 
 /// Adds `positions` to the rows from which a move of between `least` and `most` pixels down ends in `row`.

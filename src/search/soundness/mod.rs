@@ -161,7 +161,7 @@ proptest! {
     #![proptest_config(mostly_checked(8))]
 
     #[test]
-    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in any_world(), tower in any_tower(), is_a_tower in prop::bool::weighted(0.3), share in prop_oneof![Just(0), 1..100usize]) {
+    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in prop_oneof![any_world(), any_world_with(&[7, 7, 7, 7])], tower in any_tower(), is_a_tower in prop::bool::weighted(0.3), share in prop_oneof![Just(0), 1..100usize]) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = if is_a_tower { climb(&tower) } else { play(&world) };
         tally(&CASES, bounds_as_for_a_trial(&tables, &start, (if is_a_tower { 90 } else { 45 }, share)).len(), "routes under a trial's bounds")?;

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::forward::ForwardPass;
 use super::history::History;
 use super::layer::{Group, Layer};
-use super::pass::{Arrival, Pass};
+use super::pass::{Earliest, Pass};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::XSet;
 
@@ -22,7 +22,7 @@ pub(crate) struct BackwardPass {
 }
 
 impl BackwardPass {
-    pub async fn new(reach: &mut ForwardPass, pass: &Pass<'_>) -> Result<Arrival<Self>, Stop> {
+    pub async fn new(reach: &mut ForwardPass, pass: &Pass<'_>) -> Result<Earliest<Self>, Stop> {
         let (deadline, memory) = (pass.deadline, pass.worlds.context.budget.lease());
         reach.finish(pass).await?;
         let soonest = reach.soonest.filter(|&frame| frame <= deadline);
@@ -30,7 +30,7 @@ impl BackwardPass {
         let escape = reach.escape.filter(|&frame| frame <= deadline);
         let deadline = escape.map_or(deadline, |frame| deadline.min(frame - 1));
         let Some(soonest) = soonest.filter(|&frame| frame <= deadline) else {
-            return Ok(escape.map_or(Arrival::TooLate, Arrival::Unknown));
+            return Ok(escape.map_or(Earliest::TooLate, Earliest::Unknown));
         };
         let mut to_go = Self { deadline, disturbed: u32::MAX, groups: FxHashMap::default(), memory };
         let mut fresh: Option<Layer> = None;
@@ -57,7 +57,7 @@ impl BackwardPass {
             }
             fresh = Some(layer);
         }
-        Ok(Arrival::On(soonest, to_go))
+        Ok(Earliest::On(soonest, to_go))
     }
 
     /// The positions of a group from which a player at any speed may be within `frames` of the goal.

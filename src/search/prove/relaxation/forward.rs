@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::history::History;
 use super::layer::{ClassRows, Group, SHARDS, WorldId};
-use super::pass::{Arrival, BATCH, CHUNK, Pass};
+use super::pass::{BATCH, CHUNK, Earliest, Pass};
 use super::sideways::{Automaton, COARSEST_CLASSES, Detail};
 use super::step::{Reached, Stepper};
 use super::worlds::KnownWorld;
@@ -27,7 +27,7 @@ const RECENT_SOURCES: usize = 24;
 
 /// What is known of one group.
 #[derive(Default)]
-pub(super) struct Node {
+pub(super) struct GroupRecord {
     pub reached: History,
     pub sources: SmallVec<[Group; 2]>,
     /// The first frame on which a disturbed frame led here.
@@ -37,7 +37,7 @@ pub(super) struct Node {
 }
 
 /// The positions of one class in a group.
-type Row = (Group, u16, XSet);
+type GroupRow = (Group, u16, XSet);
 
 /// With the group that they came from.
 type Moved = [Vec<(Reached, Option<Group>)>; SHARDS];
@@ -58,9 +58,9 @@ pub(super) struct Departures {
 }
 
 #[derive(Default)]
-struct Shard {
+struct ForwardShard {
     numbers: FxHashMap<Group, u32>,
-    nodes: Vec<Node>,
+    nodes: Vec<GroupRecord>,
     /// What the last frame added.
     fresh: Vec<(Group, std::ops::Range<usize>)>,
     fresh_rows: Vec<(u16, XSet)>,
@@ -69,13 +69,19 @@ struct Shard {
     /// The slow part of looking a distance up.
     pending: FxHashMap<WorldId, Pending>,
     /// By frame, what came too late for the deadline and may be in time for a later one.
-    set_aside: BTreeMap<u32, Vec<Row>>,
+    set_aside: BTreeMap<u32, Vec<GroupRow>>,
     bytes: usize,
 }
 
-impl Shard {
+impl ForwardShard {
     /// The part of a row that may still arrive in time. What may arrive later is added to `late`.
-    fn in_time(pass: &Pass, view: &View, frame: u32, (group, class, positions): Row, late: &mut Vec<Row>) -> XSet {
+    fn in_time(
+        pass: &Pass,
+        view: &View,
+        frame: u32,
+        (group, class, positions): GroupRow,
+        late: &mut Vec<GroupRow>,
+    ) -> XSet {
         let player = &group.pose.player();
         let in_time = match pass.deadline - frame {
             0 => positions & pass.at_goal(&group),
@@ -95,7 +101,7 @@ impl Shard {
         let again = earlier.iter().map(|&(group, class, positions)| (Reached::given(group, class, positions), None));
         for (Reached { group, class, positions, is_disturbed, .. }, source) in again.chain(moves.copied()) {
             let number = *self.numbers.entry(group).or_insert_with(|| {
-                self.nodes.push(Node::default());
+                self.nodes.push(GroupRecord::default());
                 self.nodes.len() as u32 - 1
             });
             let node = &mut self.nodes[number as usize];
@@ -160,7 +166,7 @@ pub(crate) struct ForwardPass {
     deadline: u32,
     /// The last frame that it has searched.
     frame: u32,
-    shards: [Shard; SHARDS],
+    shards: [ForwardShard; SHARDS],
     pub(super) soonest: Option<u32>,
     /// The first frame on which a route could arrive that has gone where rows cannot follow.
     pub(super) escape: Option<u32>,
@@ -193,7 +199,7 @@ impl ForwardPass {
     }
 
     #[inline]
-    pub(super) fn node(&self, group: &Group) -> &Node {
+    pub(super) fn node(&self, group: &Group) -> &GroupRecord {
         let shard = &self.shards[group.shard()];
         &shard.nodes[shard.numbers[group] as usize]
     }
@@ -216,7 +222,8 @@ impl ForwardPass {
         parallel::map_if(is_large, self.shards.iter_mut().enumerate(), |(index, shard)| {
             shard.add(pass, frame, moved.iter().flat_map(|moved| &moved[index]));
         });
-        let bytes = |shard: &Shard| shard.bytes + shard.nodes.capacity() * size_of::<([(Group, u64); 2], Node)>();
+        let bytes =
+            |shard: &ForwardShard| shard.bytes + shard.nodes.capacity() * size_of::<([(Group, u64); 2], GroupRecord)>();
         self.memory.set(self.shards.iter().map(bytes).sum());
         self.soonest = self.soonest.or(self.shards.iter().any(|shard| !shard.goals.is_empty()).then_some(frame));
     }
@@ -227,7 +234,7 @@ impl ForwardPass {
 
     /// Steps only those of the last frame's new groups for which `keeps` holds.
     pub(super) fn keep_fresh(&mut self, mut keeps: impl FnMut(Group, &ClassRows) -> bool) {
-        for Shard { fresh, fresh_rows, .. } in &mut self.shards {
+        for ForwardShard { fresh, fresh_rows, .. } in &mut self.shards {
             fresh.retain(|(group, rows)| keeps(*group, &fresh_rows[rows.clone()]));
         }
     }
@@ -289,7 +296,7 @@ impl ForwardPass {
     }
 
     /// Goes on to the first arrival, unless the budget comes to this much work first.
-    pub async fn earliest(&mut self, pass: &Pass<'_>, work: u64) -> Result<Option<Arrival<()>>, Stop> {
+    pub async fn earliest(&mut self, pass: &Pass<'_>, work: u64) -> Result<Option<Earliest<()>>, Stop> {
         while self.soonest.is_none() && self.can_advance() {
             pass.worlds.context.raise_lower_bound((self.frame + 1).min(self.escape.unwrap_or(u32::MAX)));
             if pass.worlds.context.budget.work() > work {
@@ -299,11 +306,11 @@ impl ForwardPass {
         }
         let may_arrive_later = !pass.may_be_extended || self.shards.iter().any(|shard| !shard.set_aside.is_empty());
         Ok(Some(match (self.soonest, self.escape) {
-            (Some(frame), _) => Arrival::On(frame, ()),
-            (None, Some(frame)) if frame <= self.deadline => Arrival::Unknown(frame),
-            (None, Some(_)) => Arrival::TooLate,
-            (None, None) if may_arrive_later => Arrival::TooLate,
-            (None, None) => Arrival::Never,
+            (Some(frame), _) => Earliest::On(frame, ()),
+            (None, Some(frame)) if frame <= self.deadline => Earliest::Unknown(frame),
+            (None, Some(_)) => Earliest::TooLate,
+            (None, None) if may_arrive_later => Earliest::TooLate,
+            (None, None) => Earliest::Never,
         }))
     }
 }

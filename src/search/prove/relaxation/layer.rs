@@ -133,12 +133,12 @@ pub(super) fn in_any_class(rows: &ClassRows) -> XSet {
 
 /// Some groups, with all their rows in one list.
 #[derive(Default)]
-pub(super) struct Shard {
+pub(super) struct LayerShard {
     places: FxHashMap<Group, (u32, u32)>,
     rows: Vec<(u16, XSet)>,
 }
 
-impl Shard {
+impl LayerShard {
     /// Adds a new group, unless it has no rows. They must be sorted.
     #[inline]
     pub fn insert(&mut self, group: Group, rows: &ClassRows) {
@@ -164,7 +164,7 @@ impl Shard {
 
 /// The relaxed states after one frame.
 #[derive(Default)]
-pub(super) struct Layer(pub [Shard; SHARDS]);
+pub(super) struct Layer(pub [LayerShard; SHARDS]);
 
 impl Layer {
     #[inline]
@@ -173,7 +173,7 @@ impl Layer {
     }
 
     pub fn groups(&self) -> impl Iterator<Item = (Group, &ClassRows)> {
-        self.0.iter().flat_map(Shard::groups)
+        self.0.iter().flat_map(LayerShard::groups)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -181,7 +181,7 @@ impl Layer {
     }
 
     pub fn bytes(&self) -> usize {
-        let bytes = |shard: &Shard| {
+        let bytes = |shard: &LayerShard| {
             shard.places.capacity() * (size_of::<Group>() + 10) + shard.rows.capacity() * size_of::<(u16, XSet)>()
         };
         size_of::<Self>() + self.0.iter().map(bytes).sum::<usize>()

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::layer::{Group, Keeps, Pose, WorldId};
-use super::plan::{Branch, Death, Ending, Landing, Plan, Successor, speeds};
+use super::plan::{Branch, Dying, Ending, Landing, Plan, Successor, speeds};
 use super::seams::{Half, seams};
 use super::sideways::{Band, TOP};
 use super::worlds::{KnownWorld, Worlds};
@@ -386,7 +386,7 @@ impl<'a> Measurer<'a> {
             for (group, is_disturbed) in dead {
                 match plan.deaths.iter_mut().find(|it| (it.group, it.is_disturbed) == (group, is_disturbed)) {
                     Some(death) => death.from |= from,
-                    None => plan.deaths.push(Death { group, from, is_disturbed }),
+                    None => plan.deaths.push(Dying { group, from, is_disturbed }),
                 }
             }
             left &= !ends;

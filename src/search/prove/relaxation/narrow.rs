@@ -3,8 +3,8 @@
 //! A state is dropped only if that corridor lacks it, or if it leads to no arrival.
 
 use super::corridor::Corridor;
-use super::layer::{ClassRows, Group, Layer, SHARDS, Shard, in_any_class};
-use super::pass::{Arrival, BATCH, Pass};
+use super::layer::{ClassRows, Group, Layer, LayerShard, SHARDS, in_any_class};
+use super::pass::{BATCH, Earliest, Pass};
 use super::sideways::Automaton;
 use super::step::{Reached, Stepper};
 use crate::base::parallel;
@@ -21,7 +21,8 @@ impl Pass<'_> {
             let mut runs: Vec<&[_]> =
                 emitted.iter().flat_map(|emitted| emitted[index].chunk_by(|a, b| a.group == b.group)).collect();
             runs.sort_unstable_by_key(|run| run[0].group);
-            let (mut shard, mut sets, mut rows, mut states) = (Shard::default(), SparseSets::default(), Vec::new(), 0);
+            let (mut shard, mut sets, mut rows, mut states) =
+                (LayerShard::default(), SparseSets::default(), Vec::new(), 0);
             for runs in runs.chunk_by(|a, b| a[0].group == b[0].group) {
                 let group = runs[0][0].group;
                 sets.clear();
@@ -79,14 +80,16 @@ impl Pass<'_> {
         guide: &Corridor<'_>,
         first_useful: u32,
         memory: Lease,
-    ) -> Result<Arrival<Corridor<'static>>, Stop> {
-        let (Some(seeds), mut emitted) = (self.seed_rows(), Emitted::default()) else { return Ok(Arrival::Unknown(1)) };
+    ) -> Result<Earliest<Corridor<'static>>, Stop> {
+        let (Some(seeds), mut emitted) = (self.seed_rows(), Emitted::default()) else {
+            return Ok(Earliest::Unknown(1));
+        };
         seeds.into_iter().for_each(|seed| emitted[seed.group.shard()].push(seed));
         let (mut layers, mut earliest) = (vec![self.merge(&[emitted], self.first_frame, guide)], None);
         let mut deadline = guide.deadline;
         for frame in self.first_frame + 1..=guide.deadline {
             let Some(next) = self.advance(&layers[layers.len() - 1], frame, guide).await? else {
-                return Ok(Arrival::Unknown(earliest.unwrap_or(frame)));
+                return Ok(Earliest::Unknown(earliest.unwrap_or(frame)));
             };
             if next.is_empty() {
                 break;
@@ -100,10 +103,10 @@ impl Pass<'_> {
                 break;
             }
         }
-        let Some(earliest) = earliest else { return Ok(Arrival::TooLate) };
+        let Some(earliest) = earliest else { return Ok(Earliest::TooLate) };
         for index in (0..layers.len()).rev() {
             layers[index] = self.leading_to(&layers[index].groups().collect::<Vec<_>>(), layers.get(index + 1)).await?;
         }
-        Ok(Arrival::On(earliest, Corridor::fine(self.detail, [self.first_frame, deadline], layers, memory)))
+        Ok(Earliest::On(earliest, Corridor::fine(self.detail, [self.first_frame, deadline], layers, memory)))
     }
 }

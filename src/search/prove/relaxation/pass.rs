@@ -17,7 +17,7 @@ pub(super) const CHUNK: usize = 64;
 pub(super) const BATCH: usize = 32 * CHUNK;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Arrival<T> {
+pub(crate) enum Earliest<T> {
     /// The earliest frame on which a relaxed route arrives.
     On(u32, T),
     TooLate,

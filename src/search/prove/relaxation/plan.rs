@@ -137,7 +137,7 @@ pub(super) struct Branch {
 
 /// Where deaths are allowed, a group of dead players that the frame can lead to, and the starts that may.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Death {
+pub(super) struct Dying {
     pub group: Group,
     pub from: XSet,
     /// As in [`Ending`].
@@ -150,7 +150,7 @@ pub(super) struct Plan {
     pub positions: XSet,
     pub branches: Vec<Branch>,
     pub landings: Vec<Landing>,
-    pub deaths: Vec<Death>,
+    pub deaths: Vec<Dying>,
 }
 
 impl Plan {

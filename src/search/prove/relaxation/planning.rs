@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::layer::{Group, Pose};
 use super::measure::Measurer;
-use super::plan::{Branch, Death, Ending, Landing, Plan, Successor};
+use super::plan::{Branch, Dying, Ending, Landing, Plan, Successor};
 use super::scenery::LeftOut;
 use super::sideways::TOP;
 use super::worlds::{KnownWorld, Onward, Scenery, Worlds};
@@ -50,7 +50,7 @@ impl<'a> FramePlanner<'a> {
 
     /// The deaths of the last plan.
     #[inline]
-    pub fn deaths(&self) -> impl Iterator<Item = Death> {
+    pub fn deaths(&self) -> impl Iterator<Item = Dying> {
         [&self.own].into_iter().chain(self.measured.as_deref()).flat_map(|plan| plan.deaths.iter().copied())
     }
 
@@ -91,7 +91,7 @@ impl<'a> FramePlanner<'a> {
         if (positions & open).is_empty() {
             return open;
         }
-        let death = |group| Death { group, from: positions & open, is_disturbed: false };
+        let death = |group| Dying { group, from: positions & open, is_disturbed: false };
         self.own.deaths.extend(self.worlds.dying(onward.next, &before).map(death));
         let [below, above] =
             [y + 1, y - 1].map(|y| known.ground.terrain.walls[row_at(y)] | row_of(&timeline.blocks[0], y));

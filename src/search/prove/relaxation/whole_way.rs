@@ -2,10 +2,8 @@
 //!
 //! Most rooms then stand still, and the [`ForwardPass`] searches each once. A room with many platforms has too many
 //! worlds for that. So once it has had its share of the work, its states go to the [flood](RoomFlood), which knows only
-//! where a platform might be. A tower has a flood of its own. Whoever leaves either comes back to the pass at
+//! where a platform might be, and how soon one can vanish. A tower has a flood of its own. Whoever leaves either comes back to the pass at
 //! the door, in every pose that they may have.
-
-use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +20,7 @@ use crate::game::world::{EntityState, World};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{XSet, meets};
 use crate::search::prove::entries::EarliestEntries;
+use crate::search::rooms::fading::FadingFlood;
 use crate::search::rooms::flood::{Arrival, RoomFlood};
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp};
 use crate::search::rooms::moves::{DISTURBED, FREE, Phases, phase_of, poses};
@@ -31,7 +30,7 @@ const PHASES: Phases = Phases::with_gravity(true);
 
 /// A room as it is when it is entered, and the flood in it.
 struct FloodedRoom {
-    flood: RoomFlood,
+    flood: FadingFlood,
     /// As [`WholeWay::ends`] gives them.
     ends: Vec<Rect>,
     /// The positions, by phase and height, whose poses the pass has been given.
@@ -186,18 +185,15 @@ impl<'a> WholeWay<'a> {
             let room = layout.filter(|layout| layout.stage == world.scene.stage && layout.fits(world)).map(|layout| {
                 self.memory.add(RoomFlood::bytes(PHASES));
                 let (ends, handed_back) = (self.ends(id, &layout), FxHashMap::default());
-                FloodedRoom { flood: RoomFlood::new(Arc::new(layout), PHASES, false), ends, handed_back }
+                FloodedRoom { flood: FadingFlood::new(layout, PHASES), ends, handed_back }
             });
             self.rooms.insert(id, room);
         }
         self.rooms.get_mut(&id)?.as_mut()
     }
 
-    fn flood(&mut self, id: WorldId, arrival: Arrival) {
-        if let Some(room) = self.room(id).filter(|_| !arrival.positions.is_empty()) {
-            room.flood.arrive(arrival);
-            self.growing.extend((!self.growing.contains(&id)).then_some(id));
-        }
+    fn wake(&mut self, id: WorldId) {
+        self.growing.extend((!self.growing.contains(&id)).then_some(id));
     }
 
     /// Counts a group against its room's share, and floods from it if that is spent. Says whether it did.
@@ -215,13 +211,13 @@ impl<'a> WholeWay<'a> {
             return false;
         };
         let is_alike = self.world(id).progress == world.progress;
-        let fits =
-            |room: &mut FloodedRoom| room.flood.layout.stage == world.scene.stage && room.flood.layout.fits(world);
-        let takes_over = is_alike && self.room(id).is_some_and(fits);
-        if takes_over {
-            self.flood(id, Arrival::of(world.scene.room, &player, phase, in_any_class(rows)));
-        }
-        takes_over
+        let fits = |layout: &Layout| layout.stage == world.scene.stage && layout.fits(world);
+        let Some(room) = is_alike.then(|| self.room(id)).flatten().filter(|room| fits(&room.flood.layout)) else {
+            return false;
+        };
+        room.flood.take_over(world, Arrival::of(world.scene.room, &player, phase, in_any_class(rows)));
+        self.wake(id);
+        true
     }
 
     fn step_floods(&mut self) {
@@ -231,8 +227,8 @@ impl<'a> WholeWay<'a> {
             let at = self.world(id).scene.room;
             let Some(FloodedRoom { flood, ends, .. }) = self.room(id) else { continue };
             let has_grown = flood.step(level, at, |arrival| moves.push((id, arrival)));
-            places.extend(flood.landings().map(|(room, area)| (id, room, area)));
-            if ends.iter().any(|area| meets(&flood.visited, *area)) {
+            places.extend(flood.inner.landings().map(|(room, area)| (id, room, area)));
+            if ends.iter().any(|area| meets(&flood.inner.visited, *area)) {
                 self.give_up();
             }
             self.growing.extend(has_grown.then_some(id));
@@ -292,11 +288,14 @@ impl<'a> WholeWay<'a> {
         let plain = if is_known { positions & !room.flood.layout.may_carry(y) } else { XSet::EMPTY };
         let handed_back = room.handed_back.entry((phase, y)).or_default();
         let new = plain & !std::mem::replace(handed_back, *handed_back | plain);
+        if positions != plain {
+            room.flood.inner.arrive(Arrival { positions: positions & !plain, ..arrival });
+            self.wake(id);
+        }
         for mut player in poses(phase).iter().copied().filter(|_| !new.is_empty()) {
             (player.at.y, player.aim_y) = (y, y);
             self.poses.push(Reached::given(worlds.group(id, &player), 0, new));
         }
-        self.flood(id, Arrival { positions: positions & !plain, ..arrival });
     }
 
     /// Brings players at a height of a tower into it.
