@@ -12,7 +12,7 @@
 //! 1. [`explore`] finds a first one from save states, room by room, in the manner of Go-Explore. It also covers whole
 //!    levels for a playtest.
 //! 2. [`optimise`] turns the moves that were made into a cost-to-go, and shortens the route by ever wider beam searches,
-//!    a segment on each core.
+//!    a segment on each core. It also asks the prover for the fastest way through each room.
 //!
 //! [`core`] holds what they share, and each folder imports only those before it: `core`, `rooms`, `prove`, `explore`,
 //! `optimise`. [`prove`] lists every pruning rule with the test that holds it to the simulator.

@@ -17,6 +17,7 @@ use self::room::{Fact, Room, Tower};
 use self::script::Script;
 use self::start::Spawn;
 use self::story::Story;
+use self::thing::Thing;
 use crate::base::error::{Result, bail, quoted, suggestion};
 use crate::base::files::Files;
 use crate::base::geometry::{Point, RoomPos};
@@ -135,6 +136,12 @@ impl Level {
             }
         }
         self.scripts = scripts;
+    }
+
+    /// The things of the [rooms](Self::rooms) that pass a test, each by its room and its place among that room's things.
+    pub(crate) fn things_where(&self, test: impl Fn(&Thing) -> bool) -> Vec<(RoomPos, usize)> {
+        let all = self.rooms().flat_map(|room| (0..).zip(&room.things).map(|(index, it)| ((room.position, index), it)));
+        all.filter(|(_, thing)| test(thing)).map(|(place, _)| place).collect()
     }
 
     /// The rooms that have a place on the map, as they are built for the level's story.

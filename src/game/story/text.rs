@@ -41,9 +41,9 @@ impl LoadedLevel {
         }
     }
 
-    /// Whether dialogue is all that goes on, or else dialogue and trinkets if the caller follows those. That stays so while the
-    /// player touches only trinkets and triggers that [only talk](Self::only_talks), and keeps out of the Comms Relay. On
-    /// 2.0 they must meet no trigger and no death.
+    /// Whether dialogue is all that goes on, and trinkets if the caller follows those. That stays so while the player
+    /// touches only trinkets and triggers that [only talk](Self::only_talks), and keeps out of the Comms Relay. On 2.0 a
+    /// trinket's text must meet no trigger and no death.
     pub fn is_only_showing_text(&self, world: &World, follows_trinkets: bool) -> bool {
         let (text, script) = (world.progress.cutscene, &world.progress.script);
         let Cutscene { cue, wait, awaits_press, was_advanced, is_frozen, takes_control, push, cell, bars, .. } = text;
@@ -64,12 +64,10 @@ impl LoadedLevel {
             self.untouch(&mut rest, |thing| follows_trinkets && matches!(thing, Thing::Trinket { .. }));
             self.pending(&rest) <= Pending::Glance
         };
-        (if follows_trinkets {
-            matches!(cue, 0 | 1 | TRINKET..=LAST_BEAT)
-        } else {
-            cue == 0 && !is_frozen && script.is_running
-        }) && presses_are_safe
-            && text == Cutscene { push, cell, bars, ..own }
-            && is_all()
+        let is_followed = match follows_trinkets {
+            true => matches!(cue, 0 | 1 | TRINKET..=LAST_BEAT),
+            false => cue == 0 && !is_frozen && script.is_running,
+        };
+        is_followed && presses_are_safe && text == Cutscene { push, cell, bars, ..own } && is_all()
     }
 }

@@ -26,8 +26,8 @@ use crate::game::world::World;
 use crate::game::{Event, LoadedLevel, State};
 
 const SHARDS: usize = 8;
-/// The most states for a thread to take at a time.
-const CHUNK: usize = 256;
+/// The fewest and the most states for a thread to take at a time. Each job steps its worlds again.
+const CHUNK: (usize, usize) = (48, 256);
 /// States to expand before their children are merged, which bounds the memory for duplicates.
 const BATCH: usize = 1 << 13;
 /// The frames between two extensions of the paths.
@@ -162,8 +162,6 @@ pub(crate) struct Frontier<'a> {
     problem: &'a Problem,
     budget: &'a Budget,
     pub is_parallel: bool,
-    /// Each job steps its worlds again, so small ones pay only where the other threads would be idle.
-    pub fewest_to_a_job: usize,
     /// Whether to drop states that an earlier frame had. It pays only in a search that drops few others.
     pub remembers: bool,
     /// The unmodelled things at which it has dropped a state.
@@ -196,7 +194,6 @@ impl<'a> Frontier<'a> {
             problem,
             budget,
             is_parallel,
-            fewest_to_a_job: CHUNK,
             remembers,
             avoided,
             first_frame,
@@ -341,7 +338,7 @@ impl<'a> Frontier<'a> {
             self.settle();
         }
         let batch = &self.nodes[self.expanded..self.nodes.len().min(self.expanded + BATCH)];
-        let size = (batch.len() / 4).clamp(self.fewest_to_a_job, CHUNK);
+        let size = (batch.len() / 4).clamp(CHUNK.0, CHUNK.1);
         let is_large = self.is_parallel && batch.len() > size;
         let mut children = parallel::map_if(is_large, batch.chunks(size), |nodes| self.expand(guide, nodes));
         self.expanded += batch.len();

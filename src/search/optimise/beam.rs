@@ -170,11 +170,8 @@ impl Beam<'_> {
         let standings_of = |(chunk, nodes): (usize, &[Node])| {
             let mut standings = Vec::with_capacity(nodes.len());
             for nodes in nodes.chunk_by(|a, b| a.key.world == b.key.world) {
-                standings.extend(self.standings(
-                    frontier.world_of(&nodes[0]),
-                    nodes,
-                    (chunk * CHUNK + standings.len()) as u32,
-                ));
+                let first = (chunk * CHUNK + standings.len()) as u32;
+                standings.extend(self.standings(frontier.world_of(&nodes[0]), nodes, first));
             }
             standings
         };

@@ -2,7 +2,8 @@
 //!
 //! Whenever a state of a beam is one that its segment has later, the rest of the route is tried from it, so a gain counts
 //! as soon as it is made. The segment's own states keep joining the beam, which therefore never falls behind. The beam is
-//! widest where the route is slower than the cost-to-go expects, and at doors.
+//! widest where the route is slower than the cost-to-go expects, and at doors, unless the prover has
+//! settled that room in its search for a [shortcut](super::shortcut).
 
 use rustc_hash::FxHashMap;
 
@@ -47,7 +48,7 @@ struct Incumbent {
     points: Vec<Cursor>,
     ratings: Vec<u32>,
     /// For each point, the highest rating from there on.
-    highest_ahead: Vec<u32>,
+    peaks: Vec<u32>,
     /// For each point, what the route has lost so far against the cost-to-go.
     losses: Vec<i32>,
     /// The last frame with each [`pose_key`].
@@ -75,11 +76,9 @@ impl Incumbent {
         let key = |Cursor { state, leg, .. }: &Cursor| pose_key(&state.world, *leg, &state.player);
         let frames = points.iter().map(key).zip(0..).collect();
         context.budget.count(3 * keys.len(), 0);
-        let mut highest_ahead = ratings.clone();
-        (1..highest_ahead.len())
-            .rev()
-            .for_each(|frame| highest_ahead[frame - 1] = highest_ahead[frame - 1].max(highest_ahead[frame]));
-        Self { keys, points, ratings, highest_ahead, losses, frames }
+        let mut peaks = ratings.clone();
+        (1..peaks.len()).rev().for_each(|frame| peaks[frame - 1] = peaks[frame - 1].max(peaks[frame]));
+        Self { keys, points, ratings, peaks, losses, frames }
     }
 
     /// The frames that the route loses around one of its own.
@@ -140,7 +139,7 @@ impl Segment<'_> {
             self.rejoin();
             let (now, incumbent) = (self.frontier.frame as usize, &self.incumbent);
             let least = self.frontier.nodes.iter().map(|node| node.rating).min().unwrap_or(u32::MAX);
-            self.level_with = incumbent.highest_ahead.partition_point(|&highest| highest > least);
+            self.level_with = incumbent.peaks.partition_point(|&highest| highest > least);
             let loss = incumbent.loss_near(now).max(incumbent.loss_near(self.level_with));
             let loss = if now < self.settled_until { 0 } else { loss };
             let width = (self.beam.width * loss.clamp(LOSSES.0, LOSSES.2) / LOSSES.1).min(WIDEST);
@@ -197,8 +196,8 @@ pub(super) async fn shorten(beam: &Beam<'_>, route: &[Keys]) -> Result<(), Stop>
     let (start, free) = (params.start(), route.len() - context.fixed_ending.len());
     let cell = params.world_key(&start.state.world, start.leg).cell(&start.state.player);
     let rating = beam.cost_to_go.cost(cell).unwrap_or(route.len() as u32 * FRAME);
-    let (count, mut seed) =
-        ((free / SEGMENTS.0).clamp(1, SEGMENTS.1), Seed { point: start, path: Path::default(), rating });
+    let count = (free / SEGMENTS.0).clamp(1, SEGMENTS.1);
+    let mut seed = Seed { point: start, path: Path::default(), rating };
     let starts = (0..count).map(|index| {
         let [first, end] = [index, index + 1].map(|index| free * index / count);
         seed.advance(beam, &route[seed.path.frames() as usize..first]);

@@ -18,9 +18,6 @@ use crate::search::core::context::Context;
 use crate::search::core::frontier::{Frontier, Heuristic, Node};
 use crate::search::core::problem::Leg;
 
-/// The fewest states for a thread to take. Nothing else runs beside a proof, so even few are worth it.
-const SMALLEST_JOB: usize = 48;
-
 pub(crate) struct Exact<'a> {
     pub context: &'a Context,
     pub distance: &'a Distance,
@@ -59,8 +56,7 @@ impl Exact<'_> {
     pub async fn run(&self) -> Result<(), Stop> {
         let context = self.context;
         let mut frontier = Frontier::new(context.loaded(), &context.problem, &context.budget, &context.start, 0);
-        (frontier.is_parallel, frontier.fewest_to_a_job, frontier.remembers) =
-            (context.is_parallel, SMALLEST_JOB, true);
+        (frontier.is_parallel, frontier.remembers) = (context.is_parallel, true);
         let mut is_complete = true;
         while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
             context.budget.pause().await?;

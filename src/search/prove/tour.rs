@@ -26,9 +26,7 @@ type Cost = (u32, Option<usize>);
 pub(crate) fn needed_things(context: &Context) -> Vec<ThingAt> {
     let (loaded, problem, progress) = (context.loaded(), &context.problem, &context.start.state.world.progress);
     let left = |is_of_the_kind: fn(&Thing) -> bool, count: u8, wanted: u32| {
-        let all = loaded.level.rooms().flat_map(|room| (0..).zip(&room.things).map(|it| (room.position, it)));
-        let all = all.filter(|(_, (_, thing))| is_of_the_kind(thing) && progress.leaves(thing));
-        let all: Vec<ThingAt> = all.map(|(room, (index, _))| (room, index)).collect();
+        let all = loaded.level.things_where(|thing| is_of_the_kind(thing) && progress.leaves(thing));
         if u32::from(count) + all.len() as u32 <= wanted { all } else { Vec::new() }
     };
     let crew = if problem.goal == Goal::Finish { loaded.crewmates_to_find() } else { 0 };

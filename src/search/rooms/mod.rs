@@ -1,7 +1,7 @@
 //! What the map alone says about where a player can go.
 //!
 //! A room's [`layout`] and the [`moves`] and [`edges`] over it allow at least every real frame. Run forwards they give
-//! all that can be reached, and how soon: in a room ([`flood`]), a tower ([`tower_flood`]) or a level ([`level_flood`]).
+//! all that can be reached, and how soon: in a room ([`flood`], [`fading`]), a tower ([`tower_flood`]) or a level ([`level_flood`]).
 //! Run backwards they give the frames to one of a room's [`doors`] ([`nav_grid`]), and the prover's distance to the goal.
 
 pub(crate) mod doors;

@@ -67,8 +67,7 @@ proptest! {
 
 /// The trinkets and the crew that a state has taken.
 fn taken(loaded: &LoadedLevel, State { world, .. }: &State) -> Vec<ThingAt> {
-    let all = loaded.level.rooms().flat_map(|room| (0..).zip(&room.things).map(|it| (room.position, it)));
-    all.filter(|(_, (_, thing))| !world.progress.leaves(thing)).map(|(room, (index, _))| (room, index)).collect()
+    loaded.level.things_where(|thing| !world.progress.leaves(thing))
 }
 
 proptest! {

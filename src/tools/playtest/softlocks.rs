@@ -258,12 +258,7 @@ impl Softlocks {
 /// `Some` if it is proved that the level cannot be won from a state, with the room of a crewmate who is out of reach.
 fn lost_for_certain(explorer: &Explorer, state: &State) -> Option<Option<RoomPos>> {
     let is_missing = |thing: &Thing| matches!(thing, Thing::Crewmate { .. }) && state.world.progress.leaves(thing);
-    let rooms = explorer.loaded().level.rooms();
-    let missing = rooms.flat_map(|room| {
-        let places = room.things.iter().enumerate().filter(|(_, thing)| is_missing(thing));
-        places.map(|(index, _)| (room.position, index))
-    });
-    let missing: Vec<(RoomPos, usize)> = missing.collect();
+    let missing = explorer.loaded().level.things_where(is_missing);
     let mut met = BTreeSet::new();
     // Once everyone is in reach there is nothing to prove, which spares most floods the rest of the level.
     let reach = explorer.map.reach(state, |room, thing| {
