@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::base::error::{Error, InFile, Result, bail};
 use crate::base::geometry::{Rect, numbers};
+use crate::base::parallel;
 use crate::game::level::Level;
 use crate::game::target::Target;
 use crate::search::core::hands::Hands;
@@ -114,7 +115,8 @@ pub(super) struct MachineOptions {
 impl MachineOptions {
     /// Runs `work` among the threads, with the bytes that it may count. The rest is for what no search counts.
     pub fn run<T: Send>(&self, work: impl FnOnce(usize) -> Result<T> + Send) -> Result<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
-        pool.map_err(Error::new)?.install(|| work((self.memory_limit as usize).saturating_mul(800_000)))
+        let work = || work((self.memory_limit as usize).saturating_mul(800_000));
+        let Some(threads) = self.threads else { return parallel::on_a_worker(work) };
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build().map_err(Error::new)?.install(work)
     }
 }

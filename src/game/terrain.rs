@@ -70,7 +70,7 @@ impl Walls {
 
     /// The rows that a box's top and bottom lie in, and those that its sides are probed in too.
     #[inline(always)]
-    fn rows_under(&self, rect: Rect) -> (u64, u64) {
+    pub fn rows_under(&self, rect: Rect) -> (u64, u64) {
         let at = |y: i32| ((y - FIRST_PIXEL).max(0) as usize).min(self.0.len() - PROBE_ROOM);
         let below = &self.0[at(rect.y)..][..PROBE_ROOM];
         let ends = below[0]
@@ -153,6 +153,12 @@ impl Spikes {
             by_top[tops].iter_mut().for_each(|row| *row |= columns(spike));
         }
         Self { by_top, areas }
+    }
+
+    /// All that [`Self::touch`] reads at the height of the player's box.
+    pub fn level_with(&self, player: Rect) -> (Option<&u64>, Vec<&Rect>) {
+        let areas = self.areas.iter().filter(|area| area.y <= player.bottom() && player.y <= area.bottom());
+        (self.by_top.get((player.y + PLAYER_BOX.h) as usize), areas.collect())
     }
 
     /// Whether the player's box touches one.

@@ -76,10 +76,10 @@ impl Tables {
             let stage = self.loaded.stage(stage);
             let walls = stage.walls(has_prize_tile);
             let spikes = match &stage.tower_spikes {
-                Some(spikes) => rows_where(top, |player| spikes.touch_at_sides(player)),
-                None => rows_where(top, |player| stage.spikes.touch(player)),
+                Some(spikes) => rows_where(top, |at| spikes.rows_under(at), |at| spikes.touch_at_sides(at)),
+                None => rows_where(top, |at| stage.spikes.level_with(at), |at| stage.spikes.touch(at)),
             };
-            Terrain { walls: rows_where(top, |player| walls.touch(player)), spikes }
+            Terrain { walls: rows_where(top, |at| walls.rows_under(at), |at| walls.touch(at)), spikes }
         })
     }
 
@@ -94,9 +94,17 @@ pub(crate) struct Terrain {
     pub spikes: Rows,
 }
 
-/// Where the player's corner must be for `test` to hold of their box.
-fn rows_where(top: i32, test: impl Fn(Rect) -> bool) -> Rows {
-    std::array::from_fn(|row| XSet::from_fn(|x| test(PLAYER_BOX.moved(Point::new(x, top + YS.start + row as i32)))))
+/// Where the player's corner must be for `test` to hold of their box. A row is the last one again if `test` `reads` the same.
+fn rows_where<K: PartialEq>(top: i32, reads: impl Fn(Rect) -> K, test: impl Fn(Rect) -> bool) -> Rows {
+    let mut last = (None, XSet::EMPTY);
+    std::array::from_fn(|row| {
+        let at = |x| PLAYER_BOX.moved(Point::new(x, top + YS.start + row as i32));
+        let read = Some(reads(at(0)));
+        if read != last.0 {
+            last = (read, XSet::from_fn(|x| test(at(x))));
+        }
+        last.1
+    })
 }
 
 pub(crate) const FACINGS: [Facing; 2] = [Facing::Left, Facing::Right];
