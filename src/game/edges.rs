@@ -13,7 +13,7 @@ pub(crate) const CLEAR_OF_WRAPS: Rect = Rect::spanning(Wrap::X.first, IN_ROOM.y,
 /// The positions at which no warp line is looked for.
 pub(crate) const CLEAR_OF_WARP_LINES: Rect = Rect::spanning(2, 14, 292, 210);
 /// How near a warp line must be.
-pub(super) const WARP_LINE_REACH: i32 = 10;
+const WARP_LINE_REACH: i32 = 10;
 
 /// The positions from `first` to `last` stay. Others move by `span` towards them.
 #[derive(Clone, Copy)]
@@ -40,6 +40,31 @@ impl Wrap {
         } else {
             position
         }
+    }
+}
+
+/// Where a warp line makes its room wrap.
+#[derive(Clone, Copy)]
+pub(crate) struct WarpZone {
+    /// The player's positions beside the line, from just before it to any distance past it.
+    pub area: Rect,
+    /// The sign that their speed down must have. It is 0 for an upright line, which asks for none.
+    pub heading: i8,
+}
+
+impl WarpZone {
+    pub fn of(line: Rect) -> Self {
+        const FAR: i32 = 1 << 28;
+        let beside = line.grown(1, 1).offsets_touching(PLAYER_BOX);
+        let columns = |left, right| (Rect::spanning(left, beside.y, right, beside.bottom()), 0);
+        let rows = |top, bottom| Rect::spanning(beside.x, top, beside.right(), bottom);
+        let (area, heading) = match (line.w == 1, line.x < ROOM_WIDTH / 2, line.y < ROOM_HEIGHT / 2) {
+            (true, true, _) => columns(-FAR, line.x + WARP_LINE_REACH - PLAYER_BOX.x - 1),
+            (true, false, _) => columns(line.x - WARP_LINE_REACH - PLAYER_BOX.right(), FAR),
+            (false, _, true) => (rows(-FAR, line.y + WARP_LINE_REACH), -1),
+            (false, _, false) => (rows(line.y - WARP_LINE_REACH - PLAYER_BOX.h + 1, FAR), 1),
+        };
+        Self { area, heading }
     }
 }
 
@@ -82,32 +107,14 @@ impl FrameUpdate<'_> {
         if self.has_player && !CLEAR_OF_WARP_LINES.contains(self.player.at) {
             let lines =
                 self.world.entities.iter().filter(|entity| matches!(entity.state, EntityState::WarpLine { .. }));
-            for line in lines.map(|line| self.stage.area(line)) {
-                wraps_x |= line.w == 1 && self.is_at_vertical_warp(line);
-                wraps_y |= line.w != 1 && self.is_at_horizontal_warp(line);
+            let (at, vy) = (self.player.at, self.player.vy);
+            for WarpZone { area, heading } in lines.map(|line| WarpZone::of(self.stage.area(line))) {
+                let is_in = |before: Point| area.contains(at) || area.contains(before);
+                wraps_x |= heading == 0 && is_in(Point { x: self.came_from.x, ..at });
+                wraps_y |= f32::from(heading) * vy > 0.0 && is_in(Point { y: self.came_from.y, ..at });
             }
         }
         (self.world.scene.wraps_x, self.world.scene.wraps_y) = (wraps_x, wraps_y);
-    }
-
-    fn is_at_vertical_warp(&self, line: Rect) -> bool {
-        let player = self.player.area();
-        let (now, before) = (player.x + 1, self.came_from.x + PLAYER_BOX.x + 1);
-        let is_near = match line.x < ROOM_WIDTH / 2 {
-            true => now.min(before) < line.x + WARP_LINE_REACH,
-            false => now.max(before) + player.w > line.x - WARP_LINE_REACH,
-        };
-        is_near && player.bottom() >= line.y && player.y <= line.bottom()
-    }
-
-    fn is_at_horizontal_warp(&self, line: Rect) -> bool {
-        let player = self.player.area();
-        let (now, before) = (self.player.at.y, self.came_from.y);
-        let is_heading_in = match line.y < ROOM_HEIGHT / 2 {
-            true => self.player.vy < 0.0 && now.min(before) < line.y + WARP_LINE_REACH,
-            false => self.player.vy > 0.0 && now.max(before) + player.h > line.y - WARP_LINE_REACH,
-        };
-        is_heading_in && player.right() >= line.x && player.x <= line.right()
     }
 
     #[inline]

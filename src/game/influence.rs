@@ -4,7 +4,7 @@
 //! until it is declared. [`Influence::Anything`] and [`Pending::Anything`] are always safe: the solver then assumes
 //! nothing, and plays the simulator.
 
-use super::edges::WARP_LINE_REACH;
+use super::edges::WarpZone;
 use super::keys::Keys;
 use super::level::map_index;
 use super::level::room::{OnEntry, Room, Tile};
@@ -259,7 +259,7 @@ impl LoadedLevel {
     }
 
     /// A number that is the same for any two x from which a move is seen alike by the upright lines. Only they look at
-    /// where the player came from. It counts the thresholds of `crosses_vertical` and `is_at_vertical_warp` passed.
+    /// where the player came from. It counts the thresholds of `crosses_vertical` and of each [`WarpZone`] passed.
     pub fn side_of_lines(&self, world: &World, x: i32) -> u32 {
         let (stage, left) = (self.stage(world.scene.stage), x + PLAYER_BOX.x + 1);
         let right = left + PLAYER_BOX.w;
@@ -269,7 +269,8 @@ impl LoadedLevel {
             match entity.state {
                 EntityState::VerticalLine(_) => crossing,
                 EntityState::WarpLine { .. } if stage.role(entity).hitbox.w == 1 => {
-                    crossing + u32::from(left >= line + WARP_LINE_REACH) + u32::from(right > line - WARP_LINE_REACH)
+                    let zone = WarpZone::of(stage.area(entity)).area;
+                    crossing + u32::from(x >= zone.x) + u32::from(x >= zone.right())
                 }
                 _ => 0,
             }

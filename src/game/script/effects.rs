@@ -47,11 +47,8 @@ impl Effects {
         .union(Self::TURNS);
 
     /// These leave the player where keys could take them, and add nothing that the player can touch.
-    pub const OPENING_NO_WAY: Self = Self::OF_DIALOGUE
-        .union(Self::PRESSES_KEYS)
-        .union(Self::MARKS_THE_MAP)
-        .union(Self::ADDS_FRIENDS)
-        .union(Self::REMOVES_LINES_OR_TOKENS);
+    pub const OPENING_NO_WAY: Self =
+        Self::OF_DIALOGUE.union(Self::PRESSES_KEYS).union(Self::MARKS_THE_MAP).union(Self::ADDS_FRIENDS);
 }
 
 impl Command<'_> {

@@ -278,19 +278,18 @@ pub(crate) struct SparseSets {
 }
 
 impl SparseSets {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, number: u16, set: XSet) {
-        let index = usize::from(number);
-        if index >= self.places.len() {
-            self.places.resize(index + 1, 0);
-        }
-        match self.places[index] {
-            0 => {
-                self.entries.push((number, set));
-                self.places[index] = self.entries.len() as u32;
-            }
-            place => self.entries[place as usize - 1].1 |= set,
-        }
+        let place = self.places.get(usize::from(number)).copied().filter(|&place| place > 0);
+        let place = place.unwrap_or_else(|| self.open(number));
+        self.entries[place as usize - 1].1 |= set;
+    }
+
+    fn open(&mut self, number: u16) -> u32 {
+        self.places.resize(self.places.len().max(usize::from(number) + 1), 0);
+        self.entries.push((number, XSet::EMPTY));
+        self.places[usize::from(number)] = self.entries.len() as u32;
+        self.entries.len() as u32
     }
 
     #[inline]

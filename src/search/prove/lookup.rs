@@ -1,10 +1,9 @@
 //! Looks distances up. Wherever the tables do not hold, the bound is 0.
 
 use crate::base::geometry::{Point, ROOM_HEIGHT, Rect};
-use crate::game::edges::IN_ROOM;
 use crate::game::player::{DEATH_FRAMES, Player, REVIVAL_FRAMES};
 use crate::search::core::xset::{NO_ROWS, XS, XSet, row_at, rows_in};
-use crate::search::rooms::layout::{COVERED, EntryDepth};
+use crate::search::rooms::layout::COVERED;
 use crate::search::rooms::moves::Phases;
 
 pub(super) const UNREACHED: u16 = u16::MAX;
@@ -91,14 +90,13 @@ pub(crate) struct View<'a> {
 }
 
 impl View<'_> {
-    /// A carry repeats the last vertical move, and a script may have left that further off than the flood allows for.
+    /// A carry repeats the last vertical move, and a script or a room outside the flood may have left that further off than the flood allows for.
     #[inline]
     fn phase(&self, player: &Player) -> Option<usize> {
         let may_leap = self.has_carriers && (player.aim_y - player.at.y).abs() > ROOM_HEIGHT / 2;
-        let is_inland = || IN_ROOM.grown(ROOM_HEIGHT, -(EntryDepth::ByAFall as i32)).contains(player.at);
         let is_tabled = (COVERED.y..COVERED.bottom()).contains(&player.at.y) && player.reviving < REVIVAL_FRAMES;
         let phase = self.phases.of(player, self.is_disturbed || player.reviving > 0);
-        phase.filter(|_| is_tabled && !(may_leap && is_inland()))
+        phase.filter(|_| is_tabled && !may_leap)
     }
 
     /// No route from this state is shorter. It does not hold for a run's very first state, which may have been given.

@@ -10,6 +10,7 @@
 //! | Drop a state too far from the goal | [`distance`] | `the_distance_covers_every_real_step` |
 //! | Go back only to a checkpoint that was lit | `respawns` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |
 //! | Follow the player past dialogue and a trinket's text | `room_set` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |
+//! | Stop at warp tokens and warp lines, and follow a carry across an edge | `rooms::flood` | `the_flood_covers_every_place_that_play_comes_to` |
 //! | Bound a tour of the crew or the trinkets | [`tour`] | `no_route_collects_things_sooner_than_their_tour` |
 //! | Wait for a tower's camera | `rooms::tower` | `the_distance_covers_every_step_in_a_tower` |
 //! | Bound a time trial without its enemies | `relaxation::whole_way` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |

@@ -17,6 +17,7 @@ use crate::game::world::{StageId, World};
 use crate::search::core::context::Context;
 use crate::search::core::problem::Item;
 use crate::search::core::tables::Cache;
+use crate::search::rooms::flood::RoomFlood;
 use crate::search::rooms::layout::{EntryDepth, Layout};
 use crate::search::rooms::level_flood::LevelFlood;
 use crate::search::rooms::tower::TowerBound;
@@ -100,6 +101,11 @@ impl RoomSet {
                     token_sources.entry(loaded.level.arrival(room, to)).or_default().push(room);
                 }
             }
+        }
+        for room in RoomFlood::rooms_with_far_carries(&loaded.level, &layouts) {
+            let Some(Layout { things, unbounded, .. }) = layouts.get_mut(&room) else { continue };
+            let areas = built(room).things.iter().zip(things.iter());
+            unbounded.extend(areas.filter(|(thing, _)| matches!(thing, Thing::Platform { .. })).map(|(_, area)| area));
         }
         let depths: BTreeMap<_, _> = layouts.iter().map(|(room, layout)| (*room, layout.exit_depth())).collect();
         for (&room, layout) in &mut layouts {

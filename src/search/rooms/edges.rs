@@ -83,20 +83,22 @@ pub(super) fn wrapped(positions: XSet) -> XSet {
 }
 
 /// Calls `arrive` with each room, height and positions to which the edges of `room` can take `positions` at height `y`.
+/// `across` and `down` are as [`Layout::wrapping_at`] gives them.
 pub(super) fn after_exits(
     level: &Level,
-    (room, layout): (RoomPos, &Layout),
+    (room, [across, down]): (RoomPos, [[XSet; 2]; 2]),
     (y, positions): (i32, XSet),
     mut arrive: impl FnMut(RoomPos, i32, XSet),
 ) {
-    let (wraps_x, wraps_y) = layout.wraps;
     let part = |positions: XSet, xs: std::ops::Range<i32>| positions & XSet::span(xs);
-    let dy = i32::from(y >= IN_ROOM.bottom()) - i32::from(y < IN_ROOM.y);
-    let heights = [wraps_y.may.then_some((0, Wrap::Y.apply(y))), wraps_y.may_not.then_some((dy, y - dy * ROOM_HEIGHT))];
-    let rows = [wraps_x.may.then(|| (true, wrapped(positions))), wraps_x.may_not.then_some((false, positions))];
-    for ((dy, y), (has_wrapped, positions)) in
-        heights.into_iter().flatten().flat_map(|height| rows.into_iter().flatten().map(move |row| (height, row)))
-    {
+    let beyond = i32::from(y >= IN_ROOM.bottom()) - i32::from(y < IN_ROOM.y);
+    for (has_wrapped, wraps_down) in [(true, true), (false, true), (true, false), (false, false)] {
+        let positions = positions & across[usize::from(has_wrapped)] & down[usize::from(wraps_down)];
+        if positions.is_empty() {
+            continue;
+        }
+        let positions = if has_wrapped { wrapped(positions) } else { positions };
+        let (dy, y) = if wraps_down { (0, Wrap::Y.apply(y)) } else { (beyond, y - beyond * ROOM_HEIGHT) };
         let next = if dy == 0 { room } else { level.arrival(room, room.step(0, dy)) };
         // At a corner, the room above or below may decide whether the player also leaves by a side.
         arrive(next, y, if has_wrapped || dy != 0 { positions } else { part(positions, IN_ROOM.x..IN_ROOM.right()) });

@@ -7,7 +7,7 @@ use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, Rect, RoomPos, TILE}
 use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::death::PRIZE_ROOM;
-use crate::game::edges::{CLEAR_OF_WRAPS, IN_ROOM, Wrap};
+use crate::game::edges::{CLEAR_OF_WRAPS, IN_ROOM, WarpZone, Wrap};
 use crate::game::influence::Influence;
 use crate::game::level::room::{Room, Tile};
 use crate::game::level::thing::{Axis, Destination, Motion, PLATFORM_HEIGHT, Path, Thing};
@@ -18,7 +18,7 @@ use crate::game::stage::{block_under, is_carrier};
 use crate::game::world::{EntityState, StageId, World};
 use crate::search::core::problem::Item;
 use crate::search::core::tables::Tables;
-use crate::search::core::xset::{NO_ROWS, Rows, XSet, add, filled, row_at, rows_of};
+use crate::search::core::xset::{NO_ROWS, Rows, XSet, add, filled, row_at, row_of, rows_of};
 
 /// The positions whose every move stays on the tables.
 pub(crate) const COVERED: Rect = IN_ROOM.grown(3, 3);
@@ -86,6 +86,8 @@ pub(crate) struct Layout {
     /// For each checkpoint, where it may be touched and where it may put the player.
     pub respawns: Vec<(Rect, Rect)>,
     pub wraps: (Wrapping, Wrapping),
+    /// Those of the warp lines, if they alone decide whether the room wraps.
+    warp_zones: Vec<WarpZone>,
     pub stage: StageId,
 }
 
@@ -287,6 +289,8 @@ impl Layout {
         let (free, mut may_give_way): (Rows, _) =
             (std::array::from_fn(|row| !(plain.walls[row] & prized.walls[row] | firm[row])), None);
         add(&mut may_give_way, &maybe_stuck, |row| free[row]);
+        let has_zones = !loaded.physics.has(Switch::LegacyWarpLines);
+        let warp_lines = room.things.iter().filter(|thing| has_zones && matches!(thing, Thing::WarpLine(_)));
         Self {
             free,
             may_give_way,
@@ -306,8 +310,29 @@ impl Layout {
             unbounded,
             respawns,
             wraps,
+            warp_zones: warp_lines.map(|line| WarpZone::of(raised(line.area(), top))).collect(),
             stage: index,
         }
+    }
+
+    /// The positions at a height for which the room may not wrap and those for which it may, across and then down.
+    /// `heading` is the sign of the player's speed down, or 0 if that is not known.
+    pub fn wrapping_at(&self, y: i32, heading: i8) -> [[XSet; 2]; 2] {
+        if self.warp_zones.is_empty() {
+            let all_or_none = |is_all| if is_all { XSet::ALL } else { XSet::EMPTY };
+            return [self.wraps.0, self.wraps.1].map(|it| [it.may_not, it.may].map(all_or_none));
+        }
+        let mut wrapping = [[XSet::ALL, XSet::EMPTY]; 2];
+        for &WarpZone { area, heading: wanted } in &self.warp_zones {
+            let [may_not, may] = &mut wrapping[usize::from(wanted != 0)];
+            if wanted == 0 || wanted == heading {
+                *may_not &= !row_of(&[area], y);
+            }
+            // The position before the move counts too, and that may be any distance away.
+            let (rows, columns) = (Rect { x: EVERYWHERE.x, w: EVERYWHERE.w, ..area }, Rect { y, h: 1, ..area });
+            *may |= row_of(&[if wanted == 0 { rows } else { columns }], y);
+        }
+        wrapping
     }
 
     /// The positions at a height from which the coming frame may carry the player, perhaps after a push.

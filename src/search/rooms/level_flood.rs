@@ -7,12 +7,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use super::flood::{Arrival, RoomFlood};
+use super::flood::{Aim, Arrival, RoomFlood};
 use super::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp, landing, touching};
 use super::moves::{PER_WAY, Phases, STANDING};
 use super::scripted::{self, Change};
 use super::tower::TowerBound;
-use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::parallel;
 use crate::game::influence::Influence;
 use crate::game::level::map_index;
@@ -71,13 +71,13 @@ struct Placement {
     room: RoomPos,
     area: Rect,
     phase: usize,
-    has_changed_height: bool,
+    aim: Aim,
 }
 
 impl Placement {
     /// Those who may be falling in any way.
     fn in_any_phase(room: RoomPos, area: Rect) -> Self {
-        Self { room, area, phase: usize::MAX, has_changed_height: true }
+        Self { room, area, phase: usize::MAX, aim: Aim::Anywhere }
     }
 }
 
@@ -180,8 +180,8 @@ impl<'a> LevelFlood<'a> {
         let State { world, player } = self.start;
         let (respawn, is_at_rest) = (world.scene.respawn, (player.vx, player.vy) == (0.0, 0.0));
         let phase = if is_at_rest { PER_WAY * usize::from(player.flipped) + STANDING } else { self.phases.freest() };
-        let (area, has_changed_height) = (Rect::sized(player.at, 1, 1), player.aim_y != player.at.y);
-        self.place(Placement { room: world.scene.room, area, phase, has_changed_height });
+        let (area, aim) = (Rect::sized(player.at, 1, 1), Aim::of(player));
+        self.place(Placement { room: world.scene.room, area, phase, aim });
         self.respawn(if player.is_dead() { 0 } else { DEATH_FRAMES }, respawn.room, respawn.at, respawn.flipped);
         self.follow_scripted_moves(None);
         // A script may have changed the room that the player is in.
@@ -327,7 +327,9 @@ impl<'a> LevelFlood<'a> {
         let flood = (tower.is_none() && !is_the_end).then(|| {
             let layout =
                 self.map.layout(room, progress, if may_rewrap { Scripts::ChangedBlocksAndWrap } else { self.scripts });
-            RoomFlood::new(layout, self.phases, self.changes.contains(&Change::Frees))
+            let mut flood = RoomFlood::new(layout, self.phases, self.changes.contains(&Change::Frees));
+            flood.in_tokens = self.in_tokens(room, &flood.layout);
+            flood
         });
         self.rooms.insert(room, flood);
         // A flag decides how some rooms are built.
@@ -344,6 +346,20 @@ impl<'a> LevelFlood<'a> {
         }
     }
 
+    /// Where a player is sure to touch a warp token that no script has removed, and none may.
+    fn in_tokens(&self, room: RoomPos, layout: &Layout) -> Vec<Rect> {
+        let world = &self.start.world;
+        let may_be_gone = self.scripts == Scripts::Nothing
+            || self.changes.contains(&Change::RemovesTokens)
+            || (room == world.scene.room && world.entities.iter().any(|it| it.state == EntityState::Gone));
+        let things = self.loaded.room(layout.stage).things.iter().zip(&layout.things);
+        let is_firm = |(thing, area): &(&Thing, &Rect)| {
+            let acts = matches!(thing, Thing::WarpToken { to, .. } if *to != Destination::Unknown);
+            acts && !may_be_gone && **area == touching(thing.area())
+        };
+        things.filter(is_firm).map(|(token, _)| token.area().offsets_touching(PLAYER_BOX).grown(0, -UNSTICK)).collect()
+    }
+
     fn arrive(&mut self, arrival @ Arrival { room, .. }: Arrival) {
         self.open(room);
         if let Some(Some(flood)) = self.rooms.get_mut(&room) {
@@ -353,11 +369,11 @@ impl<'a> LevelFlood<'a> {
     }
 
     /// An area that is off the tables stands for the whole room.
-    fn place(&mut self, Placement { room, area, phase, has_changed_height }: Placement) {
+    fn place(&mut self, Placement { room, area, phase, aim }: Placement) {
         let part = area.intersection(COVERED);
         self.is_lost |= part != area;
         let area = if part.is_empty() { COVERED } else { part };
-        Arrival::all_over(room, area, phase, has_changed_height).for_each(|arrival| self.arrive(arrival));
+        Arrival::all_over(room, area, phase, aim).for_each(|arrival| self.arrive(arrival));
     }
 
     fn place_after(&mut self, frames: u8, placement: Placement) {
@@ -370,10 +386,11 @@ impl<'a> LevelFlood<'a> {
         let things = &loaded.room(loaded.stage_for(room, &self.start.world.progress)).things;
         let may_bounce = things.iter().any(|thing| loaded.influence(thing) == Influence::Flip);
         let phase = if may_bounce { self.phases.freest() } else { PER_WAY * usize::from(flipped) + STANDING };
-        let (area, has_changed_height) = (Rect::sized(at, 1, 1), !loaded.physics.has(Switch::RespawnResetsAim));
-        self.problem
-            .allows_deaths
-            .then(|| self.place_after(after, Placement { room, area, phase, has_changed_height }));
+        let (area, aim) = (
+            Rect::sized(at, 1, 1),
+            if loaded.physics.has(Switch::RespawnResetsAim) { Aim::Here } else { Aim::Anywhere },
+        );
+        self.problem.allows_deaths.then(|| self.place_after(after, Placement { room, area, phase, aim }));
     }
 
     /// Follows what a thing does to a player who touches it: in its own time, or else at once.

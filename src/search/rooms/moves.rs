@@ -146,6 +146,11 @@ impl Phases {
         self.0 - 1
     }
 
+    /// The sign of the speed down of all the players in a phase, or 0 if they differ.
+    pub fn heading(self, phase: usize) -> i8 {
+        if self.0 == 1 || phase >= FREE || phase % PER_WAY == STANDING { 0 } else { [1, -1][phase / PER_WAY] }
+    }
+
     /// Whether a phase's distances are kept for looking up.
     pub fn is_tabled(self, phase: usize) -> bool {
         phase == self.freest() || (phase < FREE && matches!(phase % PER_WAY, FALLING | STANDING))
@@ -379,7 +384,7 @@ fn after_move(starts: impl Iterator<Item = (usize, XSet)>, free: &Rows, reach: P
 }
 
 /// The parts of a frame in which the player may go any way: a push, a carry, their own move and the lift out of a wall.
-fn after_any_move(layout: &Layout, starts: &Rows) -> Box<Rows> {
+pub(super) fn after_any_move(layout: &Layout, starts: &Rows) -> Box<Rows> {
     let mut rows = *starts;
     layout.pushes.iter().for_each(|&(zone, reach)| push(&mut rows, zone, zone.grown(0, reach), reach));
     // The other carry is for those who have just changed height, and the flood allows for it as they arrive.

@@ -35,36 +35,11 @@ impl LevelMap {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
     use crate::base::geometry::{Point, Rect};
     use crate::game::level::start::Start;
-    use crate::game::testing::{Arena, any_arena, any_keys, room_text};
-    use crate::search::core::xset::meets;
-    use crate::search::soundness::worlds::{any_world, play, play_with};
-    use crate::search::tests::mostly_checked;
-
-    proptest! {
-        #![proptest_config(mostly_checked(24))]
-
-        #[test]
-        fn the_flood_covers_every_place_that_play_comes_to(arena in prop_oneof![any_arena(), any_world()], keys in prop::collection::vec(any_keys(300, 9), 12)) {
-            let (tables, start) = play(&arena);
-            let (map, problem) = (LevelMap::new(tables.clone()), Problem { allows_deaths: true, ..Problem::new(Goal::Finish) });
-            let mut flood = LevelFlood::with_scripts(&map, &problem, &start);
-            while flood.step(|_, _| {}) {}
-            prop_assume!(!flood.is_lost && !flood.leaves_the_model);
-            for keys in keys {
-                let mut state = start.clone();
-                for (frame, &pressed) in keys.iter().enumerate() {
-                    let (step, player) = (tables.loaded.step(&mut state, pressed), state.player);
-                    let is_covered = || meets(&flood.rooms[&state.world.scene.room].as_ref().unwrap().visited, Rect::sized(player.at, 1, 1));
-                    prop_assert!(player.is_dead() || step.event.is_some() || is_covered(), "frame {frame}: {player:?}");
-                }
-            }
-        }
-    }
+    use crate::game::testing::{Arena, room_text};
+    use crate::search::soundness::worlds::play_with;
 
     /// Whether the flood comes to a trinket at the far end of a corridor, where a script box is near the start.
     fn reach_with(script: &str, fills: &[(Rect, char)], things: &str) -> Option<bool> {
@@ -93,6 +68,32 @@ mod tests {
             ("moveplayer(100,0)", None),
         ] {
             assert_eq!(reach_with(script, &[(Rect::new(30, 0, 1, 30), '#')], "wrap both"), reaches, "{script}");
+        }
+    }
+
+    #[test]
+    fn a_wall_of_tokens_stops_the_flood_until_a_script_may_remove_it() {
+        let tokens =
+            |ys: &[i32]| String::from_iter(ys.iter().map(|y| format!("warp-token at 200,{y} to 0,0 at 10,177\n")));
+        assert_eq!(reach_with("destroy(gravitylines)", &[], &tokens(&[120, 150, 180])), Some(false));
+        assert_eq!(reach_with("destroy(warptokens)", &[], &tokens(&[120, 150, 180])), Some(true));
+        assert!(reaches_the_trinket(&[], &tokens(&[150, 180])));
+    }
+
+    #[test]
+    fn a_warp_line_shuts_as_much_of_a_door_as_it_covers() {
+        for (door, line, leaves) in [
+            (Rect::new(0, 15, 40, 10), "4,120 vertical 80\nwarp-line at 316,120 vertical 80", false),
+            (Rect::new(0, 15, 40, 10), "4,120 vertical 80\nwarp-line at 316,120 vertical 40", true),
+            (Rect::new(10, 0, 10, 30), "80,7 horizontal 80\nwarp-line at 80,232 horizontal 80", false),
+            (Rect::new(10, 0, 10, 30), "80,7 horizontal 80\nwarp-line at 80,232 horizontal 40", true),
+        ] {
+            let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.'), (door, '.')];
+            let text = room_text(&walls, &format!("warp-line at {line}"));
+            let start = Start { at: Some(Point::new(30, 177)), ..Start::default() };
+            let (tables, start) = play_with(&Arena { text, start, engine: "2.4" }, &[]);
+            // There is no room next door, so a flood that leaves this one gives no answer.
+            assert_eq!(LevelMap::new(tables).reach(&start, |_, _| true).is_none(), leaves, "{line}");
         }
     }
 

@@ -19,6 +19,8 @@ pub(super) enum Change {
     Moves(Option<RoomPos>, Rect),
     /// Changes how the room with this place on the map wraps.
     Rewraps(i32),
+    /// Lets the player pass a room's warp tokens.
+    RemovesTokens,
     /// May flip the player anywhere, or respawn them in mid-air or on spikes. Then only walls hold them.
     Frees,
     /// The flood has no rule for it.
@@ -31,9 +33,10 @@ fn change_of(loaded: &LoadedLevel, command: Command) -> Option<Change> {
     Some(match command {
         _ if Effects::OPENING_NO_WAY.contains(command.effects()) => return None,
         // A destroyed platform stays where it might have been anyway, and nobody touches a friend.
-        Command::Destroy(Doomed::Platforms | Doomed::MovingPlatforms)
+        Command::Destroy(Doomed::GravityLines | Doomed::Platforms | Doomed::MovingPlatforms)
         | Command::Order(Who::Player | Who::Friend(_), ..)
         | Command::RollCredits => return None,
+        Command::Destroy(Doomed::WarpTokens) => Change::RemovesTokens,
         Command::PlacePlayer { at, gravity: 0 | 1 } => Change::Moves(None, Rect::sized(at, 1, 1)),
         Command::GoToRoom(room) => Change::Moves(Some(level.on_the_map(room)), COVERED),
         Command::SetWrap(room, _) => Change::Rewraps(room),

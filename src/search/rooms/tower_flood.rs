@@ -1,7 +1,7 @@
 //! The forward flood in a tower, for a player who does not die. It covers a room's height, which follows the camera.
 
 use super::edges::wrapped;
-use super::flood::Arrival;
+use super::flood::{Aim, Arrival};
 use super::layout::{Layout, raised};
 use super::moves::{ByPhase, DISTURBED, Phases, Wavefront, rows_by_phase};
 use crate::base::geometry::{ROOM_WIDTH, Rect};
@@ -82,7 +82,7 @@ impl TowerFlood {
                     let (exit, positions) = (self.tower.exit(dx < 0, y), (alive & XSet::span(xs)).moved(dx));
                     let y = if exit.is_at_bottom { y - self.tower.depth } else { y };
                     (!positions.is_empty())
-                        .then(|| leave(Arrival { room: exit.room, phase, y, positions, has_changed_height: true }));
+                        .then(|| leave(Arrival { room: exit.room, phase, y, positions, aim: Aim::Anywhere }));
                 }
                 alive &= XSet::span(IN_ROOM.x..IN_ROOM.right());
             }

@@ -3,6 +3,7 @@
 //! `PROPTEST_CASES=4000 cargo test --release --lib soundness -- --nocapture` makes a long run, and counts its cases.
 
 mod arrivals;
+mod floods;
 mod steps;
 mod teleporters;
 mod towers;
@@ -20,7 +21,7 @@ use proptest::test_runner::TestRunner;
 use self::arrivals::{Route, routes};
 use self::steps::{check_the_phases, check_the_relaxation};
 use self::towers::{any_tower, climb};
-use self::worlds::{any_world, any_world_by_a_checkpoint, any_world_with, play};
+use self::worlds::{CONVEYOR, any_world, any_world_by_a_checkpoint, any_world_with, play};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
@@ -208,7 +209,7 @@ proptest! {
     #![proptest_config(mostly_checked(20))]
 
     #[test]
-    fn the_distance_covers_every_real_step(world in any_world(), allows_deaths: bool) {
+    fn the_distance_covers_every_real_step(world in prop_oneof![any_world(), any_world_with(&[CONVEYOR; 3])], allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
         let routes = routes(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths, 16);

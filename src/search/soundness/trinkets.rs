@@ -8,7 +8,7 @@ use proptest::prelude::*;
 
 use super::arrivals::Route;
 use super::steps::check_the_relaxation;
-use super::worlds::{any_world_with, play, play_in_the_story, play_with};
+use super::worlds::{TOKEN, WARP_LINES, any_world_with, play, play_in_the_story, play_with};
 use super::{check_the_distance, tally};
 use crate::base::geometry::RoomPos;
 use crate::game::keys::Keys;
@@ -74,7 +74,7 @@ proptest! {
     #![proptest_config(mostly_checked(10))]
 
     #[test]
-    fn no_route_collects_things_sooner_than_their_tour(world in any_world_with(&[13, 14, 23, 23, 23, 23, 24]), allows_deaths: bool) {
+    fn no_route_collects_things_sooner_than_their_tour(world in prop_oneof![any_world_with(&[13, 14, 23, 23, 23, 23, 24]), any_world_with(&[TOKEN, WARP_LINES, 23, 23, 23, 23])], allows_deaths: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         // The flood has a rule for each of these scripts.
         let scripts = ["delay(3)", "destroy(gravitylines) flip", "nocontrol() delay(5) gotoposition(150,100,1)"];

@@ -17,11 +17,14 @@ use crate::search::core::tables::Tables;
 
 const SIDE: i32 = 2;
 const KINDS: u8 = 30;
+pub(super) const CONVEYOR: u8 = 9;
+pub(super) const TOKEN: u8 = 16;
+pub(super) const WARP_LINES: u8 = 19;
 const SCRIPTED_KINDS: std::ops::Range<u8> = 25..29;
 /// What script boxes and terminals run.
 const SCRIPTS: [&str; 18] = [
     "play(2) delay(3)",
-    "destroy(gravitylines) destroy(platforms) flag(1,on)",
+    "destroy(gravitylines) destroy(warptokens) destroy(platforms) flag(1,on)",
     "gotoposition(150,100,1)",
     "delay(2) gotoroom(1,1) moveplayer(30,-20) setcheckpoint()",
     "text(gray,0,0,1) Hello speak_active endtext changemood(player,1)",
@@ -74,16 +77,16 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
             format!("platform at {on_tile} move {} speed {size}", ["still", "push", "released-left"][size as usize % 3])
         }
         7 | 8 => format!("disappearing at {on_tile}"),
-        9 => format!("conveyor at {on_tile} {side}"),
+        CONVEYOR => format!("conveyor at {on_tile} {side}"),
         10 => format!("conveyor at {on_tile} {side} long speed {}", size * 2),
         11 => format!("gravity-line at {at} horizontal {}", size * 12),
         12 => format!("gravity-line at {at} vertical {}", size * 12),
         13..=15 => format!("checkpoint at {on_tile} {}", if size == 7 { "neither" } else { mount }),
-        16 => format!("{token} at {},{}", 40 * size, 30 * size),
+        TOKEN => format!("{token} at {},{}", 40 * size, 30 * size),
         17 => format!("{token} {} {}", if size < 4 { "x" } else { "y" }, 30 * size),
         // Touched only on the frame of a death.
         18 => format!("{token} at {},{}\nhazard at {on_tile} 16x16", 40 * size, 30 * size),
-        19 => format!(
+        WARP_LINES => format!(
             "warp-line at {},0 vertical 240\nwarp-line at 0,{} horizontal 200",
             (size % 2) * 312 + 4,
             (size / 4) * 225 + 7

@@ -88,7 +88,7 @@ impl Scripts {
             }
         }
         // Most flags only keep a conversation from being had twice, and telling those apart would double the work.
-        for test in summary.tests_that_decide(Effects::OPENING_NO_WAY.complement() | Effects::REMOVES_LINES_OR_TOKENS) {
+        for test in summary.tests_that_decide(Effects::OPENING_NO_WAY.complement()) {
             match test {
                 Test::Flag(flag) => relevant.flags.set(flag, true),
                 Test::TrinketsAtLeast(1..) | Test::TrinketsBelow(1..) | Test::RecordBelow(1..) => {

@@ -21,7 +21,7 @@ use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{XSet, meets};
 use crate::search::prove::entries::EarliestEntries;
 use crate::search::rooms::fading::FadingFlood;
-use crate::search::rooms::flood::{Arrival, RoomFlood};
+use crate::search::rooms::flood::{Aim, Arrival, RoomFlood};
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp};
 use crate::search::rooms::moves::{DISTURBED, FREE, Phases, phase_of, poses};
 use crate::search::rooms::tower_flood::TowerFlood;
@@ -251,7 +251,7 @@ impl<'a> WholeWay<'a> {
             self.arrive(id, arrival);
         }
         for (id, room, area) in places {
-            Arrival::all_over(room, area.intersection(COVERED), PHASES.freest(), true)
+            Arrival::all_over(room, area.intersection(COVERED), PHASES.freest(), Aim::Anywhere)
                 .for_each(|it| self.arrive(id, it));
         }
     }
