@@ -14,12 +14,14 @@ use super::scripted::{self, Change};
 use super::tower::TowerBound;
 use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::parallel;
+use crate::game::body::TOP_SPEED;
+use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
 use crate::game::level::map_index;
 use crate::game::level::thing::{Destination, Effect, Thing};
 use crate::game::motion::UNSTICK;
 use crate::game::physics::Switch;
-use crate::game::player::DEATH_FRAMES;
+use crate::game::player::{DEATH_FRAMES, REVIVAL_CONTROL, REVIVAL_FRAMES};
 use crate::game::progress::Progress;
 use crate::game::script::effects::Effects;
 use crate::game::world::{EntityState, StageId, ThingId};
@@ -108,12 +110,13 @@ pub(crate) struct LevelFlood<'a> {
 
 impl<'a> LevelFlood<'a> {
     fn empty(map: Arc<LevelMap>, loaded: &'a LoadedLevel, problem: &'a Problem, start: &'a State) -> Self {
+        let may_revive = problem.allows_deaths || start.player.reviving > 0;
         Self {
             map,
             loaded,
             problem,
             start,
-            phases: Phases::with_gravity(true),
+            phases: if may_revive { Phases::WITH_REVIVALS } else { Phases::with_gravity(true) },
             effects: None,
             changes: Vec::new(),
             scripts: Scripts::Nothing,
@@ -179,7 +182,11 @@ impl<'a> LevelFlood<'a> {
     fn begin(&mut self) {
         let State { world, player } = self.start;
         let (respawn, is_at_rest) = (world.scene.respawn, (player.vx, player.vy) == (0.0, 0.0));
-        let phase = if is_at_rest { PER_WAY * usize::from(player.flipped) + STANDING } else { self.phases.freest() };
+        let phase = match (is_at_rest, player.reviving) {
+            (true, 0) => PER_WAY * usize::from(player.flipped) + STANDING,
+            (true, REVIVAL_FRAMES) => self.phase_of_a_revival(world.scene.room, player.at, player.flipped),
+            _ => self.phases.freest(),
+        };
         let (area, aim) = (Rect::sized(player.at, 1, 1), Aim::of(player));
         self.place(Placement { room: world.scene.room, area, phase, aim });
         self.respawn(if player.is_dead() { 0 } else { DEATH_FRAMES }, respawn.room, respawn.at, respawn.flipped);
@@ -380,16 +387,26 @@ impl<'a> LevelFlood<'a> {
         self.placements.entry(self.frame + u32::from(frames)).or_default().push(placement);
     }
 
+    /// A revival keeps setting gravity to that of the checkpoint, which may change meanwhile. A line, a token or a checkpoint
+    /// that was touched on the frame of the death acts only now, wherever in the room it is.
+    fn phase_of_a_revival(&self, room: RoomPos, at: Point, flipped: bool) -> usize {
+        let (loaded, index) = (self.loaded, self.loaded.stage_for(room, &self.start.world.progress));
+        let (stage, down) = (loaded.stage(index), if flipped { -1 } else { 1 });
+        let may_turn = |thing: &Thing| match loaded.influence(thing) {
+            Influence::Checkpoint(mount) => mount.is_none_or(|mount| mount.respawn(at, true).1 != flipped),
+            influence => matches!(influence, Influence::Flip | Influence::Warp(_)),
+        };
+        let is_in_a_wall = |dy| stage.walls(false).touch(PLAYER_BOX.moved(at + Point::new(0, dy)));
+        let stands = !stage.has_carriers && !stage.has_vertical_platforms && !is_in_a_wall(0) && is_in_a_wall(3 * down);
+        let reach = TOP_SPEED.y * i32::from(REVIVAL_FRAMES - REVIVAL_CONTROL);
+        let stays_in_the_room = stands || IN_ROOM.grown(-reach, -reach).contains(at);
+        let is_calm = stays_in_the_room && !loaded.room(index).things.iter().any(may_turn);
+        if is_calm { PER_WAY * usize::from(flipped) + STANDING } else { self.phases.freest() }
+    }
+
     fn respawn(&mut self, after: u8, room: RoomPos, at: Point, flipped: bool) {
-        let loaded = self.loaded;
-        // A line that was touched on the frame of the death acts after the respawn.
-        let things = &loaded.room(loaded.stage_for(room, &self.start.world.progress)).things;
-        let may_bounce = things.iter().any(|thing| loaded.influence(thing) == Influence::Flip);
-        let phase = if may_bounce { self.phases.freest() } else { PER_WAY * usize::from(flipped) + STANDING };
-        let (area, aim) = (
-            Rect::sized(at, 1, 1),
-            if loaded.physics.has(Switch::RespawnResetsAim) { Aim::Here } else { Aim::Anywhere },
-        );
+        let (area, phase) = (Rect::sized(at, 1, 1), self.phase_of_a_revival(room, at, flipped));
+        let aim = if self.loaded.physics.has(Switch::RespawnResetsAim) { Aim::Here } else { Aim::Anywhere };
         self.problem.allows_deaths.then(|| self.place_after(after, Placement { room, area, phase, aim }));
     }
 

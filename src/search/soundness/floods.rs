@@ -1,11 +1,14 @@
-//! Holds the forward flood to real play: it must come to every place that a player does.
+//! Holds the forward flood to real play: it must come to every place that a player does, and no later.
+
+use std::ops::Range;
 
 use proptest::prelude::*;
 
 use super::arrivals::Route;
 use super::check_the_distance;
-use super::worlds::{CONVEYOR, TOKEN, WARP_LINES, any_world, any_world_with, play};
+use super::worlds::{CHECKPOINT, CONVEYOR, TOKEN, WARP_LINES, any_world, any_world_with, play};
 use crate::base::geometry::{Point, Rect};
+use crate::game::State;
 use crate::game::keys::Keys;
 use crate::game::level::start::Start;
 use crate::game::testing::{Arena, any_arena, any_keys, room_text};
@@ -16,21 +19,26 @@ use crate::search::tests::mostly_checked;
 
 fn check_the_flood(arena: &Arena, routes: &[Vec<Keys>]) -> Result<(), TestCaseError> {
     let ((tables, start), problem) = (play(arena), Problem { allows_deaths: true, ..Problem::new(Goal::Finish) });
-    let map = LevelMap::new(tables.clone());
-    let mut flood = LevelFlood::with_scripts(&map, &problem, &start);
-    while flood.step(|_, _| {}) {}
-    prop_assume!(!flood.is_lost);
-    for keys in routes {
-        let mut state = start.clone();
-        for (frame, &pressed) in keys.iter().enumerate() {
-            if tables.loaded.step(&mut state, pressed).event.is_some() {
-                break;
-            }
-            let (player, room) = (state.player, flood.rooms.get(&state.world.scene.room).and_then(Option::as_ref));
-            let is_covered = room.is_some_and(|room| meets(&room.visited, Rect::sized(player.at, 1, 1)));
-            prop_assert!(player.is_dead() || is_covered, "frame {frame}: {player:?}");
-        }
+    let places = |keys: &Vec<Keys>| {
+        let step = |state: &mut State, &keys| {
+            let is_modelled = tables.loaded.step(state, keys).event.is_none();
+            is_modelled.then_some((state.world.scene.room, state.player))
+        };
+        Vec::from_iter((1..).zip(keys.iter().scan(start.clone(), step)).filter(|(_, (_, player))| !player.is_dead()))
+    };
+    let (map, places) = (LevelMap::new(tables.clone()), Vec::from_iter(routes.iter().flat_map(places)));
+    let first_miss = |flood: &LevelFlood, frames: Range<u32>| {
+        let is_covered =
+            |room, at| matches!(flood.rooms.get(room), Some(Some(it)) if meets(&it.visited, Rect::sized(at, 1, 1)));
+        places.iter().find(|(frame, (room, player))| frames.contains(frame) && !is_covered(room, player.at))
+    };
+    let (mut flood, mut late) = (LevelFlood::with_scripts(&map, &problem, &start), None);
+    while flood.step(|_, _| {}) {
+        // The flood starts again once it meets a script. It places a player only as their next frame begins.
+        late = flood.frame.checked_sub(1).and_then(|frame| late.or_else(|| first_miss(&flood, frame..frame + 1)));
     }
+    prop_assume!(!flood.is_lost);
+    prop_assert_eq!(late.or(first_miss(&flood, 0..u32::MAX)), None);
     Ok(())
 }
 
@@ -39,7 +47,7 @@ proptest! {
 
     #[test]
     fn the_flood_covers_every_place_that_play_comes_to(
-        arena in prop_oneof![any_arena(), any_world(), any_world_with(&[TOKEN, WARP_LINES, WARP_LINES]), any_world_with(&[CONVEYOR; 3])],
+        arena in prop_oneof![any_arena(), any_world(), any_world_with(&[TOKEN, WARP_LINES, WARP_LINES]), any_world_with(&[CONVEYOR; 3]), any_world_with(&[CHECKPOINT, CHECKPOINT, TOKEN])],
         routes in prop::collection::vec(any_keys(300, 9), 12),
     ) {
         check_the_flood(&arena, &routes)?;
@@ -64,4 +72,13 @@ fn the_bounds_follow_a_player_whom_conveyors_take_through_a_wall() {
         assert_eq!(check_the_distance(&tables, &start, vec![route], false).unwrap(), 1);
     }
     assert!(furthest < YS.start - 30, "{furthest}");
+}
+
+/// The player respawns in mid-air and falls into a checkpoint on the ceiling, which turns them round with no surface.
+#[test]
+fn the_flood_follows_a_player_who_lights_another_checkpoint_while_reviving() {
+    let spikes = [(Rect::new(0, 0, 40, 1), 'v'), (Rect::new(0, 28, 40, 1), '^')];
+    let start = Start { at: Some(Point::new(92, 89)), ..Start::default() };
+    let arena = Arena { text: room_text(&spikes, "checkpoint at 84,116 ceiling"), start, engine: "2.4" };
+    check_the_flood(&arena, &[[&[Keys::KILL][..], &[Keys::RIGHT; 60]].concat()]).unwrap();
 }

@@ -18,6 +18,7 @@ use crate::search::core::tables::Tables;
 const SIDE: i32 = 2;
 const KINDS: u8 = 30;
 pub(super) const CONVEYOR: u8 = 9;
+pub(super) const CHECKPOINT: u8 = 13;
 pub(super) const TOKEN: u8 = 16;
 pub(super) const WARP_LINES: u8 = 19;
 const SCRIPTED_KINDS: std::ops::Range<u8> = 25..29;
@@ -81,7 +82,7 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
         10 => format!("conveyor at {on_tile} {side} long speed {}", size * 2),
         11 => format!("gravity-line at {at} horizontal {}", size * 12),
         12 => format!("gravity-line at {at} vertical {}", size * 12),
-        13..=15 => format!("checkpoint at {on_tile} {}", if size == 7 { "neither" } else { mount }),
+        CHECKPOINT..=15 => format!("checkpoint at {on_tile} {}", if size == 7 { "neither" } else { mount }),
         TOKEN => format!("{token} at {},{}", 40 * size, 30 * size),
         17 => format!("{token} {} {}", if size < 4 { "x" } else { "y" }, 30 * size),
         // Touched only on the frame of a death.
