@@ -200,9 +200,12 @@ fn a_survey_ranks_what_depends_on_the_version_and_saves_a_strat_for_each() {
 #[test]
 fn a_long_search_goes_on_from_the_cache_unless_told_not_to() {
     let desk = Desk::new();
-    desk.write("a.room", room(21, "start 20,177"));
-    // Only the clock ends a search that must keep the end of a route.
-    let solve = "solve a.room --on 2.4 --improve '3L 10 60R' --between 1..60 --time-limit 2.1";
+    // Two enemies shut the hall, and the patrols hardly ever repeat, so every frame up to the limit must be searched.
+    let patrols =
+        [141, 143, 147, 149].map(|x| format!("enemy at 40,184 cell 24 move right speed 1 bounds 40,0,{x},240\n"));
+    let things = "start 20,177\nenemy at 280,168 cell 24\nenemy at 280,184 cell 24\n".to_owned() + &patrols.concat();
+    desk.write("a.room", room(21, &things));
+    let solve = "solve a.room --on 2.4 --to-room 1,0 --max-frames 1000000 --time-limit 2.1";
     let goes_on = |flags| desk.run(&format!("{solve} {flags}")).err.contains("Going on from an earlier search");
     assert_eq!(["", "", "--no-cache"].map(goes_on), [false, true, false]);
 }

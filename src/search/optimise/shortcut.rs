@@ -111,7 +111,7 @@ fn a_shortcut_leaves_out_a_wait_and_goes_on_along_the_route() {
     let beam = Beam { params, cost_to_go, skips: &mapper.skips, width: 1000, round: 0, bytes_for_a_shortcut: 1 << 30 };
     let [waiting, straight] = ["50R 20 99R", "169R"].map(|keys| {
         let from = Seed { point: context.start.clone(), path: Default::default(), rating: 0 };
-        let keys: crate::Inputs = keys.parse().unwrap();
+        let keys: crate::game::keys::Inputs = keys.parse().unwrap();
         let mut search = ShortcutSearch::new(&beam, from, &context.start, keys.frames().iter().copied()).unwrap();
         while !search.take_turn(&beam) {}
         (search.settled_frames(&beam), search.seeds(&beam).pop().map(|it| (it.point.frame, room(&it.point).x)))

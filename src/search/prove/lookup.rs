@@ -90,7 +90,8 @@ pub(crate) struct View<'a> {
 }
 
 impl View<'_> {
-    /// A carry repeats the last vertical move, and a script or a room outside the flood may have left that further off than the flood allows for.
+    /// A carry repeats the last vertical move. A script, or a room outside the flood, may have left that further off than
+    /// the flood allows for.
     #[inline]
     fn phase(&self, player: &Player) -> Option<usize> {
         let may_leap = self.has_carriers && (player.aim_y - player.at.y).abs() > ROOM_HEIGHT / 2;
