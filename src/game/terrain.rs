@@ -157,7 +157,7 @@ impl Spikes {
 
     /// All that [`Self::touch`] reads at the height of the player's box.
     pub fn level_with(&self, player: Rect) -> (Option<&u64>, Vec<&Rect>) {
-        let areas = self.areas.iter().filter(|area| area.y <= player.bottom() && player.y <= area.bottom());
+        let areas = self.areas.iter().filter(|area| area.overlaps(Rect { y: player.y, h: player.h, ..**area }));
         (self.by_top.get((player.y + PLAYER_BOX.h) as usize), areas.collect())
     }
 

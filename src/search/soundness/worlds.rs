@@ -21,6 +21,7 @@ pub(super) const CONVEYOR: u8 = 9;
 pub(super) const CHECKPOINT: u8 = 13;
 pub(super) const TOKEN: u8 = 16;
 pub(super) const WARP_LINES: u8 = 19;
+pub(super) const HAZARD: u8 = 21;
 const SCRIPTED_KINDS: std::ops::Range<u8> = 25..29;
 /// What script boxes and terminals run.
 const SCRIPTS: [&str; 18] = [
@@ -93,7 +94,7 @@ fn thing_lines(kind: u8, at: Point, way: &str, size: i32) -> String {
             (size / 4) * 225 + 7
         ),
         20 => format!("barrier at {at} {}x{}", size * 4, 36 - size * 4),
-        21 => format!("hazard at {at} {}x8", size * 4),
+        HAZARD => format!("hazard at {at} {}x8", size * 4),
         22 => format!("trigger at {at} 16x16 {}", if size < 6 { "sad" } else { "happy" }),
         23 => format!("trinket at {on_tile}"),
         24 => format!("crewmate at {at}"),
