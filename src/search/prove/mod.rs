@@ -1,7 +1,7 @@
 //! Lower bounds, and the exact search that meets them.
 //!
 //! These are all the pruning rules, in the order in which a state meets them. The tests are in `search/soundness`,
-//! `search/tests.rs` and `rooms`, and `docs/proofs.md` says why each rule loses no shortest route.
+//! `search/tests` and `rooms`, and `docs/proofs.md` says why each rule loses no shortest route.
 //!
 //! | Rule | Where | Test |
 //! |---|---|---|

@@ -4,6 +4,7 @@
 
 mod arrivals;
 mod floods;
+mod rows;
 mod steps;
 mod teleporters;
 mod towers;

@@ -3,19 +3,19 @@
 use proptest::prelude::*;
 
 use super::arrivals::{Route, routes};
-use super::worlds::{HAZARD, any_world_with, play};
-use crate::base::geometry::{PLAYER_BOX, Point, RoomPos};
+use super::worlds::play;
+use crate::base::geometry::{Point, RoomPos};
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Pending;
 use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::player::{DEATH_FRAMES, Player};
-use crate::game::testing::{Arena, cases};
+use crate::game::testing::Arena;
 use crate::game::{LoadedLevel, State};
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
-use crate::search::core::xset::{XSet, YS, row_at};
+use crate::search::core::xset::{XSet, row_at};
 use crate::search::prove::relaxation::layer::{DEAD_X, Group};
 use crate::search::prove::relaxation::sideways::{Automaton, Detail};
 use crate::search::prove::relaxation::step::{Reached, Stepper};
@@ -147,21 +147,6 @@ pub(super) fn check_the_phases(tables: &Tables, start: &State) -> Result<usize, 
         }
     }
     Ok(checked)
-}
-
-proptest! {
-    #![proptest_config(cases(8))]
-
-    #[test]
-    fn a_rooms_rows_hold_just_the_positions_that_touch_a_wall_or_a_spike(world in any_world_with(&[HAZARD; 2])) {
-        let (tables, start) = play(&world);
-        let (stage, terrain) = (tables.loaded.stage(start.world.scene.stage), tables.terrain(start.world.scene.stage, false, 0));
-        for y in YS {
-            let player = |x| PLAYER_BOX.moved(Point::new(x, y));
-            prop_assert_eq!(terrain.walls[row_at(y)], XSet::from_fn(|x| stage.walls(false).touch(player(x))), "at {}", y);
-            prop_assert_eq!(terrain.spikes[row_at(y)], XSet::from_fn(|x| stage.spikes.touch(player(x))), "at {}", y);
-        }
-    }
 }
 
 /// Follows many routes in a world that the generated ones seldom come to.

@@ -1,83 +1,16 @@
-use std::task::{Poll, Waker};
+//! What a whole search answers.
 
-use proptest::prelude::*;
-
-use super::core::hands::Hands;
-use super::core::oracle::Oracle;
-use super::core::problem::{Goal, Item, Waypoint};
-use super::core::xset::{XSet, meets};
-use super::prove::distance::{Distance, DistanceKind};
-use super::rooms::fading::FadingFlood;
-use super::rooms::flood::Arrival;
-use super::rooms::layout::{Layout, Scripts};
-use super::rooms::moves::Phases;
 use super::*;
-use crate::base::geometry::{Point, Rect, RoomPos};
-use crate::game::LoadedLevel;
-use crate::game::level::start::Start;
-use crate::game::testing::{Arena, SHEET, any_arena, any_keys, cases, level, load_on, room_text};
+use crate::game::testing::{any_arena, any_keys};
 use crate::game::tricks::Trick;
-
-/// As [`cases`], for a test that must fail if it skips more cases than it checks.
-pub(super) fn mostly_checked(count: u32) -> ProptestConfig {
-    ProptestConfig { max_global_rejects: cases(count).cases, ..cases(count) }
-}
-
-fn play(arena: &Arena) -> (Arc<Tables>, State) {
-    let (loaded, start) = arena.play();
-    (Tables::new(Arc::new(loaded)), start)
-}
-
-/// A context whose parts never pause.
-pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> Arc<Context> {
-    let (cursor, budget) = (Cursor::begin(&tables.loaded, &problem, start.clone()).0, Budget::new(usize::MAX));
-    budget.allow(u64::MAX);
-    Arc::new(Context::new(tables.clone(), problem, cursor, budget, false))
-}
-
-pub(super) fn to_the_end<T>(task: impl Future<Output = Result<T, Stop>>) -> T {
-    match std::pin::pin!(task).poll(&mut std::task::Context::from_waker(Waker::noop())) {
-        Poll::Ready(result) => result.unwrap(),
-        Poll::Pending => panic!("the task paused"),
-    }
-}
-
-/// The states that `keys` pass through, until they would end a branch of the search.
-fn walk(loaded: &LoadedLevel, start: &State, keys: &[Keys], allows_deaths: bool) -> Vec<State> {
-    let mut state = start.clone();
-    let states = keys.iter().map_while(|&keys| {
-        let step = loaded.step(&mut state, keys);
-        (step.event.is_none() && (allows_deaths || !state.player.is_dead())).then(|| state.clone())
-    });
-    states.collect()
-}
-
-fn at(place: Point) -> Problem {
-    Problem::new(Goal::At(area(Rect::sized(place, 1, 1))))
-}
+use crate::search::core::hands::Hands;
+use crate::search::core::oracle::Oracle;
 
 /// A goal at the last place of a walk, and the walk up to its first visit there.
 fn goal_of(start: &State, mut states: Vec<State>) -> Option<(Problem, Vec<State>)> {
     let place = states.iter().rfind(|state| !state.player.is_dead())?.player.at;
     states.truncate(states.iter().position(|state| state.player.at == place && !state.player.is_dead())? + 1);
     (place != start.player.at).then(|| (at(place), states))
-}
-
-impl Search {
-    fn finish(mut self, work: u64) -> Answer {
-        self.advance(work);
-        self.answer(Stop::Work)
-    }
-}
-
-fn area(area: Rect) -> Waypoint {
-    Waypoint { area: Some(area), ..Waypoint::room(RoomPos::default()) }
-}
-
-fn solve(tables: &Arc<Tables>, start: &State, problem: &Problem) -> Answer {
-    let answer = Search::new(tables, start.clone(), problem.clone(), Options::default()).finish(100_000_000);
-    assert_eq!(answer.stop, None);
-    answer
 }
 
 fn assert_agrees_with_plain_search(arena: &Arena, problem: &Problem) {
@@ -117,26 +50,6 @@ proptest! {
     }
 }
 
-/// A corridor with a floor at y 200 and a ceiling at y 160, closed at both ends.
-fn corridor(things: &str) -> (Arc<Tables>, State) {
-    let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.')];
-    let loaded = load_on(&SHEET, level(&room_text(&walls, things)), "2.4");
-    let start = loaded.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
-    (Tables::new(Arc::new(loaded)), start)
-}
-
-/// An open corridor through a row of rooms, with the start 30 frames from the first door.
-pub(super) fn hall(rooms: i32) -> (Arc<Tables>, State) {
-    let tiles = room_text(&[(Rect::new(0, 19, 40, 7), '#'), (Rect::new(0, 20, 40, 5), '.')], "");
-    let text: String = (0..rooms).map(|x| tiles.replace("v6hit room 1", &format!("room {x},0"))).collect();
-    let start = Start { room: Some("0,0".into()), at: Some(Point::new(140, 177)), ..Start::default() };
-    play(&Arena { text: format!("v6hit room 1\n{text}"), start, engine: "2.4" })
-}
-
-fn beyond(x: i32) -> Problem {
-    Problem::new(Goal::At(area(Rect::new(x, 0, 100, 240))))
-}
-
 #[test]
 fn what_is_not_modelled_is_named_as_avoided() {
     let (tables, start) = corridor("event \"the door\" at 100,160 8x40");
@@ -144,13 +57,6 @@ fn what_is_not_modelled_is_named_as_avoided() {
     assert_eq!((answer.route, answer.lower_bound), (None, Problem::DEFAULT_MAX_FRAMES + 1));
     let avoided: Vec<String> = answer.avoided.into_iter().map(|event| tables.loaded.describe(event)).collect();
     assert_eq!(avoided, ["the door at 100,160 in room 0,0"]);
-}
-
-/// The corridor, with the scripts of the generated worlds.
-fn scripted(things: &str) -> (Arc<Tables>, State) {
-    let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.'), (Rect::new(0, 10, 40, 1), '#')];
-    let start = Start { at: Some(Point::new(20, 177)), ..Start::default() };
-    super::soundness::worlds::play(&Arena { text: room_text(&walls, things), start, engine: "2.4" })
 }
 
 #[test]
@@ -175,26 +81,6 @@ fn a_script_that_only_plays_music_is_no_wall() {
 }
 
 #[test]
-fn the_relaxed_search_counts_the_frames_that_a_cutscene_takes() {
-    let [(tables, start), (free_tables, free_start)] = ["event \"box 7\" at 100,160 8x40", ""].map(scripted);
-    let context = context(&tables, &start, beyond(200));
-    to_the_end(Prover::new(&context).find_soonest());
-    let (free, best) = (solve(&free_tables, &free_start, &beyond(200)), solve(&tables, &start, &beyond(200)));
-    assert!((free.lower_bound + 1..=best.lower_bound).contains(&context.lower_bound()), "{}", context.lower_bound());
-}
-
-#[test]
-fn the_distance_holds_while_a_terminal_talks() {
-    let (tables, start) = scripted("event \"terminal 10\" at 10,170 40x30");
-    let context = context(&tables, &start, beyond(200));
-    let mut distance = Distance::new(&context, DistanceKind::Flying, 60);
-    to_the_end(distance.extend(60));
-    let talking = walk(&tables.loaded, &start, &[Keys::NONE, Keys::ENTER, Keys::NONE, Keys::NONE], false).remove(3);
-    assert!(talking.world.progress.script.is_paused);
-    assert_eq!(distance.view(&talking.world, 0).at_least(&talking.player), (200 - 20) / 6);
-}
-
-#[test]
 fn an_answer_rests_on_the_premises_of_its_route_and_not_on_all_that_was_tried() {
     let premises = |x| {
         let things = "script-box \"s\" at 100,160 8x40\ninternal-script s\niftrinketsless(1,stop)\nend";
@@ -216,15 +102,6 @@ fn a_route_that_fetches_a_trinket_is_proved() {
     let and_back = Problem { via: vec![trinket], ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) };
     let answer = Search::new(&tables, start, and_back, Options::default()).finish(5_000_000);
     assert_eq!((answer.stop, answer.route.map(|route| route.len() as u32)), (None, Some(answer.lower_bound)));
-}
-
-#[test]
-fn conveyors_are_walls_to_the_distance() {
-    let stack: String = (160..200).step_by(8).map(|y| format!("conveyor at 100,{y} left\n")).collect();
-    let (tables, start) = corridor(&stack);
-    let context = context(&tables, &start, Problem { within: vec![RoomPos::default()], ..beyond(200) });
-    to_the_end(Prover::new(&context).bound_by_distance());
-    assert!(context.is_proved());
 }
 
 #[test]
@@ -275,84 +152,6 @@ fn a_token_that_is_touched_while_dying_acts_after_the_respawn() {
 }
 
 #[test]
-fn the_prover_alone_finds_and_proves_a_death_warp() {
-    let (tables, start) = corridor("checkpoint at 200,160 ceiling");
-    let (via, back) = (vec![area(Rect::new(290, 0, 9, 240))], Goal::At(area(Rect::new(0, 0, 30, 240))));
-    let context = context(&tables, &start, Problem { via, allows_deaths: true, ..Problem::new(back) });
-    to_the_end(Prover::new(&context).run());
-    // The way out takes 47 frames. The start is the respawn, for one who keeps clear of the checkpoint.
-    assert_eq!((context.best().map(|route| route.len()), context.lower_bound()), (Some(47 + 30), 47 + 30));
-}
-
-/// From the start to a trinket at the far end, and back.
-fn fetching_the_trinket() -> Problem {
-    let via = vec![Waypoint { touching: Some(Item::Trinket), ..Waypoint::room(RoomPos::default()) }];
-    Problem { via, allows_deaths: true, ..Problem::new(Goal::At(area(Rect::new(0, 0, 22, 240)))) }
-}
-
-#[test]
-fn the_distance_counts_a_death_and_the_way_back_from_its_checkpoint() {
-    let bound = |things: &str, respawn_x| {
-        let (tables, mut start) = corridor(&format!("trinket at 280,184\n{things}"));
-        start.world.scene.respawn.at.x = respawn_x;
-        to_the_end(Prover::new(&context(&tables, &start, fetching_the_trinket())).bound_by_distance())
-    };
-    // It is 42 frames to the trinket, a death takes 30, and a walk back 40.
-    assert_eq!([bound("", 20), bound("", 63), bound("", 200)], [42 + 30, 42 + 30 + 7, 42 + 40]);
-    // The five frames in which a checkpoint can be touched count as one.
-    assert_eq!(bound("checkpoint at 67,184 floor", 200), 42 + 30 + 7 - 5);
-}
-
-#[test]
-fn a_tour_adds_up_the_ways_between_the_crew_and_counts_a_death_warp() {
-    let bound = |respawn_x, allows_deaths| {
-        let (tables, mut start) = corridor("crewmate at 10,177\ncrewmate at 290,177");
-        (start.player.at.x, start.world.scene.respawn.at.x) = (150, respawn_x);
-        let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::Finish) });
-        to_the_end(bound_by_a_tour(&context, needed_things(&context)));
-        context.lower_bound()
-    };
-    // Each is 22 frames from the start, and they are 42 apart. A death takes 30.
-    assert_eq!([bound(280, false), bound(150, true), bound(280, true)], [22 + 42, 22 + 42, 22 + 30]);
-}
-
-#[test]
-fn a_flood_waits_for_each_platform_of_a_stack_to_vanish() {
-    let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(10, 2, 4, 26), '.')];
-    let text = room_text(&walls, "disappearing at 80,80\ndisappearing at 80,88\ndisappearing at 80,96");
-    let start = Start { at: Some(Point::new(84, 20)), ..Start::default() };
-    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
-    let below = Rect::new(0, 150, 320, 90);
-    let (room, phases) = (RoomPos::default(), Phases::with_gravity(false));
-    let mut flood = FadingFlood::new(Layout::new(&tables, room, &start.world.progress, Scripts::Nothing), phases);
-    flood.inner.arrive(Arrival::of(room, &start.player, phases.freest(), XSet::only(84)));
-    let frames = (1..99).find(|_| flood.step(&tables.loaded.level, room, drop) && meets(&flood.inner.visited, below));
-    assert_eq!((frames, solve(&tables, &start, &Problem::new(Goal::At(area(below)))).lower_bound), (Some(50), 55));
-}
-
-#[test]
-fn a_flood_is_lifted_from_a_wall_through_a_platform_and_into_the_next_wall() {
-    let walls = [(Rect::new(0, 6, 40, 24), '#'), (Rect::new(10, 15, 4, 3), '.')];
-    let start = Start { at: Some(Point::new(84, 170)), ..Start::default() };
-    let (tables, start) = play(&Arena { text: room_text(&walls, "disappearing at 80,128"), start, engine: "2.4" });
-    let end = walk(&tables.loaded, &start, &[Keys::NONE; 60], false).remove(59).player.at;
-    let context = context(&tables, &start, at(end));
-    let flood = LevelFlood::without_scripts(&context, true).up_to(60);
-    assert!(
-        end.y < 48 && meets(&flood.rooms[&RoomPos::default()].as_ref().unwrap().visited, Rect::sized(end, 1, 1)),
-        "{end}"
-    );
-}
-
-#[test]
-fn a_trinket_opens_no_way_through_a_barrier() {
-    let (tables, start) = corridor("trinket at 100,184\nbarrier at 200,160 8x40");
-    let context = context(&tables, &start, Problem { within: vec![RoomPos::default()], ..beyond(220) });
-    to_the_end(Prover::new(&context).bound_by_distance());
-    assert!(context.is_proved());
-}
-
-#[test]
 fn the_finer_relaxations_follow_a_death_and_a_trinkets_text() {
     let (tables, mut start) = corridor("trinket at 280,184\nenemy at 150,160 cell 78 move down speed 1");
     start.world.scene.respawn.at.x = 45;
@@ -360,22 +159,6 @@ fn the_finer_relaxations_follow_a_death_and_a_trinkets_text() {
     search.optimiser.task = None;
     let Answer { route, stop, lower_bound, .. } = search.finish(2_000_000);
     assert_eq!((stop, route.map(|route| route.len() as u32)), (None, Some(lower_bound)));
-}
-
-#[test]
-fn the_distance_stops_at_a_barrier_and_at_a_wall_that_no_platform_comes_near() {
-    let platforms = "platform at 100,120 move down speed 3 bounds 100,100,132,150\n".repeat(3);
-    let cases = [("barrier at 0,0 8x240", Rect::new(-14, 0, 6, 240)), (&platforms, Rect::new(0, 215, 320, 20))];
-    for (things, goal) in cases {
-        let walls = [(Rect::new(0, 0, 40, 1), '#'), (Rect::new(0, 25, 40, 1), '#'), (Rect::new(39, 0, 1, 30), '#')];
-        let side = things.starts_with("platform").then_some((Rect::new(0, 0, 1, 30), '#'));
-        let loaded = load_on(&SHEET, level(&room_text(&[&walls[..], side.as_slice()].concat(), things)), "2.4");
-        let start = loaded.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
-        let problem = Problem { within: vec![RoomPos::default()], ..Problem::new(Goal::At(area(goal))) };
-        let context = context(&Tables::new(Arc::new(loaded)), &start, problem);
-        to_the_end(Prover::new(&context).bound_by_distance());
-        assert!(context.is_proved(), "{things}: {}", context.lower_bound());
-    }
 }
 
 #[test]
@@ -407,19 +190,6 @@ fn the_planner_alone_dies_as_a_cutscene_takes_the_player_away() {
         search.finish(200_000).route.is_some()
     };
     assert!(finds_a_route(Vec::new()) && !finds_a_route(vec![Trick::CutsceneSuicide]));
-}
-
-#[test]
-fn a_script_box_fires_the_one_with_its_number_in_the_room_of_a_respawn() {
-    let scripts = "internal-script a\ndelay(1)\nend\ninternal-script b\ngotoroom(0,0)\ngotoposition(280,177,0)\nend";
-    let other = "room 5,5\nwrap both\nbarrier at 200,40 100x100\nscript-box \"b\" at 246,86 8x8";
-    let (tables, mut start) =
-        corridor(&format!("script-box \"a\" at 44,160 8x40\nbarrier at 200,160 8x40\n{scripts}\n{other}"));
-    start.world.scene.respawn.room = RoomPos::new(5, 5);
-    let context = context(&tables, &start, Problem { allows_deaths: true, ..beyond(270) });
-    to_the_end(Prover::new(&context).bound_by_distance());
-    assert!(!context.is_proved());
-    assert!(context.offer("3R 1K 40".parse::<crate::Inputs>().unwrap().frames()));
 }
 
 #[test]
