@@ -4,27 +4,32 @@
 //! with two, and so on, on all the targets side by side. It skips only a state that it has had at the same point of the
 //! strat with no more edits, so when it finds nothing within some number of edits, nothing is there.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError, RwLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use crate::base::error::{Result, bail};
+use crate::base::parallel;
 use crate::base::words::grouped_by;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::player::Player;
 use crate::game::target::Target;
 use crate::game::world::World;
 use crate::game::{LoadedLevel, State};
-use crate::search::core::budget::Stop;
+use crate::search::core::budget::{Budget, Lease, Stop};
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::{Goal, Problem, Status};
+use crate::search::core::problem::{Cursor, Goal, Problem, Status};
 use crate::tools::plan::Success;
 use crate::tools::scenario::{Provenance, Scenario};
 use crate::tools::solve::solution::Verdict;
 
 /// About what one state costs to remember, for each target.
 const STATE_BYTES: usize = 160;
+/// The jobs that go side by side, and the nodes that each edits. Neither depends on the threads, so the answer does not.
+const JOBS: usize = 8;
+const NODES_IN_A_JOB: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -74,6 +79,10 @@ struct Node {
 }
 
 impl Node {
+    fn key(&self) -> (usize, Arc<[Side]>) {
+        (self.used, self.sides.clone())
+    }
+
     /// The number of the frame that it plays next.
     fn next_frame(&self) -> u32 {
         let count = |action| self.edits.iter().filter(|edit| edit.1 == action).count();
@@ -81,76 +90,90 @@ impl Node {
     }
 }
 
+/// What the jobs of one search share.
 struct Porter<'a> {
-    rulesets: &'a [&'a LoadedLevel],
-    problem: Problem,
+    levels: Vec<&'a LoadedLevel>,
+    problem: &'a Problem,
     /// The strat, and then its last keys for as long as arriving still counts.
-    frames: Vec<Keys>,
+    frames: &'a [Keys],
     has_goal: bool,
-    worlds: Vec<Arc<World>>,
-    numbers: FxHashMap<Arc<World>, u32>,
-    scratch: State,
+    worlds: boxcar::Vec<Arc<World>>,
+    numbers: RwLock<FxHashMap<Arc<World>, u32>>,
+    /// The nodes of the jobs that have ended.
     seen: FxHashSet<(usize, Arc<[Side]>)>,
-    bytes: usize,
-    avoided: Vec<String>,
+    memory: Lease,
 }
 
 impl Porter<'_> {
-    fn side(&mut self) -> Side {
-        let number = self.numbers.get(&self.scratch.world).copied().unwrap_or_else(|| {
-            self.bytes += self.scratch.world.bytes() + STATE_BYTES;
-            self.worlds.push(Arc::new(self.scratch.world.clone()));
-            *self.numbers.entry(self.worlds[self.worlds.len() - 1].clone()).or_insert(self.worlds.len() as u32 - 1)
+    fn side(&self, State { world, player }: &State) -> Side {
+        let known = self.numbers.read().unwrap_or_else(PoisonError::into_inner).get(world).copied();
+        let number = known.unwrap_or_else(|| {
+            let world = Arc::new(world.clone());
+            self.memory.add(world.bytes() + STATE_BYTES);
+            let mut numbers = self.numbers.write().unwrap_or_else(PoisonError::into_inner);
+            *numbers.entry(world.clone()).or_insert_with(|| self.worlds.push(world) as u32)
         });
-        Some((number, self.scratch.player.pack()))
+        Some((number, player.pack()))
     }
+}
 
+/// What one thread has found.
+struct Job {
+    scratch: State,
+    seen: FxHashSet<(usize, Arc<[Side]>)>,
+    found: Vec<Node>,
+    avoided: BTreeSet<String>,
+}
+
+impl Job {
     /// `None` if the frame fails on some target.
-    fn play(&mut self, from: &Node, keys: Keys) -> Option<Arc<[Side]>> {
-        let (rulesets, frame) = (self.rulesets, from.next_frame());
+    fn play(&mut self, porter: &Porter, from: &Node, keys: Keys) -> Option<Arc<[Side]>> {
+        let (Self { scratch, avoided, .. }, frame) = (self, from.next_frame());
         let play_side = |(side, loaded): (&Side, &&LoadedLevel)| {
             let Some((world, player)) = *side else { return Some(None) };
-            self.scratch.world.clone_from(&self.worlds[world as usize]);
-            self.scratch.player = Player::unpack(player);
-            let step = loaded.step_on(frame, &mut self.scratch, keys);
-            match self.problem.judge(loaded, &self.scratch.world, &self.scratch.player, &step, &mut 0) {
+            scratch.world.clone_from(&porter.worlds[world as usize]);
+            scratch.player = Player::unpack(player);
+            let step = loaded.step_on(frame, scratch, keys);
+            match porter.problem.judge(loaded, &scratch.world, &scratch.player, &step, &mut 0) {
                 Status::Arrives => Some(None),
-                Status::GoesOn => Some(self.side()),
+                Status::GoesOn => Some(porter.side(scratch)),
                 Status::Ends => None,
                 Status::Avoids(event) => {
-                    self.avoided.extend(Some(loaded.describe(event)).filter(|name| !self.avoided.contains(name)));
+                    avoided.insert(loaded.describe(event));
                     None
                 }
             }
         };
-        from.sides.iter().zip(rulesets).map(play_side).collect()
+        from.sides.iter().zip(&porter.levels).map(play_side).collect()
     }
 
-    /// Plays the strat on from a node, and adds each new one to `found`. Says whether it succeeds.
-    fn run_out(&mut self, mut node: Node, found: &mut Vec<Node>) -> bool {
-        while self.seen.insert((node.used, node.sides.clone())) {
-            self.bytes += STATE_BYTES * node.sides.len();
-            let Some(&keys) = self.frames.get(node.used).filter(|_| node.sides.iter().any(Option::is_some)) else {
-                return !self.has_goal || node.sides.iter().all(Option::is_none);
+    /// Plays the strat on from a node, and keeps each new one. Says whether it succeeds.
+    fn run_out(&mut self, porter: &Porter, mut node: Node) -> bool {
+        while !porter.seen.contains(&node.key()) && self.seen.insert(node.key()) {
+            let Some(&keys) = porter.frames.get(node.used).filter(|_| node.sides.iter().any(Option::is_some)) else {
+                return !porter.has_goal || node.sides.iter().all(Option::is_none);
             };
-            found.push(node.clone());
-            let Some(sides) = self.play(&node, keys) else { break };
+            porter.memory.add(STATE_BYTES * node.sides.len());
+            self.found.push(node.clone());
+            let Some(sides) = self.play(porter, &node, keys) else { break };
             node = Node { used: node.used + 1, sides, ..node };
         }
         false
     }
 
     /// A node that succeeds with one more edit than `from`.
-    fn edit(&mut self, from: &Node, all_keys: Keys, found: &mut Vec<Node>) -> Option<Node> {
-        let played: Vec<_> = combinations(all_keys).filter_map(|keys| Some((keys, self.play(from, keys)?))).collect();
+    fn edit(&mut self, porter: &Porter, from: &Node, all_keys: Keys) -> Option<Node> {
+        let played: Vec<_> =
+            combinations(all_keys).filter_map(|keys| Some((keys, self.play(porter, from, keys)?))).collect();
         let actions = [Action::Change, Action::Add].into_iter();
         let edits = actions.flat_map(|action| played.iter().map(move |(keys, sides)| (action, *keys, sides.clone())));
-        let nodes =
-            edits.chain([(Action::Remove, self.frames[from.used], from.sides.clone())]).map(|(action, keys, sides)| {
+        let nodes = edits.chain([(Action::Remove, porter.frames[from.used], from.sides.clone())]).map(
+            |(action, keys, sides)| {
                 let edits = from.edits.iter().copied().chain([(from.used, action, keys)]).collect();
                 Node { used: from.used + usize::from(action != Action::Add), sides, edits }
-            });
-        nodes.collect::<Vec<_>>().into_iter().find(|node| self.run_out(node.clone(), found))
+            },
+        );
+        { nodes }.find(|node| self.run_out(porter, node.clone()))
     }
 }
 
@@ -167,7 +190,7 @@ pub(crate) struct PortOptions<'a> {
     pub max_edits: u32,
     pub most_bytes: usize,
     /// Why to stop, if it is time to.
-    pub stop: &'a dyn Fn() -> Option<Stop>,
+    pub stop: &'a (dyn Fn() -> Option<Stop> + Sync),
 }
 
 impl Port {
@@ -184,9 +207,7 @@ impl Port {
         // The frame on which the keys succeed on a target, if they do.
         let arrival = |loaded: &LoadedLevel, keys: &[Keys]| -> Result<Option<usize>> {
             let (frames, status) =
-                crate::search::core::problem::Cursor::begin(loaded, &problem, scenario.begin(loaded)?)
-                    .0
-                    .follow(loaded, &problem, keys);
+                Cursor::begin(loaded, &problem, scenario.begin(loaded)?).0.follow(loaded, &problem, keys);
             Ok((status == Status::Arrives || (status == Status::GoesOn && success.goal.is_none())).then_some(frames))
         };
         let arrivals: Vec<_> = rulesets.iter().map(|loaded| arrival(loaded, &frames)).collect::<Result<_>>()?;
@@ -204,41 +225,53 @@ impl Port {
         }
 
         let alike = grouped_by(rulesets.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
-        let distinct: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
-        let (worlds, numbers, seen, avoided) = Default::default();
-        let (scratch, has_goal) = (scenario.begin(distinct[0])?, success.goal.is_some());
+        let levels: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
+        let starts: Vec<State> = levels.iter().map(|loaded| scenario.begin(loaded)).collect::<Result<_>>()?;
+        let (worlds, numbers, seen, mut avoided): (_, _, _, BTreeSet<_>) = Default::default();
+        let (budget, has_goal) = (Arc::new(Budget::new(most_bytes)), success.goal.is_some());
         let mut porter = Porter {
-            rulesets: &distinct,
-            problem: problem.clone(),
-            frames: frames.clone(),
+            levels,
+            problem: &problem,
+            frames: &frames,
             has_goal,
             worlds,
             numbers,
-            scratch,
             seen,
-            bytes: 0,
-            avoided,
+            memory: budget.lease(),
         };
-        let first_side = |loaded: &&LoadedLevel| {
-            porter.scratch = scenario.begin(loaded)?;
-            Ok(porter.side())
-        };
-        let start =
-            Node { used: 0, sides: distinct.iter().map(first_side).collect::<Result<_>>()?, edits: Arc::default() };
-        let (mut level, mut lower_bound, mut stopped_by) = (Vec::new(), 0, None);
-        let mut winner = porter.run_out(start.clone(), &mut level).then_some(start);
+        let start = Node { used: 0, sides: starts.iter().map(|it| porter.side(it)).collect(), edits: Arc::default() };
         let all_keys = inputs.frames().iter().fold(Keys::LEFT | Keys::RIGHT | Keys::FLIP, |all, &keys| all | keys);
-        while winner.is_none() && stopped_by.is_none() && lower_bound <= max_edits {
-            lower_bound += 1;
-            // Late edits first, since a strat most often fails for what it did just before.
-            for node in std::mem::take(&mut level).iter().rev().filter(|_| lower_bound <= max_edits) {
-                stopped_by = stop().or((porter.bytes > most_bytes).then_some(Stop::Memory));
-                winner = stopped_by.is_none().then(|| porter.edit(node, all_keys, &mut level)).flatten();
-                if winner.is_some() || stopped_by.is_some() {
-                    break;
-                }
+        let stop = || stop().or((budget.spare_bytes() == 0).then_some(Stop::Memory));
+
+        let (mut to_edit, mut found, mut lower_bound) = (vec![start], Vec::new(), 0);
+        let outcome = loop {
+            if to_edit.is_empty() {
+                (to_edit, lower_bound) = (std::mem::take(&mut found), lower_bound + 1);
             }
-        }
+            if lower_bound > max_edits {
+                break None;
+            }
+            // Late edits first, since a strat most often fails for what it did just before.
+            let batch = to_edit.split_off(to_edit.len().saturating_sub(JOBS * NODES_IN_A_JOB));
+            let jobs = parallel::map(batch.rchunks(NODES_IN_A_JOB), |nodes| {
+                let (seen, found, avoided) = Default::default();
+                let mut job = Job { scratch: starts[0].clone(), seen, found, avoided };
+                let outcome = nodes.iter().rev().find_map(|node| match lower_bound {
+                    0 => job.run_out(&porter, node.clone()).then(|| Ok(node.clone())),
+                    _ => stop().map(Err).or_else(|| job.edit(&porter, node, all_keys).map(Ok)),
+                });
+                (job, outcome)
+            });
+            let outcome = jobs.into_iter().find_map(|(mut job, outcome)| {
+                avoided.append(&mut job.avoided);
+                found.extend(job.found.into_iter().filter(|node| porter.seen.insert(node.key())));
+                outcome
+            });
+            if outcome.is_some() {
+                break outcome;
+            }
+        };
+        let (winner, stopped_by) = (outcome.clone().and_then(Result::ok), outcome.and_then(Result::err));
 
         let (mut ported, mut edits) = (None, Vec::new());
         if let Some(winner) = &winner {
@@ -269,7 +302,7 @@ impl Port {
             inputs: ported,
             lower_bound,
             max_edits,
-            assumes: porter.avoided,
+            assumes: avoided.into_iter().collect(),
             stopped_by,
             provenance: scenario.provenance(targets)?,
         })
