@@ -10,7 +10,6 @@ use super::inventory::{bits, members};
 use crate::base::geometry::{PLAYER_BOX, Point, RoomPos, TILE};
 use crate::game::keys::Keys;
 use crate::game::note::NoteKind;
-use crate::game::player::Player;
 use crate::game::script::state::ScriptId;
 use crate::game::world::{EntityState, Respawn, World};
 use crate::game::{Death, Event, State, Step};
@@ -73,9 +72,9 @@ pub(crate) struct Discoveries {
     kinds_of_revival: FxHashSet<u64>,
 }
 
-/// The tile that the middle of the player is in.
-pub(crate) fn tile_of(player: &Player) -> Point {
-    let middle = player.at + PLAYER_BOX.corner() + Point::new(PLAYER_BOX.w / 2, PLAYER_BOX.h / 2);
+/// The tile that the middle of a player at this position is in.
+pub(crate) fn tile_of(at: Point) -> Point {
+    let middle = at + PLAYER_BOX.corner() + Point::new(PLAYER_BOX.w / 2, PLAYER_BOX.h / 2);
     Point::new(middle.x.div_euclid(TILE), middle.y.div_euclid(TILE))
 }
 
@@ -123,7 +122,7 @@ impl Observer {
             self.note_lock(world, Lock::NeverYields, path());
         }
         if !player.is_dead() && dead_end.is_none() && !is_scripted(world) {
-            let tile = (room, tile_of(player));
+            let tile = (room, tile_of(player.at));
             if self.last_tile.replace(tile) != Some(tile) {
                 self.found.tiles.entry(room).or_default().insert(tile.1);
                 if params.is_goal.as_ref().is_some_and(|is_goal| is_goal(state)) {

@@ -7,12 +7,13 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashMap;
 
 use super::inventory::members;
-use crate::base::geometry::{Point, Rect, RoomPos};
+use crate::base::geometry::{PLAYER_BOX, Point, Rect, RoomPos};
 use crate::base::parallel::lock;
 use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
+use crate::game::level::thing::{Axis, Line, Thing};
 use crate::game::world::World;
-use crate::search::core::xset::{Rows, meets};
+use crate::search::core::xset::{Rows, meets, rows_of};
 use crate::search::rooms::doors::{Landmark, LandmarkKind, landmarks};
 use crate::search::rooms::flood::RoomFlood;
 use crate::search::rooms::layout::{COVERED, Layout, Scripts};
@@ -22,15 +23,20 @@ use crate::search::rooms::nav_grid::NavGrid;
 /// A set of a room's landmarks, by their places in its list. Those past its size are left to chance.
 pub(super) type LandmarkSet = u128;
 
+/// The parts of a room that its walls and spikes keep apart, as far as they were met, with their landmarks.
+struct Parts {
+    layout: Arc<Layout>,
+    known: Mutex<Vec<(Box<Rows>, LandmarkSet)>>,
+}
+
 /// What all the regions in one build of a room share.
 pub(super) struct RoomMap {
     room: RoomPos,
     pub landmarks: Vec<Landmark>,
-    /// A tower has none.
-    layout: Option<Arc<Layout>>,
     nav_grids: Vec<OnceLock<NavGrid>>,
-    /// The parts of the room that walls keep apart, as far as they were met, with their landmarks.
-    parts: Mutex<Vec<(Box<Rows>, LandmarkSet)>>,
+    /// The room's own, and then those that it would have if horizontal gravity lines and warp tokens were spikes, unless
+    /// it has none, or a script that may remove them. A tower has neither.
+    parts: Vec<Parts>,
 }
 
 impl RoomMap {
@@ -40,7 +46,19 @@ impl RoomMap {
         let landmarks: Vec<_> = landmarks.into_iter().take(LandmarkSet::BITS as usize).collect();
         let nav_grids = landmarks.iter().map(|_| OnceLock::new()).collect();
         let layout = (!is_tower).then(|| map.layout(room, &world.progress, Scripts::ChangedBlocks));
-        Self { room, landmarks, layout, nav_grids, parts: Mutex::default() }
+        let turns_back = |thing: &&Thing| {
+            matches!(thing, Thing::GravityLine(Line { axis: Axis::Horizontal, .. }) | Thing::WarpToken { .. })
+        };
+        let barriers = loaded.room(world.scene.stage).things.iter().filter(turns_back);
+        let barriers = rows_of(barriers.map(|thing| thing.area().offsets_touching(PLAYER_BOX)));
+        let may_lose_them =
+            landmarks.iter().any(|it| matches!(it.kind, LandmarkKind::ScriptBox | LandmarkKind::Terminal));
+        let barred = layout.clone().filter(|_| meets(&barriers, COVERED) && !may_lose_them).map(|mut layout| {
+            Arc::make_mut(&mut layout).spikes.iter_mut().zip(barriers).for_each(|(row, more)| *row |= more);
+            layout
+        });
+        let parts = layout.into_iter().chain(barred).map(|layout| Parts { layout, known: Mutex::default() }).collect();
+        Self { room, landmarks, nav_grids, parts }
     }
 
     #[inline]
@@ -51,15 +69,17 @@ impl RoomMap {
     }
 
     pub fn nav_grid(&self, loaded: &LoadedLevel, landmark: usize) -> Option<&NavGrid> {
-        let (layout, goal) = (self.layout.as_ref()?, self.landmarks[landmark].area);
+        let (layout, goal) = (&self.parts.first()?.layout, self.landmarks[landmark].area);
         Some(self.nav_grids[landmark].get_or_init(|| NavGrid::new(&loaded.level, self.room, layout, goal)))
     }
 
     /// The landmarks that a player who could fly would come to from a position.
-    fn in_reach_of(&self, loaded: &LoadedLevel, at: Point) -> LandmarkSet {
-        let Some(layout) = self.layout.as_ref().filter(|_| COVERED.contains(at)) else { return 0 };
-        let mut parts = lock(&self.parts);
-        let known = parts.iter().find(|(part, _)| meets(part, Rect::sized(at, 1, 1))).map(|(_, set)| *set);
+    fn in_reach_of(&self, loaded: &LoadedLevel, parts: Option<&Parts>, at: Point) -> LandmarkSet {
+        let here = Rect::sized(at, 1, 1);
+        let is_safe = |parts: &&Parts| COVERED.contains(at) && !meets(&parts.layout.spikes, here);
+        let Some(Parts { layout, known }) = parts.filter(is_safe) else { return 0 };
+        let mut parts = lock(known);
+        let known = parts.iter().find(|(part, _)| meets(part, here)).map(|(_, set)| *set);
         known.unwrap_or_else(|| {
             let part = RoomFlood::flying_from(&loaded.level, self.room, layout.clone(), at).visited;
             let set = self.those(LandmarkSet::MAX, |landmark| meets(&part, landmark.area));
@@ -73,6 +93,8 @@ impl RoomMap {
 pub(super) struct Leads {
     pub map: Arc<RoomMap>,
     pub in_reach: LandmarkSet,
+    /// Those that need no way past a horizontal gravity line or a warp token.
+    pub in_easy_reach: LandmarkSet,
     /// Those that flying reaches, and that gravity was then found to keep from every state so far.
     pub too_far: LandmarkSet,
     /// Touched, or gone out by.
@@ -84,7 +106,7 @@ pub(super) struct Leads {
 
 impl Leads {
     pub fn new(map: Arc<RoomMap>) -> Self {
-        Self { map, in_reach: 0, too_far: 0, taken: 0, entered_by: 0, samples: FxHashMap::default() }
+        Self { map, in_reach: 0, in_easy_reach: 0, too_far: 0, taken: 0, entered_by: 0, samples: FxHashMap::default() }
     }
 
     /// Those that seem to be within reach, whether they were taken or not.
@@ -104,7 +126,9 @@ impl Leads {
 
     pub fn update(&mut self, loaded: &LoadedLevel) {
         for (at, is_counted) in self.samples.values_mut().filter(|(_, is_counted)| !is_counted) {
-            (self.in_reach, *is_counted) = (self.in_reach | self.map.in_reach_of(loaded, *at), true);
+            self.in_reach |= self.map.in_reach_of(loaded, self.map.parts.first(), *at);
+            self.in_easy_reach |= self.map.in_reach_of(loaded, self.map.parts.last(), *at);
+            *is_counted = true;
         }
     }
 
@@ -121,7 +145,7 @@ impl Leads {
             self.too_far = 0;
             (at, false)
         });
-        self.taken |= self.map.those(!self.taken, |Landmark { kind, area }| {
+        self.taken |= self.map.those(!self.taken, |Landmark { kind, area, .. }| {
             use LandmarkKind::*;
             area.contains(at) && matches!(kind, WarpToken | Teleporter | Checkpoint | ScriptBox)
         });
@@ -131,7 +155,7 @@ impl Leads {
     /// Returns a landmark that may be the cause.
     pub fn note_departure(&mut self, at: Point, has_left: bool) -> Option<usize> {
         let within = |frames: i32| {
-            self.map.those(LandmarkSet::MAX, |Landmark { kind, area }| {
+            self.map.those(LandmarkSet::MAX, |Landmark { kind, area, .. }| {
                 let is_a_way_out = matches!(kind, LandmarkKind::Door(_) | LandmarkKind::WarpToken);
                 is_a_way_out == has_left && area.grown(frames * TOP_SPEED.x, frames * TOP_SPEED.y).contains(at)
             })

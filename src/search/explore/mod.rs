@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 
 use self::archive::SaveState;
 use self::cells::{FRAME, GOAL, GoalTest, Purpose, RegionId, SearchParams, Skips, WorldKey, is_idle, move_cost};
-use self::discoveries::{Discoveries, Objective};
+use self::discoveries::{Discoveries, Objective, tile_of};
 use self::inventory::{RelevantFlags, members};
 use self::leads::{Leads, RoomMap};
 use self::region::Region;
@@ -186,19 +186,18 @@ impl Explorer {
             Some((index, rest.nth(index - std::mem::replace(&mut passed, index + 1))?, lead))
         });
         let turns = context.map(regions, |(index, region, lead)| {
-            let (mut rollout, before) = (Rollout::new(params), (region.leads.taken, region.archive.len()));
+            let (mut rollout, before) = (Rollout::new(params), region.leads.taken);
             rollout.take_turn(region, lead, TURN);
-            let gains = (region.leads.taken != before.0, [before.1, region.archive.len()]);
             let Rollout { work, exits, skips, route, trinkets, observer, .. } = rollout;
-            (index, gains, work, exits, skips, route, trinkets, observer)
+            (index, region.leads.taken != before, work, exits, skips, route, trinkets, observer)
         });
-        for (index, gains, work, exits, skips, route, trinkets, observer) in turns {
+        for (index, has_taken_a_lead, work, exits, skips, route, trinkets, observer) in turns {
             context.budget.count(work, 0);
             self.frames += work as u64;
             if route.is_some() {
                 self.note_arrival();
             }
-            self.priorities[index].charge(work, gains);
+            self.priorities[index].charge(work, has_taken_a_lead, self.regions[index].archive.len());
             observer.into_iter().for_each(|observer| self.found.merge(&self.params, observer, &mut self.frames));
             for trinket in trinkets {
                 self.trinkets
@@ -218,6 +217,7 @@ impl Explorer {
             {
                 context.offer(&route.keys());
             }
+            self.priorities[index].last_turn = self.frames;
             self.count_bytes(index);
         }
     }
@@ -234,11 +234,13 @@ impl Explorer {
         self.memory.set(self.memory.bytes() + bytes - std::mem::replace(counted, bytes));
     }
 
-    /// When memory is short, the regions that have been left behind give up their searches, and then the rest.
+    /// When memory is short, the regions give up their searches, those whose last turn is longest ago first.
     fn free_memory(&mut self) {
         let half = self.memory.bytes() / 2;
         if self.params.context.budget.spare_bytes() < half {
-            for index in self.strata.iter().rev().flat_map(|stratum| stratum.regions.clone()).collect::<Vec<_>>() {
+            let mut order: Vec<usize> = (0..self.regions.len()).collect();
+            order.sort_by_key(|&index| self.priorities[index].last_turn);
+            for index in order {
                 if self.memory.bytes() > half {
                     self.regions[index].shrink();
                     self.count_bytes(index);
@@ -324,8 +326,11 @@ impl Explorer {
         }
     }
 
-    pub fn has_been(&self, room: RoomPos, tile: Point) -> bool {
-        self.found.tiles.get(&room).is_some_and(|tiles| tiles.contains(&tile))
+    /// Whether play has come to any of these positions, to the nearest tile.
+    pub fn has_been(&self, room: RoomPos, area: Rect) -> bool {
+        let [first, last] = [area.corner(), Point::new(area.right() - 1, area.bottom() - 1)].map(tile_of);
+        let wanted = Rect::sized(first, 1, 1).union(Rect::sized(last, 1, 1));
+        self.found.tiles.get(&room).is_some_and(|tiles| wanted.points().any(|tile| tiles.contains(&tile)))
     }
 
     fn regions_in(&self, room: RoomPos) -> impl Iterator<Item = &Region> + Clone {

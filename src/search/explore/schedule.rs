@@ -22,10 +22,16 @@ const SCRIPT: u64 = 2;
 const WAY_BACK: u64 = 4;
 const SAME_DOOR: u64 = 16;
 const NO_LEAD: u64 = 30;
+/// When a level is covered, the least weights of a lead that nobody has taken: one whose far side play has come to in
+/// some other way, and one that lies past a horizontal gravity line or a warp token.
+const TO_A_KNOWN_ROOM: u64 = 2;
+const TO_A_KNOWN_PLACE: u64 = 4;
+const BEHIND_A_LINE: u64 = 4;
 /// When a level is covered, the further weight of a lead that a larger inventory can reach too.
 const DOMINATED: u64 = 64;
 /// Each step by which an inventory is behind the largest in its room doubles its weight, and each crewmate by whom it is
-/// behind any other doubles it twice. This many doublings count at most.
+/// behind any other doubles it twice. This many doublings count at most. Until the level is won, as many again count, and
+/// so do the steps behind the largest inventory anywhere, since each gain starts the way through the level afresh.
 const MOST_DOUBLINGS: u32 = 4;
 
 /// Past this many cells, each new one promises less. Disappearing platforms make them without end.
@@ -56,6 +62,8 @@ pub(super) struct Priority {
     /// The region has changed since its weight was worked out.
     pub is_stale: bool,
     pub bytes: usize,
+    /// The explorer's count of frames after its last turn.
+    pub last_turn: u64,
     /// Whether some other region was first reached from it.
     has_led_on: bool,
     /// The way here took a flag away. That may be a softlock, so it gets its first turn however far behind it is.
@@ -65,22 +73,24 @@ pub(super) struct Priority {
     leads_to_a_crewmate: bool,
     /// Its work since it last gave anything new.
     fruitless_work: u64,
+    most_cells: usize,
     /// Where nobody has taken its leads, half of that work at the room's other states of progress.
     fruitless_elsewhere: u64,
     /// By how much the largest inventory in its room is larger than its own.
     lag: u32,
     crew: u32,
+    size: u32,
 }
 
 impl Priority {
     /// Counts a turn, in which a landmark may have been taken and the region's cells have grown from one number to another.
-    pub fn charge(&mut self, work: usize, (has_taken_a_lead, [old, cells]): (bool, [usize; 2])) {
+    pub fn charge(&mut self, work: usize, has_taken_a_lead: bool, cells: usize) {
+        // Cells that were given up for want of memory are not new when they come again.
+        let new = cells.saturating_sub(self.most_cells);
+        self.most_cells += new;
         self.has_lost_progress = false;
-        let kept = if has_taken_a_lead {
-            0.0
-        } else {
-            0.98f32.powi(((cells - old) * USUAL_CELLS / cells.max(USUAL_CELLS)) as i32)
-        };
+        let kept =
+            if has_taken_a_lead { 0.0 } else { 0.98f32.powi((new * USUAL_CELLS / cells.max(USUAL_CELLS)) as i32) };
         (self.fruitless_work, self.is_stale) = ((self.fruitless_work as f32 * kept) as u64 + work as u64, true);
     }
 }
@@ -108,6 +118,7 @@ impl Explorer {
             has_lost_progress,
             detour: u32::MAX / 2,
             crew: inventory.crew.count_ones(),
+            size: inventory.size(),
             ..Priority::default()
         });
         let size = |index: &usize| self.regions[*index].inventory.size();
@@ -189,7 +200,17 @@ impl Explorer {
                 LandmarkKind::Checkpoint | LandmarkKind::ScriptBox | LandmarkKind::Terminal => SCRIPT,
                 _ => 1,
             };
-            let weight = weight * scale(larger.clone().any(|other| other.leads.has_in_reach(landmark)));
+            let was_taken = self.regions_in(id.room).any(|other| other.leads.has_taken(landmark));
+            let least = match landmark.lands {
+                _ if !is_covering => 1,
+                _ if region.is_exhausted() => SAME_DOOR,
+                _ if was_taken => 1,
+                _ if leads.in_easy_reach >> lead & 1 == 0 => BEHIND_A_LINE,
+                Some((room, area)) if self.has_been(room, area) => TO_A_KNOWN_PLACE,
+                Some((room, _)) if self.found.tiles.contains_key(&room) => TO_A_KNOWN_ROOM,
+                _ => 1,
+            };
+            let weight = weight.max(least) * scale(larger.clone().any(|other| other.leads.has_in_reach(landmark)));
             if weight < best.0 {
                 best = (weight, 0);
             }
@@ -297,13 +318,15 @@ impl Explorer {
     /// The regions with the least work since they last gave anything new, and mostly those with large inventories.
     pub(super) fn choose_for_coverage(&mut self) -> Chosen {
         let most_crew = self.priorities.iter().map(|priority| priority.crew).max().unwrap_or(0);
+        let (largest, is_won) = (self.priorities.iter().map(|it| it.size).max().unwrap_or(0), self.has_arrived);
         let cost = |it: &Priority| {
             if it.has_lost_progress {
                 return 0;
             }
             let weight = if it.is_stale { 1 } else { it.weight } * if it.leads_to_a_crewmate { 1 } else { CREWMATE };
+            let lag = it.lag + 2 * (most_crew - it.crew) + (largest - it.size).min(MOST_DOUBLINGS) * u32::from(!is_won);
             ((it.fruitless_work + it.fruitless_elsewhere + TURN as u64 / 2) * weight)
-                << (it.lag + 2 * (most_crew - it.crew)).min(MOST_DOUBLINGS)
+                << lag.min(if is_won { MOST_DOUBLINGS } else { 2 * MOST_DOUBLINGS })
         };
         let mut queue: std::collections::BinaryHeap<_> =
             self.priorities.iter().map(cost).zip(0..).map(Reverse).collect();

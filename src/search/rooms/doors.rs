@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::layout::landing;
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
 use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
@@ -29,6 +30,11 @@ impl Side {
 
     pub fn outwards(self) -> Point {
         [Point::new(-1, 0), Point::new(1, 0), Point::new(0, -1), Point::new(0, 1)][self as usize]
+    }
+
+    /// What going out by this side adds to a position.
+    fn into_the_next_room(self) -> Point {
+        Point::new(-self.outwards().x * ROOM_WIDTH, -self.outwards().y * ROOM_HEIGHT)
     }
 
     pub fn is_upright(self) -> bool {
@@ -80,7 +86,7 @@ pub(crate) fn doors(loaded: &LoadedLevel, position: RoomPos) -> Vec<Door> {
     let stage = loaded.stage_at(position);
     doors_where(loaded, position, |side, at, next| {
         let wraps = if side.is_upright() { loaded.room(stage).wraps_x } else { loaded.room(stage).wraps_y };
-        let beyond = at - Point::new(side.outwards().x * ROOM_WIDTH, side.outwards().y * ROOM_HEIGHT);
+        let beyond = at + side.into_the_next_room();
         !wraps && is_safe(loaded, stage, at) && is_safe(loaded, loaded.stage_at(next), beyond)
     })
 }
@@ -104,6 +110,8 @@ pub(crate) struct Landmark {
     pub kind: LandmarkKind,
     /// The positions at which a move must end to take it.
     pub area: Rect,
+    /// Where a door or a warp token puts the player.
+    pub lands: Option<(RoomPos, Rect)>,
 }
 
 /// The landmarks of a world's room, as it is built and wraps there.
@@ -124,16 +132,18 @@ pub(crate) fn landmarks(loaded: &LoadedLevel, World { scene, .. }: &World) -> Ve
         for start in (first..=last).step_by(WIDEST_PART) {
             let end = last.min(start + WIDEST_PART as i32 - 1);
             let [near, far] = [side.threshold(start) + side.outwards(), side.threshold(end) + beyond];
-            all.push(Landmark {
-                kind: LandmarkKind::Door(door),
-                area: Rect::sized(near, 1, 1).union(Rect::sized(far, 1, 1)),
-            });
+            let area = Rect::sized(near, 1, 1).union(Rect::sized(far, 1, 1));
+            let lands = Some((door.leads_to, area.moved(side.into_the_next_room())));
+            all.push(Landmark { kind: LandmarkKind::Door(door), area, lands });
         }
     }
     for thing in things.iter().filter(|thing| loaded.influence(thing) != Influence::Nothing) {
-        let mut area = thing.area();
+        let (mut area, mut lands) = (thing.area(), None);
         let kind = match *thing {
-            Thing::WarpToken { .. } => LandmarkKind::WarpToken,
+            Thing::WarpToken { to, .. } => {
+                lands = landing(to).map(|(room, area)| (loaded.level.arrival(scene.room, room), area));
+                LandmarkKind::WarpToken
+            }
             Thing::Teleporter { .. } => LandmarkKind::Teleporter,
             Thing::Checkpoint { .. } => LandmarkKind::Checkpoint,
             Thing::Trinket { number: number @ 0..100, .. } => LandmarkKind::Trinket(number),
@@ -147,7 +157,7 @@ pub(crate) fn landmarks(loaded: &LoadedLevel, World { scene, .. }: &World) -> Ve
             Thing::Trigger { effect: Effect::Script(_) | Effect::Cutscene { .. }, .. } => LandmarkKind::ScriptBox,
             _ => continue,
         };
-        all.push(Landmark { kind, area: area.offsets_touching(PLAYER_BOX) });
+        all.push(Landmark { kind, area: area.offsets_touching(PLAYER_BOX), lands });
     }
     all
 }

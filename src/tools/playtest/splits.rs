@@ -3,7 +3,7 @@
 use super::exploration::Exploration;
 use super::result::{Answer, Finding};
 use crate::base::error::Result;
-use crate::base::geometry::{Point, RoomPos};
+use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::words::list;
 use crate::formats::record::FindingKind;
 use crate::game::frame::Hooks;
@@ -15,7 +15,6 @@ use crate::game::world::World;
 use crate::game::{LoadedLevel, State};
 use crate::pixel::collide::Collider;
 use crate::search::explore::discoveries::Objective;
-use crate::search::explore::discoveries::tile_of;
 use crate::tools::diff::Diff;
 use crate::tools::diff::divergence::Cause;
 use crate::tools::scenario::Scenario;
@@ -75,7 +74,7 @@ fn divergence(ahead: &Exploration, behind: &Exploration, route: &[Keys]) -> Depa
         if step.entered_room {
             entry = (frame, state.clone());
         }
-        if behind.explorer.has_been(state.world.scene.room, tile_of(&state.player)) {
+        if behind.explorer.has_been(state.world.scene.room, Rect::sized(state.player.at, 1, 1)) {
             if last.entry.0 != entry.0 {
                 last.entry = entry.clone();
             }

@@ -67,7 +67,7 @@ impl Questions {
             let is_fit = landmark.kind != LandmarkKind::Terminal && explorer.work_in(region.id.room) >= FAIR_TRY;
             (is_open && is_fit).then_some((tries, region, landmark))
         });
-        let (tries, region, Landmark { kind: about, area }) = open.min_by_key(|(tries, ..)| *tries)?;
+        let (tries, region, Landmark { kind: about, area, .. }) = open.min_by_key(|(tries, ..)| *tries)?;
         let (room, entry) = (region.id.room, &region.entries[tries]);
         let goal = match about {
             LandmarkKind::Door(door) => Waypoint::room(door.leads_to),
