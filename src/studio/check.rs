@@ -26,7 +26,6 @@ pub(super) fn audit(setup: Setup) -> Result<Report> {
 }
 
 /// A playtest under way. The page asks for each round, so it can stop at any time and keep what was found.
-#[derive(Debug)]
 pub(super) struct Playtest {
     setup: Setup,
     tester: Playtester,

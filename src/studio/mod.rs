@@ -64,7 +64,7 @@ impl Progress {
 }
 
 /// The user's files, and the level and the runs that were last asked about.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Studio {
     files: OpenFiles,
     cache: LevelCache,

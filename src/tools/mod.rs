@@ -7,6 +7,7 @@ pub(crate) mod difficulty;
 pub(crate) mod film;
 pub(crate) mod game;
 pub(crate) mod launch;
+pub(crate) mod mend;
 pub(crate) mod models;
 pub(crate) mod odds;
 pub(crate) mod placement;

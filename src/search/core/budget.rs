@@ -3,7 +3,7 @@
 //! The parts of a search are `async` only so that they can pause here and go on later. Nothing waits for anything.
 //! Pauses fall between parallel jobs, where the count of work is the same on every run.
 
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
@@ -36,7 +36,7 @@ pub(crate) struct Statistics {
 }
 
 /// A part of a search, which its budget can pause.
-pub(crate) type Task = Pin<Box<dyn Future<Output = Result<(), Stop>> + Send>>;
+pub(crate) type Task<T = Result<(), Stop>> = Pin<Box<dyn Future<Output = T> + Send>>;
 
 #[derive(Default)]
 pub(crate) struct Budget {
@@ -61,9 +61,19 @@ impl Budget {
     }
 
     /// Lets a task that counts against this budget do this much more work.
-    pub fn run(&self, task: &mut Task, work: u64) -> Poll<Result<(), Stop>> {
+    pub fn run<T>(&self, task: &mut (impl Future<Output = T> + Unpin), work: u64) -> Poll<T> {
         self.allow(work);
-        task.as_mut().poll(&mut Context::from_waker(Waker::noop()))
+        Pin::new(task).poll(&mut Context::from_waker(Waker::noop()))
+    }
+
+    /// Runs such a task to its end.
+    pub fn finish<T>(&self, task: impl Future<Output = T>) -> T {
+        let mut task = pin!(task);
+        loop {
+            if let Poll::Ready(result) = self.run(&mut task, u64::MAX) {
+                return result;
+            }
+        }
     }
 
     /// Between turns, counts another task's memory against this one's limit.

@@ -12,8 +12,6 @@ pub(crate) struct Inventory {
     pub crew: u128,
     pub trinkets: u128,
     pub flags: u128,
-    /// The flags that a script turns off. Either state of one may be what opens a way.
-    two_way: u128,
 }
 
 /// The parts of progress that a level's scripts ask about or change. Only those go into an [`Inventory`].
@@ -21,6 +19,7 @@ pub(crate) struct Inventory {
 pub(crate) struct RelevantFlags {
     pub trinkets: bool,
     pub flags: Numbers,
+    /// The flags that a script turns off. Either state of one may be what opens a way.
     pub turned_off: Numbers,
     /// Rooms, by their places on the map.
     pub rewrapped: Vec<i32>,
@@ -54,26 +53,25 @@ impl RelevantFlags {
             crew: bits(progress.crewmates.taken),
             trinkets: if self.trinkets { bits(progress.trinkets.taken) } else { 0 },
             flags: changed.fold(bits(progress.flags) & bits(self.flags), |flags, (bit, _)| flags | 1 << bit),
-            two_way: bits(self.turned_off),
         }
     }
-}
 
-impl Inventory {
-    pub fn holds(self, other: Self) -> bool {
-        let flags = other.flags & !self.flags | self.flags & !other.flags & self.two_way;
-        (other.crew & !self.crew) | (other.trinkets & !self.trinkets) | flags == 0
+    /// Whether one inventory opens every way that another does.
+    pub(super) fn holds(&self, one: Inventory, other: Inventory) -> bool {
+        let flags = other.flags & !one.flags | one.flags & !other.flags & bits(self.turned_off);
+        (other.crew & !one.crew) | (other.trinkets & !one.trinkets) | flags == 0
     }
 
     /// Crewmates end the level, so they count double.
-    pub fn size(self) -> u32 {
-        2 * self.crew.count_ones() + self.trinkets.count_ones() + (self.flags & !self.two_way).count_ones()
+    pub(super) fn size(&self, Inventory { crew, trinkets, flags }: Inventory) -> u32 {
+        2 * crew.count_ones() + trinkets.count_ones() + (flags & !bits(self.turned_off)).count_ones()
     }
 }
 
 #[test]
 fn a_flag_that_scripts_turn_off_makes_no_inventory_the_larger() {
-    let with = |flags| Inventory { flags, two_way: 0b10, ..Inventory::default() };
-    assert!(with(0b01).holds(with(0b00)) && with(0b01).size() > with(0b00).size());
-    assert!(!with(0b10).holds(with(0b00)) && with(0b10).size() == with(0b00).size());
+    let relevant = RelevantFlags { turned_off: Numbers([0b10, 0]), ..RelevantFlags::default() };
+    let [none, kept, turned_off] = [0b00, 0b01, 0b10].map(|flags| Inventory { flags, ..Inventory::default() });
+    assert!(relevant.holds(kept, none) && relevant.size(kept) > relevant.size(none));
+    assert!(!relevant.holds(turned_off, none) && relevant.size(turned_off) == relevant.size(none));
 }

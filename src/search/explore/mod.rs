@@ -78,12 +78,6 @@ pub(crate) struct Explorer {
     memory: Lease,
 }
 
-impl std::fmt::Debug for Explorer {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Explorer").field("frames", &self.frames).finish_non_exhaustive()
-    }
-}
-
 impl Explorer {
     pub fn new(params: SearchParams) -> Self {
         let map = LevelMap::new(params.context.tables.clone());

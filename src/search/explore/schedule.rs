@@ -113,17 +113,17 @@ impl Explorer {
     /// Takes in the last region, which was reached from `source`.
     pub(super) fn schedule_new_region(&mut self, source: Option<usize>, has_skipped: bool) {
         let (index, Region { id, inventory, .. }) = (self.priorities.len(), &self.regions[self.priorities.len()]);
-        let has_lost_progress = source.is_some_and(|source| !inventory.holds(self.regions[source].inventory));
+        let relevant = &self.params.relevant;
+        let has_lost_progress = source.is_some_and(|it| !relevant.holds(*inventory, self.regions[it].inventory));
         self.priorities.push(Priority {
             has_lost_progress,
             detour: u32::MAX / 2,
             crew: inventory.crew.count_ones(),
-            size: inventory.size(),
+            size: relevant.size(*inventory),
             ..Priority::default()
         });
-        let size = |index: &usize| self.regions[*index].inventory.size();
-        let largest = self.by_room[&id.room].iter().map(size).max().unwrap_or(0);
-        self.by_room[&id.room].iter().for_each(|index| self.priorities[*index].lag = largest - size(index));
+        let largest = self.by_room[&id.room].iter().map(|&it| self.priorities[it].size).max().unwrap_or(0);
+        self.by_room[&id.room].iter().for_each(|&it| self.priorities[it].lag = largest - self.priorities[it].size);
         source.into_iter().for_each(|source| self.priorities[source].has_led_on = true);
         let stratum_of = |progress| self.strata.iter().position(|stratum| stratum.progress == progress);
         if let Some(stratum) = stratum_of(id.progress) {
@@ -160,8 +160,9 @@ impl Explorer {
         // Once the level is won, softlocks are left to find. Whoever has left the most crew behind is likeliest to meet one.
         let has_no_less_crew = |other: &Region| other.inventory.crew.count_ones() >= inventory.crew.count_ones();
         let has_least_crew = self.has_arrived && self.regions_in(id.room).all(has_no_less_crew);
-        let is_larger =
-            |Region { inventory: other, .. }: &&Region| is_covering && other != inventory && other.holds(*inventory);
+        let is_larger = |Region { inventory: other, .. }: &&Region| {
+            is_covering && other != inventory && params.relevant.holds(*other, *inventory)
+        };
         let is_alike = |other: &&Region| !has_least_crew || other.inventory.crew == inventory.crew;
         let larger = self.regions_in(id.room).filter(is_alike).filter(is_larger);
         let scale = |is_dominated: bool| if is_dominated { DOMINATED } else { 1 };

@@ -13,7 +13,6 @@ pub(super) mod worlds;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::task::Waker;
 
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -130,9 +129,7 @@ fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): 
         let context = context(tables, start, problem);
         let prover = Prover::new(&context);
         // Some worlds would take minutes, and the bound must hold whenever the work stops.
-        context.budget.allow(4 * WORK);
-        let search = prover.bound_the_whole_way(share, drop);
-        let _ = std::pin::pin!(search).poll(&mut std::task::Context::from_waker(Waker::noop()));
+        let _ = context.budget.run(&mut std::pin::pin!(prover.bound_the_whole_way(share, drop)), 4 * WORK);
         assert!(
             context.lower_bound() <= frames,
             "{} by {} for {:?}",

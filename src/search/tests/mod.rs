@@ -3,8 +3,6 @@
 mod answers;
 mod bounds;
 
-use std::task::{Poll, Waker};
-
 use proptest::prelude::*;
 
 use super::core::problem::{Goal, Item, Waypoint};
@@ -32,10 +30,7 @@ pub(super) fn context(tables: &Arc<Tables>, start: &State, problem: Problem) -> 
 }
 
 pub(super) fn to_the_end<T>(task: impl Future<Output = Result<T, Stop>>) -> T {
-    match std::pin::pin!(task).poll(&mut std::task::Context::from_waker(Waker::noop())) {
-        Poll::Ready(result) => result.unwrap(),
-        Poll::Pending => panic!("the task paused"),
-    }
+    Budget::default().finish(task).unwrap()
 }
 
 /// The states that `keys` pass through, until they would end a branch of the search.

@@ -143,12 +143,6 @@ pub(crate) struct Rater {
     pub result: Difficulty,
 }
 
-impl std::fmt::Debug for Rater {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.result.fmt(f)
-    }
-}
-
 fn plan<'a>(loaded: &'a LoadedLevel, start: &State, route: &[Keys], goal: Waypoint) -> Plan<'a> {
     Plan::new(loaded, start.clone(), route, Success { goal: Some(Goal::At(goal)), ..Success::default() })
 }

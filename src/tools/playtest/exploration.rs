@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::task::Poll;
 
 use super::result::Answer;
 use super::scripts::Scripts;
@@ -10,14 +11,16 @@ use super::stalls::Questions;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{count, list};
 use crate::formats::record::FindingKind;
-use crate::game::LoadedLevel;
-use crate::game::keys::Inputs;
+use crate::game::keys::{Inputs, Keys};
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
+use crate::game::{LoadedLevel, State};
+use crate::search::core::budget::{Budget, Task};
 use crate::search::explore::Explorer;
 use crate::search::explore::discoveries::Objective;
 use crate::search::rooms::doors::{Landmark, LandmarkKind};
+use crate::tools::mend::carry_over;
 
 const FIRST_FLOOD: usize = 10;
 /// The frames of exploring that earn the flood one room. That keeps it to a small part of the time.
@@ -68,7 +71,12 @@ impl PlacedPrize {
     }
 }
 
-#[derive(Debug)]
+/// Another version's win, on its way to being a route on this one.
+struct Mending {
+    task: Task<Vec<Keys>>,
+    budget: Arc<Budget>,
+}
+
 pub(super) struct Exploration {
     /// Empty for the exploration in which every drawn pixel kills, which is only compared with.
     pub targets: Vec<Target>,
@@ -85,6 +93,7 @@ pub(super) struct Exploration {
     /// The search for softlocks, which begins once the level is won and explored.
     pub softlocks: Option<Softlocks>,
     pub questions: Questions,
+    mending: Option<Mending>,
     pub contradictions: Vec<String>,
 }
 
@@ -98,7 +107,7 @@ impl Exploration {
         let mut prizes = PlacedPrize::all(&explorer.loaded().level);
         prizes.sort_by_key(|prize| prize.goal);
         prizes.dedup_by_key(|prize| prize.goal);
-        let (reach, expected, is_stuck, softlocks, questions, contradictions) = Default::default();
+        let (reach, expected, is_stuck, softlocks, questions, mending, contradictions) = Default::default();
         let rooms_to_flood = Some(FIRST_FLOOD);
         let mut exploration = Self {
             targets,
@@ -111,6 +120,7 @@ impl Exploration {
             is_stuck,
             softlocks,
             questions,
+            mending,
             contradictions,
         };
         exploration.try_the_proof();
@@ -259,8 +269,27 @@ impl Exploration {
         crew().find(|prize| self.is_cut_off(prize)).map(|prize| (self.cut(prize), Some(prize)))
     }
 
+    /// Tries another version's win, and starts to mend it if it fails here.
+    pub fn take_up(&mut self, win: &[Keys], other: (&LoadedLevel, &State), most_bytes: usize) {
+        self.explorer.follow(win);
+        let (own, budget) = ((self.loaded().clone(), self.explorer.start()), Arc::new(Budget::new(most_bytes)));
+        self.mending =
+            self.seeks_a_win().then(|| Mending { task: carry_over(win, other, own, budget.clone()), budget });
+    }
+
+    pub fn seeks_a_win(&self) -> bool {
+        !self.has(Objective::Finish) && !self.targets.is_empty() && self.proof_of_no_win().is_none()
+    }
+
     /// Plays about this many frames. `most_bytes` is for each search beside the explorer's own.
     pub fn work(&mut self, frames: u64, has_explored: bool, most_bytes: usize) {
+        if let Some(Mending { mut task, budget }) = self.mending.take() {
+            match budget.run(&mut task, frames) {
+                Poll::Ready(route) => self.explorer.follow(&route),
+                Poll::Pending => self.mending = Some(Mending { task, budget }),
+            }
+            return;
+        }
         if self
             .proof_due()
             .is_some_and(|rooms| has_explored || self.explorer.frames >= rooms as u64 * FRAMES_A_FLOODED_ROOM)
@@ -288,10 +317,12 @@ impl Exploration {
         self.has(Objective::Finish) && !self.targets.is_empty() && !self.loaded().level.modes.main_game
     }
 
-    /// Whether the proof and the search for softlocks are both over.
+    /// Whether the mending, the proof and the search for softlocks are all over.
     pub fn has_checked(&self) -> bool {
         let is_done = |softlocks: &Softlocks| softlocks.is_done(&self.explorer);
-        self.proof_due().is_none() && (!self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(is_done))
+        self.mending.is_none()
+            && self.proof_due().is_none()
+            && (!self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(is_done))
     }
 
     /// Whether to stop exploring. `elsewhere` says whether another exploration has reached a goal.

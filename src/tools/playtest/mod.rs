@@ -48,7 +48,6 @@ use crate::tools::scenario::Scenario;
 /// The frames that an exploration plays in one round: some hundredths of a second.
 const SLICE: u64 = 100_000;
 
-#[derive(Debug)]
 pub(crate) struct Playtester {
     scenario: Scenario,
     targets: Vec<Target>,
@@ -124,24 +123,23 @@ impl Playtester {
 
     /// Does one round of work, and returns whether there is more.
     pub fn work(&mut self) -> bool {
-        // Most players have the latest version, so its exploration gets as much as the others together. Until it is won it
-        // gets more, since its win shows the others the way.
-        let lead = if lock(&self.explorations[0]).has(Objective::Finish) { 1 } else { 4 };
-        let turn = |&index: &usize| {
-            let (mut exploration, others) = (lock(&self.explorations[index]), self.busy.len() as u64 - 1);
+        // Most players have the latest version, so its exploration gets as much as the others together. The latest that is
+        // not won yet gets more, since its win shows the others the way.
+        let lead = self.busy.iter().find(|&&it| !self.explored[it] && lock(&self.explorations[it]).seeks_a_win());
+        let turn = |index: &usize| {
+            let (mut exploration, others) = (lock(&self.explorations[*index]), self.busy.len() - 1);
             let had_won = exploration.has(Objective::Finish);
-            for _ in 0..if index == 0 { (lead * others).max(1) } else { 1 } {
-                exploration.work(SLICE, self.explored[index], self.share / 3);
+            for _ in 0..(others * (usize::from(*index == 0) + 3 * usize::from(lead == Some(index)))).max(1) {
+                exploration.work(SLICE, self.explored[*index], self.share / 3);
             }
-            (!had_won).then(|| exploration.route(Objective::Finish)).flatten()
+            let win = (!had_won).then(|| exploration.route(Objective::Finish)).flatten();
+            win.map(|win| (win, exploration.loaded().clone(), exploration.explorer.start().clone()))
         };
         let wins = parallel::map(&self.busy, turn);
         let mut explorations: Vec<MutexGuard<Exploration>> = self.explorations.iter().map(lock).collect();
-        for win in wins.iter().flatten() {
-            explorations
-                .iter_mut()
-                .filter(|exploration| !exploration.has(Objective::Finish))
-                .for_each(|exploration| exploration.explorer.follow(win.frames()));
+        for (win, loaded, start) in wins.iter().flatten() {
+            let others = explorations.iter_mut().filter(|exploration| !exploration.has(Objective::Finish));
+            others.for_each(|exploration| exploration.take_up(win.frames(), (loaded, start), self.share / 3));
         }
         let elsewhere = |goal| explorations.iter().any(|exploration| exploration.has(goal));
         self.explored = explorations.iter().map(|exploration| exploration.has_explored(elsewhere)).collect();

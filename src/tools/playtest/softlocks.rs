@@ -84,12 +84,6 @@ pub(super) struct Softlocks {
     pub found: Vec<Softlock>,
 }
 
-impl std::fmt::Debug for Softlocks {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Softlocks").field("situations", &self.situations.len()).finish_non_exhaustive()
-    }
-}
-
 impl Softlocks {
     pub fn new(explorer: &Explorer, scripts: &Scripts, win: &[Keys], most_bytes: usize) -> Self {
         let mut winning = WinningPlaces::new(explorer.loaded().clone(), scripts.relevant.clone());

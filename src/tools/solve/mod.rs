@@ -3,7 +3,6 @@
 pub(crate) mod cache;
 mod check;
 pub(crate) mod improve;
-pub(crate) mod mend;
 pub(crate) mod request;
 mod set_ups;
 pub(crate) mod solution;

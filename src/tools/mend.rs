@@ -12,20 +12,21 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::base::error::{Result, bail};
 use crate::base::geometry::{Point, ROOM_HEIGHT, ROOM_WIDTH, RoomPos};
-use crate::game::LoadedLevel;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::target::Target;
 use crate::game::world::World;
-use crate::search::core::budget::Budget;
+use crate::game::{LoadedLevel, State};
+use crate::search::core::budget::{Budget, Task};
 use crate::search::core::frontier::{Frontier, Heuristic};
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::{Cursor, Leg, Problem, Status};
+use crate::search::core::problem::{Cursor, Goal, Leg, Problem, Status};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
 
-/// Each attempt's frames before and after the failure, and its beam width.
-const ATTEMPTS: [(usize, usize, usize); 3] = [(30, 60, 300), (80, 120, 1500), (200, 200, 6000)];
+/// The frames before and after the failure that may change, and a beam's width.
+type Attempt = (usize, usize, usize);
+const ATTEMPTS: [Attempt; 3] = [(30, 60, 300), (80, 120, 1500), (200, 200, 6000)];
 /// How many frames longer a stretch may become.
 const SLACK: usize = 90;
 /// A route that has gone this long without a new room, or out of the room that it should be in, has lost its way.
@@ -93,9 +94,16 @@ pub(crate) struct Mended {
     pub story: Vec<String>,
 }
 
+/// The frames that were played afresh, and how many they became.
+struct Patch {
+    old: Range<usize>,
+    new: usize,
+}
+
 struct Mender<'a> {
     loaded: &'a LoadedLevel,
-    problem: Problem,
+    problem: &'a Problem,
+    budget: &'a Arc<Budget>,
     keys: Vec<Keys>,
     /// The frames that may change.
     free: Range<usize>,
@@ -103,7 +111,11 @@ struct Mender<'a> {
     guide: Vec<Pose>,
 }
 
-impl Mender<'_> {
+impl<'a> Mender<'a> {
+    fn new(loaded: &'a LoadedLevel, problem: &'a Problem, keys: &[Keys], budget: &'a Arc<Budget>) -> Self {
+        Self { loaded, problem, budget, keys: keys.to_vec(), free: 0..keys.len(), guide: Vec::new() }
+    }
+
     /// Plays the route from frame `from` on. It can rejoin only after frame `failure`. `visit` sees each state, and
     /// says whether it is new.
     fn follow(
@@ -116,7 +128,8 @@ impl Mender<'_> {
         let (mut in_room, mut astray, mut has_rejoined) = (0, 0, false);
         for (played, &keys) in (from + 1..).zip(&self.keys[from..]) {
             let room = node.state.world.scene.room;
-            let status = node.play(self.loaded, &self.problem, keys);
+            let status = node.play(self.loaded, self.problem, keys);
+            self.budget.count(1, 0);
             let has_entered = node.state.world.scene.room != room;
             let (pose, guide) = (Pose::after(&node), self.guide.get(played));
             in_room = if has_entered || node.state.world.progress.script.is_running { 0 } else { in_room + 1 };
@@ -148,9 +161,9 @@ impl Mender<'_> {
     }
 
     /// New keys from the start of `stretch`, and the frame at which the old ones take over. `way` is what to keep near.
-    fn search(
+    async fn search(
         &self,
-        first: Cursor,
+        first: &Cursor,
         stretch: &Range<usize>,
         failure: usize,
         way: &[Pose],
@@ -162,11 +175,11 @@ impl Mender<'_> {
             let by_way_of = |(gone, on): (i32, &Pose)| pose.distance(*on) - PIXELS_A_FRAME * gone;
             *costs.entry(pose).or_insert_with(|| (0..).zip(way).map(by_way_of).min())
         };
-        let budget = Arc::new(Budget::new(usize::MAX));
-        let mut frontier = Frontier::new(self.loaded, &self.problem, &budget, &first, 0);
+        let mut frontier = Frontier::new(self.loaded, self.problem, self.budget, first, 0);
         // One that rejoins and fails later is second best, since the later failure needs mending too.
         let (mut tried, mut second_best) = (FxHashSet::default(), None);
         for frame in stretch.start..stretch.end + SLACK {
+            self.budget.pause().await.ok()?;
             if let Some(route) = frontier.advance(&WithOwnKeys(self.keys.get(frame).copied())) {
                 return Some((route, self.keys.len()));
             }
@@ -202,10 +215,36 @@ impl Mender<'_> {
         second_best
     }
 
-    fn after(&self, start: &Cursor, frames: usize) -> Cursor {
-        let mut node = start.clone();
-        node.follow(self.loaded, &self.problem, &self.keys[..frames]);
-        node
+    /// The first frame of the last stretch of `poses` that is off the guide, if they end off it.
+    fn drift(&self, poses: &[Pose]) -> Option<usize> {
+        let is_apart = |frame: &usize| self.guide.get(*frame).is_some_and(|guide| *guide != poses[*frame]);
+        (0..poses.len()).rev().take_while(is_apart).last()
+    }
+
+    /// Replaces some keys so that the route, which has these poses, gets past the frame of its failure.
+    async fn patch(&mut self, start: &Cursor, failure: usize, poses: &[Pose], attempts: &[Attempt]) -> Option<Patch> {
+        let (free, cause) = (self.free.clone(), self.drift(poses).unwrap_or(failure));
+        for &(before, after, width) in attempts {
+            let from = cause.max(failure.saturating_sub(before)).saturating_sub(before).max(free.start);
+            let is_short = self.guide.is_empty() && free.len() <= ATTEMPTS[2].0 + ATTEMPTS[2].1;
+            let stretch = if is_short { free.clone() } else { from..free.end.min(failure + after) };
+            if stretch.is_empty() || stretch.start >= failure {
+                continue;
+            }
+            let (mut first, from) = (start.clone(), stretch.start);
+            first.follow(self.loaded, self.problem, &self.keys[..from]);
+            let way = if self.guide.is_empty() { poses } else { &self.guide };
+            let Some((keys, join)) = self.search(&first, &stretch, failure, way, width).await else { continue };
+            if from < self.guide.len() {
+                let points = first.along(self.loaded, self.problem, &keys);
+                self.guide.splice(from + 1..self.guide.len().min(join + 1), points[1..].iter().map(Pose::after));
+            }
+            let patch = Patch { old: from..join, new: keys.len() };
+            self.keys.splice(from..join, keys);
+            self.free.end = (free.end.max(join) + patch.new - patch.old.len()).min(self.keys.len());
+            return Some(patch);
+        }
+        None
     }
 }
 
@@ -219,20 +258,19 @@ pub(crate) fn mend(
     free: Range<usize>,
 ) -> Result<Mended> {
     let lenient = Problem { allows_deaths: true, via: problem.via.clone(), ..Problem::new(problem.goal) };
+    let budget = &Arc::new(Budget::new(usize::MAX));
     let begin = |loaded: &LoadedLevel| scenario.begin(loaded).map(|state| Cursor::begin(loaded, &lenient, state).0);
     let works_on = |other: Target| {
         let loaded = &scenario.loaded(&other).ok()?;
-        let trial = Mender { loaded, problem: lenient.clone(), keys: keys.to_vec(), free: 0..0, guide: Vec::new() };
-        let (continuation, poses) = trial.trace(&begin(loaded).ok()?);
+        let (continuation, poses) = Mender::new(loaded, &lenient, keys, budget).trace(&begin(loaded).ok()?);
         (continuation == Continuation::Arrives).then_some((other, poses))
     };
     let works = [target.clone()].into_iter().chain(Target::released().into_iter().rev()).find_map(works_on);
     let (other, guide) = works.map_or((None, Vec::new()), |(other, guide)| (Some(other), guide));
     let allows_deaths =
         problem.allows_deaths || guide.iter().any(|pose| pose.is_dead) || keys.iter().any(|keys| keys.has(Keys::KILL));
-    let loaded = &scenario.loaded(target)?;
-    let mut mender =
-        Mender { loaded, problem: Problem { allows_deaths, ..lenient.clone() }, keys: keys.to_vec(), free, guide };
+    let (loaded, own) = (&scenario.loaded(target)?, Problem { allows_deaths, ..lenient.clone() });
+    let mut mender = Mender { free, guide, ..Mender::new(loaded, &own, keys, budget) };
     let (start, mut story, mut gained) = (begin(loaded)?, Vec::new(), 0);
     loop {
         let (Continuation::Fails(failure), poses) = mender.trace(&start) else {
@@ -251,8 +289,7 @@ pub(crate) fn mend(
         };
         let how = run.cause(loaded).map_or(lost, |cause| format!("is stopped by {cause}"));
         let room = loaded.level.describe_room(run.state.world.scene.room);
-        let is_apart = |frame: &usize| mender.guide.get(*frame).is_some_and(|guide| *guide != poses[*frame]);
-        let drift = (0..poses.len()).rev().take_while(is_apart).last().zip(other.as_ref());
+        let drift = mender.drift(&poses).zip(other.as_ref());
         let since = drift.map(|(frame, other)| format!(", having parted from {other}'s on frame {}", given(frame)));
         let fault = format!(
             "on {target} the route {how} on frame {}, in room {room}{}",
@@ -261,22 +298,7 @@ pub(crate) fn mend(
         );
 
         let free = mender.free.clone();
-        let way = if mender.guide.is_empty() { &poses } else { &mender.guide };
-        let attempt = |&(before, after, width): &(usize, usize, usize)| {
-            let (cause, is_short) =
-                (drift.map_or(failure, |drift| drift.0), free.len() <= ATTEMPTS[2].0 + ATTEMPTS[2].1);
-            let stretch = match mender.guide.is_empty() && is_short {
-                true => free.clone(),
-                false => {
-                    cause.max(failure.saturating_sub(before)).saturating_sub(before).max(free.start)
-                        ..free.end.min(failure + after)
-                }
-            };
-            let first =
-                (!stretch.is_empty() && stretch.start < failure).then(|| mender.after(&start, stretch.start))?;
-            mender.search(first, &stretch, failure, way, width).map(|(keys, join)| (stretch.start, keys, join))
-        };
-        let Some((from, keys, join)) = ATTEMPTS.iter().find_map(attempt) else {
+        let Some(Patch { old, new }) = budget.finish(mender.patch(&start, failure, &poses, &ATTEMPTS)) else {
             let earlier: String = story.iter().map(|line| format!("{line}. Then ")).collect();
             bail!(
                 "{earlier}{fault}. No way to rejoin it was found that changes only frames {}..{}; a --between that starts \
@@ -285,19 +307,36 @@ pub(crate) fn mend(
                 given(free.end)
             );
         };
-        let (old, new) = (join - from, keys.len());
         story.push(format!(
-            "{fault}. Frames {}..{} were played afresh, and {old} became {new}",
-            given(from) + 1,
-            given(join)
+            "{fault}. Frames {}..{} were played afresh, and {} became {new}",
+            given(old.start) + 1,
+            given(old.end),
+            old.len()
         ));
-        let points = mender.after(&start, from).along(loaded, &mender.problem, &keys);
-        let poses = points[1..].iter().map(Pose::after);
-        if from < mender.guide.len() {
-            mender.guide.splice(from + 1..mender.guide.len().min(join + 1), poses);
-        }
-        mender.keys.splice(from..join, keys);
-        (mender.free.end, gained) =
-            ((free.end.max(join) + new - old).min(mender.keys.len()), gained + new as isize - old as isize);
+        gained += new as isize - old.len() as isize;
     }
+}
+
+/// Mends a route to the finish that works on one version for another, as far as quick attempts can. Each version is given
+/// with its start.
+pub(crate) fn carry_over(
+    keys: &[Keys],
+    (other, other_start): (&LoadedLevel, &State),
+    (loaded, start): (Arc<LoadedLevel>, &State),
+    budget: Arc<Budget>,
+) -> Task<Vec<Keys>> {
+    let problem = Problem { allows_deaths: !start.world.progress.no_death_mode, ..Problem::new(Goal::Finish) };
+    let first = Cursor::begin(other, &problem, other_start.clone()).0;
+    let (_, guide) = Mender::new(other, &problem, keys, &budget).trace(&first);
+    let (start, keys) = (Cursor::begin(&loaded, &problem, start.clone()).0, keys.to_vec());
+    Box::pin(async move {
+        let mut mender = Mender { guide, ..Mender::new(&loaded, &problem, &keys, &budget) };
+        while let (Continuation::Fails(failure), poses) = mender.trace(&start) {
+            if mender.patch(&start, failure, &poses, &ATTEMPTS[..2]).await.is_none() {
+                mender.keys.truncate(failure);
+                break;
+            }
+        }
+        mender.keys
+    })
 }
