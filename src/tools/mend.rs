@@ -224,7 +224,10 @@ impl<'a> Mender<'a> {
     /// Replaces some keys so that the route, which has these poses, gets past the frame of its failure.
     async fn patch(&mut self, start: &Cursor, failure: usize, poses: &[Pose], attempts: &[Attempt]) -> Option<Patch> {
         let (free, cause) = (self.free.clone(), self.drift(poses).unwrap_or(failure));
-        for &(before, after, width) in attempts {
+        // A drift may be harmless, so its start is tried only after the failure itself.
+        let places = |attempt: &Attempt| [Some(failure), (cause + attempt.0 < failure).then_some(cause + 1)];
+        let tries = attempts.iter().flat_map(|it| places(it).into_iter().flatten().map(move |place| (place, *it)));
+        for (failure, (before, after, width)) in Vec::from_iter(tries) {
             let from = cause.max(failure.saturating_sub(before)).saturating_sub(before).max(free.start);
             let is_short = self.guide.is_empty() && free.len() <= ATTEMPTS[2].0 + ATTEMPTS[2].1;
             let stretch = if is_short { free.clone() } else { from..free.end.min(failure + after) };

@@ -5,7 +5,7 @@
 //! 1. The explorer goes from room to room until it meets the goal.
 //! 2. It then records its moves in the rooms along the best route, and they give a [`cost_to_go`].
 //! 3. A [`beam`] search follows that across the doors, a [`segment`] on each core. Each round maps more, and is wider.
-//! 4. From the fourth round on, the prover looks for a [`shortcut`] through each room, for the beam to take up.
+//! 4. From the third round on, the prover looks for a [`shortcut`] through each room, for the beam to take up.
 //! 5. At the end, [`simplify`] makes the route easier to play.
 
 mod beam;

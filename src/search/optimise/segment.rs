@@ -30,7 +30,7 @@ const NEAR: (usize, usize) = (24, 64);
 /// The least loss that counts, the one at which the beam has its usual width, and the greatest.
 const LOSSES: (usize, usize, usize) = (3, 16, 48);
 /// The first round that looks for shortcuts. Until then the beam itself gains more for its work.
-const FIRST_SHORTCUTS: u32 = 3;
+const FIRST_SHORTCUTS: u32 = 2;
 /// The frames between two looks for a state to rejoin from, away from a door.
 const BETWEEN_LOOKS: usize = 8;
 

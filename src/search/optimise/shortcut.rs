@@ -1,4 +1,4 @@
-//! Asks the prover for a faster way through each room of a route, from just before its door to just past the next.
+//! Asks the prover for a faster way through each room of a route, from just before its door to just past a later one.
 //!
 //! The prover knows the enemies' timing to the pixel, which the cost-to-go does not. A shortcut ends at one of the route's
 //! own positions, but maybe not at its speed. So its states join a beam, which finds the way back onto the route.
@@ -18,6 +18,9 @@ use crate::search::prove::prover::Prover;
 
 /// The fewest frames before the door at which a shortcut starts.
 const RUN_UP: usize = 2 * RECENT;
+/// The most rooms that a shortcut goes through, in even rounds and in odd ones. Pixels that are gained in several rooms can
+/// add up to a frame.
+const ROOMS: [usize; 2] = [1, 3];
 /// The most frames of a route that a shortcut replaces.
 const LONGEST: usize = 300;
 /// The work of one turn, which takes about as long as a beam's.
@@ -56,7 +59,9 @@ impl ShortcutSearch {
         let mut points = along(LONGEST);
         // On a surface, all routes are at the same height.
         let is_landed = |&frame: &usize| points[frame].state.player.vy.abs() < 1.0;
-        let frames = (door_after(&points, door)? + 2..points.len()).find(is_landed)?;
+        let rooms = ROOMS[beam.round as usize % ROOMS.len()];
+        let doors = std::iter::successors(Some(door), |&door| door_after(&points, door)).skip(1).take(rooms);
+        let frames = doors.filter_map(|door| (door + 2..points.len()).find(is_landed)).last()?;
         points.truncate(frames + 1);
         let progress = |point: &Cursor| params.world_key(&point.state.world, point.leg).region.progress;
         let is_plain = |State { world, player }: &State| !is_idle(world, player) && !world.scene.camera.is_in_tower;

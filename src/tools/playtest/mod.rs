@@ -121,15 +121,20 @@ impl Playtester {
         })
     }
 
+    /// The exploration of the latest version on which a win is still looked for.
+    fn lead(&self) -> Option<usize> {
+        self.busy.iter().copied().find(|&it| !self.explored[it] && lock(&self.explorations[it]).seeks_a_win())
+    }
+
     /// Does one round of work, and returns whether there is more.
     pub fn work(&mut self) -> bool {
         // Most players have the latest version, so its exploration gets as much as the others together. The latest that is
         // not won yet gets more, since its win shows the others the way.
-        let lead = self.busy.iter().find(|&&it| !self.explored[it] && lock(&self.explorations[it]).seeks_a_win());
+        let lead = self.lead();
         let turn = |index: &usize| {
             let (mut exploration, others) = (lock(&self.explorations[*index]), self.busy.len() - 1);
             let had_won = exploration.has(Objective::Finish);
-            for _ in 0..(others * (usize::from(*index == 0) + 3 * usize::from(lead == Some(index)))).max(1) {
+            for _ in 0..(others * (usize::from(*index == 0) + 3 * usize::from(lead == Some(*index)))).max(1) {
                 exploration.work(SLICE, self.explored[*index], self.share / 3);
             }
             let win = (!had_won).then(|| exploration.route(Objective::Finish)).flatten();
@@ -149,10 +154,10 @@ impl Playtester {
     }
 
     /// As [`Self::work`], with ratings too. Problems matter most, so ratings get a third of the caller's `elapsed` time
-    /// until the search for problems is over.
+    /// until the search for problems is over, and a tenth while some version lacks a win.
     pub fn work_and_rate(&mut self, elapsed: &dyn Fn() -> Duration, goes_on: &(dyn Fn() -> bool + Sync)) -> bool {
         let (is_searching, before) = (self.work(), elapsed());
-        if is_searching && self.rating_time > before / 3 {
+        if is_searching && self.rating_time > before / if self.lead().is_some() { 10 } else { 3 } {
             return true;
         }
         let is_rating = self.rate_difficulty(goes_on);
