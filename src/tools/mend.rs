@@ -321,25 +321,24 @@ pub(crate) fn mend(
 }
 
 /// Mends a route to the finish that works on one version for another, as far as quick attempts can. Each version is given
-/// with its start.
+/// with its start. The result is the keys that work, and how many of the route's were left.
 pub(crate) fn carry_over(
     keys: &[Keys],
-    (other, other_start): (&LoadedLevel, &State),
-    (loaded, start): (Arc<LoadedLevel>, &State),
+    (other, other_start): (&LoadedLevel, State),
+    (loaded, start): (Arc<LoadedLevel>, State),
     budget: Arc<Budget>,
-) -> Task<Vec<Keys>> {
+) -> Task<(Vec<Keys>, usize)> {
     let problem = Problem { allows_deaths: !start.world.progress.no_death_mode, ..Problem::new(Goal::Finish) };
-    let first = Cursor::begin(other, &problem, other_start.clone()).0;
+    let first = Cursor::begin(other, &problem, other_start).0;
     let (_, guide) = Mender::new(other, &problem, keys, &budget).trace(&first);
-    let (start, keys) = (Cursor::begin(&loaded, &problem, start.clone()).0, keys.to_vec());
+    let (start, keys) = (Cursor::begin(&loaded, &problem, start).0, keys.to_vec());
     Box::pin(async move {
         let mut mender = Mender { guide, ..Mender::new(&loaded, &problem, &keys, &budget) };
         while let (Continuation::Fails(failure), poses) = mender.trace(&start) {
             if mender.patch(&start, failure, &poses, &ATTEMPTS[..2]).await.is_none() {
-                mender.keys.truncate(failure);
-                break;
+                return (mender.keys[..failure].to_vec(), mender.keys.len() - failure);
             }
         }
-        mender.keys
+        (mender.keys, 0)
     })
 }

@@ -37,7 +37,7 @@ use super::rooms::level_flood::LevelMap;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::base::limits;
 use crate::game::keys::Keys;
-use crate::game::world::StageId;
+use crate::game::world::{StageId, World};
 use crate::game::{LoadedLevel, State};
 
 /// The frames of play in one region's turn.
@@ -329,6 +329,13 @@ impl Explorer {
 
     fn regions_in(&self, room: RoomPos) -> impl Iterator<Item = &Region> + Clone {
         self.by_room.get(&room).into_iter().flatten().map(|&index| &self.regions[index])
+    }
+
+    /// The states in which play has come into a world's room, with all that opens ways in that world.
+    pub fn entries_like(&self, world: &World) -> impl Iterator<Item = &SaveState> {
+        let (relevant, regions) = (&self.params.relevant, self.regions_in(world.scene.room));
+        let needed = relevant.inventory(&self.loaded().level, &world.progress);
+        regions.filter(move |region| relevant.holds(region.inventory, needed)).flat_map(|region| &region.entries)
     }
 
     /// The frames of play that have gone into a room.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::task::Poll;
 
+use super::mending::Mending;
 use super::result::Answer;
 use super::scripts::Scripts;
 use super::softlocks::Softlocks;
@@ -16,11 +16,9 @@ use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
 use crate::game::{LoadedLevel, State};
-use crate::search::core::budget::{Budget, Task};
 use crate::search::explore::Explorer;
 use crate::search::explore::discoveries::Objective;
 use crate::search::rooms::doors::{Landmark, LandmarkKind};
-use crate::tools::mend::carry_over;
 
 const FIRST_FLOOD: usize = 10;
 /// The frames of exploring that earn the flood one room. That keeps it to a small part of the time.
@@ -69,12 +67,6 @@ impl PlacedPrize {
     pub fn name(&self) -> String {
         format!("{} at {}", if self.is_crewmate() { "crewmate" } else { "trinket" }, self.at)
     }
-}
-
-/// Another version's win, on its way to being a route on this one.
-struct Mending {
-    task: Task<Vec<Keys>>,
-    budget: Arc<Budget>,
 }
 
 pub(super) struct Exploration {
@@ -270,11 +262,9 @@ impl Exploration {
     }
 
     /// Tries another version's win, and starts to mend it if it fails here.
-    pub fn take_up(&mut self, win: &[Keys], other: (&LoadedLevel, &State), most_bytes: usize) {
+    pub fn take_up(&mut self, win: &[Keys], winner: &Arc<LoadedLevel>, start: &State, most_bytes: usize) {
         self.explorer.follow(win);
-        let (own, budget) = ((self.loaded().clone(), self.explorer.start()), Arc::new(Budget::new(most_bytes)));
-        self.mending =
-            self.seeks_a_win().then(|| Mending { task: carry_over(win, other, own, budget.clone()), budget });
+        self.mending = self.seeks_a_win().then(|| Mending::new(win, winner.clone(), start.clone(), most_bytes));
     }
 
     pub fn seeks_a_win(&self) -> bool {
@@ -283,11 +273,8 @@ impl Exploration {
 
     /// Plays about this many frames. `most_bytes` is for each search beside the explorer's own.
     pub fn work(&mut self, frames: u64, has_explored: bool, most_bytes: usize) {
-        if let Some(Mending { mut task, budget }) = self.mending.take() {
-            match budget.run(&mut task, frames) {
-                Poll::Ready(route) => self.explorer.follow(&route),
-                Poll::Pending => self.mending = Some(Mending { task, budget }),
-            }
+        self.mending = self.mending.take().filter(|_| !self.has(Objective::Finish));
+        if self.mending.as_mut().is_some_and(|mending| mending.work(&mut self.explorer, frames)) {
             return;
         }
         if self
@@ -320,7 +307,7 @@ impl Exploration {
     /// Whether the mending, the proof and the search for softlocks are all over.
     pub fn has_checked(&self) -> bool {
         let is_done = |softlocks: &Softlocks| softlocks.is_done(&self.explorer);
-        self.mending.is_none()
+        !self.mending.as_ref().is_some_and(Mending::is_under_way)
             && self.proof_due().is_none()
             && (!self.seeks_softlocks() || self.softlocks.as_ref().is_some_and(is_done))
     }

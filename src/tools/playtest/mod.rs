@@ -5,6 +5,7 @@
 
 mod blame;
 mod exploration;
+mod mending;
 mod overflows;
 #[cfg(test)]
 mod planted;
@@ -144,7 +145,7 @@ impl Playtester {
         let mut explorations: Vec<MutexGuard<Exploration>> = self.explorations.iter().map(lock).collect();
         for (win, loaded, start) in wins.iter().flatten() {
             let others = explorations.iter_mut().filter(|exploration| !exploration.has(Objective::Finish));
-            others.for_each(|exploration| exploration.take_up(win.frames(), (loaded, start), self.share / 3));
+            others.for_each(|exploration| exploration.take_up(win.frames(), loaded, start, self.share / 3));
         }
         let elsewhere = |goal| explorations.iter().any(|exploration| exploration.has(goal));
         self.explored = explorations.iter().map(|exploration| exploration.has_explored(elsewhere)).collect();
