@@ -109,11 +109,13 @@ struct Mender<'a> {
     free: Range<usize>,
     /// The start and each frame of the route where it works. Empty if it works nowhere.
     guide: Vec<Pose>,
+    /// It takes the first way to rejoin, and leaves out the widest attempt.
+    is_hasty: bool,
 }
 
 impl<'a> Mender<'a> {
     fn new(loaded: &'a LoadedLevel, problem: &'a Problem, keys: &[Keys], budget: &'a Arc<Budget>) -> Self {
-        Self { loaded, problem, budget, keys: keys.to_vec(), free: 0..keys.len(), guide: Vec::new() }
+        Self { loaded, problem, budget, keys: keys.to_vec(), free: 0..keys.len(), guide: Vec::new(), is_hasty: false }
     }
 
     /// Plays the route from frame `from` on. It can rejoin only after frame `failure`. `visit` sees each state, and
@@ -176,6 +178,7 @@ impl<'a> Mender<'a> {
             *costs.entry(pose).or_insert_with(|| (0..).zip(way).map(by_way_of).min())
         };
         let mut frontier = Frontier::new(self.loaded, self.problem, self.budget, first, 0);
+        frontier.is_parallel = true;
         // One that rejoins and fails later is second best, since the later failure needs mending too.
         let (mut tried, mut second_best) = (FxHashSet::default(), None);
         for frame in stretch.start..stretch.end + SLACK {
@@ -197,6 +200,7 @@ impl<'a> Mender<'a> {
                     let found = || Some((frontier.route_to(node), join));
                     match self.follow(frontier.cursor(node), join, failure, is_new) {
                         Continuation::Arrives => return found(),
+                        Continuation::Rejoins if self.is_hasty => return found(),
                         Continuation::Rejoins => second_best = second_best.or_else(found),
                         Continuation::Fails(_) => {}
                     }
@@ -222,8 +226,9 @@ impl<'a> Mender<'a> {
     }
 
     /// Replaces some keys so that the route, which has these poses, gets past the frame of its failure.
-    async fn patch(&mut self, start: &Cursor, failure: usize, poses: &[Pose], attempts: &[Attempt]) -> Option<Patch> {
+    async fn patch(&mut self, start: &Cursor, failure: usize, poses: &[Pose]) -> Option<Patch> {
         let (free, cause) = (self.free.clone(), self.drift(poses).unwrap_or(failure));
+        let attempts = &ATTEMPTS[..ATTEMPTS.len() - usize::from(self.is_hasty)];
         // A drift may be harmless, so its start is tried only after the failure itself.
         let places = |attempt: &Attempt| [Some(failure), (cause + attempt.0 < failure).then_some(cause + 1)];
         let tries = attempts.iter().flat_map(|it| places(it).into_iter().flatten().map(move |place| (place, *it)));
@@ -301,7 +306,7 @@ pub(crate) fn mend(
         );
 
         let free = mender.free.clone();
-        let Some(Patch { old, new }) = budget.finish(mender.patch(&start, failure, &poses, &ATTEMPTS)) else {
+        let Some(Patch { old, new }) = budget.finish(mender.patch(&start, failure, &poses)) else {
             let earlier: String = story.iter().map(|line| format!("{line}. Then ")).collect();
             bail!(
                 "{earlier}{fault}. No way to rejoin it was found that changes only frames {}..{}; a --between that starts \
@@ -333,9 +338,9 @@ pub(crate) fn carry_over(
     let (_, guide) = Mender::new(other, &problem, keys, &budget).trace(&first);
     let (start, keys) = (Cursor::begin(&loaded, &problem, start).0, keys.to_vec());
     Box::pin(async move {
-        let mut mender = Mender { guide, ..Mender::new(&loaded, &problem, &keys, &budget) };
+        let mut mender = Mender { guide, is_hasty: true, ..Mender::new(&loaded, &problem, &keys, &budget) };
         while let (Continuation::Fails(failure), poses) = mender.trace(&start) {
-            if mender.patch(&start, failure, &poses, &ATTEMPTS[..2]).await.is_none() {
+            if mender.patch(&start, failure, &poses).await.is_none() {
                 return (mender.keys[..failure].to_vec(), mender.keys.len() - failure);
             }
         }

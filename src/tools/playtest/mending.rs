@@ -69,3 +69,38 @@ impl Mending {
         true
     }
 }
+
+#[test]
+fn a_win_is_mended_from_the_latest_door_that_the_explorer_has_come_to() {
+    use crate::base::geometry::{Point, Rect};
+    use crate::game::level::start::Start;
+    use crate::game::testing::{SHEET, level, load_on, room_text};
+    use crate::search::explore::discoveries::Objective;
+
+    // Three rooms of open corridor. A spike in one of them stops a player who only walks.
+    let with_a_spike_in = |spiked| {
+        let room = |x| {
+            let spike = (Rect::new(20, 24, 1, 1), if x == spiked { '^' } else { '.' });
+            let tiles = [(Rect::new(0, 14, 40, 12), '#'), (Rect::new(0, 15, 40, 10), '.'), spike];
+            let things = if x == 2 { "crewmate at 200,177" } else { "" };
+            room_text(&tiles, things).replace("v6hit room 1", &format!("room {x},0"))
+        };
+        Arc::new(load_on(&SHEET, level(&format!("v6hit room 2\n{}\n{}\n{}", room(0), room(1), room(2))), "2.4"))
+    };
+    let start = |loaded: &LoadedLevel, room: &str, x| {
+        loaded.begin(&Start { room: Some(room.into()), at: Some(Point::new(x, 177)), ..Start::default() }).unwrap()
+    };
+    let (winner, loaded) = (with_a_spike_in(3), with_a_spike_in(1));
+    let (mut state, mut win) = (start(&winner, "0,0", 20), Vec::new());
+    while win.is_empty() || !winner.step(&mut state, win[win.len() - 1]).finished {
+        win.push(Keys::RIGHT.with(Keys::FLIP, state.world.progress.cutscene.waits_for_flip() && win.len() % 2 == 0));
+        assert!(win.len() < 1000);
+    }
+    for (room, x) in [("0,0", 20), ("1,0", -10)] {
+        let mut explorer = Explorer::covering(loaded.clone(), start(&loaded, room, x), Default::default(), 1 << 28);
+        let mut mending = Mending::new(&win, winner.clone(), start(&winner, "0,0", 20), 1 << 28);
+        while mending.work(&mut explorer, 100_000) {}
+        assert!(explorer.found.goals.contains_key(&Objective::Finish), "from {room}");
+        assert!(explorer.regions.iter().all(|region| region.work == 0));
+    }
+}
