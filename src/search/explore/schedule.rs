@@ -71,6 +71,8 @@ pub(super) struct Priority {
     weight: u64,
     best_leads: LandmarkSet,
     leads_to_a_crewmate: bool,
+    /// The level is won, and nobody has come to its room with less crew.
+    has_least_crew: bool,
     /// Its work since it last gave anything new.
     fruitless_work: u64,
     most_cells: usize,
@@ -233,8 +235,8 @@ impl Explorer {
         let elsewhere: u64 =
             others.filter(|_| is_a_known_stall).map(|&other| self.priorities[other].fruitless_work).sum();
         drop(larger);
-        self.priorities[index].fruitless_elsewhere = elsewhere / 2;
         let priority = &mut self.priorities[index];
+        (priority.fruitless_elsewhere, priority.has_least_crew) = (elsewhere / 2, has_least_crew);
         (best.1, priority.leads_to_a_crewmate) = (if crew != 0 { crew } else { best.1 }, crew != 0);
         priority.fruitless_work *= u64::from(self.regions[index].leads.in_reach == in_reach);
         ((priority.weight, priority.best_leads), priority.is_stale) = (best, false);
@@ -325,9 +327,13 @@ impl Explorer {
                 return 0;
             }
             let weight = if it.is_stale { 1 } else { it.weight } * if it.leads_to_a_crewmate { 1 } else { CREWMATE };
-            let lag = it.lag + 2 * (most_crew - it.crew) + (largest - it.size).min(MOST_DOUBLINGS) * u32::from(!is_won);
-            ((it.fruitless_work + it.fruitless_elsewhere + TURN as u64 / 2) * weight)
-                << lag.min(if is_won { MOST_DOUBLINGS } else { 2 * MOST_DOUBLINGS })
+            let lag = it.lag + 2 * (most_crew - it.crew);
+            let doublings = match is_won {
+                false => (lag + (largest - it.size).min(MOST_DOUBLINGS)).min(2 * MOST_DOUBLINGS),
+                true if it.is_stale || it.has_least_crew => 0,
+                true => lag.min(MOST_DOUBLINGS),
+            };
+            ((it.fruitless_work + it.fruitless_elsewhere + TURN as u64 / 2) * weight) << doublings
         };
         let mut queue: std::collections::BinaryHeap<_> =
             self.priorities.iter().map(cost).zip(0..).map(Reverse).collect();
