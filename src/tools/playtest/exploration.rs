@@ -6,16 +6,16 @@ use std::sync::Arc;
 use super::mending::Mending;
 use super::result::Answer;
 use super::scripts::Scripts;
-use super::softlocks::Softlocks;
+use super::softlocks::{Softlocks, WorkByRoom};
 use super::stalls::Questions;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::words::{count, list};
 use crate::formats::record::FindingKind;
+use crate::game::LoadedLevel;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::level::Level;
 use crate::game::level::thing::Thing;
 use crate::game::target::Target;
-use crate::game::{LoadedLevel, State};
 use crate::search::explore::Explorer;
 use crate::search::explore::discoveries::Objective;
 use crate::search::rooms::doors::{Landmark, LandmarkKind};
@@ -86,6 +86,8 @@ pub(super) struct Exploration {
     pub softlocks: Option<Softlocks>,
     pub questions: Questions,
     mending: Option<Mending>,
+    /// What the last win that it took up had taken. A room is no easier for having been got through on another version.
+    work_elsewhere: WorkByRoom,
     pub contradictions: Vec<String>,
 }
 
@@ -99,7 +101,8 @@ impl Exploration {
         let mut prizes = PlacedPrize::all(&explorer.loaded().level);
         prizes.sort_by_key(|prize| prize.goal);
         prizes.dedup_by_key(|prize| prize.goal);
-        let (reach, expected, is_stuck, softlocks, questions, mending, contradictions) = Default::default();
+        let (reach, expected, is_stuck, softlocks, questions, mending, work_elsewhere, contradictions) =
+            Default::default();
         let rooms_to_flood = Some(FIRST_FLOOD);
         let mut exploration = Self {
             targets,
@@ -113,6 +116,7 @@ impl Exploration {
             softlocks,
             questions,
             mending,
+            work_elsewhere,
             contradictions,
         };
         exploration.try_the_proof();
@@ -262,9 +266,16 @@ impl Exploration {
     }
 
     /// Tries another version's win, and starts to mend it if it fails here.
-    pub fn take_up(&mut self, win: &[Keys], winner: &Arc<LoadedLevel>, start: &State, most_bytes: usize) {
+    pub fn take_up(&mut self, win: &[Keys], winner: &Self, most_bytes: usize) {
         self.explorer.follow(win);
-        self.mending = self.seeks_a_win().then(|| Mending::new(win, winner.clone(), start.clone(), most_bytes));
+        self.work_elsewhere = winner.work_by_room();
+        let (loaded, start) = (winner.loaded().clone(), winner.explorer.start().clone());
+        self.mending = self.seeks_a_win().then(|| Mending::new(win, loaded, start, most_bytes));
+    }
+
+    fn work_by_room(&self) -> WorkByRoom {
+        let work = |room| self.explorer.work_in(room).max(self.work_elsewhere.get(&room).copied().unwrap_or(0));
+        self.explorer.found.tiles.keys().chain(self.work_elsewhere.keys()).map(|&room| (room, work(room))).collect()
     }
 
     pub fn seeks_a_win(&self) -> bool {
@@ -285,7 +296,8 @@ impl Exploration {
         }
         let win = (self.softlocks.is_none() && self.seeks_softlocks()).then(|| self.route(Objective::Finish)).flatten();
         if let Some(win) = win {
-            self.softlocks = Some(Softlocks::new(&self.explorer, &self.scripts, win.frames(), most_bytes));
+            self.softlocks =
+                Some(Softlocks::new(&self.explorer, &self.scripts, win.frames(), self.work_by_room(), most_bytes));
         }
         // Trinkets can take long to find, so the two searches share the work until either is done.
         let softlocks = self.softlocks.as_mut().filter(|softlocks| !softlocks.is_done(&self.explorer));

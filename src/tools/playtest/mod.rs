@@ -138,14 +138,18 @@ impl Playtester {
             for _ in 0..(others * (usize::from(*index == 0) + 3 * usize::from(lead == Some(*index)))).max(1) {
                 exploration.work(SLICE, self.explored[*index], self.share / 3);
             }
-            let win = (!had_won).then(|| exploration.route(Objective::Finish)).flatten();
-            win.map(|win| (win, exploration.loaded().clone(), exploration.explorer.start().clone()))
+            (!had_won).then(|| Some((*index, exploration.route(Objective::Finish)?))).flatten()
         };
         let wins = parallel::map(&self.busy, turn);
         let mut explorations: Vec<MutexGuard<Exploration>> = self.explorations.iter().map(lock).collect();
-        for (win, loaded, start) in wins.iter().flatten() {
-            let others = explorations.iter_mut().filter(|exploration| !exploration.has(Objective::Finish));
-            others.for_each(|exploration| exploration.take_up(win.frames(), loaded, start, self.share / 3));
+        for (winner, win) in wins.into_iter().flatten() {
+            for other in 0..explorations.len() {
+                if let Ok([winner, other]) = explorations.get_disjoint_mut([winner, other])
+                    && !other.has(Objective::Finish)
+                {
+                    other.take_up(win.frames(), winner, self.share / 3);
+                }
+            }
         }
         let elsewhere = |goal| explorations.iter().any(|exploration| exploration.has(goal));
         self.explored = explorations.iter().map(|exploration| exploration.has_explored(elsewhere)).collect();

@@ -28,7 +28,7 @@ const FIRST_TRY: u64 = 40_000;
 const GROWTH: u64 = 8;
 /// A situation is probably stuck after this many frames with nothing new, for each room that it reaches.
 const PATIENCE: u64 = 400_000;
-/// A room that took the level's own explorer long to get through gets this many times as much.
+/// A room that took long to get through on the way to the win gets this many times as much.
 const HARD_ROOM_MULTIPLE: u64 = 8;
 /// Each keeps a state and a path.
 const MOST_SITUATIONS: usize = 50_000;
@@ -69,6 +69,9 @@ pub(super) struct Softlock {
     pub lost: Option<RoomPos>,
 }
 
+/// Frames of exploring.
+pub(super) type WorkByRoom = FxHashMap<RoomPos, u64>;
+
 pub(super) struct Softlocks {
     winning: Arc<WinningPlaces>,
     situations: Vec<Situation>,
@@ -79,17 +82,22 @@ pub(super) struct Softlocks {
     queue: Vec<usize>,
     probe: Option<(usize, Explorer)>,
     most_bytes: usize,
-    /// The frames that the level's own explorer had spent in each room when it won.
-    work_before: FxHashMap<RoomPos, u64>,
+    /// What the win took.
+    work_before: WorkByRoom,
     pub found: Vec<Softlock>,
 }
 
 impl Softlocks {
-    pub fn new(explorer: &Explorer, scripts: &Scripts, win: &[Keys], most_bytes: usize) -> Self {
+    pub fn new(
+        explorer: &Explorer,
+        scripts: &Scripts,
+        win: &[Keys],
+        work_before: WorkByRoom,
+        most_bytes: usize,
+    ) -> Self {
         let mut winning = WinningPlaces::new(explorer.loaded().clone(), scripts.relevant.clone());
         winning.add(explorer.start().clone(), win);
         let (situations, by_key, taken, queue, probe, found) = Default::default();
-        let work_before = explorer.found.tiles.keys().map(|&room| (room, explorer.work_in(room))).collect();
         Self { winning: Arc::new(winning), situations, by_key, taken, queue, probe, most_bytes, work_before, found }
     }
 
