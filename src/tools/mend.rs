@@ -325,14 +325,21 @@ pub(crate) fn mend(
     }
 }
 
+pub(crate) struct CarriedOver {
+    /// As far as they work.
+    pub keys: Vec<Keys>,
+    /// The frames of the route that come after those.
+    pub frames_left: usize,
+}
+
 /// Mends a route to the finish that works on one version for another, as far as quick attempts can. Each version is given
-/// with its start. The result is the keys that work, and how many of the route's were left.
+/// with its start.
 pub(crate) fn carry_over(
     keys: &[Keys],
     (other, other_start): (&LoadedLevel, State),
     (loaded, start): (Arc<LoadedLevel>, State),
     budget: Arc<Budget>,
-) -> Task<(Vec<Keys>, usize)> {
+) -> Task<CarriedOver> {
     let problem = Problem { allows_deaths: !start.world.progress.no_death_mode, ..Problem::new(Goal::Finish) };
     let first = Cursor::begin(other, &problem, other_start).0;
     let (_, guide) = Mender::new(other, &problem, keys, &budget).trace(&first);
@@ -341,9 +348,9 @@ pub(crate) fn carry_over(
         let mut mender = Mender { guide, is_hasty: true, ..Mender::new(&loaded, &problem, &keys, &budget) };
         while let (Continuation::Fails(failure), poses) = mender.trace(&start) {
             if mender.patch(&start, failure, &poses).await.is_none() {
-                return (mender.keys[..failure].to_vec(), mender.keys.len() - failure);
+                return CarriedOver { keys: mender.keys[..failure].to_vec(), frames_left: mender.keys.len() - failure };
             }
         }
-        (mender.keys, 0)
+        CarriedOver { keys: mender.keys, frames_left: 0 }
     })
 }

@@ -273,7 +273,7 @@ impl Exploration {
         self.mending = self.seeks_a_win().then(|| Mending::new(win, loaded, start, most_bytes));
     }
 
-    fn work_by_room(&self) -> WorkByRoom {
+    pub fn work_by_room(&self) -> WorkByRoom {
         let work = |room| self.explorer.work_in(room).max(self.work_elsewhere.get(&room).copied().unwrap_or(0));
         self.explorer.found.tiles.keys().chain(self.work_elsewhere.keys()).map(|&room| (room, work(room))).collect()
     }

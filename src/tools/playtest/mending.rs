@@ -12,7 +12,7 @@ use crate::game::{LoadedLevel, State};
 use crate::search::core::budget::{Budget, Task};
 use crate::search::core::path::Path;
 use crate::search::explore::Explorer;
-use crate::tools::mend::carry_over;
+use crate::tools::mend::{CarriedOver, carry_over};
 
 /// A player this many pixels from the route's is near enough to go on as it does.
 const NEAR: i32 = 8;
@@ -24,7 +24,7 @@ pub(super) struct Mending {
     /// Its start, and its states on entering a room, with their frames. Those that the mending has passed are gone.
     doors: Vec<(usize, State)>,
     /// The way to the door that it is being mended from, and that mending.
-    task: Option<(Path, Task<(Vec<Keys>, usize)>)>,
+    task: Option<(Path, Task<CarriedOver>)>,
     budget: Arc<Budget>,
 }
 
@@ -61,7 +61,7 @@ impl Mending {
     pub fn work(&mut self, explorer: &mut Explorer, frames: u64) -> bool {
         self.task.is_none().then(|| self.begin(explorer));
         let Some((path, task)) = &mut self.task else { return false };
-        if let Poll::Ready((keys, frames_left)) = self.budget.run(task, frames) {
+        if let Poll::Ready(CarriedOver { keys, frames_left }) = self.budget.run(task, frames) {
             explorer.follow(&path.then(&keys).keys());
             self.doors.retain(|(frame, _)| frame + frames_left > self.win.len());
             self.task = None;

@@ -12,6 +12,7 @@ use crate::base::parallel;
 use crate::formats::custom;
 use crate::game::level::Level;
 use crate::game::testing::cases;
+use crate::search::explore::discoveries::Objective;
 use crate::tools::scenario::Scenario;
 
 const WALL: u16 = 80;
@@ -135,8 +136,8 @@ impl Map {
     }
 }
 
-fn playtest(seed: u32, mistake: Mistake, is_made: bool) -> (Playtest, Vec<RoomPos>) {
-    let rng = &mut Rng::with_seed(seed.into());
+/// A level, and the rooms that a finding about its mistake may name.
+fn generate(rng: &mut Rng, mistake: Mistake, is_made: bool) -> (Scenario, Vec<RoomPos>) {
     let internal = |name, lines: &str| {
         let length = lines.split('|').count() + 1;
         format!("{name}:|say(-1)|text(1,0,0,3)|say({length})|{lines}|loadscript(stop)|")
@@ -158,7 +159,12 @@ fn playtest(seed: u32, mistake: Mistake, is_made: bool) -> (Playtest, Vec<RoomPo
     }
     let expected = map.plant(mistake, is_made, planted, planted * 40 + rng.usize(22..25));
     let level = Level { files: Files::on_disk(), ..custom::read(&map.text()).unwrap() };
-    let scenario = Scenario::new(level).with_sprites("example:spritesheets").unwrap();
+    (Scenario::new(level).with_sprites("example:spritesheets").unwrap(), expected)
+}
+
+fn playtest(seed: u32, mistake: Mistake, is_made: bool) -> (Playtest, Vec<RoomPos>) {
+    let rng = &mut Rng::with_seed(seed.into());
+    let (scenario, expected) = generate(rng, mistake, is_made);
     let target = ["2.2", "2.3", "2.4"][rng.usize(..3)].parse().unwrap();
     let mut tester = Playtester::new(&scenario, &[target], None, 1 << 28).unwrap();
     while tester.work() {}
@@ -185,4 +191,17 @@ fn planted_mistakes_are_found_and_sound_levels_pass() {
     println!("{} of {levels} mistakes were missed: {missed:#?}", missed.len());
     assert!(accused.is_empty(), "sound levels did not pass: {accused:#?}");
     assert!(missed.len() as u32 * 20 <= levels);
+}
+
+#[test]
+fn a_version_that_takes_up_a_win_counts_its_rooms_as_no_easier() {
+    let (scenario, _) = generate(&mut Rng::with_seed(0), Mistake::SealedTrinket, false);
+    let tester = Playtester::new(&scenario, &["2.2", "2.4"].map(|it| it.parse().unwrap()), None, 1 << 28).unwrap();
+    let [mut winner, mut other] = [0, 1].map(|index| parallel::lock(&tester.explorations[index]));
+    while !winner.has(Objective::Finish) {
+        winner.work(10_000, false, 1 << 26);
+    }
+    other.take_up(winner.route(Objective::Finish).unwrap().frames(), &winner, 1 << 26);
+    let [spent, counted] = [winner, other].map(|it| it.work_by_room().into_values().sum::<u64>());
+    assert!(spent > 0 && counted == spent, "{counted} of {spent}");
 }
