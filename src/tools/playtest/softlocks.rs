@@ -225,7 +225,13 @@ impl Softlocks {
         // A stray Enter, a token that acts a frame late, or another room's script is no way on that a maker means.
         let is_stray = |event| matches!(event, Event::Menu(_) | Event::WarpWhileLeaving | Event::OLD_SCRIPT_BOX);
         let is_unknown = !probe.found.events.keys().copied().all(is_stray);
-        let proof = (round == 0).then(|| lost_for_certain(explorer, &state)).flatten();
+        // A flood that comes to one of these would most likely go on through the level, and prove nothing.
+        let has_no_proof = |it: &&Situation| {
+            matches!(it.status, Status::Fine | Status::Open(1..)) && it.crew & !self.situations[index].crew == 0
+        };
+        let checkpoint = |it: &Situation| (it.state.world.scene.respawn.room, it.state.world.scene.respawn.checkpoint);
+        let ends = || self.situations.iter().filter(|it| !has_tried && has_no_proof(it)).map(checkpoint).collect();
+        let proof = (round == 0 || has_tried).then(|| lost_for_certain(explorer, &state, &ends())).flatten();
         self.situations[index].status = match proof {
             None if !has_memory || (has_tried && is_unknown) => Status::Unknown,
             None if !has_tried => Status::Open(round + 1),
@@ -258,14 +264,16 @@ impl Softlocks {
 }
 
 /// `Some` if it is proved that the level cannot be won from a state, with the room of a crewmate who is out of reach.
-fn lost_for_certain(explorer: &Explorer, state: &State) -> Option<Option<RoomPos>> {
+/// It gives up at any of the checkpoints in `ends`.
+fn lost_for_certain(explorer: &Explorer, state: &State, ends: &BTreeSet<(RoomPos, i32)>) -> Option<Option<RoomPos>> {
     let is_missing = |thing: &Thing| matches!(thing, Thing::Crewmate { .. }) && state.world.progress.leaves(thing);
     let missing = explorer.loaded().level.things_where(is_missing);
     let mut met = BTreeSet::new();
     // Once everyone is in reach there is nothing to prove, which spares most floods the rest of the level.
     let reach = explorer.map.reach(state, |room, thing| {
         met.extend(is_missing(thing).then(|| (room, thing.area().x, thing.area().y)));
-        met.len() < missing.len() || missing.is_empty()
+        let is_an_end = matches!(*thing, Thing::Checkpoint { id, .. } if ends.contains(&(room, id)));
+        !is_an_end && (met.len() < missing.len() || missing.is_empty())
     });
     let reach = reach.filter(|reach| !reach.may_finish)?;
     Some(missing.into_iter().find(|place| !reach.touched.contains(place)).map(|(room, _)| room))
