@@ -101,6 +101,7 @@ struct Porter<'a> {
     numbers: RwLock<FxHashMap<Arc<World>, u32>>,
     /// The nodes of the jobs that have ended.
     seen: FxHashSet<(usize, Arc<[Side]>)>,
+    avoided: BTreeSet<String>,
     memory: Lease,
 }
 
@@ -114,6 +115,42 @@ impl Porter<'_> {
             *numbers.entry(world.clone()).or_insert_with(|| self.worlds.push(world) as u32)
         });
         Some((number, player.pack()))
+    }
+
+    /// A node that succeeds, or why it stopped, or `None` if there is none within `max_edits`. No fewer edits work than
+    /// the number that comes with it.
+    fn search(
+        &mut self,
+        starts: &[State],
+        (all_keys, max_edits): (Keys, u32),
+        stop: impl Fn() -> Option<Stop> + Sync,
+    ) -> (Option<Result<Node, Stop>>, u32) {
+        let start = Node { used: 0, sides: starts.iter().map(|it| self.side(it)).collect(), edits: Arc::default() };
+        let (mut to_edit, mut found, mut edits) = (vec![start], Vec::new(), 0);
+        while edits <= max_edits {
+            // Late edits first, since a strat most often fails for what it did just before.
+            let batch = to_edit.split_off(to_edit.len().saturating_sub(JOBS * NODES_IN_A_JOB));
+            let jobs = parallel::map(batch.rchunks(NODES_IN_A_JOB), |nodes| {
+                let (seen, found, avoided) = Default::default();
+                let mut job = Job { scratch: starts[0].clone(), seen, found, avoided };
+                let outcome = nodes.iter().rev().find_map(|node| match edits {
+                    0 => job.run_out(self, node.clone()).then(|| Ok(node.clone())),
+                    _ => stop().map(Err).or_else(|| job.edit(self, node, all_keys).map(Ok)),
+                });
+                (job, outcome)
+            });
+            for (mut job, outcome) in jobs {
+                self.avoided.append(&mut job.avoided);
+                found.extend(job.found.into_iter().filter(|node| self.seen.insert(node.key())));
+                if outcome.is_some() {
+                    return (outcome, edits);
+                }
+            }
+            if to_edit.is_empty() {
+                (to_edit, edits) = (std::mem::take(&mut found), edits + 1);
+            }
+        }
+        (None, edits)
     }
 }
 
@@ -227,7 +264,7 @@ impl Port {
         let alike = grouped_by(rulesets.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
         let levels: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
         let starts: Vec<State> = levels.iter().map(|loaded| scenario.begin(loaded)).collect::<Result<_>>()?;
-        let (worlds, numbers, seen, mut avoided): (_, _, _, BTreeSet<_>) = Default::default();
+        let (worlds, numbers, seen, avoided) = Default::default();
         let (budget, has_goal) = (Arc::new(Budget::new(most_bytes)), success.goal.is_some());
         let mut porter = Porter {
             levels,
@@ -237,40 +274,13 @@ impl Port {
             worlds,
             numbers,
             seen,
+            avoided,
             memory: budget.lease(),
         };
-        let start = Node { used: 0, sides: starts.iter().map(|it| porter.side(it)).collect(), edits: Arc::default() };
         let all_keys = inputs.frames().iter().fold(Keys::LEFT | Keys::RIGHT | Keys::FLIP, |all, &keys| all | keys);
         let stop = || stop().or((budget.spare_bytes() == 0).then_some(Stop::Memory));
 
-        let (mut to_edit, mut found, mut lower_bound) = (vec![start], Vec::new(), 0);
-        let outcome = loop {
-            if to_edit.is_empty() {
-                (to_edit, lower_bound) = (std::mem::take(&mut found), lower_bound + 1);
-            }
-            if lower_bound > max_edits {
-                break None;
-            }
-            // Late edits first, since a strat most often fails for what it did just before.
-            let batch = to_edit.split_off(to_edit.len().saturating_sub(JOBS * NODES_IN_A_JOB));
-            let jobs = parallel::map(batch.rchunks(NODES_IN_A_JOB), |nodes| {
-                let (seen, found, avoided) = Default::default();
-                let mut job = Job { scratch: starts[0].clone(), seen, found, avoided };
-                let outcome = nodes.iter().rev().find_map(|node| match lower_bound {
-                    0 => job.run_out(&porter, node.clone()).then(|| Ok(node.clone())),
-                    _ => stop().map(Err).or_else(|| job.edit(&porter, node, all_keys).map(Ok)),
-                });
-                (job, outcome)
-            });
-            let outcome = jobs.into_iter().find_map(|(mut job, outcome)| {
-                avoided.append(&mut job.avoided);
-                found.extend(job.found.into_iter().filter(|node| porter.seen.insert(node.key())));
-                outcome
-            });
-            if outcome.is_some() {
-                break outcome;
-            }
-        };
+        let (outcome, lower_bound) = porter.search(&starts, (all_keys, max_edits), stop);
         let (winner, stopped_by) = (outcome.clone().and_then(Result::ok), outcome.and_then(Result::err));
 
         let (mut ported, mut edits) = (None, Vec::new());
@@ -302,7 +312,7 @@ impl Port {
             inputs: ported,
             lower_bound,
             max_edits,
-            assumes: avoided.into_iter().collect(),
+            assumes: porter.avoided.into_iter().collect(),
             stopped_by,
             provenance: scenario.provenance(targets)?,
         })
