@@ -34,9 +34,11 @@ pub(super) struct RoomMap {
     room: RoomPos,
     pub landmarks: Vec<Landmark>,
     nav_grids: Vec<OnceLock<NavGrid>>,
-    /// The room's own, and then those that it would have if horizontal gravity lines and warp tokens were spikes, unless
-    /// it has none, or a script that may remove them. A tower has neither.
-    parts: Vec<Parts>,
+    /// A tower has none.
+    parts: Option<Parts>,
+    /// Those that it would have if horizontal gravity lines and warp tokens were spikes, unless it has none, or a script
+    /// that may remove them.
+    easy_parts: Option<Parts>,
 }
 
 impl RoomMap {
@@ -57,8 +59,8 @@ impl RoomMap {
             Arc::make_mut(&mut layout).spikes.iter_mut().zip(barriers).for_each(|(row, more)| *row |= more);
             layout
         });
-        let parts = layout.into_iter().chain(barred).map(|layout| Parts { layout, known: Mutex::default() }).collect();
-        Self { room, landmarks, nav_grids, parts }
+        let [parts, easy_parts] = [layout, barred].map(|it| Some(Parts { layout: it?, known: Mutex::default() }));
+        Self { room, landmarks, nav_grids, parts, easy_parts }
     }
 
     #[inline]
@@ -69,7 +71,7 @@ impl RoomMap {
     }
 
     pub fn nav_grid(&self, loaded: &LoadedLevel, landmark: usize) -> Option<&NavGrid> {
-        let (layout, goal) = (&self.parts.first()?.layout, self.landmarks[landmark].area);
+        let (layout, goal) = (&self.parts.as_ref()?.layout, self.landmarks[landmark].area);
         Some(self.nav_grids[landmark].get_or_init(|| NavGrid::new(&loaded.level, self.room, layout, goal)))
     }
 
@@ -124,10 +126,12 @@ impl Leads {
         self.map.those(self.live(), |own| own == landmark) != 0
     }
 
-    pub fn update(&mut self, loaded: &LoadedLevel) {
+    /// Only an explorer that `is_covering` a level asks what is in easy reach.
+    pub fn update(&mut self, loaded: &LoadedLevel, is_covering: bool) {
+        let (parts, easy_parts) = (self.map.parts.as_ref(), self.map.easy_parts.as_ref().filter(|_| is_covering));
         for (at, is_counted) in self.samples.values_mut().filter(|(_, is_counted)| !is_counted) {
-            self.in_reach |= self.map.in_reach_of(loaded, self.map.parts.first(), *at);
-            self.in_easy_reach |= self.map.in_reach_of(loaded, self.map.parts.last(), *at);
+            self.in_reach |= self.map.in_reach_of(loaded, parts, *at);
+            self.in_easy_reach |= self.map.in_reach_of(loaded, easy_parts.or(parts), *at);
             *is_counted = true;
         }
     }

@@ -148,11 +148,10 @@ impl Explorer {
     /// Works out which leads of a region are most worth following, and their weight.
     fn weigh(&mut self, index: usize) {
         let (params, loaded) = (&self.params, self.params.context.loaded());
-        let in_reach = self.regions[index].leads.in_reach;
-        self.regions[index].leads.update(loaded);
+        let (in_reach, is_covering) = (self.regions[index].leads.in_reach, params.purpose == Purpose::Cover);
+        self.regions[index].leads.update(loaded, is_covering);
         let region @ Region { id, inventory, leads, .. } = &self.regions[index];
-        let (progress, is_covering) = (&region.entries[0].world.progress, params.purpose == Purpose::Cover);
-        let end = params.problem.end_of(id.progress.leg);
+        let (progress, end) = (&region.entries[0].world.progress, params.problem.end_of(id.progress.leg));
         let seeks_trinkets = is_covering || params.context.problem.trinkets > params.problem.trinkets;
         // A finish lies ahead, and anything else may lie behind.
         let may_turn_back = seeks_trinkets || end.is_some() || progress.trinkets.count < params.problem.trinkets;
@@ -203,11 +202,10 @@ impl Explorer {
                 LandmarkKind::Checkpoint | LandmarkKind::ScriptBox | LandmarkKind::Terminal => SCRIPT,
                 _ => 1,
             };
-            let was_taken = self.regions_in(id.room).any(|other| other.leads.has_taken(landmark));
             let least = match landmark.lands {
                 _ if !is_covering => 1,
                 _ if region.is_exhausted() => SAME_DOOR,
-                _ if was_taken => 1,
+                _ if self.regions_in(id.room).any(|other| other.leads.has_taken(landmark)) => 1,
                 _ if leads.in_easy_reach >> lead & 1 == 0 => BEHIND_A_LINE,
                 Some((room, area)) if self.has_been(room, area) => TO_A_KNOWN_PLACE,
                 Some((room, _)) if self.found.tiles.contains_key(&room) => TO_A_KNOWN_ROOM,

@@ -328,13 +328,12 @@ impl Exploration {
     pub fn has_explored(&self, elsewhere: impl Fn(Objective) -> bool) -> bool {
         const MILLION: u64 = 1_000_000;
         let missing = || self.prizes.iter().filter(|prize| self.answer(prize) == Answer::Undecided);
-        let lacks_win = !self.has(Objective::Finish) && self.proof_of_no_win().is_none();
         let trinkets = self.prizes.iter().filter(|prize| !prize.is_crewmate() && self.has(prize.goal)).count();
         let (lacks_win, lacks_prizes) = match self.expected {
-            Some((win, wanted)) => (lacks_win && win, trinkets < wanted),
+            Some((win, wanted)) => (self.seeks_a_win() && win, trinkets < wanted),
             // The exploration that is only compared with need not find what no other can.
             None if self.targets.is_empty() => (false, missing().any(|prize| elsewhere(prize.goal))),
-            None => (lacks_win, missing().next().is_some()),
+            None => (self.seeks_a_win(), missing().next().is_some()),
         };
         // A larger level has more places at which to stall, and each gets its share.
         let (rooms, latest) = (self.rooms_reached() as u64, self.explorer.found.latest);
