@@ -111,7 +111,7 @@ impl Body {
 
     /// Tries to move to `x`. The hit test gets a position and whether the move heads right.
     /// Returns whether the first try was free.
-    #[inline]
+    #[inline(always)]
     pub fn slide_x(&mut self, x: i32, is_blocked: impl Fn(Point, bool) -> bool) -> bool {
         let Point { x: from, y } = self.at;
         let mut is_first = true;
@@ -125,7 +125,7 @@ impl Body {
     }
 
     /// Tries to move to `aim_y`, and says whether any move was free. The hit test gets whether it heads down.
-    #[inline]
+    #[inline(always)]
     pub fn slide_y(&mut self, is_blocked: impl Fn(Point, bool) -> bool) -> bool {
         let Point { x, y: from } = self.at;
         let end = slide(from, self.aim_y, &mut self.vy, |y, speed| {
@@ -162,7 +162,7 @@ pub(crate) fn advanced(position: i32, speed: f32) -> i32 {
 }
 
 /// The game's answer to a wall: lose one pixel of speed and try again, until the move fits or no speed is left.
-#[inline]
+#[inline(always)]
 pub(crate) fn slide(
     from: i32,
     mut target: i32,

@@ -320,11 +320,9 @@ impl World {
             push: cutscene.push,
             ..Cutscene::default()
         };
-        let mut otherwise = self.progress.clone();
-        (otherwise.trial, otherwise.cutscene) = Default::default();
         cutscene == countdown
             && !trial.restarts
-            && !otherwise.has_business()
+            && !self.progress.has_other_business()
             && !self.crew.iter().any(|crewmate| crewmate.follows_player())
     }
 }

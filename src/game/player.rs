@@ -141,7 +141,7 @@ impl Player {
     }
 
     /// The whole state as one number. Positions keep 16 bits, far more than a tower needs.
-    #[inline]
+    #[inline(always)]
     pub fn pack(&self) -> u128 {
         Packed::new()
             .with_x(self.at.x as i16)

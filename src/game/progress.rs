@@ -252,12 +252,15 @@ impl Progress {
 
     /// Whether the next frame has more to do than the room's own physics.
     pub(super) fn has_business(&self) -> bool {
+        self.trial.is_some_and(Trial::is_ticking) || self.cutscene.is_playing() || self.has_other_business()
+    }
+
+    /// The same, leaving out a trial's clock and the cutscene.
+    pub(super) fn has_other_business(&self) -> bool {
         self.script.is_running
             || self.script.is_queued
-            || self.cutscene.is_playing()
             || self.teleport.is_busy()
             || self.is_in_menu()
-            || self.trial.is_some_and(Trial::is_ticking)
             || self.gravitron.is_on()
             || self.escorted.is_some()
             || self.costume != 0

@@ -2,8 +2,8 @@
 
 use super::screen::Fade;
 use super::state::{Camera, CameraMode};
-use crate::base::geometry::{Point, ROOM_WIDTH};
-use crate::game::edges::{IN_ROOM, Wrap};
+use crate::base::geometry::{Point, ROOM_WIDTH, Rect};
+use crate::game::edges::{CLEAR_OF_WRAPS, IN_ROOM, Wrap};
 use crate::game::frame::FrameUpdate;
 use crate::game::level::room::{Entrance, Exit, Tower};
 use crate::game::physics::Switch;
@@ -33,6 +33,13 @@ impl Camera {
             self.y += if tower.scrolls_down { SCROLL_SPEED } else { -SCROLL_SPEED };
         }
         self.y = self.y.clamp(0, tower.depth as i16);
+    }
+
+    /// The positions that are clear of the screen's spikes and of the tower's sides after one more frame at that pace.
+    pub fn clear_of_edges(mut self, tower: Tower) -> Rect {
+        self.scroll(tower);
+        let screen = Rect { y: BETWEEN_THE_SPIKES.start, h: BETWEEN_THE_SPIKES.len() as i32, ..CLEAR_OF_WRAPS };
+        screen.moved(Point::new(0, self.y.into()))
     }
 }
 

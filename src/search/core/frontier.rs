@@ -4,11 +4,12 @@
 //! only if an equal one came sooner with no more key changes. A world is freed once no state of the frontier has it.
 
 use std::collections::BTreeSet;
-use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
+use hashbrown::hash_table::{Entry, HashTable};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::budget::{Budget, Lease};
@@ -23,7 +24,7 @@ use crate::game::physics::Switch;
 use crate::game::player::Player;
 use crate::game::tricks::PlayedFrame;
 use crate::game::world::World;
-use crate::game::{Event, LoadedLevel, State};
+use crate::game::{Event, LoadedLevel, State, Step};
 
 const SHARDS: usize = 8;
 /// The fewest and the most states for a thread to take at a time. Each job steps its worlds again.
@@ -34,6 +35,7 @@ const BATCH: usize = 1 << 13;
 pub(crate) const RECENT: usize = 12;
 /// With fewer states than this in a world, each is played in full.
 const FEWEST_TO_SHARE: usize = 4;
+const USUAL_CHILDREN: usize = 5;
 
 pub(crate) trait Heuristic: Sync {
     /// What is worked out once for all the states in a world.
@@ -78,7 +80,8 @@ struct RecentKeys {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Node {
     pub key: Key,
-    history: RecentKeys,
+    /// Its parent's place among the frontier's histories, and the keys of the frame since.
+    last_move: (u32, Keys),
     pub rating: u32,
     /// Counted only against a limit.
     pub changes: u8,
@@ -98,6 +101,7 @@ impl Node {
     }
 }
 
+#[inline(always)]
 fn halves(player: &Player) -> [u64; 2] {
     let packed = player.pack();
     [(packed >> 64) as u64, packed as u64]
@@ -118,14 +122,15 @@ struct Children {
     by_shard: [Vec<Node>; SHARDS],
     worlds: Vec<SharedWorld>,
     /// The effort and the keys of the easiest child that meets the goal.
-    arrival: Option<(u16, RecentKeys)>,
+    arrival: Option<(u16, (u32, Keys))>,
     avoided: BTreeSet<Event>,
 }
 
 #[derive(Default)]
 struct Shard {
     nodes: Vec<Node>,
-    places: FxHashMap<Key, u32>,
+    /// Indices into `nodes`.
+    places: HashTable<u32>,
     /// The fewest key changes with which each state of a still world was reached on an earlier frame.
     earlier: FxHashMap<Key, u8>,
 }
@@ -136,7 +141,9 @@ impl Shard {
         if self.earlier.get(&node.key).is_some_and(|&changes| changes <= node.changes) {
             return;
         }
-        match self.places.entry(node.key.without(ignored)) {
+        let (key, key_at) = (node.key.without(ignored), |place: &u32| self.nodes[*place as usize].key.without(ignored));
+        let hash_at = |place: &u32| FxBuildHasher.hash_one(key_at(place));
+        match self.places.entry(FxBuildHasher.hash_one(key), |place| key_at(place) == key, hash_at) {
             Entry::Occupied(place) => {
                 let known = &mut self.nodes[*place.get() as usize];
                 if (node.changes, node.effort) < (known.changes, known.effort) {
@@ -153,7 +160,8 @@ impl Shard {
     /// Doubled, because a table that grows is briefly there twice.
     fn bytes(&self) -> usize {
         2 * (self.nodes.capacity() * size_of::<Node>()
-            + (self.places.capacity() + self.earlier.capacity()) * (size_of::<Key>() + 9))
+            + self.places.allocation_size()
+            + self.earlier.capacity() * (size_of::<Key>() + 9))
     }
 }
 
@@ -174,7 +182,9 @@ pub(crate) struct Frontier<'a> {
     expanded: usize,
     worlds: SharedWorlds,
     shards: [Shard; SHARDS],
-    /// The paths that the nodes' histories go on from.
+    /// One for each node that was last expanded. Most children are dropped, so they get none of their own until then.
+    histories: Vec<RecentKeys>,
+    /// The paths that those go on from.
     stems: Vec<Path>,
     memory: Lease,
 }
@@ -187,7 +197,8 @@ impl<'a> Frontier<'a> {
         start: &Cursor,
         rating: u32,
     ) -> Self {
-        let (is_parallel, remembers, avoided, frame, nodes, expanded, worlds, shards, stems) = Default::default();
+        let (is_parallel, remembers, avoided, frame, nodes, expanded, worlds, shards, histories, stems) =
+            Default::default();
         let (first_frame, memory) = (start.frame, budget.lease());
         let mut frontier = Self {
             loaded,
@@ -202,6 +213,7 @@ impl<'a> Frontier<'a> {
             expanded,
             worlds,
             shards,
+            histories,
             stems,
             memory,
         };
@@ -216,16 +228,23 @@ impl<'a> Frontier<'a> {
 
     /// The keys that lead to one of the present nodes.
     pub fn route_to(&self, node: &Node) -> Vec<Keys> {
-        self.spell(node.history, self.frame)
+        self.path_after(node.last_move, self.frame).keys()
     }
 
-    fn spell(&self, RecentKeys { stem, recent }: RecentKeys, frames: u32) -> Vec<Keys> {
+    fn history_after(&self, (parent, keys): (u32, Keys), frame: u32) -> RecentKeys {
+        let mut history = self.histories[parent as usize];
+        history.recent[(frame as usize + RECENT - 1) % RECENT] = keys;
+        history
+    }
+
+    fn path_after(&self, last_move: (u32, Keys), frame: u32) -> Path {
+        let RecentKeys { stem, recent } = self.history_after(last_move, frame);
         let stem = &self.stems[stem as usize];
-        stem.then(&recent[..(frames - stem.frames()) as usize]).keys()
+        stem.then(&recent[..(frame - stem.frames()) as usize])
     }
 
     /// Clears what no later frame can read, so that states which differ only in that are one.
-    #[inline]
+    #[inline(always)]
     fn normalise(&self, world: &World, player: &mut Player) {
         let loaded = self.loaded;
         let stage = loaded.stage(world.scene.stage);
@@ -247,13 +266,14 @@ impl<'a> Frontier<'a> {
         let (loaded, problem, frame) = (self.loaded, self.problem, self.frame + 1);
         let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
         let (mut world, mut last, mut frames) = (self.world_of(&nodes[0]).world.clone(), 0, 0);
-        let (slot, ignored) = (self.frame as usize % RECENT, ignored_bits::<G>());
+        children.by_shard.iter_mut().for_each(|shard| shard.reserve(nodes.len() * USUAL_CHILDREN / SHARDS));
+        let ignored = ignored_bits::<G>();
         for nodes in nodes.chunk_by(|a, b| a.key.world == b.key.world) {
             // The world is stepped once for all its players who touch nothing: by the first of them.
             let (from, mut untouched) = (self.world_of(&nodes[0]), None::<usize>);
             let open_space = (nodes.len() >= FEWEST_TO_SHARE).then(|| OpenSpace::of(loaded, &from.world)).flatten();
             let mut places = problem.places().chain(problem.avoid.iter().copied());
-            let has_a_place = places.any(|place| place.room == from.world.scene.room);
+            let is_judged = places.any(|place| place.room == from.world.scene.room) || !problem.without.is_empty();
             for node in nodes {
                 let before = node.player();
                 let in_the_open = open_space.as_ref().and_then(|space| Some((space, space.beside(&before)?)));
@@ -261,33 +281,36 @@ impl<'a> Frontier<'a> {
                     let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else {
                         continue;
                     };
-                    let (mut player, mut leg, mut history) = (before, from.leg, node.history);
-                    let last_keys = history.recent[(slot + RECENT - 1) % RECENT];
-                    let effort = node.effort.saturating_add(effort(last_keys, keys).into());
-                    (history.recent[slot], frames) = (keys, frames + 1);
+                    let effort = node.effort.saturating_add(effort(node.last_move.1, keys).into());
+                    let (mut player, last_move) = (before, (node.last_move.0, keys));
+                    frames += 1;
 
-                    let alone = in_the_open.and_then(|(space, beside)| space.play(before, beside, keys));
-                    if !problem.allows_deaths && alone.as_ref().is_some_and(|(player, _)| player.is_dead()) {
+                    let cell = in_the_open.and_then(|(space, beside)| space.play(&mut player, beside, keys));
+                    if !problem.allows_deaths && cell.is_some() && player.is_dead() {
                         continue;
                     }
-                    let alone = alone.filter(|(player, _)| !player.is_dead());
-                    let shared = alone.as_ref().zip(untouched).and_then(|((player, step), index)| {
-                        let (world, mut leg) = (&children.worlds[index].world, leg);
-                        let played = PlayedFrame { loaded, before: &before, keys, world, player, step };
-                        let goes_on =
-                            !has_a_place || problem.judge(loaded, world, player, step, &mut leg) == Status::GoesOn;
-                        (goes_on && leg == from.leg && !problem.forbids(&played)).then_some((*player, index))
-                    });
-                    if let Some(shared) = shared {
-                        (player, last) = shared;
+                    let cell = cell.filter(|_| !player.is_dead());
+                    let goes_on = |index: usize, player: &Player, cell: u16| {
+                        let (world, step) = (&children.worlds[index].world, &Step { cell, ..Step::default() });
+                        let (played, mut leg) =
+                            (PlayedFrame { loaded, before: &before, keys, world, player, step }, from.leg);
+                        let status = problem.judge(loaded, world, player, step, &mut leg);
+                        status == Status::GoesOn && leg == from.leg && !problem.forbids(&played)
+                    };
+                    if let Some((index, cell)) = untouched.zip(cell)
+                        && (!is_judged || goes_on(index, &{ player }, cell))
+                    {
+                        last = index;
                     } else {
+                        // Only copies of the player are lent out, so that it can stay in registers.
+                        let (mut in_full, mut leg, press) = (before, from.leg, (self.first_frame + frame, keys));
                         world.clone_from(&from.world);
-                        let press = (self.first_frame + frame, keys);
-                        let (status, step) = problem.play(loaded, &mut world, &mut player, press, &mut leg);
+                        let (status, step) = problem.play(loaded, &mut world, &mut in_full, press, &mut leg);
+                        player = in_full;
                         match status {
                             Status::Avoids(event) => _ = children.avoided.insert(event),
                             Status::Arrives if children.arrival.is_none_or(|(least, _)| effort < least) => {
-                                children.arrival = Some((effort, history))
+                                children.arrival = Some((effort, last_move))
                             }
                             _ => {}
                         }
@@ -309,13 +332,13 @@ impl<'a> Frontier<'a> {
                                 by_hash.insert(hash, last);
                             }
                         }
-                        untouched = untouched.or((alone.is_some() && leg == from.leg).then_some(last));
+                        untouched = untouched.or((cell.is_some() && leg == from.leg).then_some(last));
                     }
                     let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };
                     self.normalise(&children.worlds[last].world, &mut player);
                     let key = Key { player: halves(&player), world: last as u32, held };
                     let shard = (FxBuildHasher.hash_one(key.without(ignored).player) >> 24) as usize % SHARDS;
-                    children.by_shard[shard].push(Node { key, history, rating, changes, effort });
+                    children.by_shard[shard].push(Node { key, last_move, rating, changes, effort });
                 }
             }
         }
@@ -343,8 +366,8 @@ impl<'a> Frontier<'a> {
         let mut children = parallel::map_if(is_large, batch.chunks(size), |nodes| self.expand(guide, nodes));
         self.expanded += batch.len();
         self.avoided.extend(children.iter().flat_map(|children| &children.avoided));
-        if let Some((_, history)) = children.iter().filter_map(|children| children.arrival).min_by_key(|it| it.0) {
-            return ControlFlow::Break(Some(self.spell(history, self.frame + 1)));
+        if let Some((_, last_move)) = children.iter().filter_map(|children| children.arrival).min_by_key(|it| it.0) {
+            return ControlFlow::Break(Some(self.path_after(last_move, self.frame + 1).keys()));
         }
         let mut intern = |children: &mut Children| -> Vec<u32> {
             children.worlds.drain(..).map(|shared| self.worlds.intern(shared)).collect()
@@ -359,7 +382,7 @@ impl<'a> Frontier<'a> {
             }
         });
         let shards: usize = self.shards.iter().map(Shard::bytes).sum();
-        let paths = 3 * self.stems.len() * Path::BYTES;
+        let paths = 3 * self.stems.len() * Path::BYTES + 2 * size_of_val(&self.histories[..]);
         self.memory.set(size_of_val(&self.nodes[..]) + shards + self.worlds.bytes + paths);
         if self.expanded < self.nodes.len() {
             return ControlFlow::Continue(());
@@ -384,9 +407,10 @@ impl<'a> Frontier<'a> {
         let (hash, entered_on) = (FxBuildHasher.hash_one(&world), self.frame.saturating_sub(1));
         let world = self.worlds.intern(SharedWorld { world, leg, hash, is_still: false, entered_on });
         let key = Key { player: halves(&point.state.player), world, held: point.held };
-        let history = RecentKeys { stem: self.stems.len() as u32, ..RecentKeys::default() };
+        let last_move = (self.histories.len() as u32, Keys::NONE);
+        self.histories.push(RecentKeys { stem: self.stems.len() as u32, ..RecentKeys::default() });
         self.stems.push(path);
-        self.nodes.push(Node { key, history, rating, changes: point.changes, effort: 0 });
+        self.nodes.push(Node { key, last_move, rating, changes: point.changes, effort: 0 });
     }
 
     /// The point of the route that a node is.
@@ -402,8 +426,9 @@ impl<'a> Frontier<'a> {
             scores.select_nth_unstable(width);
             scores.truncate(width);
         }
-        scores.sort_unstable_by_key(|&(_, index)| index);
-        self.nodes = scores.into_iter().map(|(_, index)| self.nodes[index as usize]).collect();
+        let mut kept = FixedBitSet::with_capacity(self.nodes.len());
+        kept.extend(scores.into_iter().map(|(_, index)| index as usize));
+        self.nodes = kept.ones().map(|index| self.nodes[index]).collect();
     }
 
     /// Files the nodes that the caller has kept, and frees what only the others had.
@@ -411,12 +436,15 @@ impl<'a> Frontier<'a> {
         // A job then meets few worlds.
         self.nodes.sort_by_key(|node| node.key.world);
         self.worlds.free_all_but(self.nodes.iter().map(|node| node.key.world), self.remembers);
-        if self.frame > 0 && (self.frame as usize).is_multiple_of(RECENT) {
-            let extend = |(index, Node { history, .. }): (u32, &mut Node)| {
-                let stem = &self.stems[std::mem::replace(&mut history.stem, index) as usize];
-                stem.then(&history.recent[..(self.frame - stem.frames()) as usize])
+        let moves = (0..).zip(&self.nodes).map(|(index, node)| (index, node.last_move));
+        if (self.frame as usize).is_multiple_of(RECENT) {
+            let extend = |(stem, last_move)| {
+                (self.path_after(last_move, self.frame), RecentKeys { stem, ..RecentKeys::default() })
             };
-            self.stems = (0..).zip(&mut self.nodes).map(extend).collect();
+            (self.stems, self.histories) = moves.map(extend).unzip();
+        } else {
+            self.histories = moves.map(|(_, last_move)| self.history_after(last_move, self.frame)).collect();
         }
+        (0..).zip(&mut self.nodes).for_each(|(index, node)| node.last_move.0 = index);
     }
 }

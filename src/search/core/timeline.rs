@@ -10,6 +10,7 @@ use super::problem::{Item, Leg};
 use super::tables::{HitTable, Look};
 use super::xset::XSet;
 use crate::base::geometry::{PLAYER_BOX, Point, Rect, TILE};
+use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::edges::{CLEAR_OF_WARP_LINES, CLEAR_OF_WRAPS, IN_ROOM};
 use crate::game::frame::Hooks;
@@ -19,9 +20,9 @@ use crate::game::level::room::Tile;
 use crate::game::level::thing::Thing;
 use crate::game::physics::Switch;
 use crate::game::player::{DEATH_FRAMES, Player};
+use crate::game::story::screen::Fade;
 use crate::game::terrain::{Spikes, Walls};
 use crate::game::world::{EntityState, Footing, World};
-use crate::game::{LoadedLevel, Step};
 use crate::pixel::collide::Collider;
 use crate::pixel::collide::footprint::Body;
 
@@ -90,10 +91,11 @@ impl Timeline {
         loaded.idle(&mut next, Point::default(), &mut idle);
         let IdleFrame { at_contact: Some(at_contact), mut pushed, mut carriers } = idle else { return None };
 
-        let clear_of_edges = match (stage.has_warp_lines, next.scene.wraps_x || next.scene.wraps_y) {
-            (true, _) => CLEAR_OF_WARP_LINES,
-            (false, true) => CLEAR_OF_WRAPS,
-            (false, false) => IN_ROOM,
+        let clear_of_edges = match stage.tower {
+            Some(tower) => world.scene.camera.clear_of_edges(tower),
+            None if stage.has_warp_lines => CLEAR_OF_WARP_LINES,
+            None if next.scene.wraps_x || next.scene.wraps_y => CLEAR_OF_WRAPS,
+            None => IN_ROOM,
         };
         let inside = |block: Rect| block.offsets_touching(PLAYER_BOX);
         let mut blocks = [world, &at_contact].map(|world| world.blocks.solids().map(inside).collect::<Vec<_>>());
@@ -143,6 +145,7 @@ pub(crate) struct OpenSpace<'a> {
     collider: &'a Collider,
     walls: &'a Walls,
     spikes: &'a Spikes,
+    tower_spikes: Option<&'a Walls>,
 }
 
 /// What all the frames from one state share.
@@ -160,13 +163,22 @@ impl<'a> OpenSpace<'a> {
         let (progress, stage) = (&world.progress, loaded.stage(world.scene.stage));
         let is_only_timed = progress.trial.is_none_or(|trial| trial.countdown == 0 && trial.par_in != Some(0));
         let is_plain = is_only_timed && progress.cutscene.push == 0 && world.crew.is_empty() && !world.scene.has_ghosts;
-        (is_plain && loaded.pending(world) <= Pending::Clock).then_some(())?;
+        let only_scrolls = world.is_only_scrolling() && progress.cutscene.fade == Fade::Clear;
+        let pending = if only_scrolls { loaded.pending_in_the_room(world) } else { loaded.pending(world) };
+        (is_plain && pending <= Pending::Clock).then_some(())?;
         let (timeline, at_contact, _) = Timeline::new(loaded, world, |thing| !matches!(thing, Thing::Enemy(_)))?;
         let lethal = loaded.enemies(&at_contact).filter(|(enemy, ..)| !enemy.harmless);
         let bodies = lethal.map(|(enemy, at, cell)| (enemy.body(cell), at));
         let enemies = bodies.map(|(body, at)| (body.hitbox.moved(at).offsets_touching(PLAYER_BOX), at, body)).collect();
         let (collider, walls) = (loaded.collider_in(world), stage.walls(world.scene.has_prize_tile));
-        Some(Self { timeline, enemies, collider, walls, spikes: &stage.spikes })
+        Some(Self {
+            timeline,
+            enemies,
+            collider,
+            walls,
+            spikes: &stage.spikes,
+            tower_spikes: stage.tower_spikes.as_ref(),
+        })
     }
 
     /// Whether a player there is inside something, as footing is judged or as they move.
@@ -190,15 +202,10 @@ impl<'a> OpenSpace<'a> {
         Some(Beside { floor, ceiling, enemies: (first, last) })
     }
 
-    /// The player after a frame, given what is [`Self::beside`] them. `None` if it takes the whole simulator. Of one who
-    /// dies, it says only that.
-    #[inline]
-    pub fn play(
-        &self,
-        mut player: Player,
-        Beside { floor, ceiling, enemies }: Beside,
-        keys: Keys,
-    ) -> Option<(Player, Step)> {
+    /// Plays a frame, given what is [`Self::beside`] the player, and returns their cell. `None` if it takes the whole
+    /// simulator, and the player is then of no use. Of one who dies, only that is right.
+    #[inline(always)]
+    pub fn play(&self, player: &mut Player, Beside { floor, ceiling, enemies }: Beside, keys: Keys) -> Option<u16> {
         (keys.without(Keys::LEFT | Keys::RIGHT | Keys::FLIP) == Keys::NONE).then_some(())?;
         let push = player.press(keys);
         player.note_contact(floor, ceiling);
@@ -223,11 +230,13 @@ impl<'a> OpenSpace<'a> {
         let is_near = self.timeline.near_things.iter().any(|thing| thing.overlaps(way));
         (self.timeline.clear_of_edges.contains(player.at) && !is_near).then_some(())?;
         let mut dies = self.timeline.has_spikes && self.spikes.touch(player.area());
+        dies |= self.tower_spikes.is_some_and(|spikes| spikes.touch_at_sides(player.area()));
         for (_, at, body) in self.enemies[enemies.0..enemies.1].iter().filter(|(area, ..)| area.contains(player.at)) {
             (self.collider.has_cell(body.cell) && self.collider.has_cell(cell)).then_some(())?;
             dies = dies || body.kills(self.collider, cell, player.at - *at);
         }
-        Some((Player { dying: if dies { DEATH_FRAMES } else { 0 }, ..player }, Step { cell, ..Step::default() }))
+        player.dying = if dies { DEATH_FRAMES } else { 0 };
+        Some(cell)
     }
 }
 

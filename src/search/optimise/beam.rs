@@ -28,7 +28,11 @@ const CROWDING: [u32; 2] = [2 * FRAME / 3, 3 * FRAME / 2];
 /// A state with the same position and speed as one ahead of it counts as if this many more were.
 const TWIN: u32 = 3;
 /// Nodes for a thread to take at a time.
-const CHUNK: usize = 1024;
+const CHUNK: usize = 512;
+const SHARDS: usize = 4;
+
+/// The frames for which each cell has been in a beam.
+pub(super) type CellAges = [FxHashMap<u32, u32>; SHARDS];
 
 /// Where a node stands in its cell.
 #[derive(Clone, Copy)]
@@ -87,7 +91,7 @@ impl Heuristic for Beam<'_> {
         (self.params.world_key(world, leg), is_scripted(world))
     }
 
-    #[inline]
+    #[inline(always)]
     fn rate(&self, (world_key, is_scripted): &Self::View, _: u32, player: &Player, parent: u32) -> Option<u32> {
         let has_just_died = player.dying >= crate::game::player::DEATH_FRAMES - 1;
         Some(match (*is_scripted || !player.has_control()) && !has_just_died {
@@ -127,7 +131,7 @@ impl Beam<'_> {
     }
 
     /// A cell knows nothing of speed, so the one that the player is heading for counts as much as their own.
-    #[inline]
+    #[inline(always)]
     fn cost(&self, world_key: &WorldKey, player: &Player) -> Option<u32> {
         let (own, step) = (self.cost_to_go.cost(world_key.cell(player))?, player.aim() - player.at);
         let next = self.cost_to_go.cost(world_key.cell_of_size(player, CELL_BITS, step)).filter(|_| !player.is_dead());
@@ -166,19 +170,35 @@ impl Beam<'_> {
     }
 
     /// Ranks by cost-to-go, with penalties that keep the beam spread over many cells and many phases of the room.
-    pub fn scores(&self, frontier: &Frontier, ages: &mut FxHashMap<u32, u32>) -> Vec<(u32, u32)> {
+    pub(super) fn scores(&self, frontier: &Frontier, ages: &mut CellAges) -> Vec<(u32, u32)> {
         let standings_of = |(chunk, nodes): (usize, &[Node])| {
-            let mut standings = Vec::with_capacity(nodes.len());
+            let (mut by_shard, mut first) = ([(); SHARDS].map(|()| Vec::with_capacity(nodes.len() / 2)), chunk * CHUNK);
             for nodes in nodes.chunk_by(|a, b| a.key.world == b.key.world) {
-                let first = (chunk * CHUNK + standings.len()) as u32;
-                standings.extend(self.standings(frontier.world_of(&nodes[0]), nodes, first));
+                let standings = self.standings(frontier.world_of(&nodes[0]), nodes, first as u32);
+                standings.for_each(|standing| by_shard[(standing.order >> 32) as usize % SHARDS].push(standing));
+                first += nodes.len();
             }
-            standings
+            by_shard
         };
-        let is_large = self.params.context.is_parallel && frontier.nodes.len() > 2 * CHUNK;
-        let mut standings = parallel::map_if(is_large, frontier.nodes.chunks(CHUNK).enumerate(), standings_of).concat();
+        let is_large = self.params.context.is_parallel && frontier.nodes.len() > CHUNK;
+        let chunks = parallel::map_if(is_large, frontier.nodes.chunks(CHUNK).enumerate(), standings_of);
+        self.params.context.budget.count(frontier.nodes.len() / 2, 0);
+        let scores_of = |(shard, ages)| {
+            let standings: Vec<&[Standing]> =
+                chunks.iter().map(|it: &[Vec<_>; SHARDS]| it[shard as usize].as_slice()).collect();
+            self.scores_in_cells(frontier, standings.concat(), ages)
+        };
+        parallel::map_if(is_large, (0u8..).zip(ages), scores_of).concat()
+    }
+
+    /// The scores of all the nodes in some cells.
+    fn scores_in_cells(
+        &self,
+        frontier: &Frontier,
+        mut standings: Vec<Standing>,
+        ages: &mut FxHashMap<u32, u32>,
+    ) -> Vec<(u32, u32)> {
         standings.sort_unstable_by_key(|standing| standing.order);
-        self.params.context.budget.count(standings.len() / 2, 0);
         let (mut scores, mut crowds) = (Vec::with_capacity(standings.len()), Vec::<Crowd>::new());
         for cell in standings.chunk_by(|a, b| a.order >> 32 == b.order >> 32) {
             let (age, first) =

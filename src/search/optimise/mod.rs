@@ -5,7 +5,7 @@
 //! 1. The explorer goes from room to room until it meets the goal.
 //! 2. It then records its moves in the rooms along the best route, and they give a [`cost_to_go`].
 //! 3. A [`beam`] search follows that across the doors, a [`segment`] on each core. Each round maps more, and is wider.
-//! 4. From the third round on, the prover looks for a [`shortcut`] through each room, for the beam to take up.
+//! 4. From the fifth round on, the prover looks for a [`shortcut`] through each room, for the beam to take up.
 //! 5. At the end, [`simplify`] makes the route easier to play.
 
 mod beam;
@@ -45,7 +45,7 @@ pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
     let (mut moves, mut idle_rounds) = (0, 0);
     for round in 0.. {
         let Some(route) = context.best().filter(|_| width <= WIDEST) else { break };
-        let work = (width * route.len() / 2) as u64 >> idle_rounds;
+        let work = (width * route.len() * 3 / 2) as u64 >> idle_rounds;
         mapper.map_along(&route, round / 2 + u32::from(round > 0), work).await?;
         let graph = MoveGraph::new(&mapper);
         // Once the rooms have few moves left to find, the work for them stops growing.
@@ -55,7 +55,8 @@ pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
         let (Explorer { params, skips, .. }, bytes_for_a_shortcut) = (&mapper, context.budget.spare_bytes() / 8);
         let beam = Beam { params, cost_to_go: &cost_to_go, skips, width, round, bytes_for_a_shortcut };
         segment::shorten(&beam, &context.best().unwrap_or(route)).await?;
-        width *= 2;
+        // Many narrow rounds gain more than a few wide ones, since each starts from a better route and another grid.
+        width = width * 7 / 5;
     }
     Ok(())
 }

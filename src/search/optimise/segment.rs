@@ -8,7 +8,7 @@
 use rustc_hash::FxHashMap;
 
 use super::WIDEST;
-use super::beam::{Beam, Seed};
+use super::beam::{Beam, CellAges, Seed};
 use super::shortcut::ShortcutSearch;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
@@ -30,7 +30,7 @@ const NEAR: (usize, usize) = (24, 64);
 /// The least loss that counts, the one at which the beam has its usual width, and the greatest.
 const LOSSES: (usize, usize, usize) = (3, 16, 48);
 /// The first round that looks for shortcuts. Until then the beam itself gains more for its work.
-const FIRST_SHORTCUTS: u32 = 2;
+const FIRST_SHORTCUTS: u32 = 4;
 /// The frames between two looks for a state to rejoin from, away from a door.
 const BETWEEN_LOOKS: usize = 8;
 
@@ -98,7 +98,7 @@ struct Segment<'a> {
     frontier: Frontier<'a>,
     /// The frame of the incumbent that the first of the beam is level with.
     level_with: usize,
-    ages: FxHashMap<u32, u32>,
+    ages: CellAges,
     /// The incumbent's keys, as far as its states have joined the beam.
     path: Path,
     /// The beam waits while the prover looks for a shortcut, whose states then join it.

@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | Leave out keys that cannot act | `core::hands` | `solving_agrees_with_plain_search` |
 //! | Step a world once for all who touch only tiles and blocks | `core::timeline` | `a_frame_in_open_space_is_the_real_one` |
+//! | The same in a tower | `core::timeline` | `a_frame_in_a_towers_open_space_is_the_real_one` |
 //! | Drop a state too far from the goal | [`distance`] | `the_distance_covers_every_real_step` |
 //! | Go back only to a checkpoint that was lit | `respawns` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |
 //! | Follow the player past dialogue and a trinket's text | `room_set` | `the_bounds_cover_deaths_and_the_text_of_trinkets` |

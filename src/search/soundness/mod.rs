@@ -19,7 +19,7 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
 use self::arrivals::{Route, routes};
-use self::steps::{check_the_phases, check_the_relaxation};
+use self::steps::{check_open_space, check_the_phases, check_the_relaxation};
 use self::towers::{any_tower, climb};
 use self::worlds::{CONVEYOR, any_world, any_world_by_a_checkpoint, any_world_with, play};
 use crate::base::geometry::{Rect, RoomPos};
@@ -28,10 +28,8 @@ use crate::game::keys::Keys;
 use crate::game::story::state::Trial;
 use crate::search::core::context::Context;
 use crate::search::core::hands::Hands;
-use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status, Waypoint};
 use crate::search::core::tables::Tables;
-use crate::search::core::timeline::OpenSpace;
 use crate::search::prove::distance::{Distance, DistanceKind};
 use crate::search::prove::prover::Prover;
 use crate::search::prove::relaxation::worlds::Worlds;
@@ -244,28 +242,18 @@ proptest! {
     #[test]
     fn a_frame_in_open_space_is_the_real_one(world in any_world(), is_a_trial: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
-        let ((tables, mut start), mut checked) = (play(&world), 0);
+        let (tables, mut start) = play(&world);
         if is_a_trial {
             let progress = &mut start.world.progress;
             (progress.trial, progress.is_eventful) = (Some(Trial { par_in: Some(20), ..Trial::joined_midway(0) }), true);
         }
-        for state in routes(&tables.loaded, &start, 30, false, 24).into_iter().flat_map(|route| route.states) {
-            let Some(space) = OpenSpace::of(&tables.loaded, &state.world) else { continue };
-            // Players anywhere in the open must leave the world the same.
-            let mut after = None;
-            for (dx, keys) in [0, -70, 90].into_iter().flat_map(|dx| combinations(Keys::from_bits(7)).map(move |keys| (dx, keys))) {
-                let mut real = state.clone();
-                real.player.at.x += dx;
-                let Some((player, step)) = space.beside(&real.player).and_then(|it| space.play(real.player, it, keys)) else { continue };
-                let real_step = tables.loaded.step(&mut real, keys);
-                if player.is_dead() && real.player.is_dead() {
-                    continue;
-                }
-                prop_assert_eq!((player, format!("{step:?}")), (real.player, format!("{real_step:?}")));
-                prop_assert_eq!(&*after.get_or_insert_with(|| real.world.clone()), &real.world);
-                checked += 1;
-            }
-        }
-        tally(&CASES, checked, "frames in open space")?;
+        tally(&CASES, check_open_space(&tables.loaded, &start)?, "frames in open space")?;
+    }
+
+    #[test]
+    fn a_frame_in_a_towers_open_space_is_the_real_one(tower in any_tower()) {
+        static CASES: AtomicUsize = AtomicUsize::new(0);
+        let (tables, start) = climb(&tower);
+        tally(&CASES, check_open_space(&tables.loaded, &start)?, "frames in a tower's open space")?;
     }
 }

@@ -1,4 +1,4 @@
-//! Follows a real route with the relaxed search, one frame at a time.
+//! Follows a real route with the relaxed search, a flood or the open space, one frame at a time.
 
 use proptest::prelude::*;
 
@@ -12,9 +12,11 @@ use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::testing::Arena;
-use crate::game::{LoadedLevel, State};
+use crate::game::{LoadedLevel, State, Step};
+use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
+use crate::search::core::timeline::OpenSpace;
 use crate::search::core::xset::{XSet, row_at};
 use crate::search::prove::relaxation::layer::{DEAD_X, Group};
 use crate::search::prove::relaxation::sideways::{Automaton, Detail};
@@ -181,4 +183,29 @@ fn the_relaxation_follows_a_map_that_a_script_shows() {
 fn conveyors_carry_a_row_of_players_into_walls_and_past_platforms() {
     let belts = "conveyor at 96,64 right long speed 4\nconveyor at 112,24 left long speed 4\nbarrier at 152,32 8x32";
     check_everywhere([&format!("{belts}\nplatform at 60,56 move right speed 3"), ""], Point::new(120, 38), 16);
+}
+
+/// Plays frames in open space and in full, from the states of some routes and from others beside them.
+pub(super) fn check_open_space(loaded: &LoadedLevel, start: &State) -> Result<usize, TestCaseError> {
+    let mut checked = 0;
+    for state in routes(loaded, start, 30, false, 24).into_iter().flat_map(|route| route.states) {
+        let Some(space) = OpenSpace::of(loaded, &state.world) else { continue };
+        // Players anywhere in the open must leave the world the same.
+        let mut after = None;
+        let offsets = [(0, 0), (-70, 0), (90, 0), (0, -60), (0, 45)].into_iter();
+        for ((dx, dy), keys) in offsets.flat_map(|it| combinations(Keys::from_bits(7)).map(move |keys| (it, keys))) {
+            let mut real = state.clone();
+            real.player.at = real.player.at + Point::new(dx, dy);
+            real.player.aim_y += dy;
+            let mut player = real.player;
+            let Some(cell) = space.beside(&player).and_then(|it| space.play(&mut player, it, keys)) else { continue };
+            let (step, real_step) = (Step { cell, ..Step::default() }, loaded.step(&mut real, keys));
+            if !(player.is_dead() && real.player.is_dead()) {
+                prop_assert_eq!((player, format!("{step:?}")), (real.player, format!("{real_step:?}")));
+                prop_assert_eq!(&*after.get_or_insert_with(|| real.world.clone()), &real.world);
+                checked += 1;
+            }
+        }
+    }
+    Ok(checked)
 }

@@ -24,6 +24,7 @@ pub(super) struct Spire {
     door: i32,
     /// The cameras at which the sides wrap.
     wraps: (i32, i32),
+    /// Each has a spike on its first tile.
     ledges: Vec<Rect>,
     things: Point,
     start: Start,
@@ -58,7 +59,13 @@ pub(super) fn climb(spire: &Spire) -> (Arc<Tables>, State) {
     let exit = |x, is_at_bottom| [Exit { room: RoomPos::new(x, 0), is_at_bottom }; 2];
     let room = level.rooms.iter_mut().find(|room| room.position == TOWER).unwrap();
     let places = (0..spire.rows as i32).flat_map(|y| (0..COLUMNS as i32).map(move |x| Point::new(x, y)));
-    room.tiles = places.map(|at| if is_wall(at) { Tile::Wall } else { Tile::Empty }).collect();
+    let is_spike = |at: Point| spire.ledges.iter().any(|ledge| ledge.corner() == at + Point::new(0, 1));
+    let tile = |at| match (is_wall(at), is_spike(at)) {
+        (true, _) => Tile::Wall,
+        (false, true) => Tile::FloorSpike,
+        (false, false) => Tile::Empty,
+    };
+    room.tiles = places.map(tile).collect();
     room.tower = Some(Tower {
         depth: (spire.rows - (ROWS - 1)) as i32 * TILE,
         scrolls_down: spire.scrolls_down,
