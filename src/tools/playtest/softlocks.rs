@@ -278,3 +278,19 @@ fn lost_for_certain(explorer: &Explorer, state: &State, ends: &BTreeSet<(RoomPos
     let reach = reach.filter(|reach| !reach.may_finish)?;
     Some(missing.into_iter().find(|place| !reach.touched.contains(place)).map(|(room, _)| room))
 }
+
+#[test]
+fn the_flood_for_a_lost_crewmate_gives_up_only_at_the_checkpoints_that_it_is_given() {
+    use crate::base::geometry::{Point, Rect};
+    use crate::game::level::start::Start;
+    use crate::game::testing::{Arena, room_text};
+
+    let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.'), (Rect::new(30, 0, 1, 30), '#')];
+    let text = room_text(&walls, "checkpoint at 100,184 floor\ncrewmate at 280,177");
+    let start = Start { at: Some(Point::new(10, 177)), ..Start::default() };
+    let (loaded, start) = Arena { text, start, engine: "2.4" }.play();
+    let Thing::Checkpoint { id, .. } = loaded.room(0).things[0] else { panic!("no checkpoint") };
+    let (explorer, room) = (Explorer::covering(loaded.into(), start, Default::default(), 1 << 26), RoomPos::default());
+    let proofs = [id + 1, id].map(|id| lost_for_certain(&explorer, explorer.start(), &[(room, id)].into()));
+    assert_eq!(proofs, [Some(Some(room)), None]);
+}
