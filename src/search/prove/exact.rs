@@ -42,10 +42,9 @@ impl<'a> Heuristic for Exact<'a> {
             let group = |player: &Player| Some(worlds.group(relaxed[usize::from(player.is_dead())]?, player));
             let admits = |player: &Player| corridor.admits(frame, group(player), player, *is_frozen);
             // To the relaxed search, one who is about to press the suicide key has died already.
-            let may_die = self.context.problem.allows_deaths && !player.is_dead();
-            frame < corridor.first_frame
-                || admits(player)
-                || (may_die && admits(&Player { dying: DEATH_FRAMES, ..*player }))
+            let (dead, may_die) = (Player { dying: DEATH_FRAMES, ..*player }, self.context.problem.allows_deaths);
+            let may_die = may_die && !player.is_dead() && frame + distances.at_least(&dead) <= self.deadline;
+            frame < corridor.first_frame || admits(player) || (may_die && admits(&dead))
         };
         (frame + frames_left <= self.deadline && self.corridor.is_none_or(is_admitted)).then_some(frames_left)
     }

@@ -137,3 +137,14 @@ fn a_script_box_fires_the_one_with_its_number_in_the_room_of_a_respawn() {
     assert!(!context.is_proved());
     assert!(context.offer("3R 1K 40".parse::<crate::Inputs>().unwrap().frames()));
 }
+
+#[test]
+fn deaths_add_little_to_a_proof_that_leaves_no_time_for_one() {
+    // The wrap may put the trinket anywhere, so the distance is 0 and only the corridor drops states.
+    let (tables, start) = corridor("crewmate at 80,177\nwrap both\ntrinket at 400,100");
+    let [alive, dying] = [false, true].map(|allows_deaths| {
+        let answer = solve(&tables, &start, &Problem { allows_deaths, ..Problem::new(Goal::Finish) });
+        (answer.lower_bound, answer.statistics.states)
+    });
+    assert!(alive.0 == dying.0 && dying.1 < 5 * alive.1, "{alive:?} and {dying:?}");
+}
