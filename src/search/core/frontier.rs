@@ -35,6 +35,7 @@ const BATCH: usize = 1 << 13;
 pub(crate) const RECENT: usize = 12;
 /// With fewer states than this in a world, each is played in full.
 const FEWEST_TO_SHARE: usize = 4;
+/// Of one state.
 const USUAL_CHILDREN: usize = 5;
 
 pub(crate) trait Heuristic: Sync {
@@ -77,11 +78,17 @@ struct RecentKeys {
     recent: [Keys; RECENT],
 }
 
+/// A place among the frontier's histories, and the keys of the one frame since.
+#[derive(Debug, Clone, Copy)]
+struct LastMove {
+    history: u32,
+    keys: Keys,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Node {
     pub key: Key,
-    /// Its parent's place among the frontier's histories, and the keys of the frame since.
-    last_move: (u32, Keys),
+    last_move: LastMove,
     pub rating: u32,
     /// Counted only against a limit.
     pub changes: u8,
@@ -122,7 +129,7 @@ struct Children {
     by_shard: [Vec<Node>; SHARDS],
     worlds: Vec<SharedWorld>,
     /// The effort and the keys of the easiest child that meets the goal.
-    arrival: Option<(u16, (u32, Keys))>,
+    arrival: Option<(u16, LastMove)>,
     avoided: BTreeSet<Event>,
 }
 
@@ -231,13 +238,13 @@ impl<'a> Frontier<'a> {
         self.path_after(node.last_move, self.frame).keys()
     }
 
-    fn history_after(&self, (parent, keys): (u32, Keys), frame: u32) -> RecentKeys {
-        let mut history = self.histories[parent as usize];
+    fn history_after(&self, LastMove { history, keys }: LastMove, frame: u32) -> RecentKeys {
+        let mut history = self.histories[history as usize];
         history.recent[(frame as usize + RECENT - 1) % RECENT] = keys;
         history
     }
 
-    fn path_after(&self, last_move: (u32, Keys), frame: u32) -> Path {
+    fn path_after(&self, last_move: LastMove, frame: u32) -> Path {
         let RecentKeys { stem, recent } = self.history_after(last_move, frame);
         let stem = &self.stems[stem as usize];
         stem.then(&recent[..(frame - stem.frames()) as usize])
@@ -281,8 +288,8 @@ impl<'a> Frontier<'a> {
                     let Some((held, changes)) = problem.hands.press(node.key.held, node.changes, keys) else {
                         continue;
                     };
-                    let effort = node.effort.saturating_add(effort(node.last_move.1, keys).into());
-                    let (mut player, last_move) = (before, (node.last_move.0, keys));
+                    let effort = node.effort.saturating_add(effort(node.last_move.keys, keys).into());
+                    let (mut player, last_move) = (before, LastMove { keys, ..node.last_move });
                     frames += 1;
 
                     let cell = in_the_open.and_then(|(space, beside)| space.play(&mut player, beside, keys));
@@ -407,7 +414,7 @@ impl<'a> Frontier<'a> {
         let (hash, entered_on) = (FxBuildHasher.hash_one(&world), self.frame.saturating_sub(1));
         let world = self.worlds.intern(SharedWorld { world, leg, hash, is_still: false, entered_on });
         let key = Key { player: halves(&point.state.player), world, held: point.held };
-        let last_move = (self.histories.len() as u32, Keys::NONE);
+        let last_move = LastMove { history: self.histories.len() as u32, keys: Keys::NONE };
         self.histories.push(RecentKeys { stem: self.stems.len() as u32, ..RecentKeys::default() });
         self.stems.push(path);
         self.nodes.push(Node { key, last_move, rating, changes: point.changes, effort: 0 });
@@ -436,15 +443,14 @@ impl<'a> Frontier<'a> {
         // A job then meets few worlds.
         self.nodes.sort_by_key(|node| node.key.world);
         self.worlds.free_all_but(self.nodes.iter().map(|node| node.key.world), self.remembers);
-        let moves = (0..).zip(&self.nodes).map(|(index, node)| (index, node.last_move));
+        let moves = self.nodes.iter().map(|node| node.last_move);
         if (self.frame as usize).is_multiple_of(RECENT) {
-            let extend = |(stem, last_move)| {
-                (self.path_after(last_move, self.frame), RecentKeys { stem, ..RecentKeys::default() })
-            };
-            (self.stems, self.histories) = moves.map(extend).unzip();
+            self.stems = moves.map(|last_move| self.path_after(last_move, self.frame)).collect();
+            self.histories =
+                (0..self.stems.len() as u32).map(|stem| RecentKeys { stem, ..Default::default() }).collect();
         } else {
-            self.histories = moves.map(|(_, last_move)| self.history_after(last_move, self.frame)).collect();
+            self.histories = moves.map(|last_move| self.history_after(last_move, self.frame)).collect();
         }
-        (0..).zip(&mut self.nodes).for_each(|(index, node)| node.last_move.0 = index);
+        (0..).zip(&mut self.nodes).for_each(|(index, node)| node.last_move.history = index);
     }
 }

@@ -203,7 +203,7 @@ impl<'a> OpenSpace<'a> {
     }
 
     /// Plays a frame, given what is [`Self::beside`] the player, and returns their cell. `None` if it takes the whole
-    /// simulator, and the player is then of no use. Of one who dies, only that is right.
+    /// simulator. The player is then left half moved, and one who dies may differ from the real one in all but being dead.
     #[inline(always)]
     pub fn play(&self, player: &mut Player, Beside { floor, ceiling, enemies }: Beside, keys: Keys) -> Option<u16> {
         (keys.without(Keys::LEFT | Keys::RIGHT | Keys::FLIP) == Keys::NONE).then_some(())?;

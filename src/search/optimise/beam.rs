@@ -29,6 +29,7 @@ const CROWDING: [u32; 2] = [2 * FRAME / 3, 3 * FRAME / 2];
 const TWIN: u32 = 3;
 /// Nodes for a thread to take at a time.
 const CHUNK: usize = 512;
+/// The cells are ranked in this many parts, side by side.
 const SHARDS: usize = 4;
 
 /// The frames for which each cell has been in a beam.
@@ -183,12 +184,11 @@ impl Beam<'_> {
         let is_large = self.params.context.is_parallel && frontier.nodes.len() > CHUNK;
         let chunks = parallel::map_if(is_large, frontier.nodes.chunks(CHUNK).enumerate(), standings_of);
         self.params.context.budget.count(frontier.nodes.len() / 2, 0);
-        let scores_of = |(shard, ages)| {
-            let standings: Vec<&[Standing]> =
-                chunks.iter().map(|it: &[Vec<_>; SHARDS]| it[shard as usize].as_slice()).collect();
+        let scores_of = |(shard, ages): (usize, _)| {
+            let standings: Vec<&[Standing]> = chunks.iter().map(|by_shard| &by_shard[shard][..]).collect();
             self.scores_in_cells(frontier, standings.concat(), ages)
         };
-        parallel::map_if(is_large, (0u8..).zip(ages), scores_of).concat()
+        parallel::map_if(is_large, ages.iter_mut().enumerate(), scores_of).concat()
     }
 
     /// The scores of all the nodes in some cells.

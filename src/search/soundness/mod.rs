@@ -25,7 +25,6 @@ use self::worlds::{CONVEYOR, any_world, any_world_by_a_checkpoint, any_world_wit
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
-use crate::game::story::state::Trial;
 use crate::search::core::context::Context;
 use crate::search::core::hands::Hands;
 use crate::search::core::problem::{Cursor, Goal, Item, Problem, Status, Waypoint};
@@ -242,18 +241,14 @@ proptest! {
     #[test]
     fn a_frame_in_open_space_is_the_real_one(world in any_world(), is_a_trial: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
-        let (tables, mut start) = play(&world);
-        if is_a_trial {
-            let progress = &mut start.world.progress;
-            (progress.trial, progress.is_eventful) = (Some(Trial { par_in: Some(20), ..Trial::joined_midway(0) }), true);
-        }
-        tally(&CASES, check_open_space(&tables.loaded, &start)?, "frames in open space")?;
+        let (tables, start) = play(&world);
+        tally(&CASES, check_open_space(&tables.loaded, start, is_a_trial)?, "frames in open space")?;
     }
 
     #[test]
-    fn a_frame_in_a_towers_open_space_is_the_real_one(tower in any_tower()) {
+    fn a_frame_in_a_towers_open_space_is_the_real_one(tower in any_tower(), is_a_trial: bool) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = climb(&tower);
-        tally(&CASES, check_open_space(&tables.loaded, &start)?, "frames in a tower's open space")?;
+        tally(&CASES, check_open_space(&tables.loaded, start, is_a_trial)?, "frames in a tower's open space")?;
     }
 }

@@ -11,6 +11,7 @@ use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
 use crate::game::level::start::Start;
 use crate::game::player::{DEATH_FRAMES, Player};
+use crate::game::story::state::Trial;
 use crate::game::testing::Arena;
 use crate::game::{LoadedLevel, State, Step};
 use crate::search::core::hands::combinations;
@@ -186,9 +187,17 @@ fn conveyors_carry_a_row_of_players_into_walls_and_past_platforms() {
 }
 
 /// Plays frames in open space and in full, from the states of some routes and from others beside them.
-pub(super) fn check_open_space(loaded: &LoadedLevel, start: &State) -> Result<usize, TestCaseError> {
+pub(super) fn check_open_space(
+    loaded: &LoadedLevel,
+    mut start: State,
+    is_a_trial: bool,
+) -> Result<usize, TestCaseError> {
+    if is_a_trial {
+        let progress = &mut start.world.progress;
+        (progress.trial, progress.is_eventful) = (Some(Trial { par_in: Some(20), ..Trial::joined_midway(0) }), true);
+    }
     let mut checked = 0;
-    for state in routes(loaded, start, 30, false, 24).into_iter().flat_map(|route| route.states) {
+    for state in routes(loaded, &start, 30, false, 24).into_iter().flat_map(|route| route.states) {
         let Some(space) = OpenSpace::of(loaded, &state.world) else { continue };
         // Players anywhere in the open must leave the world the same.
         let mut after = None;

@@ -24,7 +24,7 @@ pub(super) struct Spire {
     door: i32,
     /// The cameras at which the sides wrap.
     wraps: (i32, i32),
-    /// Each has a spike on its first tile.
+    /// Each has a spike above its first tile.
     ledges: Vec<Rect>,
     things: Point,
     start: Start,
