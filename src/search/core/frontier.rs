@@ -131,6 +131,36 @@ struct Children {
     /// The effort and the keys of the easiest child that meets the goal.
     arrival: Option<(u16, LastMove)>,
     avoided: BTreeSet<Event>,
+    by_hash: FxHashMap<u64, usize>,
+}
+
+impl Children {
+    /// Notes what became of a child, and says whether it goes on.
+    fn note(&mut self, status: Status, effort: u16, last_move: LastMove) -> bool {
+        match status {
+            Status::Avoids(event) => _ = self.avoided.insert(event),
+            Status::Arrives if self.arrival.is_none_or(|(least, _)| effort < least) => {
+                self.arrival = Some((effort, last_move))
+            }
+            _ => {}
+        }
+        status == Status::GoesOn
+    }
+
+    /// The number of a world, which `new` makes from its hash if the list lacks it. It is nearly always `last`.
+    #[inline]
+    fn number_of(&mut self, (world, leg): (&World, Leg), last: usize, new: impl FnOnce(u64) -> SharedWorld) -> usize {
+        let is_it = |index: &usize| self.worlds.get(*index).is_some_and(|it| it.leg == leg && it.world == *world);
+        if is_it(&last) {
+            return last;
+        }
+        let hash = FxBuildHasher.hash_one(world);
+        self.by_hash.get(&hash).copied().filter(is_it).unwrap_or_else(|| {
+            self.by_hash.insert(hash, self.worlds.len());
+            self.worlds.push(new(hash));
+            self.worlds.len() - 1
+        })
+    }
 }
 
 #[derive(Default)]
@@ -271,7 +301,7 @@ impl<'a> Frontier<'a> {
 
     fn expand<G: Heuristic>(&self, guide: &G, nodes: &[Node]) -> Children {
         let (loaded, problem, frame) = (self.loaded, self.problem, self.frame + 1);
-        let (mut children, mut views, mut by_hash) = (Children::default(), Vec::new(), FxHashMap::default());
+        let (mut children, mut views) = (Children::default(), Vec::new());
         let (mut world, mut last, mut frames) = (self.world_of(&nodes[0]).world.clone(), 0, 0);
         children.by_shard.iter_mut().for_each(|shard| shard.reserve(nodes.len() * USUAL_CHILDREN / SHARDS));
         let ignored = ignored_bits::<G>();
@@ -314,31 +344,14 @@ impl<'a> Frontier<'a> {
                         world.clone_from(&from.world);
                         let (status, step) = problem.play(loaded, &mut world, &mut in_full, press, &mut leg);
                         player = in_full;
-                        match status {
-                            Status::Avoids(event) => _ = children.avoided.insert(event),
-                            Status::Arrives if children.arrival.is_none_or(|(least, _)| effort < least) => {
-                                children.arrival = Some((effort, last_move))
-                            }
-                            _ => {}
-                        }
-                        if status != Status::GoesOn {
+                        if !children.note(status, effort, last_move) {
                             continue;
                         }
-                        // Neighbouring states nearly always lead to the same world.
-                        let worlds = &mut children.worlds;
-                        let is_it =
-                            |index: &usize| worlds.get(*index).is_some_and(|it| it.leg == leg && it.world == world);
-                        if !is_it(&last) {
-                            let hash = FxBuildHasher.hash_one(&world);
-                            last = by_hash.get(&hash).copied().filter(is_it).unwrap_or(worlds.len());
-                            if last == worlds.len() {
-                                let entered_on = if step.entered_room { frame } else { from.entered_on };
-                                let is_still = world == from.world;
-                                worlds.push(SharedWorld { world: world.clone(), leg, hash, is_still, entered_on });
-                                views.push(guide.view(&world, leg));
-                                by_hash.insert(hash, last);
-                            }
-                        }
+                        last = children.number_of((&world, leg), last, |hash| {
+                            let entered_on = if step.entered_room { frame } else { from.entered_on };
+                            views.push(guide.view(&world, leg));
+                            SharedWorld { world: world.clone(), leg, hash, is_still: world == from.world, entered_on }
+                        });
                         untouched = untouched.or((cell.is_some() && leg == from.leg).then_some(last));
                     }
                     let Some(rating) = guide.rate(&views[last], frame, &player, node.rating) else { continue };

@@ -130,8 +130,9 @@ impl Leads {
     pub fn update(&mut self, loaded: &LoadedLevel, is_covering: bool) {
         let (parts, easy_parts) = (self.map.parts.as_ref(), self.map.easy_parts.as_ref().filter(|_| is_covering));
         for (at, is_counted) in self.samples.values_mut().filter(|(_, is_counted)| !is_counted) {
-            self.in_reach |= self.map.in_reach_of(loaded, parts, *at);
-            self.in_easy_reach |= self.map.in_reach_of(loaded, easy_parts.or(parts), *at);
+            let in_reach = self.map.in_reach_of(loaded, parts, *at);
+            self.in_reach |= in_reach;
+            self.in_easy_reach |= easy_parts.map_or(in_reach, |_| self.map.in_reach_of(loaded, easy_parts, *at));
             *is_counted = true;
         }
     }
