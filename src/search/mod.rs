@@ -6,7 +6,8 @@
 //!    positions at a time. It leaves a corridor of the states that can still arrive by a deadline.
 //! 3. Breadth-first search by the simulator inside that corridor, with iterative deepening of the deadline.
 //!
-//! A time trial is first bounded door by door, by the relaxation with no enemies, and a player's level by a tour of its crew.
+//! A time trial is first bounded door by door, by the relaxation with no enemies, which also tightens the heuristic. A
+//! player's level is bounded by a tour of its crew.
 //!
 //! **The upper bound** is the best route so far, the incumbent. A route counts only once the simulator has played it.
 //! 1. [`explore`] finds a first one from save states, room by room, in the manner of Go-Explore. It also covers whole
@@ -59,8 +60,8 @@ const IN_A_TRIAL: [u64; 2] = [1, 2];
 const IN_A_TOUR: u64 = 2;
 /// The work for finding a way to save and quit, for each frame of a route that is proved best without one.
 const QUITTING_WORK: u64 = 2_000;
-/// The groups that each room of a time trial may step in the first search of the whole way.
-const FIRST_SHARE: usize = 100_000;
+/// The groups that each room of a time trial may step in a search of the whole way.
+const SHARE: usize = 100_000;
 /// The work of the first turns and of the longest. They do not depend on the caller's slices, so neither does the answer.
 const TURNS: (u64, u64) = (50_000, 600_000);
 
@@ -112,9 +113,9 @@ async fn prove(
     kept: Arc<Mutex<Option<EarliestEntries>>>,
 ) -> Result<(), Stop> {
     if context.is_a_whole_trial() && !context.problem.allows_deaths {
-        let prover = Prover::new(&context);
+        let mut prover = Prover::new(&context);
         let keep = |entries| *lock(&kept) = Some(entries);
-        return if prover.bound_the_whole_way(FIRST_SHARE, keep).await? { prover.run().await } else { Ok(()) };
+        return if prover.bound_the_whole_way(SHARE, keep).await? { prover.run().await } else { Ok(()) };
     }
     if let Some(storyless) = storyless {
         bound_by_the_story(&context, &storyless).await?;

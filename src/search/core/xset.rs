@@ -121,6 +121,12 @@ impl XSet {
         self.0[bit / 64] |= 1 << (bit % 64);
     }
 
+    /// Returns those that it lacked.
+    #[inline]
+    pub fn add_all(&mut self, positions: Self) -> Self {
+        positions & !std::mem::replace(self, *self | positions)
+    }
+
     #[inline]
     pub fn contains(&self, x: i32) -> bool {
         let bit = x.wrapping_sub(XS.start) as u32 as usize;

@@ -1,11 +1,12 @@
 //! A flood backwards from the end of a leg, across rooms and through the places before it.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::entries::Door;
 use super::lookup::{Frames, NEVER, Table};
 use super::respawns::Respawns;
 use super::room_set::RoomSet;
@@ -18,7 +19,7 @@ use crate::search::core::context::Context;
 use crate::search::core::problem::{Leg, Waypoint};
 use crate::search::core::xset::{Rows, XSet, add, filled, meets, rows_of};
 use crate::search::rooms::edges::before_exits;
-use crate::search::rooms::layout::{COVERED, EVERYWHERE, landing};
+use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, landing};
 use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, rows_by_phase};
 use crate::search::rooms::tower::Outlet;
 
@@ -40,6 +41,8 @@ pub(super) struct BackwardFlood {
     first_reached: FxHashMap<(Leg, RoomPos), u32>,
     doorways_reached: FxHashMap<(Leg, RoomPos, Rect), u32>,
     floods: FxHashMap<(Leg, RoomPos), RoomDistances>,
+    /// For some doors, the horizons at which the flood does not go through.
+    waits: FxHashMap<Door, Range<u32>>,
     /// The floods to look at on the next frame.
     pub active: BTreeSet<(Leg, RoomPos)>,
     /// Where a route that ends on entering the goal's room must enter it.
@@ -47,7 +50,7 @@ pub(super) struct BackwardFlood {
     /// Every distance up to this is known.
     pub horizon: u32,
     pub work: u64,
-    pub memory: Lease,
+    memory: Lease,
 }
 
 impl BackwardFlood {
@@ -60,6 +63,7 @@ impl BackwardFlood {
             first_reached: FxHashMap::default(),
             doorways_reached: FxHashMap::default(),
             floods: FxHashMap::default(),
+            waits: FxHashMap::default(),
             active: legs.clone().flat_map(|leg| rooms.layouts.keys().map(move |&room| (leg, room))).collect(),
             legs,
             doorway: Box::new(rows_of([doorway.unwrap_or(EVERYWHERE)])),
@@ -67,9 +71,17 @@ impl BackwardFlood {
             work: 0,
             memory: context.budget.lease(),
         };
+        flood.memory.add(rooms.layouts.len() * 2 * size_of::<Layout>());
         flood.pass_places();
         flood.open_towers();
         flood
+    }
+
+    /// Starts again, with one more door to wait at.
+    pub fn wait_at(&mut self, door: Door, horizons: Range<u32>) {
+        self.waits.insert(door, horizons);
+        let waits = std::mem::take(&mut self.waits);
+        *self = Self { waits, ..Self::new(&self.context, &self.rooms, self.phases, self.legs.clone()) };
     }
 
     /// The positions in a room that the last frame found to lead to the goal.
@@ -86,6 +98,23 @@ impl BackwardFlood {
         };
         let rows = if problem.ends_on_entering(room) { &*self.doorway } else { &ALL_ROWS };
         (is_the_goal && self.horizon == 0).then_some(rows)
+    }
+
+    /// The positions past a door that the flood may now go back from.
+    fn fresh_past(&self, leg: Leg, door @ (_, room): Door, phase: usize) -> Option<&Rows> {
+        match self.waits.get(&door).zip(self.floods.get(&(leg, room))) {
+            Some((wait, _)) if wait.contains(&self.horizon) => None,
+            Some((wait, flood)) if wait.end == self.horizon => Some(&flood.front.reached[phase]),
+            _ => self.fresh(leg, room, phase),
+        }
+    }
+
+    /// Goes on from each door whose wait is over. Returns whether some other's is not.
+    fn open_doors(&mut self) -> bool {
+        let opened = self.waits.iter().filter(|(_, wait)| wait.end == self.horizon).map(|((room, _), _)| *room);
+        let opened = opened.filter(|room| self.rooms.layouts.contains_key(room));
+        self.active.extend(opened.flat_map(|room| self.legs.clone().map(move |leg| (leg, room))));
+        self.waits.values().any(|wait| wait.end > self.horizon)
     }
 
     /// The least distance beyond a way out of a tower, if the flood has come there.
@@ -197,7 +226,7 @@ impl BackwardFlood {
         self.floods.values_mut().for_each(|flood| flood.front.fresh.fill(None));
         active.into_iter().zip(found).for_each(|((leg, room), found)| self.reach(leg, room, &found));
         self.pass_places();
-        self.open_towers()
+        self.open_towers() | self.open_doors()
     }
 
     /// Once nothing is left to reach, whatever has not been never will be.
@@ -241,8 +270,9 @@ impl BackwardFlood {
         let lit = respawns.touches(leg, room).filter(|(_, frames)| *frames == self.horizon).map(|(area, _)| area);
         let touches: Vec<Rect> = prizes.map(|(area, _)| *area).chain(tokens).chain(unbounded).chain(lit).collect();
         let ends = |phase| {
-            let mut ends =
-                before_exits(&self.context.loaded().level, room, layout, |room| self.fresh(leg, room, phase));
+            let mut ends = before_exits(&self.context.loaded().level, room, layout, |next| {
+                self.fresh_past(leg, (room, next), phase)
+            });
             if !touches.is_empty() {
                 add(&mut ends, &rows_of(touches.iter().copied()), |_| XSet::ALL);
             }

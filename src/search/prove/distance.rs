@@ -4,9 +4,11 @@
 //! harms. Anything that can move the real player has a rule, here or in [`moves`](crate::search::rooms::moves), that allows at least as much.
 //! What has no such rule counts as the goal, and so does every room outside the flood's own.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::backward_flood::BackwardFlood;
+use super::entries::Door;
 use super::lookup::{NEVER, Table, UNREACHED, View};
 use super::respawns::Respawns;
 use super::room_set::RoomSet;
@@ -16,7 +18,7 @@ use crate::game::world::World;
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Goal, Leg};
-use crate::search::rooms::layout::{EVERYWHERE, Layout};
+use crate::search::rooms::layout::EVERYWHERE;
 use crate::search::rooms::level_flood::LevelFlood;
 use crate::search::rooms::moves::Phases;
 
@@ -64,12 +66,17 @@ impl Distance {
         };
         let over = |legs| BackwardFlood::new(context, &rooms, phases, legs);
         let (to_the_goal, walks) = (over(legs), walks.map(|leg| over(leg..=leg)).collect());
-        to_the_goal.memory.add(rooms.layouts.len() * 2 * size_of::<Layout>());
         context.budget.count(rooms.layouts.len() * 1000, 0);
         let respawns = if problem.allows_deaths { Respawns::new(context, &rooms.layouts) } else { Respawns::default() };
         let mut distance = Self { context: context.clone(), kind, radius, rooms, to_the_goal, respawns, walks };
         distance.allow_for_deaths();
         distance
+    }
+
+    /// Takes in that no route in time, and with no death, has any of these numbers of frames left as it comes through a
+    /// door. The distance then holds for those routes only, and must be extended again.
+    pub fn rule_out(&mut self, door: Door, frames_left: Range<u32>) {
+        self.to_the_goal.wait_at(door, frames_left);
     }
 
     /// Starts the flood at each checkpoint from which a death leads to the goal within the horizon. Returns whether some

@@ -2,10 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::geometry::RoomPos;
 use crate::game::State;
 use crate::game::world::StageId;
 use crate::search::core::problem::Cursor;
 use crate::search::core::xset::XSet;
+
+/// The way from one room into another, by an edge.
+pub(crate) type Door = (RoomPos, RoomPos);
 
 #[derive(Default)]
 pub(crate) struct EarliestEntries {

@@ -15,6 +15,7 @@
 //! | Bound a tour of the crew or the trinkets | [`tour`] | `no_route_collects_things_sooner_than_their_tour` |
 //! | Wait for a tower's camera | `rooms::tower` | `the_distance_covers_every_step_in_a_tower` |
 //! | Bound a time trial without its enemies | `relaxation::whole_way` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
+//! | Wait at a door for the bound on the way on | `trial` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
 //! | Wait for a platform to vanish | `rooms::fading` | `the_bounds_of_a_trial_exceed_no_earliest_arrival` |
 //! | Go on from a flood in every pose | `rooms::moves` | `a_step_of_the_flood_leads_to_a_phase_that_holds_the_real_pose` |
 //! | Drop a state outside the corridor | [`relaxation`] | `each_relaxed_step_covers_the_real_one` |
@@ -34,6 +35,7 @@ mod respawns;
 mod room_set;
 pub(crate) mod story;
 pub(crate) mod tour;
+mod trial;
 
 use self::relaxation::sideways::{Automaton, Detail};
 use crate::game::LoadedLevel;

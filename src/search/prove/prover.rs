@@ -3,21 +3,20 @@
 //! Each search is more exact than the last, and is confined to what the last left open. The bound rises only when a
 //! search that loses no route has found none by its deadline.
 
+use std::sync::Arc;
+
 use super::distance::{Distance, DistanceKind};
-use super::entries::EarliestEntries;
 use super::exact::Exact;
 use super::relaxation::backward::BackwardPass;
 use super::relaxation::corridor::Corridor;
 use super::relaxation::forward::ForwardPass;
 use super::relaxation::pass::{Earliest, Pass};
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
-use super::relaxation::whole_way::WholeWay;
 use super::relaxation::worlds::Worlds;
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
 use crate::search::core::hands::combinations;
 use crate::search::core::problem::{Cursor, Status};
-use std::sync::Arc;
 
 /// The widths of searches that only look for a route.
 const NARROW_BEAM: usize = 15;
@@ -30,15 +29,13 @@ const FIRST_STEP: u32 = 8;
 const FIRST_RADIUS: u32 = 120;
 /// Any step that costs less work than this is worth trying.
 const NEGLIGIBLE_WORK: u64 = 150_000;
-/// How many times as large each share of a room is as the last.
-const GROWTH: usize = 3;
 const MOST_SEEDS: usize = 64;
 /// The frames in which a player comes to the top speed from rest, which the coarsest relaxation does in one.
 const RUN_UP: u32 = 4;
 
 pub(crate) struct Prover<'a> {
-    context: &'a Arc<Context>,
-    distance: Distance,
+    pub(super) context: &'a Arc<Context>,
+    pub(in crate::search) distance: Distance,
     worlds: Worlds<'a>,
     /// The states after `first_frame`.
     seeds: Vec<Cursor>,
@@ -129,11 +126,8 @@ impl<'a> Prover<'a> {
             let radius = (7 * self.distance.radius / 2)
                 .min(self.context.upper_bound())
                 .clamp(horizon, horizon.saturating_add(more));
-            self.distance = Distance::new(
-                self.context,
-                if self.is_gravity_weak { DistanceKind::Flying } else { self.distance.kind },
-                radius,
-            );
+            let kind = if self.is_gravity_weak { DistanceKind::Flying } else { self.distance.kind };
+            self.distance = Distance::new(self.context, kind, radius);
         }
         self.distance.extend(horizon).await
     }
@@ -169,30 +163,6 @@ impl<'a> Prover<'a> {
             };
         }
         Ok(nearest + self.first_frame)
-    }
-
-    /// Raises the bound by searches of the [`WholeWay`], each with a larger share for a room, and hands on what each
-    /// found. Says whether the last one followed every route exactly enough for a proof to be worth trying.
-    pub async fn bound_the_whole_way(&self, mut share: usize, found: impl Fn(EarliestEntries)) -> Result<bool, Stop> {
-        let (context, worlds) = (self.context, Worlds::without_enemies(self.context));
-        let par = context.start.state.world.frames_until_par().map_or(u32::MAX, |par| par.saturating_sub(1));
-        while !context.is_proved() {
-            let Some(pass) = self.pass(Detail::Position, context.upper_bound().min(LONGEST_ROUTE).min(par)) else {
-                break;
-            };
-            let (pass, spare) =
-                (Pass { worlds: &worlds, may_be_extended: false, ..pass }, context.budget.spare_bytes());
-            let mut search = WholeWay::new(&pass, share);
-            search.run().await?;
-            let (has_flooded, has_met_a_tower) = (search.has_flooded(), search.has_met_a_tower());
-            let bytes = spare.saturating_sub(context.budget.spare_bytes());
-            found(search.entries);
-            if !has_flooded || GROWTH * bytes > spare / 2 {
-                return Ok(!has_flooded && !has_met_a_tower);
-            }
-            share = GROWTH * share.max(1);
-        }
-        Ok(true)
     }
 
     /// Raises the bound to the earliest relaxed arrival with no enemies, whose phases would multiply a cutscene's worlds.
@@ -263,7 +233,7 @@ impl<'a> Prover<'a> {
     }
 
     /// A relaxed search, where one is sound.
-    fn pass(&self, detail: Detail, deadline: u32) -> Option<Pass<'_>> {
+    pub(super) fn pass(&self, detail: Detail, deadline: u32) -> Option<Pass<'_>> {
         let is_sound = deadline > self.first_frame
             && self.context.start.state.world.frames_until_par().is_none_or(|par| deadline < par)
             && (detail == Detail::Position || deadline <= LONGEST_ROUTE);

@@ -169,8 +169,7 @@ impl RoomFlood {
         let ends = starts.widened(TOP_SPEED.x);
         for y in (from - MOVE_Y..=from + MOVE_Y).filter(|y| !(ends.is_empty() || YS.contains(y) && YS.contains(&from)))
         {
-            let known = self.far_out.entry(y).or_default();
-            let new = ends & !std::mem::replace(known, *known | ends);
+            let new = self.far_out.entry(y).or_default().add_all(ends);
             if !new.is_empty() {
                 *self.fresh_far_out.entry(y).or_default() |= new;
             }

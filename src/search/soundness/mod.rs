@@ -21,7 +21,7 @@ use proptest::test_runner::TestRunner;
 use self::arrivals::{Route, routes};
 use self::steps::{check_open_space, check_the_phases, check_the_relaxation};
 use self::towers::{any_tower, climb};
-use self::worlds::{CONVEYOR, any_world, any_world_by_a_checkpoint, any_world_with, play};
+use self::worlds::{CONVEYOR, any_world, any_world_by_a_checkpoint, any_world_by_a_door, any_world_with, play};
 use crate::base::geometry::{Rect, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
@@ -107,34 +107,38 @@ fn check_the_distance(
         let (frames, context) = (problem.max_frames, context(tables, start, problem));
         let way = if kind % 5 == 0 { DistanceKind::Flying } else { DistanceKind::Falling };
         let mut distance = Distance::new(&context, way, if kind % 4 == 0 { 3 } else { frames });
-        to_the_end(distance.extend(frames));
-        let points = context.start.along(&tables.loaded, &context.problem, &route.keys[..frames as usize - 1]);
-        for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
-            let (bound, inputs) = (distance.view(&state.world, leg).at_least(&state.player), route.inputs());
-            prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {inputs} for {:?}", context.problem);
-        }
+        check_along(&context, &mut distance, &route, frames)?;
         checked += 1;
     }
     Ok(checked)
 }
 
-/// The bound of the whole way with a share for each room, on real routes. Returns each route's bound and its frames.
+/// The route arrives after this many frames.
+fn check_along(context: &Context, distance: &mut Distance, route: &Route, frames: u32) -> Result<(), TestCaseError> {
+    context.budget.allow(u64::MAX);
+    to_the_end(distance.extend(frames));
+    let points = context.start.along(context.loaded(), &context.problem, &route.keys[..frames as usize - 1]);
+    for (frame, Cursor { state, leg, .. }) in (0..).zip(points).skip(1) {
+        let (bound, inputs) = (distance.view(&state.world, leg).at_least(&state.player), route.inputs());
+        prop_assert!(bound <= frames - frame, "{bound} after frame {frame} of {inputs} for {:?}", context.problem);
+    }
+    Ok(())
+}
+
+/// The bound of the whole way with a share for each room, on real routes, and the distance that it leaves. Returns each
+/// route's bound and its frames.
 fn bounds_as_for_a_trial(tables: &Arc<Tables>, start: &State, (longest, share): (u32, usize)) -> Vec<(u32, u32)> {
     let bound = |(kind, route): (usize, Route)| {
         let problem = problem_of(tables, start, &route, false, kind)?;
         let (frames, problem) = (problem.max_frames, Problem { max_frames: problem.max_frames + 1, ..problem });
         let context = context(tables, start, problem);
-        let prover = Prover::new(&context);
+        let mut prover = Prover::new(&context);
         // Some worlds would take minutes, and the bound must hold whenever the work stops.
-        let _ = context.budget.run(&mut std::pin::pin!(prover.bound_the_whole_way(share, drop)), 4 * WORK);
-        assert!(
-            context.lower_bound() <= frames,
-            "{} by {} for {:?}",
-            context.lower_bound(),
-            route.inputs(),
-            context.problem
-        );
-        Some((context.lower_bound(), frames))
+        let _ = context.budget.run(&mut std::pin::pin!(prover.bound_the_whole_way(share, drop)), 6 * WORK);
+        let bound = context.lower_bound();
+        assert!(bound <= frames, "{bound} by {} for {:?}", route.inputs(), context.problem);
+        check_along(&context, &mut prover.distance, &route, frames).unwrap();
+        Some((bound, frames))
     };
     routes(&tables.loaded, start, longest, false, 6).into_iter().enumerate().filter_map(bound).collect()
 }
@@ -157,7 +161,7 @@ proptest! {
     #![proptest_config(mostly_checked(8))]
 
     #[test]
-    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in prop_oneof![any_world(), any_world_with(&[7, 7, 7, 7])], tower in any_tower(), is_a_tower in prop::bool::weighted(0.3), share in prop_oneof![Just(0), 1..100usize]) {
+    fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in prop_oneof![any_world(), any_world_with(&[7, 7, 7, 7]), any_world_by_a_door()], tower in any_tower(), is_a_tower in prop::bool::weighted(0.3), share in prop_oneof![Just(0), 1..100usize]) {
         static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = if is_a_tower { climb(&tower) } else { play(&world) };
         tally(&CASES, bounds_as_for_a_trial(&tables, &start, (if is_a_tower { 90 } else { 45 }, share)).len(), "routes under a trial's bounds")?;

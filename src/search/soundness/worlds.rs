@@ -162,6 +162,12 @@ pub(super) fn any_world_by_a_checkpoint() -> impl Strategy<Value = Arena> {
     })
 }
 
+/// The player starts at an edge, among platforms.
+pub(super) fn any_world_by_a_door() -> impl Strategy<Value = Arena> {
+    let is_by_a_door = |at: Point| !Rect::spanning(20, 20, 280, 200).contains(at);
+    any_world_with(&[4, 7, 7, 7]).prop_filter("inland", move |world| world.start.at.is_some_and(is_by_a_door))
+}
+
 /// Gives the world its scripts, and its start.
 pub(crate) fn play(world: &Arena) -> (Arc<Tables>, State) {
     play_with(world, &SCRIPTS)

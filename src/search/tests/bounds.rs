@@ -88,6 +88,26 @@ fn a_flood_waits_for_each_platform_of_a_stack_to_vanish() {
 }
 
 #[test]
+fn the_distance_takes_in_a_wait_for_platforms_past_the_door_of_a_crowded_room() {
+    let shaft = |things| room_text(&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(10, 0, 4, 30), '.')], things);
+    let stack = shaft("disappearing at 80,80\ndisappearing at 80,88\ndisappearing at 80,96");
+    let text = shaft("disappearing at 8,8") + &stack.replace("v6hit room 1", "room 0,1");
+    let start = Start { room: Some("0,0".into()), at: Some(Point::new(84, 150)), ..Start::default() };
+    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
+    let below = Waypoint { room: RoomPos::new(0, 1), ..area(Rect::new(0, 150, 320, 90)) };
+    let best = solve(&tables, &start, &Problem::new(Goal::At(below))).lower_bound;
+    let from_the_start = |share| {
+        let context = context(&tables, &start, Problem { max_frames: best, ..Problem::new(Goal::At(below)) });
+        let mut prover = Prover::new(&context);
+        assert!(to_the_end(prover.bound_the_whole_way(share, drop)));
+        to_the_end(prover.distance.extend(best));
+        prover.distance.view(&start.world, 0).at_least(&start.player)
+    };
+    // With a large share no room is crowded, and the distance falls straight through the platforms.
+    assert_eq!([from_the_start(usize::MAX / 8), from_the_start(0), best], [24, 60, 68]);
+}
+
+#[test]
 fn a_flood_is_lifted_from_a_wall_through_a_platform_and_into_the_next_wall() {
     let walls = [(Rect::new(0, 6, 40, 24), '#'), (Rect::new(10, 15, 4, 3), '.')];
     let start = Start { at: Some(Point::new(84, 170)), ..Start::default() };

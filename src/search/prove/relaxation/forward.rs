@@ -51,8 +51,8 @@ fn by_shard(given: Vec<Reached>) -> Moved {
 /// Those who left their rooms on a frame.
 #[derive(Default)]
 pub(super) struct Departures {
-    /// Only a search with no enemies asks for these.
-    pub entries: Vec<Reached>,
+    /// Each with the group that it came from. Only a search with no enemies asks for these.
+    pub entries: Vec<(Reached, Option<Group>)>,
     /// As in [`Stepper::escapes`].
     pub escapes: Vec<(Option<Group>, XSet)>,
 }
@@ -174,18 +174,19 @@ pub(crate) struct ForwardPass {
 }
 
 impl ForwardPass {
-    pub(super) fn new(pass: &Pass) -> Self {
+    /// It starts from the seeds, and from `given`.
+    pub(super) fn new(pass: &Pass, given: Vec<Reached>) -> Self {
         let memory = pass.worlds.context.budget.lease();
         let (deadline, frame, shards) = (pass.deadline, pass.first_frame, Default::default());
         let seeds = pass.seed_rows();
         let mut reach = Self { deadline, frame, shards, soonest: None, escape: seeds.is_none().then_some(1), memory };
-        reach.add(pass, &[by_shard(seeds.unwrap_or_default())]);
+        reach.add(pass, &[seeds.unwrap_or_default(), given].map(by_shard));
         reach
     }
 
     /// Goes on from an earlier search, if there is one. A later deadline starts another sweep.
     pub async fn resume(earlier: Option<Self>, pass: &Pass<'_>) -> Result<Self, Stop> {
-        let Some(mut search) = earlier else { return Ok(Self::new(pass)) };
+        let Some(mut search) = earlier else { return Ok(Self::new(pass, Vec::new())) };
         // The distance may be another by now.
         search.shards.iter_mut().for_each(|shard| shard.pending.clear());
         if pass.deadline > search.deadline {
@@ -277,7 +278,7 @@ impl ForwardPass {
             for (moved, escapes) in context.map(batch.chunks(pass.chunk(batch.len())), step_chunk) {
                 left.escapes.extend(escapes);
                 if !pass.worlds.has_enemies {
-                    left.entries.extend(moved.iter().flatten().map(|(to, _)| *to).filter(|to| to.has_entered));
+                    left.entries.extend(moved.iter().flatten().filter(|(to, _)| to.has_entered));
                 }
                 self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
                 all.push(moved);

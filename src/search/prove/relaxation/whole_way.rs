@@ -5,6 +5,8 @@
 //! where a platform might be, and how soon one can vanish. A tower has a flood of its own. Whoever leaves either comes back to the pass at
 //! the door, in every pose that they may have.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::forward::ForwardPass;
@@ -19,7 +21,7 @@ use crate::game::story::screen::Fade;
 use crate::game::world::{EntityState, World};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{XSet, meets};
-use crate::search::prove::entries::EarliestEntries;
+use crate::search::prove::entries::{Door, EarliestEntries};
 use crate::search::rooms::fading::FadingFlood;
 use crate::search::rooms::flood::{Aim, Arrival, RoomFlood};
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp};
@@ -37,6 +39,17 @@ struct FloodedRoom {
     handed_back: FxHashMap<(usize, i32), XSet>,
 }
 
+/// All who have come through a door.
+#[derive(Default)]
+pub(crate) struct Entrants {
+    pub first_frame: u32,
+    rows: Vec<Reached>,
+    /// The same rows by their groups.
+    known: FxHashMap<Group, XSet>,
+    /// Each with the world of the room that they left.
+    from_floods: Vec<(WorldId, Arrival)>,
+}
+
 /// Whether any of these positions is in an area. A very tall one stands for any height.
 fn is_among(area: Rect, y: i32, positions: XSet) -> bool {
     (area.h >= EVERYWHERE.h || (area.y..area.bottom()).contains(&y)) && positions.meets(area.x..area.right())
@@ -44,7 +57,6 @@ fn is_among(area: Rect, y: i32, positions: XSet) -> bool {
 
 pub(crate) struct WholeWay<'a> {
     pass: &'a Pass<'a>,
-    /// How many groups a room may step before it is flooded.
     share: usize,
     /// How many each room has stepped, in worlds that the player has changed and in the others.
     stepped: FxHashMap<(WorldId, bool), usize>,
@@ -64,14 +76,17 @@ pub(crate) struct WholeWay<'a> {
     frame: u32,
     /// The first frame on which a route may have gone where this search cannot follow.
     escape: u32,
-    pub entries: EarliestEntries,
+    entries: EarliestEntries,
+    entrants: BTreeMap<Door, Entrants>,
     memory: Lease,
 }
 
 impl<'a> WholeWay<'a> {
+    /// `share` is how many groups a room may step before it is flooded.
     pub fn new(pass: &'a Pass<'a>, share: usize) -> Self {
-        let (stepped, unchanged, rooms, growing, entered, tower_starts, towers, poses, entries) = Default::default();
+        let (stepped, unchanged, rooms, growing, entered, tower_starts, towers, poses) = Default::default();
         let (frame, escape, memory) = (pass.first_frame, u32::MAX, pass.worlds.context.budget.lease());
+        let (entries, entrants) = Default::default();
         Self {
             pass,
             share,
@@ -86,22 +101,32 @@ impl<'a> WholeWay<'a> {
             frame,
             escape,
             entries,
+            entrants,
             memory,
         }
     }
 
-    /// Raises the lower bound frame by frame, up to the first arrival.
-    pub async fn run(&mut self) -> Result<(), Stop> {
+    /// Lets all who came through a door in an earlier search of the same worlds start on the first frame.
+    pub fn starting_from(mut self, Entrants { rows, from_floods, .. }: Entrants) -> Self {
+        self.unchanged.extend(rows.iter().map(|row| row.group.world));
+        self.poses = rows;
+        from_floods.into_iter().for_each(|(from, arrival)| self.leave_a_flood(from, arrival));
+        self
+    }
+
+    /// Searches up to the first arrival, and returns a frame before which there is none. It tells `note` of each such
+    /// frame on the way.
+    pub async fn run(&mut self, note: impl Fn(u32)) -> Result<u32, Stop> {
         let (pass, worlds) = (self.pass, self.pass.worlds);
-        let mut forward = ForwardPass::new(pass);
-        self.escape = forward.escape.unwrap_or(u32::MAX);
+        let mut forward = ForwardPass::new(pass, std::mem::take(&mut self.poses));
+        self.escape = self.escape.min(forward.escape.unwrap_or(u32::MAX));
         loop {
             let is_spent = !forward.has_fresh() && self.growing.is_empty() && self.towers.is_empty();
             let next = if is_spent { pass.deadline + 1 } else { self.frame + 1 };
             let bound = forward.soonest.unwrap_or(next).min(self.escape);
-            worlds.context.raise_lower_bound(bound);
+            note(bound);
             if is_spent || bound <= self.frame || bound == self.escape || bound > pass.deadline {
-                return Ok(());
+                return Ok(bound);
             }
             worlds.context.budget.pause().await?;
             forward.keep_fresh(|group, rows| !self.takes_over(group, rows));
@@ -115,25 +140,34 @@ impl<'a> WholeWay<'a> {
                     None => self.give_up(),
                 }
             }
-            for Reached { group, positions, .. } in left.entries.into_iter().filter(|it| it.group != Group::ARRIVED) {
+            for (Reached { group, positions, .. }, source) in left.entries {
+                let Some(source) = source.filter(|_| group != Group::ARRIVED) else { continue };
+                let scene = &self.world(group.world).scene;
                 self.unchanged.insert(group.world);
-                self.entries.note(self.frame, self.world(group.world).scene.stage, group.pose.player().at.y, positions);
+                self.entries.note(self.frame, scene.stage, group.pose.player().at.y, positions);
+                let Entrants { rows, known, .. } = self.entrants(source.world, scene.room);
+                let new = known.entry(group).or_default().add_all(positions);
+                rows.extend((!new.is_empty()).then(|| Reached::given(group, 0, new)));
             }
         }
     }
 
-    /// Whether any room ran out of its share.
-    pub fn has_flooded(&self) -> bool {
-        self.stepped.keys().any(|&key| self.is_spent(key))
+    fn entrants(&mut self, from: WorldId, to: RoomPos) -> &mut Entrants {
+        let (door, first_frame) = ((self.world(from).scene.room, to), self.frame);
+        self.entrants.entry(door).or_insert_with(|| Entrants { first_frame, ..Entrants::default() })
+    }
+
+    /// What it has found out about all doors, and who has left each room that ran out of its share.
+    pub fn into_doors(self) -> (EarliestEntries, Vec<(Door, Entrants)>) {
+        let spent = self.stepped.keys().filter(|&&key| self.is_spent(key));
+        let crowded: FxHashSet<RoomPos> = spent.map(|&(id, _)| self.world(id).scene.room).collect();
+        let leaves_one = |((from, to), _): &(Door, _)| from != to && crowded.contains(from);
+        (self.entries, self.entrants.into_iter().filter(leaves_one).collect())
     }
 
     /// A player can change a room in far more ways than it has phases, and few of them help.
     fn is_spent(&self, key @ (_, is_unchanged): (WorldId, bool)) -> bool {
         self.stepped.get(&key).is_some_and(|&groups| groups > self.share * if is_unchanged { 8 } else { 1 })
-    }
-
-    pub fn has_met_a_tower(&self) -> bool {
-        !self.tower_starts.is_empty()
     }
 
     fn world(&self, id: WorldId) -> &'a World {
@@ -241,19 +275,22 @@ impl<'a> WholeWay<'a> {
             self.give_up();
         }
         leaving.into_iter().for_each(|(id, arrival)| self.arrive(id, arrival));
-        for (mut id, arrival) in moves {
-            // At a corner the player passes through the room above or below.
-            let at = self.world(id).scene.room;
-            if at.x != arrival.room.x && at.y != arrival.room.y {
-                id = self.enter(id, RoomPos::new(at.x, arrival.room.y));
-                self.world(id).scene.camera.is_in_tower.then(|| self.give_up());
-            }
-            self.arrive(id, arrival);
-        }
+        moves.into_iter().for_each(|(id, arrival)| self.leave_a_flood(id, arrival));
         for (id, room, area) in places {
             Arrival::all_over(room, area.intersection(COVERED), PHASES.freest(), Aim::Anywhere)
                 .for_each(|it| self.arrive(id, it));
         }
+    }
+
+    fn leave_a_flood(&mut self, mut from: WorldId, arrival: Arrival) {
+        self.entrants(from, arrival.room).from_floods.push((from, arrival));
+        // At a corner the player passes through the room above or below.
+        let at = self.world(from).scene.room;
+        if at.x != arrival.room.x && at.y != arrival.room.y {
+            from = self.enter(from, RoomPos::new(at.x, arrival.room.y));
+            self.world(from).scene.camera.is_in_tower.then(|| self.give_up());
+        }
+        self.arrive(from, arrival);
     }
 
     /// Brings players from a flood or a tower into a room.
@@ -286,8 +323,7 @@ impl<'a> WholeWay<'a> {
         // A carrier reads where the last move aimed, which the flood does not know either.
         let is_known = !(shares_a_line || is_too_slow || poses(phase).is_empty());
         let plain = if is_known { positions & !room.flood.layout.may_carry(y) } else { XSet::EMPTY };
-        let handed_back = room.handed_back.entry((phase, y)).or_default();
-        let new = plain & !std::mem::replace(handed_back, *handed_back | plain);
+        let new = room.handed_back.entry((phase, y)).or_default().add_all(plain);
         if positions != plain {
             room.flood.inner.arrive(Arrival { positions: positions & !plain, ..arrival });
             self.wake(id);
