@@ -3,6 +3,8 @@
 //! An edit changes, adds or removes the keys of one frame. The search tries every strat with one edit, then every one
 //! with two, and so on, on all the targets side by side. It skips only a state that it has had at the same point of the
 //! strat with no more edits, so when it finds nothing within some number of edits, nothing is there.
+//!
+//! It does not use the solver's frontier, whose states are of one target and go in order of frames.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError, RwLock};

@@ -43,9 +43,11 @@ pub(crate) fn needed_things(context: &Context) -> Vec<ThingAt> {
 /// the first respawn.
 fn shortest_tour(frames: &[Option<Vec<u32>>], things: usize, lit: usize, death: u32) -> Cost {
     let (start, unreached) = (frames.len() - 1, (NEVER, None));
+    // No way leads to a stop sooner than the flood from the start does.
+    let earliest = |to: usize| frames[start].as_ref().map_or(0, |row| row[to]);
     let on = |(before, unflooded): Cost, from: usize, to: usize| match &frames[from] {
-        Some(row) => ((before + row[to]).min(NEVER), unflooded),
-        None => (before, unflooded.or(Some(from))),
+        Some(row) => ((before + row[to]).clamp(earliest(to), NEVER), unflooded),
+        None => (before.max(earliest(to)), unflooded.or(Some(from))),
     };
     // For each set of things, the costs by the one that was touched last and the checkpoint that is lit.
     let mut tours = vec![BTreeMap::<(usize, usize), Cost>::new(); 1 << things];

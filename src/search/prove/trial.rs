@@ -17,6 +17,10 @@ use super::relaxation::worlds::Worlds;
 use crate::game::keys::Keys;
 use crate::search::core::budget::Stop;
 
+/// A distance that is this many times too short has ended early, at something that it cannot follow. It then drops no state
+/// in most rooms, and a proof would only run out of memory.
+const WEAKEST: u32 = 4;
+
 impl Prover<'_> {
     /// Raises the bound by the search from the start, hands on what that found, and prepares the distance for a proof.
     /// Says whether one is worth trying. `share` is as in [`WholeWay::new`].
@@ -38,10 +42,13 @@ impl Prover<'_> {
         };
         if context.is_proved() || context.best().is_some_and(climbs) {
             return Ok(false);
-        } else if context.upper_bound() > longest {
-            return Ok(true);
+        } else if doors.is_empty() || context.upper_bound() > longest {
+            return Ok(doors.is_empty());
         }
         self.distance = Distance::new(context, DistanceKind::Falling, context.upper_bound());
+        if WEAKEST * self.bound_by_distance().await? < first_arrival {
+            return Ok(false);
+        }
         doors.sort_by_key(|(_, entrants)| Reverse(entrants.first_frame));
         for (door, entrants) in doors {
             let (first_frame, deadline) = (entrants.first_frame, context.upper_bound());
