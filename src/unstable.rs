@@ -99,8 +99,8 @@ pub fn search(
     let problem = Problem::new(Goal::At(Waypoint { area, ..Waypoint::room(room) }));
     if is_plain {
         let loaded = scenario.loaded(target)?;
-        let Oracle { shortest, trail } = Oracle::new(&loaded, &scenario.begin(&loaded)?, &problem);
-        return Ok(Searched { frames: shortest, states: trail.len() as u64 });
+        let Oracle { shortest, parents } = Oracle::new(&loaded, &scenario.begin(&loaded)?, &problem);
+        return Ok(Searched { frames: shortest, states: parents.len() as u64 });
     }
     let solution = crate::solve(scenario, target, &crate::Request::new(problem), u64::MAX)?;
     Ok(Searched {

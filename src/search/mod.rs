@@ -188,7 +188,7 @@ impl Search {
         problem.max_frames = max_frames.saturating_sub(opening.len() as u32);
         let is_long = problem.goal == Goal::Finish || problem.trinkets > 0;
         // An answer rests on the premises of its proof and its route, and not on those of all that the optimiser tries.
-        let [context, for_planner] = [tables.clone(), tables.without_premises()].map(|tables| {
+        let [context, for_optimiser] = [tables.clone(), tables.without_premises()].map(|tables| {
             let (problem, budget) = (problem.clone(), Budget::new(most_bytes));
             let mut context = Context::new(tables, problem, cursor.clone(), budget, is_parallel);
             if let Some(route) = &route_to_beat {
@@ -197,11 +197,11 @@ impl Search {
             Arc::new(context)
         });
         route_to_beat.map(|route| context.offer(&route));
-        for_planner.learn_from(&context);
+        for_optimiser.learn_from(&context);
         let loaded = tables.loaded.clone();
         is_parallel.then(|| parallel::in_the_background(move || prove::prepare(&loaded)));
         let storyless = storyless_search(&context).filter(|_| fixed_ending == 0);
-        let (for_prover, beside, for_storyless) = (context.clone(), for_planner.clone(), storyless.clone());
+        let (for_prover, beside, for_storyless) = (context.clone(), for_optimiser.clone(), storyless.clone());
         let whole_way = Arc::new(Mutex::default());
         let kept = whole_way.clone();
         // The prover's own routes would not keep a fixed ending.
@@ -212,14 +212,14 @@ impl Search {
                 prove(for_prover, for_storyless, kept).await
             }
         };
-        let plan = async move { optimise::plan(&for_planner).await };
+        let optimise = async move { optimise::find_and_shorten(&for_optimiser).await };
         // The best route with no death is far easier to find, and is then the one for a death warp to beat.
         let wants_one = context.problem.allows_deaths && fixed_ending == 0 && !context.is_a_whole_trial();
         let alive = wants_one.then(|| Arc::new(storyless.as_ref().unwrap_or(&context).without_deaths()));
         let alive = alive.map(|alive| Box::pin(async move { Prover::new(&alive).run().await }) as Task);
         let first_routes = if context.is_a_whole_trial() { IN_A_TRIAL[1] * FIRST_ROUTES } else { 0 };
         let provers = [Part::new(&context, first_routes, Some(Box::pin(prove))), Part::new(&context, 0, alive)];
-        let optimiser = Part::new(&beside, if is_long { 0 } else { HEAD_START }, Some(Box::pin(plan)));
+        let optimiser = Part::new(&beside, if is_long { 0 } else { HEAD_START }, Some(Box::pin(optimise)));
         let (things, touring) = (needed_things(&context), context.clone());
         let tour =
             (!things.is_empty()).then(|| Box::pin(async move { bound_by_a_tour(&touring, things).await }) as Task);

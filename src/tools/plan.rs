@@ -45,9 +45,9 @@ impl Default for Success {
 impl Success {
     /// With no goal given, it is to finish, or to reach the room in which the strat ends alive on some target if that
     /// is not its first.
-    pub fn implied(mut self, scenario: &Scenario, inputs: &Inputs, rulesets: &[LoadedLevel]) -> Result<Self> {
+    pub fn implied(mut self, scenario: &Scenario, inputs: &Inputs, loaded_levels: &[LoadedLevel]) -> Result<Self> {
         self.keep_going = scenario.keep_going;
-        for loaded in rulesets {
+        for loaded in loaded_levels {
             if self.goal.is_some() {
                 break;
             }
@@ -350,13 +350,15 @@ pub(crate) fn on_each_target<T: Clone + Send>(
     success: Success,
     ask: impl Fn(&Plan) -> T + Sync + Send,
 ) -> Result<(Success, Vec<(Target, T)>)> {
-    let rulesets: Vec<LoadedLevel> = targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
-    let (is_given, mut success) = (success.goal.is_some(), success.implied(scenario, inputs, &rulesets)?);
+    let loaded_levels: Vec<LoadedLevel> =
+        targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+    let (is_given, mut success) = (success.goal.is_some(), success.implied(scenario, inputs, &loaded_levels)?);
     success.plays_to_the_end |= !is_given && matches!(success.goal, Some(Goal::At(_)));
-    let twin = |index: usize| rulesets.iter().position(|other| other.plays_as(&rulesets[index])).unwrap_or(index);
+    let twin =
+        |index: usize| loaded_levels.iter().position(|other| other.plays_as(&loaded_levels[index])).unwrap_or(index);
     let distinct: Vec<usize> = (0..targets.len()).filter(|&index| twin(index) == index).collect();
     let answer = |&index: &usize| {
-        Ok(ask(&Plan::new(&rulesets[index], scenario.begin(&rulesets[index])?, inputs.frames(), success)))
+        Ok(ask(&Plan::new(&loaded_levels[index], scenario.begin(&loaded_levels[index])?, inputs.frames(), success)))
     };
     let answers: Vec<T> = parallel::map(&distinct, answer).into_iter().collect::<Result<_>>()?;
     let answer = |index: usize| answers[distinct.partition_point(|&first| first < twin(index))].clone();

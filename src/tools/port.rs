@@ -235,10 +235,10 @@ pub(crate) struct PortOptions<'a> {
 impl Port {
     pub fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], options: PortOptions) -> Result<Self> {
         let PortOptions { mut success, max_edits, most_bytes, stop } = options;
-        let mut rulesets: Vec<LoadedLevel> =
+        let mut loaded_levels: Vec<LoadedLevel> =
             targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
-        success = success.implied(scenario, inputs, &rulesets)?;
-        rulesets.iter_mut().for_each(|loaded| loaded.ignores_events = scenario.ignore_events);
+        success = success.implied(scenario, inputs, &loaded_levels)?;
+        loaded_levels.iter_mut().for_each(|loaded| loaded.ignores_events = scenario.ignore_events);
         let mut frames = inputs.frames().to_vec();
         frames.resize(frames.len() + success.goal.map_or(0, |_| success.grace as usize), frames[frames.len() - 1]);
         let problem =
@@ -249,7 +249,7 @@ impl Port {
                 Cursor::begin(loaded, &problem, scenario.begin(loaded)?).0.follow(loaded, &problem, keys);
             Ok((status == Status::Arrives || (status == Status::GoesOn && success.goal.is_none())).then_some(frames))
         };
-        let arrivals: Vec<_> = rulesets.iter().map(|loaded| arrival(loaded, &frames)).collect::<Result<_>>()?;
+        let arrivals: Vec<_> = loaded_levels.iter().map(|loaded| arrival(loaded, &frames)).collect::<Result<_>>()?;
         let fails_on: Vec<Target> = targets
             .iter()
             .zip(arrivals)
@@ -263,7 +263,7 @@ impl Port {
             );
         }
 
-        let alike = grouped_by(rulesets.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
+        let alike = grouped_by(loaded_levels.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
         let levels: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
         let starts: Vec<State> = levels.iter().map(|loaded| scenario.begin(loaded)).collect::<Result<_>>()?;
         let (worlds, numbers, seen, avoided) = Default::default();
@@ -288,7 +288,7 @@ impl Port {
         let (mut ported, mut edits) = (None, Vec::new());
         if let Some(winner) = &winner {
             let (keys, mut last) = (edited(&frames, &winner.edits), 0);
-            for loaded in &rulesets {
+            for loaded in &loaded_levels {
                 let Some(frame) = arrival(loaded, &keys)? else {
                     bail!("the ported strat does not replay, which is a bug in v6hit")
                 };

@@ -70,7 +70,7 @@ impl Screen {
             image.text(at + Point::new(16, 0), BODY, if index == self.focus { WHITE } else { GREY }, &label);
             at.x += 32 + text_width(BODY, &label);
         }
-        let (run, loaded) = (session.runs()[self.focus], &session.loaded.rulesets[self.focus]);
+        let (run, loaded) = (session.runs()[self.focus], &session.loaded.loaded_levels[self.focus]);
         let stop = run.stop.map(|event| format!("Not modelled: {}", loaded.describe(event)));
         // What a script did stays up for a second or two.
         let is_recent = |(frame, _): &&(u32, Note)| run.frame - frame < 60;
@@ -96,11 +96,11 @@ impl Screen {
     }
 
     fn draw_room(&self, session: &mut Session) -> Result<Image> {
-        let rulesets = &session.loaded.rulesets;
+        let loaded_levels = &session.loaded.loaded_levels;
         let runs: Vec<_> = session.loaded.runs.iter().map(|seekable| &seekable.run).collect();
-        let shot = Shot::of(&rulesets[self.focus], runs[self.focus]);
+        let shot = Shot::of(&loaded_levels[self.focus], runs[self.focus]);
         let mut room = session.loaded.backdrops.screen(shot.room, shot.camera)?.scaled(SCALE);
-        for (index, (loaded, run)) in rulesets.iter().zip(&runs).enumerate().filter(|_| self.shows_ghosts) {
+        for (index, (loaded, run)) in loaded_levels.iter().zip(&runs).enumerate().filter(|_| self.shows_ghosts) {
             let ghost = Shot::of(loaded, run);
             if let Some(player) =
                 ghost.player().filter(|player| ghost.room == shot.room && Some(*player) != shot.player())
@@ -116,7 +116,7 @@ impl Screen {
                 );
             }
         }
-        draw_shot(&mut room, &shot, &rulesets[self.focus].collider, SCALE, self.layers);
+        draw_shot(&mut room, &shot, &loaded_levels[self.focus].collider, SCALE, self.layers);
         if self.zoom == 1 {
             return Ok(room);
         }

@@ -25,7 +25,7 @@ pub(super) struct Loaded {
     strat: Strat,
     pub scenario: Scenario,
     pub targets: Vec<Target>,
-    pub rulesets: Vec<LoadedLevel>,
+    pub loaded_levels: Vec<LoadedLevel>,
     pub backdrops: Backdrops,
     warnings: Vec<String>,
     /// One for each target.
@@ -36,15 +36,16 @@ impl Loaded {
     fn new(open: Open) -> Result<Self> {
         let (targets, strat) = open()?;
         let scenario = strat.scenario()?;
-        let rulesets: Vec<LoadedLevel> = targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+        let loaded_levels: Vec<LoadedLevel> =
+            targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
         let start = |loaded| Ok(SeekableRun::new(Run { keep_going: true, ..Run::new(&scenario, loaded)? }));
-        let runs = rulesets.iter().map(start).collect::<Result<_>>()?;
+        let runs = loaded_levels.iter().map(start).collect::<Result<_>>()?;
         let (backdrops, provenance) = (Backdrops::new(&scenario, &targets), scenario.provenance(&targets)?);
         Ok(Self {
             strat,
             scenario,
             targets,
-            rulesets,
+            loaded_levels,
             backdrops,
             warnings: [provenance.warnings, provenance.notes].concat(),
             runs,
@@ -85,7 +86,7 @@ impl<'a> Session<'a> {
     /// Goes to a frame, or as near as the inputs allow.
     pub(super) fn seek(&mut self, frame: usize) {
         self.frame = frame.min(self.keys.len());
-        for (run, loaded) in self.loaded.runs.iter_mut().zip(&self.loaded.rulesets) {
+        for (run, loaded) in self.loaded.runs.iter_mut().zip(&self.loaded.loaded_levels) {
             run.seek(loaded, &self.keys[..self.frame]);
         }
     }

@@ -137,7 +137,7 @@ impl Recording {
     }
 
     /// A room running by itself, on each target whose masks or motion differ.
-    pub fn of_room(rulesets: &[(Target, LoadedLevel)], room: RoomPos) -> Result<Self> {
+    pub fn of_room(loaded_levels: &[(Target, LoadedLevel)], room: RoomPos) -> Result<Self> {
         let start = Start { room: Some(room.to_string()), at: Some(Point::default()), ..Start::default() };
         let mut packer = Packer::new();
         let record = |(target, loaded): &(Target, LoadedLevel)| {
@@ -149,7 +149,7 @@ impl Recording {
             });
             Ok((PackedRun::record(shots, &loaded.collider, &mut packer), target.clone()))
         };
-        let distinct = grouped(rulesets.iter().map(record).collect::<Result<Vec<_>>>()?);
+        let distinct = grouped(loaded_levels.iter().map(record).collect::<Result<Vec<_>>>()?);
         let (packed, summaries) = distinct
             .into_iter()
             .map(|(run_data, targets)| (run_data, RunSummary::of_room(targets, ROOM_FRAMES)))

@@ -92,13 +92,13 @@ pub(super) fn diff(strat: &Strat, scenario: &Scenario, diff: &Diff) -> Result<Re
 }
 
 pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> Result<Report> {
-    let rulesets = |flip_mode: bool| -> Result<Vec<_>> {
+    let loaded_levels = |flip_mode: bool| -> Result<Vec<_>> {
         let mut scenario = scenario.clone();
         scenario.start.flip_mode = flip_mode;
         targets.iter().map(|target| Ok((target.clone(), scenario.loaded(target)?))).collect()
     };
     let has_flip_mode = audit.enemies.iter().any(|enemy| enemy.judgement.differs_in_flip_mode);
-    let (upright, flipped) = (rulesets(false)?, if has_flip_mode { rulesets(true)? } else { Vec::new() });
+    let (upright, flipped) = (loaded_levels(false)?, if has_flip_mode { loaded_levels(true)? } else { Vec::new() });
     let mut report = Report {
         command: "audit",
         summary: vec![reports::audit::summary(audit)],
@@ -125,8 +125,8 @@ pub(crate) fn audit(scenario: &Scenario, audit: &Audit, targets: &[Target]) -> R
         }
         let mut recordings = Vec::new();
         if let Some(room) = room.filter(|&room| scenario.level.room(room).is_some()) {
-            for (name, rulesets) in modes {
-                let mut recording = Recording::of_room(rulesets, room)?;
+            for (name, loaded_levels) in modes {
+                let mut recording = Recording::of_room(loaded_levels, room)?;
                 recording.name = name.into();
                 recordings.push(report.add(recording));
             }

@@ -15,7 +15,7 @@ pub(crate) struct Oracle {
     /// The length of the shortest route that it found.
     pub shortest: Option<u32>,
     /// For each state that it noted, the number of the one before, and the keys. The start has the number 0.
-    pub trail: Vec<(usize, Keys)>,
+    pub parents: Vec<(usize, Keys)>,
 }
 
 impl Oracle {
@@ -35,7 +35,7 @@ impl Oracle {
         mut keeps: impl FnMut(&State, (u32, usize), (&World, Keys)) -> Option<bool>,
     ) -> Self {
         let (Cursor { leg, .. }, status) = Cursor::begin(loaded, problem, start.clone());
-        let (mut trail, mut state) = (vec![(0, Keys::NONE)], start.clone());
+        let (mut parents, mut state) = (vec![(0, Keys::NONE)], start.clone());
         let mut layer = vec![((Arc::new(start.world.clone()), start.player.pack(), leg, HeldKeys::default(), 0), 0)];
         for frame in (1..=problem.max_frames).take_while(|_| status != Status::Arrives) {
             let (mut seen, mut worlds) = (FxHashSet::default(), FxHashSet::default());
@@ -46,7 +46,7 @@ impl Oracle {
                     state.player = Player::unpack(packed);
                     let (step, mut leg) = (loaded.step(&mut state, keys), leg);
                     match problem.judge(loaded, &state.world, &state.player, &step, &mut leg) {
-                        Status::Arrives => return Self { shortest: Some(frame), trail },
+                        Status::Arrives => return Self { shortest: Some(frame), parents },
                         Status::Ends | Status::Avoids(_) => continue,
                         Status::GoesOn => {}
                     }
@@ -54,14 +54,14 @@ impl Oracle {
                     worlds.insert(Arc::clone(&world));
                     let node = (world, state.player.pack(), leg, held, changes);
                     if seen.insert(node.clone())
-                        && let Some(goes_on) = keeps(&state, (frame, trail.len()), (&from, keys))
+                        && let Some(goes_on) = keeps(&state, (frame, parents.len()), (&from, keys))
                     {
-                        layer.extend(goes_on.then_some((node, trail.len())));
-                        trail.push((parent, keys));
+                        layer.extend(goes_on.then_some((node, parents.len())));
+                        parents.push((parent, keys));
                     }
                 }
             }
         }
-        Self { shortest: (status == Status::Arrives).then_some(0), trail }
+        Self { shortest: (status == Status::Arrives).then_some(0), parents }
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct RandomPlayer {
 
 impl RandomPlayer {
     pub fn new(rng: &mut Rng, player: &Player) -> Self {
-        let mut pilot = Self {
+        let mut hands = Self {
             now: Habit::Wait,
             frames_left: 0,
             flips: [4, 12, 32, 64, 200][rng.usize(..5)],
@@ -31,10 +31,10 @@ impl RandomPlayer {
         };
         // Waiting is how a player meets enemies and platforms at another point of their rounds.
         if player.can_flip() && rng.u8(..4) == 0 {
-            pilot.frames_left = [8, 24, 64][rng.usize(..3)];
-            pilot.frames_left = rng.u32(1..=pilot.frames_left);
+            hands.frames_left = [8, 24, 64][rng.usize(..3)];
+            hands.frames_left = rng.u32(1..=hands.frames_left);
         }
-        pilot
+        hands
     }
 
     /// One who never waits, and mostly goes as they are advised.

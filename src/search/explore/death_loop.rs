@@ -24,9 +24,9 @@ const MOST_STATES: u64 = 300_000;
 fn gets_away_by_chance(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> bool {
     let mut rng = Rng::with_seed(0);
     (0..200).any(|_| {
-        let (mut state, mut pilot) = (start.clone(), RandomPlayer::new(&mut rng, &start.player));
+        let (mut state, mut hands) = (start.clone(), RandomPlayer::new(&mut rng, &start.player));
         (0..CHANCE).all(|_| {
-            let keys = pilot.keys(&mut rng, &state.player, || None);
+            let keys = hands.keys(&mut rng, &state.player, || None);
             loaded.step(&mut state, keys);
             *frames += 1;
             !state.player.is_dead()

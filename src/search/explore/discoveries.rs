@@ -32,7 +32,7 @@ pub(crate) enum Objective {
 pub(crate) struct DeathLoop {
     pub respawn: Respawn,
     pub killer: Death,
-    pub trail: Path,
+    pub path: Path,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ pub(crate) enum Lock {
 #[derive(Debug, Clone)]
 pub(crate) struct Revival {
     pub state: State,
-    pub trail: Path,
+    pub path: Path,
 }
 
 #[derive(Debug, Default)]
@@ -130,7 +130,7 @@ impl Observer {
                 }
             }
             if was_dead && !is_held(world) {
-                self.revivals.push((Revival { state: state.clone(), trail: path() }, last_room == room));
+                self.revivals.push((Revival { state: state.clone(), path: path() }, last_room == room));
             }
         }
         step
@@ -174,7 +174,7 @@ impl Discoveries {
                 && !self.death_loops.iter().any(|known| is_here(&known.respawn))
                 && let Some(killer) = death_loop::killer(loaded, &revival.state, frames)
             {
-                self.death_loops.push(DeathLoop { respawn, killer, trail: revival.trail.clone() });
+                self.death_loops.push(DeathLoop { respawn, killer, path: revival.path.clone() });
             }
             let World { scene, entities, blocks, progress, .. } = &revival.state.world;
             let gone = entities.iter().filter(|entity| entity.state == EntityState::Gone).count();

@@ -31,7 +31,7 @@ const WIDEST: usize = 200_000;
 const SATURATED: usize = 8;
 
 /// Finds a route if there is none yet, and then shortens it.
-pub(crate) async fn plan(context: &Arc<Context>) -> Result<(), Stop> {
+pub(crate) async fn find_and_shorten(context: &Arc<Context>) -> Result<(), Stop> {
     let Some(problem) = &trinket_order::with_trinkets_in_order(context).await? else { return Ok(()) };
     if context.best().is_none() {
         // The main game needs no death, and is explored far sooner without any. The beam then puts in those that help.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::entries::Door;
+use super::entries::RoomChange;
 use super::lookup::{Frames, NEVER, Table};
 use super::respawns::Respawns;
 use super::room_set::RoomSet;
@@ -42,7 +42,7 @@ pub(super) struct BackwardFlood {
     doorways_reached: FxHashMap<(Leg, RoomPos, Rect), u32>,
     floods: FxHashMap<(Leg, RoomPos), RoomDistances>,
     /// For some doors, the horizons at which the flood does not go through.
-    waits: FxHashMap<Door, Range<u32>>,
+    waits: FxHashMap<RoomChange, Range<u32>>,
     /// The floods to look at on the next frame.
     pub active: BTreeSet<(Leg, RoomPos)>,
     /// Where a route that ends on entering the goal's room must enter it.
@@ -78,7 +78,7 @@ impl BackwardFlood {
     }
 
     /// Starts again, with one more door to wait at.
-    pub fn wait_at(&mut self, door: Door, horizons: Range<u32>) {
+    pub fn wait_at(&mut self, door: RoomChange, horizons: Range<u32>) {
         self.waits.insert(door, horizons);
         let waits = std::mem::take(&mut self.waits);
         *self = Self { waits, ..Self::new(&self.context, &self.rooms, self.phases, self.legs.clone()) };
@@ -101,7 +101,7 @@ impl BackwardFlood {
     }
 
     /// The positions past a door that the flood may now go back from.
-    fn fresh_past(&self, leg: Leg, door @ (_, room): Door, phase: usize) -> Option<&Rows> {
+    fn fresh_past(&self, leg: Leg, door @ (_, room): RoomChange, phase: usize) -> Option<&Rows> {
         match self.waits.get(&door).zip(self.floods.get(&(leg, room))) {
             Some((wait, _)) if wait.contains(&self.horizon) => None,
             Some((wait, flood)) if wait.end == self.horizon => Some(&flood.front.reached[phase]),

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::backward_flood::BackwardFlood;
-use super::entries::Door;
+use super::entries::RoomChange;
 use super::lookup::{NEVER, Table, UNREACHED, View};
 use super::respawns::Respawns;
 use super::room_set::RoomSet;
@@ -75,7 +75,7 @@ impl Distance {
 
     /// Takes in that no route in time, and with no death, has any of these numbers of frames left as it comes through a
     /// door. The distance then holds for those routes only, and must be extended again.
-    pub fn rule_out(&mut self, door: Door, frames_left: Range<u32>) {
+    pub fn rule_out(&mut self, door: RoomChange, frames_left: Range<u32>) {
         self.to_the_goal.wait_at(door, frames_left);
     }
 

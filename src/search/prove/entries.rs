@@ -8,8 +8,8 @@ use crate::game::world::StageId;
 use crate::search::core::problem::Cursor;
 use crate::search::core::xset::XSet;
 
-/// The way from one room into another, by an edge.
-pub(crate) type Door = (RoomPos, RoomPos);
+/// The rooms before and after a door.
+pub(crate) type RoomChange = (RoomPos, RoomPos);
 
 #[derive(Default)]
 pub(crate) struct EarliestEntries {

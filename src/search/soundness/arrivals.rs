@@ -64,10 +64,11 @@ pub(super) fn routes(
         // The dying and the scripted are few and lead somewhere new, so all of them stay.
         Some(wanted.1 % (wanted.1 / WIDTH + 1) == 0 || player.is_dead() || world.progress.script.is_running)
     };
-    let trail = Oracle::sampling(loaded, start, &problem, &all_keys, keeps).trail;
+    let parents = Oracle::sampling(loaded, start, &problem, &all_keys, keeps).parents;
     let route = |&last: &usize| {
-        let back = std::iter::successors(Some(last), |&number| Some(trail[number].0)).take_while(|&number| number > 0);
-        let (mut keys, mut state): (Vec<Keys>, _) = (back.map(|number| trail[number].1).collect(), start.clone());
+        let back =
+            std::iter::successors(Some(last), |&number| Some(parents[number].0)).take_while(|&number| number > 0);
+        let (mut keys, mut state): (Vec<Keys>, _) = (back.map(|number| parents[number].1).collect(), start.clone());
         keys.reverse();
         let states = keys.iter().map(|&keys| (loaded.step(&mut state, keys), state.clone()).1).collect();
         Route { keys, states }

@@ -162,24 +162,24 @@ fn the_finer_relaxations_follow_a_death_and_a_trinkets_text() {
 }
 
 #[test]
-fn the_planner_alone_finds_a_death_warp() {
+fn the_optimiser_alone_finds_a_death_warp() {
     let (tables, start) = corridor("checkpoint at 60,184 floor\ncheckpoint at 200,160 ceiling");
     let there_and_back = Problem {
         via: vec![area(Rect::new(290, 0, 9, 240))],
         ..Problem::new(Goal::At(area(Rect::new(0, 0, 30, 240))))
     };
-    let plan = |allows_deaths| {
+    let optimised = |allows_deaths| {
         let problem = Problem { allows_deaths, ..there_and_back.clone() };
         let mut search = Search::new(&tables, start.clone(), problem, Options::default());
         search.provers.iter_mut().for_each(|prover| prover.task = None);
         search.finish(2_000_000).route.unwrap()
     };
-    let (walk, warp) = (plan(false), plan(true));
+    let (walk, warp) = (optimised(false), optimised(true));
     assert!(warp.len() < walk.len() && warp.iter().any(|keys| keys.has(Keys::KILL)), "{} {}", warp.len(), walk.len());
 }
 
 #[test]
-fn the_planner_alone_dies_as_a_cutscene_takes_the_player_away() {
+fn the_optimiser_alone_dies_as_a_cutscene_takes_the_player_away() {
     let script = "customifflag(1,stop) flag(1,on) nocontrol delay(40) gotoroom(5,5) delay(40) setcheckpoint";
     let things = format!("script-box \"s\" at 60,160 8x40\ninternal-script s\n{}\nend", script.replace(' ', "\n"));
     let (tables, start) = corridor(&format!("{things}\nroom 5,5\nwrap both"));

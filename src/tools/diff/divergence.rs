@@ -138,7 +138,7 @@ pub(super) fn difference(
 pub(super) struct Sides<'a> {
     pub scenario: &'a Scenario,
     pub targets: &'a [Target],
-    pub rulesets: &'a [LoadedLevel],
+    pub loaded_levels: &'a [LoadedLevel],
     pub runs: &'a [Run],
     /// The keys so far.
     pub keys: &'a [Keys],
@@ -160,7 +160,7 @@ pub(super) fn needed_switches(
 
 impl Sides<'_> {
     fn side(&self, index: usize) -> (&Run, &LoadedLevel) {
-        (&self.runs[index], &self.rulesets[index])
+        (&self.runs[index], &self.loaded_levels[index])
     }
 
     /// Splits every group whose members no longer agree.
@@ -192,7 +192,7 @@ impl Sides<'_> {
         let (run, loaded) = self.side(a);
         let difference = self.describe(difference(self.side(a), self.side(b)), [a, b]);
         let plays_as_b = |physics| {
-            let loaded = self.rulesets[b].with_physics(physics);
+            let loaded = self.loaded_levels[b].with_physics(physics);
             let mut run = Run::new(self.scenario, &loaded)?;
             run.finish(&loaded, self.keys);
             Ok(run.frame == self.runs[b].frame && self::difference((&run, &loaded), self.side(b)).is_none())
@@ -200,19 +200,19 @@ impl Sides<'_> {
         let cause = if plays_as_b(loaded.physics)? {
             self.blame_sheet(run, [a, b], groups, difference)
         } else {
-            let switches = needed_switches(loaded.physics, self.rulesets[b].physics, plays_as_b)?;
+            let switches = needed_switches(loaded.physics, self.loaded_levels[b].physics, plays_as_b)?;
             self.blame_switches(&switches, a, groups, difference)
         };
         Ok(Divergence { frame: self.keys.len() as u32, groups: groups.map(|group| self.named(group, |_| true)), cause })
     }
 
     pub fn unlikeness(&self, a: usize, b: usize) -> (usize, bool) {
-        let [a, b] = [a, b].map(|side| &self.rulesets[side]);
+        let [a, b] = [a, b].map(|side| &self.loaded_levels[side]);
         (a.physics.differences(b.physics).len(), a.collider.rule != b.collider.rule)
     }
 
     pub fn named(&self, group: &[usize], test: impl Fn(&LoadedLevel) -> bool) -> Vec<Target> {
-        group.iter().filter(|&&side| test(&self.rulesets[side])).map(|&side| self.targets[side].clone()).collect()
+        group.iter().filter(|&&side| test(&self.loaded_levels[side])).map(|&side| self.targets[side].clone()).collect()
     }
 
     pub fn describe(&self, difference: Option<(&str, [String; 2])>, [a, b]: [usize; 2]) -> String {
@@ -222,15 +222,16 @@ impl Sides<'_> {
 
     /// `run` is side `a`'s, just after a frame that it would have played otherwise with side `b`'s sheet and rule.
     pub fn blame_sheet(&self, run: &Run, [a, b]: [usize; 2], groups: [&[usize]; 2], difference: String) -> Cause {
-        let Some(hit) = run.step.death.and_then(|death| Hit::new(&self.rulesets[a], death, run.step.companion_died))
+        let Some(hit) =
+            run.step.death.and_then(|death| Hit::new(&self.loaded_levels[a], death, run.step.companion_died))
         else {
             return Cause::Sheet { difference };
         };
         let judged_by = [(groups[0], a), (groups[1], b)].map(|(group, side)| {
-            let Collider { rule, sheet, .. } = &*self.rulesets[side].collider;
+            let Collider { rule, sheet, .. } = &*self.loaded_levels[side].collider;
             self.named(group, |other| other.collider.rule == *rule && Arc::ptr_eq(&other.collider.sheet, sheet))
         });
-        let survivor = self.rulesets[b].collider.clone();
+        let survivor = self.loaded_levels[b].collider.clone();
         Cause::Pixels { pixel: hit.blame(&survivor).map(Box::new), hit: Box::new(hit), survivor, judged_by }
     }
 
@@ -243,7 +244,7 @@ impl Sides<'_> {
         difference: String,
     ) -> Cause {
         let switch_use = |&switch: &Switch| {
-            let on_in_group = usize::from(!self.rulesets[first].physics.has(switch));
+            let on_in_group = usize::from(!self.loaded_levels[first].physics.has(switch));
             let on_for = self.named(groups[on_in_group], |loaded| loaded.physics.has(switch));
             SwitchUse { name: switch.name(), effect: switch.effect(), commit: switch.commit(), on_in_group, on_for }
         };

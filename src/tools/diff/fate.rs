@@ -71,7 +71,7 @@ impl Fate {
 
 /// One side's sheet with any physics.
 fn hybrid(sides: &Sides, physics: Physics, collider: &Arc<Collider>) -> LoadedLevel {
-    let mut loaded = sides.rulesets[0].with_physics(physics);
+    let mut loaded = sides.loaded_levels[0].with_physics(physics);
     loaded.collider = collider.clone();
     loaded
 }
@@ -90,8 +90,8 @@ fn fate_under(sides: &Sides, loaded: &LoadedLevel) -> Result<Fate> {
 /// The run under the first rules, just after the first frame on which the second rules give another, and how.
 type Split = (Run, (&'static str, [String; 2]));
 
-fn first_split(sides: &Sides, rulesets: [&LoadedLevel; 2]) -> Result<Option<Split>> {
-    let [ours, theirs] = rulesets;
+fn first_split(sides: &Sides, loaded_levels: [&LoadedLevel; 2]) -> Result<Option<Split>> {
+    let [ours, theirs] = loaded_levels;
     let (mut run, mut other) = (Run::new(sides.scenario, ours)?, Run::new(sides.scenario, theirs)?);
     let step = |&keys: &Keys| {
         run.advance(ours, keys, &mut ());
@@ -103,7 +103,7 @@ fn first_split(sides: &Sides, rulesets: [&LoadedLevel; 2]) -> Result<Option<Spli
 
 /// What must change for side `a` to end as side `b` does.
 fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fate) -> Result<Vec<Divergence>> {
-    let (ours, theirs) = (&sides.rulesets[a], &sides.rulesets[b]);
+    let (ours, theirs) = (&sides.loaded_levels[a], &sides.loaded_levels[b]);
     let ends_well = |physics, collider| Ok(fate_under(sides, &hybrid(sides, physics, collider))? == *wanted);
     let sheet_is_enough: bool = ends_well(ours.physics, &theirs.collider)?;
     let needs_sheet = sheet_is_enough || !ends_well(theirs.physics, &ours.collider)?;
@@ -117,8 +117,8 @@ fn causes(sides: &Sides, [a, b]: [usize; 2], groups: [&[usize]; 2], wanted: &Fat
     if needs_sheet {
         // The hit to show is one that really happens, on whichever side the player dies.
         for (pair @ [one, other], groups) in [([a, b], groups), ([b, a], [groups[1], groups[0]])] {
-            let twin = hybrid(sides, sides.rulesets[one].physics, &sides.rulesets[other].collider);
-            if let Some((run, difference)) = first_split(sides, [&sides.rulesets[one], &twin])? {
+            let twin = hybrid(sides, sides.loaded_levels[one].physics, &sides.loaded_levels[other].collider);
+            if let Some((run, difference)) = first_split(sides, [&sides.loaded_levels[one], &twin])? {
                 let cause = sides.blame_sheet(&run, pair, groups, sides.describe(Some(difference), pair));
                 let is_hit = run.step.death.is_some();
                 if is_hit || found.is_empty() {

@@ -99,10 +99,13 @@ impl Diff {
 
     pub(crate) fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], finds_tunnels: bool) -> Result<Self> {
         let mut provenance = scenario.provenance(targets)?;
-        let rulesets: Vec<LoadedLevel> = targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
-        let mut runs: Vec<Run> = rulesets.iter().map(|loaded| Run::new(scenario, loaded)).collect::<Result<_>>()?;
+        let loaded_levels: Vec<LoadedLevel> =
+            targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+        let mut runs: Vec<Run> =
+            loaded_levels.iter().map(|loaded| Run::new(scenario, loaded)).collect::<Result<_>>()?;
         let start = runs.first().map_or(String::new(), |run| scenario.level.describe_room(run.state.world.scene.room));
-        let mut watchers: Vec<Watcher> = rulesets.iter().map(|loaded| Watcher::new(loaded, finds_tunnels)).collect();
+        let mut watchers: Vec<Watcher> =
+            loaded_levels.iter().map(|loaded| Watcher::new(loaded, finds_tunnels)).collect();
         let mut groups: Vec<Vec<usize>> = vec![(0..targets.len()).collect()];
         let (mut divergences, mut deaths) = (Vec::new(), vec![Deaths::default(); targets.len()]);
 
@@ -110,24 +113,32 @@ impl Diff {
             let mut any_played = false;
             for (index, (run, watcher)) in runs.iter_mut().zip(&mut watchers).enumerate() {
                 watcher.begin_frame(run.frame + 1, &run.state);
-                if run.advance(&rulesets[index], keys, watcher) {
+                if run.advance(&loaded_levels[index], keys, watcher) {
                     any_played = true;
                     deaths[index].note(run);
-                    run.doubt(&rulesets[index], &targets[index]).into_iter().for_each(|doubt| provenance.warn(doubt));
+                    run.doubt(&loaded_levels[index], &targets[index])
+                        .into_iter()
+                        .for_each(|doubt| provenance.warn(doubt));
                 }
             }
             if !any_played {
                 break;
             }
-            let sides =
-                Sides { scenario, targets, rulesets: &rulesets, runs: &runs, keys: &inputs.frames()[..=played] };
+            let sides = Sides {
+                scenario,
+                targets,
+                loaded_levels: &loaded_levels,
+                runs: &runs,
+                keys: &inputs.frames()[..=played],
+            };
             divergences.extend(sides.split(&mut groups)?);
         }
 
-        let premises: BTreeSet<String> = rulesets.iter().flat_map(|loaded| loaded.premises(&scenario.start)).collect();
+        let premises: BTreeSet<String> =
+            loaded_levels.iter().flat_map(|loaded| loaded.premises(&scenario.start)).collect();
         provenance.notes.extend(premises.iter().map(|premise| format!("This assumes that {premise}.")));
         let ending = |(side, watcher): (usize, Watcher)| {
-            let (loaded, run, deaths) = (&rulesets[side], &runs[side], &deaths[side]);
+            let (loaded, run, deaths) = (&loaded_levels[side], &runs[side], &deaths[side]);
             Ending {
                 target: targets[side].clone(),
                 outcome: run.outcome(),
@@ -153,8 +164,8 @@ impl Diff {
         };
         let results: Vec<Ending> = watchers.into_iter().enumerate().map(ending).collect();
         let fates: Vec<Fate> =
-            (0..targets.len()).map(|side| Fate::of(&runs[side], &rulesets[side], &deaths[side])).collect();
-        let sides = Sides { scenario, targets, rulesets: &rulesets, runs: &runs, keys: inputs.frames() };
+            (0..targets.len()).map(|side| Fate::of(&runs[side], &loaded_levels[side], &deaths[side])).collect();
+        let sides = Sides { scenario, targets, loaded_levels: &loaded_levels, runs: &runs, keys: inputs.frames() };
         let same_outcome = results.windows(2).all(|pair| pair[0].outcome == pair[1].outcome);
         Ok(Self {
             same: divergences.is_empty(),

@@ -188,7 +188,7 @@ impl Exploration {
     }
 
     pub fn route(&self, goal: Objective) -> Option<Inputs> {
-        let found = || self.explorer.found.goals.get(&goal).map(|trail| trail.inputs());
+        let found = || self.explorer.found.goals.get(&goal).map(|path| path.inputs());
         self.is_held_at_start(goal).then(Inputs::default).or_else(found)
     }
 

@@ -145,8 +145,8 @@ impl Softlocks {
     fn take_in(&mut self, explorer: &Explorer, first: usize, before: &Path, status: Status) {
         for revival in &explorer.found.revivals[first..] {
             let path = match before.frames() {
-                0 => revival.trail.clone(),
-                _ => before.then(&revival.trail.keys()),
+                0 => revival.path.clone(),
+                _ => before.then(&revival.path.keys()),
             };
             if let Ok(continued) = explorer.loaded().continued(&revival.state.world) {
                 self.add(revival.state.clone(), path.clone(), false, status);

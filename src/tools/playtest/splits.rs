@@ -141,10 +141,10 @@ fn split(scenario: &Scenario, ahead: &Exploration, behind: &Exploration) -> Resu
     let missed =
         || ahead.explorer.found.goals.iter().filter(|(goal, _)| !behind.has(**goal) && **goal != Objective::Finish);
     let is_room = |goal: &Objective| matches!(goal, Objective::Room(_));
-    let Some((&goal, trail)) = missed().min_by_key(|(goal, trail)| (is_room(goal), trail.frames())) else {
+    let Some((&goal, path)) = missed().min_by_key(|(goal, path)| (is_room(goal), path.frames())) else {
         return Ok(None);
     };
-    let route: Inputs = trail.inputs();
+    let route: Inputs = path.inputs();
     let divergence = divergence(ahead, behind, route.frames());
     let prize = ahead.prizes.iter().find(|prize| prize.goal == goal);
     let is_proved = prize.is_some_and(|prize| behind.answer(prize) == Answer::No);

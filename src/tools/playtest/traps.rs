@@ -21,8 +21,8 @@ use crate::tools::audit::ScriptLine;
 /// The route of a finding goes on for this long, so that whoever plays it sees what happens.
 const SHOWN_FRAMES: usize = 4 * DEATH_FRAMES as usize;
 
-fn and_wait(trail: &Path) -> Option<Inputs> {
-    Some(trail.then(&[Keys::NONE; SHOWN_FRAMES]).inputs())
+fn and_wait(path: &Path) -> Option<Inputs> {
+    Some(path.then(&[Keys::NONE; SHOWN_FRAMES]).inputs())
 }
 
 /// The checkpoint that a respawn belongs to, if it is not the start, and what to call it.
@@ -71,7 +71,7 @@ fn death_loops(exploration: &Exploration) -> impl Iterator<Item = Finding> {
             format!("After a death, the {name} sends the player into {killer} on every respawn, whatever is pressed.");
         Finding {
             at: Some(at),
-            inputs: and_wait(&found.trail),
+            inputs: and_wait(&found.path),
             ..Finding::new(FindingKind::DeathLoop, Some(found.respawn.room), name, cause)
         }
     })
@@ -160,7 +160,7 @@ fn overflows(exploration: &Exploration) -> impl Iterator<Item = Finding> {
 fn lock(
     exploration: &Exploration,
     (script, lock): (ScriptId, Lock),
-    (room, trail): (RoomPos, &Path),
+    (room, path): (RoomPos, &Path),
     effect: &str,
 ) -> Finding {
     let name = exploration.loaded().describe_script(script);
@@ -169,13 +169,13 @@ fn lock(
         |win: Inputs| exploration.scripts.along(exploration.explorer.start().clone(), &win).0.contains(&script);
     if lock == Lock::NeverEnds && exploration.route(Objective::Finish).is_some_and(is_passed) {
         let cause = format!("A player can get past the {name}, but these inputs are held by it even after a suicide.");
-        return Finding { inputs: and_wait(trail), ..Finding::new(FindingKind::RareLock, Some(room), name, cause) };
+        return Finding { inputs: and_wait(path), ..Finding::new(FindingKind::RareLock, Some(room), name, cause) };
     }
     let cause = match lock {
         Lock::NeverYields => format!("The {name} goes round for ever with no delay, {effect}."),
         Lock::NeverEnds => format!("Once the {name} has begun, the player never gets control back."),
     };
-    Finding { inputs: and_wait(trail), ..Finding::new(FindingKind::ScriptHang, Some(room), name, cause) }
+    Finding { inputs: and_wait(path), ..Finding::new(FindingKind::ScriptHang, Some(room), name, cause) }
 }
 
 fn locks(exploration: &Exploration) -> impl Iterator<Item = Finding> {
@@ -184,29 +184,29 @@ fn locks(exploration: &Exploration) -> impl Iterator<Item = Finding> {
         .found
         .locks
         .iter()
-        .map(|(&key, (room, trail))| lock(exploration, key, (*room, trail), "until the game stops it"))
+        .map(|(&key, (room, path))| lock(exploration, key, (*room, path), "until the game stops it"))
 }
 
 fn events(exploration: &Exploration) -> impl Iterator<Item = Finding> {
-    exploration.explorer.found.events.iter().filter_map(|(&event, (room, trail))| {
+    exploration.explorer.found.events.iter().filter_map(|(&event, (room, path))| {
         let what = exploration.loaded().describe(event);
         let (kind, cause) = match event {
             // It takes a pixel and a frame that only a search comes across.
             Event::WarpWhileLeaving => return None,
             // The explorer pressed Enter a moment too late.
-            Event::Menu(_) if trail.inputs().frames().last().is_some_and(|keys| keys.has(Keys::ENTER)) => return None,
+            Event::Menu(_) if path.inputs().frames().last().is_some_and(|keys| keys.has(Keys::ENTER)) => return None,
             Event::Script { because: Event::OVERFLOWS_ENTITIES, .. } => {
                 (FindingKind::Overflow, format!("Play meets {what}, and may crash it."))
             }
             Event::Hang(script) => {
-                return Some(lock(exploration, (script, Lock::NeverYields), (*room, trail), "and so hangs the game"));
+                return Some(lock(exploration, (script, Lock::NeverYields), (*room, path), "and so hangs the game"));
             }
             _ => (
                 FindingKind::Unmodelled,
                 format!("Play meets {what}. v6hit does not model that, so nothing past it was tested."),
             ),
         };
-        Some(Finding { inputs: Some(trail.inputs()), ..Finding::new(kind, Some(*room), what, cause) })
+        Some(Finding { inputs: Some(path.inputs()), ..Finding::new(kind, Some(*room), what, cause) })
     })
 }
 

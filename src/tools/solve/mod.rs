@@ -341,15 +341,15 @@ pub(crate) fn solve_all(
     mut drive: impl FnMut(Solver, u32) -> Result<Solution>,
 ) -> Result<Solutions> {
     let mut provenance = scenario.provenance(targets)?;
-    let (mut results, mut rulesets, mut start): (Vec<Solution>, Vec<Arc<LoadedLevel>>, _) = Default::default();
+    let (mut results, mut loaded_levels, mut start): (Vec<Solution>, Vec<Arc<LoadedLevel>>, _) = Default::default();
     let all_tables: Vec<_> = targets.iter().map(|target| tables(scenario, target)).collect::<Result<_>>()?;
     let needs_a_search =
         |&index: &usize| all_tables[..index].iter().all(|it| !it.loaded.plays_as(&all_tables[index].loaded));
     for (target, tables) in targets.iter().zip(all_tables.iter().cloned()) {
         let searches_left = (results.len()..targets.len()).filter(needs_a_search).count() as u32;
         start = scenario.level.describe_room(scenario.begin(&tables.loaded)?.world.scene.room);
-        let twin = rulesets.iter().position(|known| known.plays_as(&tables.loaded));
-        rulesets.push(tables.loaded.clone());
+        let twin = loaded_levels.iter().position(|known| known.plays_as(&tables.loaded));
+        loaded_levels.push(tables.loaded.clone());
         let solution = match twin {
             Some(twin) => Solution { target: target.clone(), statistics: Default::default(), ..results[twin].clone() },
             None => {
@@ -368,7 +368,7 @@ pub(crate) fn solve_all(
         results.push(solution);
     }
     let routes: Vec<Inputs> = results.iter().filter_map(|result| result.inputs.clone()).collect();
-    for (result, loaded) in results.iter_mut().zip(&rulesets) {
+    for (result, loaded) in results.iter_mut().zip(&loaded_levels) {
         let start = scenario.begin(loaded)?;
         routes.iter().for_each(|route| result.hold_to(route.frames(), loaded, &start, request));
         result.doubts.iter().chain(&result.contradiction).for_each(|warning| provenance.warn(warning.clone()));

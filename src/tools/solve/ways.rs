@@ -32,7 +32,7 @@ const SHORTEST_HOLD: u8 = 2;
 const HOLDS: [u8; 4] = [4, 2, 7, 12];
 /// The solver's work for each of those, for each frame of the fastest route.
 const WORK: u64 = 12_000;
-/// The least work before the solver is taken to have no route. Its planner starts only after half of this.
+/// The least work before the solver is taken to have no route. Its optimiser starts only after half of this.
 const FIRST_ROUTE_WORK: u64 = 3_000_000;
 /// The frames of all the routes that are rated while editing.
 const EDITED_FRAMES: usize = 50_000;

@@ -16,7 +16,7 @@ pub(crate) struct Corridor<'a> {
 
 enum States<'a> {
     Coarse(&'a BackwardPass),
-    /// Some route in time has a disturbed frame, after which a real state may be one that the reach never met.
+    /// Some route in time has a disturbed frame, after which a real state may be one that the forward pass never met.
     Partial(&'a BackwardPass, &'a ForwardPass),
     Fine {
         detail: Detail,
@@ -26,10 +26,16 @@ enum States<'a> {
 }
 
 impl<'a> Corridor<'a> {
-    /// `None` if the frames to go, which must come from this reach, do not serve this deadline.
-    pub fn coarse(to_go: &'a BackwardPass, reach: &'a ForwardPass, first_frame: u32, deadline: u32) -> Option<Self> {
-        let states = if deadline < to_go.disturbed { States::Coarse(to_go) } else { States::Partial(to_go, reach) };
-        (deadline <= to_go.deadline).then_some(Self { first_frame, deadline, states })
+    /// `None` if the backward pass, which must come from this forward one, does not serve this deadline.
+    pub fn coarse(
+        backward: &'a BackwardPass,
+        forward: &'a ForwardPass,
+        first_frame: u32,
+        deadline: u32,
+    ) -> Option<Self> {
+        let states =
+            if deadline < backward.disturbed { States::Coarse(backward) } else { States::Partial(backward, forward) };
+        (deadline <= backward.deadline).then_some(Self { first_frame, deadline, states })
     }
 
     /// Whether it holds every real state that can arrive in time, as the guide of a finer pass must.
@@ -46,8 +52,8 @@ impl<'a> Corridor<'a> {
     #[inline]
     pub(super) fn positions(&self, frame: u32, group: &Group, class: Option<u16>) -> XSet {
         match &self.states {
-            States::Coarse(to_go) | States::Partial(to_go, _) => {
-                self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| to_go.within(group, it))
+            States::Coarse(backward) | States::Partial(backward, _) => {
+                self.deadline.checked_sub(frame).map_or(XSet::EMPTY, |it| backward.within(group, it))
             }
             States::Fine { layers, .. } => {
                 let rows = layers.get((frame - self.first_frame) as usize).and_then(|layer| layer.get(group));
@@ -66,7 +72,7 @@ impl<'a> Corridor<'a> {
         let Some(group) = group else { return !self.is_whole() };
         let x = if player.is_dead() { DEAD_X } else { player.at.x };
         let class = match self.states {
-            States::Partial(_, reach) if !reach.by(frame, &group).contains(x) => return true,
+            States::Partial(_, forward) if !forward.by(frame, &group).contains(x) => return true,
             States::Coarse(_) | States::Partial(..) => None,
             States::Fine { detail, .. } => Automaton::at(detail).of(player, is_frozen),
         };

@@ -179,9 +179,9 @@ impl ForwardPass {
         let memory = pass.worlds.context.budget.lease();
         let (deadline, frame, shards) = (pass.deadline, pass.first_frame, Default::default());
         let seeds = pass.seed_rows();
-        let mut reach = Self { deadline, frame, shards, soonest: None, escape: seeds.is_none().then_some(1), memory };
-        reach.add(pass, &[seeds.unwrap_or_default(), given].map(by_shard));
-        reach
+        let mut search = Self { deadline, frame, shards, soonest: None, escape: seeds.is_none().then_some(1), memory };
+        search.add(pass, &[seeds.unwrap_or_default(), given].map(by_shard));
+        search
     }
 
     /// Goes on from an earlier search, if there is one. A later deadline starts another sweep.

@@ -336,7 +336,7 @@ impl<'a> Measurer<'a> {
             return [false, true].map(|right| XSet::from_fn(|x| stops(x, right)));
         }
         let blocks: Vec<_> = world.blocks.solids().map(|block| block.offsets_touching(PLAYER_BOX)).collect();
-        [known.ground.terrain.walls[row_at(y)] | row_of(&blocks, y); 2]
+        [known.tables.terrain.walls[row_at(y)] | row_of(&blocks, y); 2]
     }
 
     /// Whether a frame of a death may read where the player died, or leave that for a later one to read.

@@ -79,7 +79,7 @@ impl<'a> FramePlanner<'a> {
         if open.is_empty() {
             return open;
         }
-        let walls = |y: i32| known.ground.terrain.walls[row_at(y)] | row_of(&timeline.blocks[1], y);
+        let walls = |y: i32| known.tables.terrain.walls[row_at(y)] | row_of(&timeline.blocks[1], y);
         open &= !(walls(y) | row_of(&timeline.pushed, y));
         let (carries, mut not_carried) = (carries(timeline, y, walls), XSet::ALL);
         if let Some(fastest) = carries.iter().map(|carry| carry.shift.abs()).max() {
@@ -94,7 +94,7 @@ impl<'a> FramePlanner<'a> {
         let death = |group| Dying { group, from: positions & open, is_disturbed: false };
         self.own.deaths.extend(self.worlds.dying(onward.next, &before).map(death));
         let [below, above] =
-            [y + 1, y - 1].map(|y| known.ground.terrain.walls[row_at(y)] | row_of(&timeline.blocks[0], y));
+            [y + 1, y - 1].map(|y| known.tables.terrain.walls[row_at(y)] | row_of(&timeline.blocks[0], y));
         let where_ = |holds: bool, set: XSet| if holds { set } else { !set };
         for (floor, ceiling) in [(false, false), (true, false), (false, true), (true, true)] {
             let from = positions & open & where_(floor, below) & where_(ceiling, above);
@@ -138,7 +138,7 @@ impl<'a> FramePlanner<'a> {
         if from.is_empty() {
             return;
         }
-        let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.ground.terrain, players[0].at.y);
+        let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.tables.terrain, players[0].at.y);
         let (Plan { branches, landings, .. }, row) = (&mut self.own, walls(y));
         let (first, ends) = (landings.len(), from.moved(shift).widened(TOP) & !row);
         for mut player in players.iter().copied() {
@@ -156,7 +156,7 @@ impl<'a> FramePlanner<'a> {
             });
         }
         let slides = match row == terrain.walls[row_at(y)] {
-            true => self.worlds.slides_along(&known.ground, y),
+            true => self.worlds.slides_along(&known.tables, y),
             false => self.worlds.slides_between([row; 2]),
         };
         let (steering, landings) = (Steering::Free, first..landings.len());

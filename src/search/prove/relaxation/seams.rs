@@ -38,7 +38,7 @@ fn all_over(area: Rect) -> XSet {
 }
 
 fn of_tiles(known: &KnownWorld, heights: Range<i32>) -> XSet {
-    let terrain = &known.ground.terrain;
+    let terrain = &known.tables.terrain;
     let rows = (heights.start.max(YS.start)..heights.end.min(YS.end)).map(row_at);
     let room_edges = [IN_ROOM, CLEAR_OF_WARP_LINES].into_iter().flat_map(|area| [area.x, area.right()]);
     // Whoever wraps as they fall into a room that does not can leave that one by its side.
@@ -92,8 +92,8 @@ pub(super) fn seams(worlds: &Worlds, known: &KnownWorld, world: &World, player: 
     let is_covered = known.world.progress.teleport.map.is_some();
     let mut seams = match may_be_pushed {
         _ if is_covered => XSet::EMPTY,
-        true => *known.ground.seams[YS.len()].get_or_init(|| of_tiles(known, YS)),
-        false => *known.ground.seams[row_at(y)].get_or_init(|| of_tiles(known, y - REACH..y + REACH + 1)),
+        true => *known.tables.seams[YS.len()].get_or_init(|| of_tiles(known, YS)),
+        false => *known.tables.seams[row_at(y)].get_or_init(|| of_tiles(known, y - REACH..y + REACH + 1)),
     };
     for entity in world.entities.iter().filter(|_| !is_covered) {
         let area = touching(entity);

@@ -21,7 +21,7 @@ use crate::game::story::screen::Fade;
 use crate::game::world::{EntityState, World};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{XSet, meets};
-use crate::search::prove::entries::{Door, EarliestEntries};
+use crate::search::prove::entries::{EarliestEntries, RoomChange};
 use crate::search::rooms::fading::FadingFlood;
 use crate::search::rooms::flood::{Aim, Arrival, RoomFlood};
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, Scripts, holds_a_warp};
@@ -77,7 +77,7 @@ pub(crate) struct WholeWay<'a> {
     /// The first frame on which a route may have gone where this search cannot follow.
     escape: u32,
     entries: EarliestEntries,
-    entrants: BTreeMap<Door, Entrants>,
+    entrants: BTreeMap<RoomChange, Entrants>,
     memory: Lease,
 }
 
@@ -158,10 +158,10 @@ impl<'a> WholeWay<'a> {
     }
 
     /// What it has found out about all doors, and who has left each room that ran out of its share.
-    pub fn into_doors(self) -> (EarliestEntries, Vec<(Door, Entrants)>) {
+    pub fn into_doors(self) -> (EarliestEntries, Vec<(RoomChange, Entrants)>) {
         let spent = self.stepped.keys().filter(|&&key| self.is_spent(key));
         let crowded: FxHashSet<RoomPos> = spent.map(|&(id, _)| self.world(id).scene.room).collect();
-        let leaves_one = |((from, to), _): &(Door, _)| from != to && crowded.contains(from);
+        let leaves_one = |((from, to), _): &(RoomChange, _)| from != to && crowded.contains(from);
         (self.entries, self.entrants.into_iter().filter(leaves_one).collect())
     }
 

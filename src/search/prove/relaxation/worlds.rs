@@ -88,7 +88,7 @@ pub(super) struct KnownWorld {
     pub is_calm: bool,
     /// Whether the coming frame goes alike between [seams](super::seams), unless an action disturbs it.
     pub has_seams: bool,
-    pub ground: Arc<RoomTables>,
+    pub tables: Arc<RoomTables>,
     onward: OnceLock<Option<Onward>>,
     /// The world of those who die in this one.
     of_the_dead: OnceLock<WorldId>,
@@ -102,7 +102,7 @@ pub(crate) struct Worlds<'a> {
     pub(super) context: &'a Context,
     known: boxcar::Vec<KnownWorld>,
     by_hash: [Mutex<FxHashMap<u64, Vec<WorldId>>>; SHARDS],
-    grounds: Cache<(u16, bool), RoomTables>,
+    room_tables: Cache<(u16, bool), RoomTables>,
     slides: boxcar::Vec<Slides>,
     slides_by_row: Cache<[XSet; 2], SlidesId>,
     pub memory: Lease,
@@ -112,12 +112,12 @@ pub(crate) struct Worlds<'a> {
 
 impl<'a> Worlds<'a> {
     pub fn new(context: &'a Context) -> Self {
-        let (known, by_hash, grounds, slides, slides_by_row) = Default::default();
+        let (known, by_hash, room_tables, slides, slides_by_row) = Default::default();
         Self {
             context,
             known,
             by_hash,
-            grounds,
+            room_tables,
             slides,
             slides_by_row,
             memory: context.budget.lease(),
@@ -185,7 +185,7 @@ impl<'a> Worlds<'a> {
         }
         self.memory.add(world.bytes() + 2 * size_of::<KnownWorld>());
         let place = (world.scene.stage, world.scene.has_prize_tile);
-        let ground = self.grounds.get(place, || RoomTables {
+        let tables = self.room_tables.get(place, || RoomTables {
             terrain: self.context.tables.terrain(place.0, place.1, 0),
             slides: NO_ROWS.iter().map(|_| OnceLock::new()).collect(),
             seams: vec![OnceLock::new(); NO_ROWS.len() + 1],
@@ -206,7 +206,7 @@ impl<'a> Worlds<'a> {
             keeps,
             is_calm,
             has_seams,
-            ground,
+            tables,
             onward,
             of_the_dead,
             plans,
@@ -281,7 +281,7 @@ impl<'a> Worlds<'a> {
 
     /// The slides at a height where only walls are in the way.
     #[inline]
-    pub(super) fn slides_along(&self, ground: &RoomTables, y: i32) -> SlidesId {
-        *ground.slides[row_at(y)].get_or_init(|| self.slides_between([ground.terrain.walls[row_at(y)]; 2]))
+    pub(super) fn slides_along(&self, tables: &RoomTables, y: i32) -> SlidesId {
+        *tables.slides[row_at(y)].get_or_init(|| self.slides_between([tables.terrain.walls[row_at(y)]; 2]))
     }
 }
