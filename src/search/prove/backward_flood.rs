@@ -19,7 +19,7 @@ use crate::search::core::context::Context;
 use crate::search::core::problem::{Leg, Waypoint};
 use crate::search::core::xset::{Rows, XSet, add, filled, meets, rows_of};
 use crate::search::rooms::edges::before_exits;
-use crate::search::rooms::layout::{COVERED, EVERYWHERE, Layout, landing};
+use crate::search::rooms::layout::{COVERED, EVERYWHERE, landing};
 use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, rows_by_phase};
 use crate::search::rooms::tower::Outlet;
 
@@ -71,7 +71,6 @@ impl BackwardFlood {
             work: 0,
             memory: context.budget.lease(),
         };
-        flood.memory.add(rooms.layouts.len() * 2 * size_of::<Layout>());
         flood.pass_places();
         flood.open_towers();
         flood

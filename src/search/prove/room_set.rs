@@ -14,6 +14,7 @@ use crate::game::physics::Switch;
 use crate::game::progress::Progress;
 use crate::game::story::director::COMMS_RELAY;
 use crate::game::world::{StageId, World};
+use crate::search::core::budget::Lease;
 use crate::search::core::context::Context;
 use crate::search::core::problem::Item;
 use crate::search::core::tables::Cache;
@@ -35,6 +36,7 @@ pub(super) struct RoomSet {
     holds_for: Cache<Progress, bool>,
     /// Whether another build of a room acts as the flood's does.
     holds_on: Cache<StageId, bool>,
+    _memory: Lease,
 }
 
 /// What the triggers among some things do, less those that do nothing.
@@ -124,8 +126,9 @@ impl RoomSet {
         };
         let may_climb = !context.may_revive() && !start.player.is_dead();
         let towers = all.iter().filter(|_| may_climb).filter_map(tower_bound).collect();
-        let (holds_for, holds_on) = Default::default();
-        Self { context: context.clone(), layouts, towers, token_sources, follows_text, holds_for, holds_on }
+        let ((holds_for, holds_on), _memory) = (Default::default(), context.budget.lease());
+        _memory.add(layouts.len() * 2 * size_of::<Layout>());
+        Self { context: context.clone(), layouts, towers, token_sources, follows_text, holds_for, holds_on, _memory }
     }
 
     /// Whether rooms are built for this world's progress as they are for the flood.

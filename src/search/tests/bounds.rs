@@ -74,6 +74,17 @@ fn a_tour_adds_up_the_ways_between_the_crew_and_counts_a_death_warp() {
 }
 
 #[test]
+fn a_tour_is_as_long_as_the_way_to_its_furthest_thing_before_any_stop_is_flooded() {
+    let (tables, start) = corridor("crewmate at 60,177\ncrewmate at 290,177");
+    let context = context(&tables, &start, Problem { allows_deaths: true, ..Problem::new(Goal::Finish) });
+    let mut tour = std::pin::pin!(bound_by_a_tour(&context, needed_things(&context)));
+    while context.lower_bound() == 1 {
+        assert!(context.budget.run(&mut tour, 1).is_pending());
+    }
+    assert_eq!(context.lower_bound(), (290 - 20 - 12) / 6 + 1);
+}
+
+#[test]
 fn a_flood_waits_for_each_platform_of_a_stack_to_vanish() {
     let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(10, 2, 4, 26), '.')];
     let text = room_text(&walls, "disappearing at 80,80\ndisappearing at 80,88\ndisappearing at 80,96");
