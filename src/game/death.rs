@@ -25,7 +25,12 @@ impl LoadedLevel {
         let is_cooling = |it: &Entity| matches!(it.state, EntityState::HorizontalLine { cooldown: 1.. });
         let may_name_a_thing = (script.is_running || script.is_queued) && !self.physics.has(Switch::NamesFindOnlyCrew);
         let has_grown = stage.own_things < self.room(world.scene.stage).things.len();
-        let lasts = may_name_a_thing || has_grown || !world.crew.is_empty() || world.entities.iter().any(is_cooling);
+        let loses_a_touch = self.touched_items(world).next().is_some();
+        let lasts = loses_a_touch
+            || may_name_a_thing
+            || has_grown
+            || !world.crew.is_empty()
+            || world.entities.iter().any(is_cooling);
         (world.scene.respawn.room != world.scene.room && !lasts).then(|| World {
             scene: Scene { has_prize_tile: false, ..world.scene },
             entities: stage.entities.clone(),

@@ -56,7 +56,16 @@ impl FrameUpdate<'_> {
     }
 
     fn load(&mut self, position: RoomPos) {
-        let (loaded, world) = (self.loaded, &mut *self.world);
+        let (loaded, world, step) = (self.loaded, &mut *self.world, &mut self.step);
+        for thing in loaded.touched_items(world) {
+            match thing {
+                Thing::Trinket { .. } if !step.touched_trinket => step.lost_trinket_in = Some(world.scene.room),
+                Thing::Checkpoint { .. } if !step.touched_checkpoint => {
+                    step.lost_checkpoint_in = Some(world.scene.room)
+                }
+                _ => {}
+            }
+        }
         let (level, progress, scene) = (&*loaded.level, &mut world.progress, &mut world.scene);
         let id = loaded.stage_for(position, progress);
         let (room, stage) = (loaded.room(id), loaded.stage(id));

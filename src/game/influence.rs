@@ -248,6 +248,14 @@ impl LoadedLevel {
         }
     }
 
+    /// The items that have been touched, and have not acted yet.
+    pub(super) fn touched_items<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Thing> {
+        let (stage, entities) = (world.scene.stage, world.entities.iter());
+        let touched = entities.filter(|entity| entity.state == EntityState::Item { touched: true });
+        touched
+            .filter_map(move |entity| self.room(stage).things.get(usize::from(self.stage(stage).role(entity).thing?)))
+    }
+
     /// Undoes the touches of some kinds of item that have not acted yet.
     pub fn untouch(&self, world: &mut World, is_of_the_kind: impl Fn(&Thing) -> bool) {
         let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);

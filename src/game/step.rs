@@ -19,6 +19,9 @@ pub(crate) struct Step {
     pub entered_room: bool,
     pub touched_trinket: bool,
     pub touched_checkpoint: bool,
+    /// A room that was left after one of those touches, and before it had taken effect.
+    pub lost_trinket_in: Option<RoomPos>,
+    pub lost_checkpoint_in: Option<RoomPos>,
     pub used_teleporter: bool,
     /// The title screen started a game or continued one.
     pub starts_a_game: bool,

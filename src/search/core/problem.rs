@@ -48,6 +48,15 @@ impl Waypoint {
             && !player.is_dead()
             && self.area.is_none_or(|area| area.contains(player.at))
     }
+
+    /// A touch takes effect on the next frame of play, and a respawn or a script can take the player away before that.
+    fn is_undone_by(&self, step: &Step) -> bool {
+        match self.touching {
+            Some(Item::Trinket) => step.lost_trinket_in == Some(self.room),
+            Some(Item::Checkpoint) => step.lost_checkpoint_in == Some(self.room),
+            Some(Item::Taken(_)) | None => false,
+        }
+    }
 }
 
 impl Display for Waypoint {
@@ -200,6 +209,7 @@ impl Problem {
     pub fn judge(&self, loaded: &LoadedLevel, world: &World, player: &Player, step: &Step, leg: &mut Leg) -> Status {
         if (player.is_dead() && !self.allows_deaths)
             || (step.entered_room && !self.allows_room(world.scene.room))
+            || (step.entered_room && self.via[..usize::from(*leg)].iter().any(|place| place.is_undone_by(step)))
             || self.avoid.iter().any(|place| place.is_met(world, player, step))
         {
             return Status::Ends;

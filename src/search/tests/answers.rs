@@ -162,6 +162,23 @@ fn the_finer_relaxations_follow_a_death_and_a_trinkets_text() {
 }
 
 #[test]
+fn a_death_warp_keeps_the_trinket_or_the_checkpoint_that_it_went_for() {
+    let home = RoomPos::new(5, 5);
+    let ends = [Item::Trinket, Item::Checkpoint].map(|item| {
+        let thing = if item == Item::Trinket { "trinket at 60,184" } else { "checkpoint at 60,184 floor" };
+        let (tables, mut start) = corridor(&format!("{thing}\nroom 5,5\nwrap both"));
+        start.world.scene.respawn.room = home;
+        let via = vec![Waypoint { touching: Some(item), ..Waypoint::room(RoomPos::default()) }];
+        let problem =
+            Problem { via, allows_deaths: true, max_frames: 60, ..Problem::new(Goal::At(Waypoint::room(home))) };
+        let end = walk(&tables.loaded, &start, &solve(&tables, &start, &problem).route?, true).pop()?;
+        Some(end.world.progress.trinkets.count)
+    });
+    // Once the checkpoint is lit, no death leads home.
+    assert_eq!(ends, [Some(1), None]);
+}
+
+#[test]
 fn the_optimiser_alone_finds_a_death_warp() {
     let (tables, start) = corridor("checkpoint at 60,184 floor\ncheckpoint at 200,160 ceiling");
     let there_and_back = Problem {

@@ -115,7 +115,7 @@ fn the_distance_takes_in_a_wait_for_platforms_past_the_door_of_a_crowded_room() 
         prover.distance.view(&start.world, 0).at_least(&start.player)
     };
     // With a large share no room is crowded, and the distance falls straight through the platforms.
-    assert_eq!([from_the_start(usize::MAX / 8), from_the_start(0), best], [24, 60, 68]);
+    assert_eq!([from_the_start(usize::MAX / 8), from_the_start(0), best], [23, 60, 68]);
 }
 
 #[test]
