@@ -18,8 +18,9 @@ use crate::game::target::Target;
 use crate::game::world::World;
 use crate::game::{LoadedLevel, State};
 use crate::search::core::budget::{Budget, Task};
-use crate::search::core::frontier::{Frontier, Heuristic};
+use crate::search::core::frontier::Frontier;
 use crate::search::core::hands::combinations;
+use crate::search::core::heuristic::Heuristic;
 use crate::search::core::problem::{Cursor, Goal, Leg, Problem, Status};
 use crate::tools::replay::Run;
 use crate::tools::scenario::Scenario;
@@ -62,10 +63,14 @@ impl Pose {
 }
 
 /// Tries every key that can act, and the route's own. It drops the dead.
-struct WithOwnKeys(Option<Keys>);
+struct WithOwnKeys<'a>(&'a Mender<'a>, Option<Keys>);
 
-impl Heuristic for WithOwnKeys {
+impl Heuristic for WithOwnKeys<'_> {
     type View = ();
+
+    fn problem(&self) -> (&LoadedLevel, &Problem) {
+        (self.0.loaded, self.0.problem)
+    }
 
     fn view(&self, _: &World, _: Leg) {}
 
@@ -74,7 +79,7 @@ impl Heuristic for WithOwnKeys {
     }
 
     fn keys(&self, _: &World, _: &Player, useful: Keys) -> impl Iterator<Item = Keys> {
-        self.0.into_iter().chain(combinations(useful.without(Keys::KILL)))
+        self.1.into_iter().chain(combinations(useful.without(Keys::KILL)))
     }
 }
 
@@ -177,13 +182,13 @@ impl<'a> Mender<'a> {
             let by_way_of = |(gone, on): (i32, &Pose)| pose.distance(*on) - PIXELS_A_FRAME * gone;
             *costs.entry(pose).or_insert_with(|| (0..).zip(way).map(by_way_of).min())
         };
-        let mut frontier = Frontier::new(self.loaded, self.problem, self.budget, first, 0);
+        let mut frontier = Frontier::new(self.budget, first, 0);
         frontier.is_parallel = true;
         // One that rejoins and fails later is second best, since the later failure needs mending too.
         let (mut tried, mut second_best) = (FxHashSet::default(), None);
         for frame in stretch.start..stretch.end + SLACK {
             self.budget.pause().await.ok()?;
-            if let Some(route) = frontier.advance(&WithOwnKeys(self.keys.get(frame).copied())) {
+            if let Some(route) = frontier.advance(&WithOwnKeys(self, self.keys.get(frame).copied())) {
                 return Some((route, self.keys.len()));
             }
             let mut ranked = Vec::new();

@@ -350,8 +350,7 @@ pub(crate) fn on_each_target<T: Clone + Send>(
     success: Success,
     ask: impl Fn(&Plan) -> T + Sync + Send,
 ) -> Result<(Success, Vec<(Target, T)>)> {
-    let loaded_levels: Vec<LoadedLevel> =
-        targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+    let loaded_levels = scenario.loaded_on_each(targets)?;
     let (is_given, mut success) = (success.goal.is_some(), success.implied(scenario, inputs, &loaded_levels)?);
     success.plays_to_the_end |= !is_given && matches!(success.goal, Some(Goal::At(_)));
     let twin =

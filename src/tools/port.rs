@@ -1,37 +1,35 @@
 //! The smallest change that makes a strat work on every target at once.
 //!
-//! An edit changes, adds or removes the keys of one frame. The search tries every strat with one edit, then every one
-//! with two, and so on, on all the targets side by side. It skips only a state that it has had at the same point of the
-//! strat with no more edits, so when it finds nothing within some number of edits, nothing is there.
-//!
-//! It does not use the solver's frontier, whose states are of one target and go in order of frames.
+//! An edit changes, adds or removes the keys of one frame. The solver's breadth-first search plays every strat within one
+//! edit, then every one within two, and so on. Each of its states holds a player on every target, and a place in the strat.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use pathfinding::directed::dijkstra::dijkstra;
 use serde::Serialize;
 
 use crate::base::error::{Result, bail};
-use crate::base::parallel;
+use crate::base::parallel::{self, lock};
 use crate::base::words::grouped_by;
 use crate::game::keys::{Inputs, Keys};
 use crate::game::player::Player;
 use crate::game::target::Target;
 use crate::game::world::World;
 use crate::game::{LoadedLevel, State};
-use crate::search::core::budget::{Budget, Lease, Stop};
+use crate::search::core::budget::{Budget, Stop};
+use crate::search::core::frontier::{Children, Frontier, Node, Successors};
 use crate::search::core::hands::combinations;
+use crate::search::core::path::Path;
 use crate::search::core::problem::{Cursor, Goal, Problem, Status};
+use crate::search::core::shared_worlds::Shareable;
 use crate::tools::plan::Success;
 use crate::tools::scenario::{Provenance, Scenario};
 use crate::tools::solve::solution::Verdict;
 
-/// About what one state costs to remember, for each target.
-const STATE_BYTES: usize = 160;
-/// The jobs that go side by side, and the nodes that each edits. Neither depends on the threads, so the answer does not.
-const JOBS: usize = 8;
-const NODES_IN_A_JOB: usize = 64;
+/// A strat most often fails for what it did just before. So edits are first tried from this many frames before the
+/// failure, and then from twice as far back each time.
+const FIRST_LOOK_BACK: u32 = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -69,159 +67,171 @@ pub(crate) struct Port {
     pub provenance: Provenance,
 }
 
-/// The world's number and the player on one target. `None` once it has reached the goal.
-type Side = Option<(u32, u128)>;
+/// For each target, its world and the bits in which its packed player differs from the node's own. Those are mostly none,
+/// so many nodes share these. `None` once the target has reached the goal.
+type TargetWorlds = Vec<Option<(World, u128)>>;
 
-#[derive(Clone)]
-struct Node {
-    /// The frames of the strat that have been used up.
-    used: usize,
-    sides: Arc<[Side]>,
-    edits: Arc<[(usize, Action, Keys)]>,
-}
-
-impl Node {
-    fn key(&self) -> (usize, Arc<[Side]>) {
-        (self.used, self.sides.clone())
-    }
-
-    /// The number of the frame that it plays next.
-    fn next_frame(&self) -> u32 {
-        let count = |action| self.edits.iter().filter(|edit| edit.1 == action).count();
-        (self.used + 1 + count(Action::Add) - count(Action::Remove)) as u32
+impl Shareable for TargetWorlds {
+    fn bytes(&self) -> usize {
+        self.iter().flatten().map(|(world, _)| world.bytes() + size_of_val(world)).sum()
     }
 }
 
-/// What the jobs of one search share.
-struct Porter<'a> {
+/// The strats within some edits of one. A node's tag counts the frames of that strat which it has used up.
+struct Neighbours<'a> {
     levels: Vec<&'a LoadedLevel>,
     problem: &'a Problem,
     /// The strat, and then its last keys for as long as arriving still counts.
     frames: &'a [Keys],
+    /// Each way to hold the keys that the strat has, or that an edit may.
+    presses: BTreeSet<Keys>,
     has_goal: bool,
-    worlds: boxcar::Vec<Arc<World>>,
-    numbers: RwLock<FxHashMap<Arc<World>, u32>>,
-    /// The nodes of the jobs that have ended.
-    seen: FxHashSet<(usize, Arc<[Side]>)>,
-    avoided: BTreeSet<String>,
-    memory: Lease,
+    most_edits: u8,
+    /// No edit comes before this many frames are used up.
+    first_edit: u32,
+    /// The unmodelled things that any search has met, and those that the last proof rests on.
+    avoided: Mutex<BTreeSet<String>>,
+    assumes: Vec<String>,
 }
 
-impl Porter<'_> {
-    fn side(&self, State { world, player }: &State) -> Side {
-        let known = self.numbers.read().unwrap_or_else(PoisonError::into_inner).get(world).copied();
-        let number = known.unwrap_or_else(|| {
-            let world = Arc::new(world.clone());
-            self.memory.add(world.bytes() + STATE_BYTES);
-            let mut numbers = self.numbers.write().unwrap_or_else(PoisonError::into_inner);
-            *numbers.entry(world.clone()).or_insert_with(|| self.worlds.push(world) as u32)
-        });
-        Some((number, player.pack()))
+impl<'a> Neighbours<'a> {
+    fn new(levels: Vec<&'a LoadedLevel>, problem: &'a Problem, frames: &'a [Keys], has_goal: bool) -> Self {
+        let all_keys = frames.iter().fold(Keys::LEFT | Keys::RIGHT | Keys::FLIP, |all, &keys| all | keys);
+        let presses = combinations(all_keys).chain(frames.iter().copied()).collect();
+        let (avoided, assumes) = Default::default();
+        Self { levels, problem, frames, presses, has_goal, most_edits: 0, first_edit: 0, avoided, assumes }
     }
 
-    /// A node that succeeds, or why it stopped, or `None` if there is none within `max_edits`. No fewer edits work than
-    /// the number that comes with it.
-    fn search(
-        &mut self,
-        starts: &[State],
-        (all_keys, max_edits): (Keys, u32),
-        stop: impl Fn() -> Option<Stop> + Sync,
-    ) -> (Option<Result<Node, Stop>>, u32) {
-        let start = Node { used: 0, sides: starts.iter().map(|it| self.side(it)).collect(), edits: Arc::default() };
-        let (mut to_edit, mut found, mut edits) = (vec![start], Vec::new(), 0);
-        while edits <= max_edits {
-            // Late edits first, since a strat most often fails for what it did just before.
-            let batch = to_edit.split_off(to_edit.len().saturating_sub(JOBS * NODES_IN_A_JOB));
-            let jobs = parallel::map(batch.rchunks(NODES_IN_A_JOB), |nodes| {
-                let (seen, found, avoided) = Default::default();
-                let mut job = Job { scratch: starts[0].clone(), seen, found, avoided };
-                let outcome = nodes.iter().rev().find_map(|node| match edits {
-                    0 => job.run_out(self, node.clone()).then(|| Ok(node.clone())),
-                    _ => stop().map(Err).or_else(|| job.edit(self, node, all_keys).map(Ok)),
-                });
-                (job, outcome)
-            });
-            for (mut job, outcome) in jobs {
-                self.avoided.append(&mut job.avoided);
-                found.extend(job.found.into_iter().filter(|node| self.seen.insert(node.key())));
-                if outcome.is_some() {
-                    return (outcome, edits);
-                }
-            }
-            if to_edit.is_empty() {
-                (to_edit, edits) = (std::mem::take(&mut found), edits + 1);
-            }
-        }
-        (None, edits)
-    }
-}
-
-/// What one thread has found.
-struct Job {
-    scratch: State,
-    seen: FxHashSet<(usize, Arc<[Side]>)>,
-    found: Vec<Node>,
-    avoided: BTreeSet<String>,
-}
-
-impl Job {
-    /// `None` if the frame fails on some target.
-    fn play(&mut self, porter: &Porter, from: &Node, keys: Keys) -> Option<Arc<[Side]>> {
-        let (Self { scratch, avoided, .. }, frame) = (self, from.next_frame());
-        let play_side = |(side, loaded): (&Side, &&LoadedLevel)| {
-            let Some((world, player)) = *side else { return Some(None) };
-            scratch.world.clone_from(&porter.worlds[world as usize]);
-            scratch.player = Player::unpack(player);
-            let step = loaded.step_on(frame, scratch, keys);
-            match porter.problem.judge(loaded, &scratch.world, &scratch.player, &step, &mut 0) {
-                Status::Arrives => Some(None),
-                Status::GoesOn => Some(porter.side(scratch)),
-                Status::Ends => None,
-                Status::Avoids(event) => {
-                    avoided.insert(loaded.describe(event));
-                    None
-                }
-            }
-        };
-        from.sides.iter().zip(&porter.levels).map(play_side).collect()
+    /// The frames that can be used up once `keys` are pressed, each with the edits made by then. A removal comes just
+    /// before a frame that is kept, since it gains nothing beside another kind of edit.
+    fn places_after(&self, (used, edits): (u32, u8), keys: Keys) -> impl Iterator<Item = (u32, u8)> + '_ {
+        let spare = if used < self.first_edit { 0 } else { self.most_edits - edits };
+        let ahead = (0..=spare).zip(used + 1..).zip(&self.frames[used as usize..]);
+        let kept = ahead.filter(move |(_, own)| **own == keys).map(move |((removed, used), _)| (used, edits + removed));
+        let (changed, added) = ((self.frames[used as usize] != keys).then_some(used + 1), used);
+        kept.chain(changed.into_iter().chain([added]).filter(move |_| spare > 0).map(move |used| (used, edits + 1)))
     }
 
-    /// Plays the strat on from a node, and keeps each new one. Says whether it succeeds.
-    fn run_out(&mut self, porter: &Porter, mut node: Node) -> bool {
-        while !porter.seen.contains(&node.key()) && self.seen.insert(node.key()) {
-            let Some(&keys) = porter.frames.get(node.used).filter(|_| node.sides.iter().any(Option::is_some)) else {
-                return !porter.has_goal || node.sides.iter().all(Option::is_none);
+    /// With no goal, whether the edits that are left can remove the rest of the strat.
+    fn has_survived(&self, (used, edits): (u32, u8)) -> bool {
+        !self.has_goal && self.frames.len() - used as usize <= usize::from(self.most_edits - edits)
+    }
+
+    /// Plays a frame from a node's worlds and player, into `worlds`. Returns the new player, unless some target fails.
+    fn play(
+        &self,
+        (from, player): (&TargetWorlds, u128),
+        press: (u32, Keys),
+        worlds: &mut TargetWorlds,
+    ) -> Option<u128> {
+        let mut first = None;
+        for ((from, to), loaded) in from.iter().zip(worlds).zip(&self.levels) {
+            let Some((from, old_difference)) = from else {
+                *to = None;
+                continue;
             };
-            porter.memory.add(STATE_BYTES * node.sides.len());
-            self.found.push(node.clone());
-            let Some(sides) = self.play(porter, &node, keys) else { break };
-            node = Node { used: node.used + 1, sides, ..node };
+            let (world, difference) = to.get_or_insert_with(|| (from.clone(), 0));
+            world.clone_from(from);
+            let mut player = Player::unpack(player ^ old_difference);
+            match self.problem.play(loaded, world, &mut player, press, &mut 0).0 {
+                Status::GoesOn => *difference = player.pack() ^ *first.get_or_insert(player.pack()),
+                Status::Arrives => *to = None,
+                Status::Ends => return None,
+                Status::Avoids(event) => {
+                    lock(&self.avoided).insert(loaded.describe(event));
+                    return None;
+                }
+            }
         }
-        false
+        Some(first.unwrap_or(0))
     }
 
-    /// A node that succeeds with one more edit than `from`.
-    fn edit(&mut self, porter: &Porter, from: &Node, all_keys: Keys) -> Option<Node> {
-        let played: Vec<_> =
-            combinations(all_keys).filter_map(|keys| Some((keys, self.play(porter, from, keys)?))).collect();
-        let actions = [Action::Change, Action::Add].into_iter();
-        let edits = actions.flat_map(|action| played.iter().map(move |(keys, sides)| (action, *keys, sides.clone())));
-        let nodes = edits.chain([(Action::Remove, porter.frames[from.used], from.sides.clone())]).map(
-            |(action, keys, sides)| {
-                let edits = from.edits.iter().copied().chain([(from.used, action, keys)]).collect();
-                Node { used: from.used + usize::from(action != Action::Add), sides, edits }
-            },
-        );
-        { nodes }.find(|node| self.run_out(porter, node.clone()))
+    /// The keys of one that succeeds on every target, or else the frame on which the last failed.
+    fn search(
+        &self,
+        starts: &[State],
+        PortOptions { most_bytes, stop, .. }: &PortOptions,
+    ) -> Result<Result<Vec<Keys>, u32>, Stop> {
+        let (budget, player) = (Arc::new(Budget::new(*most_bytes)), starts[0].player.pack());
+        let worlds = starts.iter().map(|start| Some((start.world.clone(), start.player.pack() ^ player))).collect();
+        let mut frontier = Frontier::empty(&budget);
+        frontier.is_parallel = true;
+        frontier.add((worlds, 0), player, 0, Path::default());
+        while !frontier.nodes.is_empty() {
+            stop().or((budget.spare_bytes() == 0).then_some(Stop::Memory)).map_or(Ok(()), Err)?;
+            if let Some(route) = frontier.advance_a_batch(self).then(|| frontier.arrival()).flatten() {
+                return Ok(Ok(route));
+            }
+        }
+        Ok(Err(frontier.frame))
+    }
+
+    /// The keys of one with the fewest edits that succeeds, if any within the limit does. No fewer than
+    /// [`Self::most_edits`] are then known to work.
+    fn nearest(&mut self, starts: &[State], options: &PortOptions) -> Result<Option<Vec<Keys>>, Stop> {
+        let (mut failure, mut look_back) = (None, FIRST_LOOK_BACK);
+        while u32::from(self.most_edits) <= options.max_edits {
+            self.first_edit = failure.map_or(0, |frame: u32| frame.saturating_sub(look_back));
+            match self.search(starts, options)? {
+                Ok(route) => return Ok(Some(route)),
+                Err(_) if self.first_edit > 0 => look_back *= 2,
+                Err(frame) => {
+                    (failure, look_back) = (failure.or(Some(frame)), FIRST_LOOK_BACK);
+                    self.assumes = lock(&self.avoided).iter().cloned().collect();
+                    self.most_edits += 1;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// The edits that make the strat a route which the last search found.
+    fn edits(&self, route: &[Keys]) -> Vec<Edit> {
+        let next = |&(played, place): &(usize, (u32, u8))| {
+            let keys = route.get(played).filter(|_| (place.0 as usize) < self.frames.len());
+            let places = keys.into_iter().flat_map(move |&keys| self.places_after(place, keys));
+            places.map(move |next| ((played + 1, next), next.1 - place.1))
+        };
+        let is_the_end = |&(played, place): &_| played == route.len() && (self.has_goal || self.has_survived(place));
+        let (places, _) = dijkstra(&(0, (0, 0)), next, is_the_end).unwrap_or_default();
+        let edit = |action, used: u32, keys: Keys| Edit { frame: used + 1, action, keys: keys.to_string() };
+        let removal = |used: u32| edit(Action::Remove, used, self.frames[used as usize]);
+        let mut edits = Vec::new();
+        for (&[(_, (before, _)), (_, (after, _))], &keys) in places.array_windows().zip(route) {
+            match after - before {
+                0 => edits.push(edit(Action::Add, before, keys)),
+                1 if self.frames[before as usize] != keys => edits.push(edit(Action::Change, before, keys)),
+                _ => edits.extend((before..after - 1).map(removal)),
+            }
+        }
+        let unused = places.last().filter(|_| !self.has_goal).map(|(_, (used, _))| *used..self.frames.len() as u32);
+        edits.extend(unused.into_iter().flatten().map(removal));
+        edits
     }
 }
 
-fn edited(frames: &[Keys], edits: &[(usize, Action, Keys)]) -> Vec<Keys> {
-    let mut frames = frames.to_vec();
-    for &(at, action, keys) in edits.iter().rev() {
-        frames.splice(at..at + usize::from(action != Action::Add), (action != Action::Remove).then_some(keys));
+impl Successors<TargetWorlds, u32> for Neighbours<'_> {
+    fn expand(
+        &self,
+        frontier: &Frontier<TargetWorlds, u32>,
+        nodes: &[Node<u32>],
+        children: &mut Children<TargetWorlds, u32>,
+    ) {
+        let (mut worlds, mut last) = (vec![None; self.levels.len()], 0);
+        for (node, keys) in nodes.iter().flat_map(|node| self.presses.iter().map(move |&keys| (node, keys))) {
+            let mut places = self.places_after((node.key.tag, node.changes), keys).peekable();
+            let (from, press) = ((&frontier.world_of(node).world, node.packed_player()), (frontier.frame + 1, keys));
+            let Some(player) = places.peek().and_then(|_| self.play(from, press, &mut worlds)) else { continue };
+            for place in places {
+                if worlds.iter().all(Option::is_none) || self.has_survived(place) {
+                    children.note(Status::Arrives, &node.child(keys, place));
+                } else if (place.0 as usize) < self.frames.len() {
+                    last = children.number_of(&worlds, 0, last);
+                    children.add(node.child(keys, place), last, player);
+                }
+            }
+        }
     }
-    frames
 }
 
 pub(crate) struct PortOptions<'a> {
@@ -234,10 +244,8 @@ pub(crate) struct PortOptions<'a> {
 
 impl Port {
     pub fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], options: PortOptions) -> Result<Self> {
-        let PortOptions { mut success, max_edits, most_bytes, stop } = options;
-        let mut loaded_levels: Vec<LoadedLevel> =
-            targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
-        success = success.implied(scenario, inputs, &loaded_levels)?;
+        let mut loaded_levels = scenario.loaded_on_each(targets)?;
+        let success = options.success.implied(scenario, inputs, &loaded_levels)?;
         loaded_levels.iter_mut().for_each(|loaded| loaded.ignores_events = scenario.ignore_events);
         let mut frames = inputs.frames().to_vec();
         frames.resize(frames.len() + success.goal.map_or(0, |_| success.grace as usize), frames[frames.len() - 1]);
@@ -266,57 +274,102 @@ impl Port {
         let alike = grouped_by(loaded_levels.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
         let levels: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
         let starts: Vec<State> = levels.iter().map(|loaded| scenario.begin(loaded)).collect::<Result<_>>()?;
-        let (worlds, numbers, seen, avoided) = Default::default();
-        let (budget, has_goal) = (Arc::new(Budget::new(most_bytes)), success.goal.is_some());
-        let mut porter = Porter {
-            levels,
-            problem: &problem,
-            frames: &frames,
-            has_goal,
-            worlds,
-            numbers,
-            seen,
-            avoided,
-            memory: budget.lease(),
-        };
-        let all_keys = inputs.frames().iter().fold(Keys::LEFT | Keys::RIGHT | Keys::FLIP, |all, &keys| all | keys);
-        let stop = || stop().or((budget.spare_bytes() == 0).then_some(Stop::Memory));
-
-        let (outcome, lower_bound) = porter.search(&starts, (all_keys, max_edits), stop);
-        let (winner, stopped_by) = (outcome.clone().and_then(Result::ok), outcome.and_then(Result::err));
-
-        let (mut ported, mut edits) = (None, Vec::new());
-        if let Some(winner) = &winner {
-            let (keys, mut last) = (edited(&frames, &winner.edits), 0);
-            for loaded in &loaded_levels {
-                let Some(frame) = arrival(loaded, &keys)? else {
-                    bail!("the ported strat does not replay, which is a bug in v6hit")
-                };
-                last = last.max(frame);
+        let mut neighbours = Neighbours::new(levels, &problem, &frames, success.goal.is_some());
+        let outcome = parallel::on_a_worker(|| neighbours.nearest(&starts, &options));
+        let (route, stopped_by) = (outcome.clone().unwrap_or(None), outcome.err());
+        for (loaded, route) in loaded_levels.iter().zip(route.iter().cycle()) {
+            if arrival(loaded, route)?.is_none() {
+                bail!("the ported strat does not replay, which is a bug in v6hit");
             }
-            ported = Some(keys[..last].iter().copied().collect());
-            edits.extend(winner.edits.iter().map(|&(at, action, keys)| Edit {
-                frame: at as u32 + 1,
-                action,
-                keys: keys.to_string(),
-            }));
         }
         Ok(Self {
             targets: targets.to_vec(),
             success: success.describe(),
             fails_on,
-            verdict: match (winner, stopped_by) {
+            verdict: match (&route, stopped_by) {
                 (Some(_), _) => Verdict::Optimal,
                 (None, None) => Verdict::Impossible,
                 (None, Some(_)) => Verdict::Undecided,
             },
-            edits,
-            inputs: ported,
-            lower_bound,
-            max_edits,
-            assumes: porter.avoided.into_iter().collect(),
+            edits: route.as_ref().map_or_else(Vec::new, |route| neighbours.edits(route)),
+            inputs: route.map(Inputs::from_iter),
+            lower_bound: neighbours.most_edits.into(),
+            max_edits: options.max_edits,
+            assumes: neighbours.assumes,
             stopped_by,
             provenance: scenario.provenance(targets)?,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::base::geometry::{Point, Rect};
+    use crate::game::testing::{Arena, any_arena, any_engine, any_keys, cases};
+    use crate::search::core::problem::Waypoint;
+
+    const ALL_KEYS: Keys = Keys::from_bits(7);
+
+    fn apply(strat: &mut Vec<Keys>, at: usize, action: Action, keys: Keys) {
+        strat.splice(at..at + usize::from(action != Action::Add), (action != Action::Remove).then_some(keys));
+    }
+
+    fn with_one_more_edit(strats: &BTreeSet<Vec<Keys>>) -> BTreeSet<Vec<Keys>> {
+        let mut all = BTreeSet::new();
+        for (strat, action) in
+            strats.iter().flat_map(|it| [Action::Change, Action::Add, Action::Remove].map(|a| (it, a)))
+        {
+            for (at, keys) in (0..strat.len()).flat_map(|at| combinations(ALL_KEYS).map(move |keys| (at, keys))) {
+                let mut edited = strat.clone();
+                apply(&mut edited, at, action, keys);
+                all.insert(edited);
+            }
+        }
+        all
+    }
+
+    proptest! {
+        #![proptest_config(cases(48))]
+
+        /// The second target has another engine and starts a little aside. The goal is where other keys lead.
+        #[test]
+        fn porting_agrees_with_playing_every_edited_strat(
+            (arena, engine, aside) in (any_arena(), any_engine(), -4..=4),
+            (frames, other_keys, has_goal) in (any_keys(12, 8), any_keys(12, 8), prop::bool::weighted(0.8)),
+        ) {
+            let mut second = Arena { engine, ..arena.clone() };
+            second.start.at = arena.start.at.map(|at| at + Point::new(aside, 0));
+            let (levels, starts): (Vec<_>, Vec<_>) = [arena.play(), second.play()].into_iter().unzip();
+            let mut end = starts[0].clone();
+            frames[..frames.len() - 3].iter().chain(&other_keys[..3]).for_each(|&keys| _ = levels[0].step(&mut end, keys));
+            let area = Rect::sized(end.player.at, 1, 1).grown(2, 2);
+            let place = Waypoint { area: Some(area), ..Waypoint::room(end.world.scene.room) };
+            let problem = &Problem::new(if has_goal { Goal::At(place) } else { Goal::Finish });
+            let works = |keys: &Vec<Keys>| {
+                levels.iter().zip(&starts).all(|(loaded, start)| {
+                    let status = Cursor::begin(loaded, problem, start.clone()).0.follow(loaded, problem, keys).1;
+                    status == if has_goal { Status::Arrives } else { Status::GoesOn }
+                })
+            };
+            let by_edits = std::iter::successors(Some(BTreeSet::from([frames.clone()])), |it| (it.len() < 999).then(|| with_one_more_edit(it)));
+            let fewest = by_edits.take(3).position(|strats| strats.iter().any(works));
+
+            let mut neighbours = Neighbours::new(levels.iter().collect(), problem, &frames, has_goal);
+            let options = PortOptions { success: Success::default(), max_edits: 2, most_bytes: usize::MAX, stop: &|| None };
+            let route = neighbours.nearest(&starts, &options).unwrap();
+            prop_assert_eq!((route.is_some(), usize::from(neighbours.most_edits)), (fewest.is_some(), fewest.unwrap_or(3)));
+            if let Some(route) = route {
+                let (edits, mut edited) = (neighbours.edits(&route), frames.clone());
+                for Edit { frame, action, keys } in edits.iter().rev() {
+                    let keys = format!("1{keys}").parse::<Inputs>().unwrap().frames()[0];
+                    apply(&mut edited, *frame as usize - 1, *action, keys);
+                }
+                prop_assert!(Some(edits.len()) == fewest && works(&route) && edited.starts_with(&route), "{edits:?}");
+                prop_assert!(has_goal || edited == route);
+            }
+        }
     }
 }

@@ -158,6 +158,10 @@ impl Scenario {
         Collider::with_boxes(target.rule.clone(), self.sheet(target, flip_mode)?, target.cut(), self.rounding, boxes)
     }
 
+    pub(crate) fn loaded_on_each(&self, targets: &[Target]) -> Result<Vec<LoadedLevel>> {
+        targets.iter().map(|target| self.loaded(target)).collect()
+    }
+
     pub(crate) fn loaded(&self, target: &Target) -> Result<LoadedLevel> {
         let settings = self.start.install.settings(target.physics());
         let (physics, flip_mode) =

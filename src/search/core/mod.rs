@@ -4,6 +4,7 @@ pub(crate) mod budget;
 pub(crate) mod context;
 pub(crate) mod frontier;
 pub(crate) mod hands;
+pub(crate) mod heuristic;
 pub(crate) mod oracle;
 pub(crate) mod path;
 pub(crate) mod problem;

@@ -1,15 +1,28 @@
 //! The worlds that the states of a search share, each stored once and known by a number.
 
-use std::collections::hash_map::Entry;
+use std::hash::Hash;
 
-use rustc_hash::FxHashMap;
+use fixedbitset::FixedBitSet;
+use hashbrown::HashTable;
+use slab::Slab;
 
 use super::problem::Leg;
 use crate::game::world::World;
 
+/// What can stand for the world in a search.
+pub(crate) trait Shareable: Clone + Eq + Hash + Send + Sync {
+    fn bytes(&self) -> usize;
+}
+
+impl Shareable for World {
+    fn bytes(&self) -> usize {
+        self.bytes()
+    }
+}
+
 /// All of a state but the player.
-pub(crate) struct SharedWorld {
-    pub world: World,
+pub(crate) struct SharedWorld<W = World> {
+    pub world: W,
     pub leg: Leg,
     pub(super) hash: u64,
     /// A frame has left it as it was, so its states may come again.
@@ -18,67 +31,43 @@ pub(crate) struct SharedWorld {
     pub entered_on: u32,
 }
 
-/// The worlds in use, each stored once.
-#[derive(Default)]
-pub(super) struct SharedWorlds {
-    slots: Vec<Option<SharedWorld>>,
-    free: Vec<u32>,
-    by_hash: FxHashMap<u64, Vec<u32>>,
+pub(super) struct SharedWorlds<W> {
+    pub slots: Slab<SharedWorld<W>>,
+    by_hash: HashTable<usize>,
     /// The ones that are freed when no state has them.
-    passing: Vec<u32>,
+    passing: Vec<usize>,
     pub bytes: usize,
 }
 
-impl SharedWorlds {
-    #[inline]
-    pub fn get(&self, id: u32) -> &SharedWorld {
-        self.slots[id as usize].as_ref().expect("a world outlives its states")
+impl<W: Shareable> SharedWorlds<W> {
+    pub fn new() -> Self {
+        Self { slots: Slab::new(), by_hash: HashTable::new(), passing: Vec::new(), bytes: 0 }
     }
 
-    fn bytes_of(shared: &SharedWorld) -> usize {
-        shared.world.bytes() + size_of::<SharedWorld>() + 100
+    fn bytes_of(shared: &SharedWorld<W>) -> usize {
+        shared.world.bytes() + size_of_val(shared) + 100
     }
 
-    pub fn intern(&mut self, new: SharedWorld) -> u32 {
-        let twins = self.by_hash.entry(new.hash).or_default();
-        for &id in &*twins {
-            if let Some(old) =
-                self.slots[id as usize].as_mut().filter(|old| (old.leg, &old.world) == (new.leg, &new.world))
-            {
-                (old.is_still, old.entered_on) = (old.is_still | new.is_still, old.entered_on.min(new.entered_on));
-                return id;
-            }
+    pub fn intern(&mut self, new: SharedWorld<W>) -> u32 {
+        let is_it = |&id: &usize| (self.slots[id].leg, &self.slots[id].world) == (new.leg, &new.world);
+        if let Some(&id) = self.by_hash.find(new.hash, is_it) {
+            let old = &mut self.slots[id];
+            (old.is_still, old.entered_on) = (old.is_still | new.is_still, old.entered_on.min(new.entered_on));
+            return id as u32;
         }
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
-        twins.push(id);
-        self.passing.push(id);
         self.bytes += Self::bytes_of(&new);
-        self.slots[id as usize] = Some(new);
-        id
+        let id = self.slots.insert(new);
+        self.by_hash.insert_unique(self.slots[id].hash, id, |&id| self.slots[id].hash);
+        self.passing.push(id);
+        id as u32
     }
 
-    pub fn free_all_but(&mut self, used: impl Iterator<Item = u32>, keeps_still: bool) {
-        let mut is_used = vec![false; self.slots.len()];
-        used.for_each(|id| is_used[id as usize] = true);
-        for id in std::mem::take(&mut self.passing) {
-            if keeps_still && self.get(id).is_still {
-                continue;
-            }
-            let Some(shared) = self.slots[id as usize].take_if(|_| !is_used[id as usize]) else {
-                self.passing.push(id);
-                continue;
-            };
-            if let Entry::Occupied(mut twins) = self.by_hash.entry(shared.hash) {
-                twins.get_mut().retain(|&twin| twin != id);
-                if twins.get().is_empty() {
-                    twins.remove();
-                }
-            }
+    pub fn free_all_but(&mut self, used: &FixedBitSet, keeps_still: bool) {
+        self.passing.retain(|&id| !(keeps_still && self.slots[id].is_still));
+        for id in self.passing.extract_if(.., |id| !used.contains(*id)) {
+            let shared = self.slots.remove(id);
+            _ = self.by_hash.find_entry(shared.hash, |&twin| twin == id).map(|entry| entry.remove());
             self.bytes -= Self::bytes_of(&shared);
-            self.free.push(id);
         }
     }
 }

@@ -7,12 +7,12 @@ use rustc_hash::FxHashSet;
 
 use super::cells::is_held;
 use crate::game::keys::Keys;
-use crate::game::player::{Player, REVIVAL_FRAMES};
+use crate::game::player::REVIVAL_FRAMES;
 use crate::game::world::World;
 use crate::game::{Death, LoadedLevel, State};
 use crate::search::core::budget::Budget;
-use crate::search::core::frontier::{Frontier, Heuristic};
-use crate::search::core::problem::{Cursor, Goal, Leg, Problem};
+use crate::search::core::frontier::Frontier;
+use crate::search::core::problem::{Cursor, Goal, Problem};
 use crate::search::core::random_play::RandomPlayer;
 
 /// A player who lives this many frames after a respawn has had a chance.
@@ -34,23 +34,6 @@ fn gets_away_by_chance(loaded: &LoadedLevel, start: &State, frames: &mut u64) ->
     })
 }
 
-/// Rates a state 1 if it has got somewhere: to another room or checkpoint, a trinket or a cutscene.
-struct GetsSomewhere<'a>(&'a World);
-
-impl Heuristic for GetsSomewhere<'_> {
-    type View = bool;
-
-    fn view(&self, world: &World, _: Leg) -> bool {
-        let standing =
-            |World { scene, progress, .. }: &World| (scene.room, scene.respawn.checkpoint, progress.trinkets);
-        standing(world) != standing(self.0) || is_held(world)
-    }
-
-    fn rate(&self, has_got_somewhere: &bool, _: u32, _: &Player, _: u32) -> Option<u32> {
-        Some((*has_got_somewhere).into())
-    }
-}
-
 /// What kills, if from this state every life is short whatever is pressed, for ever, and reaches nothing.
 pub(crate) fn killer(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> Option<Death> {
     let problem = Problem { allows_deaths: true, ..Problem::new(Goal::Finish) };
@@ -59,14 +42,17 @@ pub(crate) fn killer(loaded: &LoadedLevel, start: &State, frames: &mut u64) -> O
     }
     let (first, budget) = (Cursor::begin(loaded, &problem, start.clone()).0, Arc::new(Budget::new(usize::MAX)));
     let (mut respawns, mut seen, mut is_hopeless) = (vec![first], FxHashSet::default(), true);
+    let standing = |World { scene, progress, .. }: &World| (scene.room, scene.respawn.checkpoint, progress.trinkets);
+    let gets_nowhere = |world: &World| standing(world) == standing(&start.world) && !is_held(world);
     while let Some(respawn) = respawns.pop().filter(|_| is_hopeless) {
-        let mut frontier = Frontier::new(loaded, &problem, &budget, &respawn, 0);
+        let mut frontier = Frontier::new(&budget, &respawn, 0);
         while is_hopeless && !frontier.nodes.is_empty() {
-            is_hopeless = frontier.advance(&GetsSomewhere(&start.world)).is_none();
+            is_hopeless = frontier.advance(&(loaded, &problem)).is_none();
             for node in std::mem::take(&mut frontier.nodes) {
                 let is_alive = !node.player().is_dead();
                 let is_back = is_alive && node.player().reviving == REVIVAL_FRAMES;
-                is_hopeless &= node.rating == 0 && (is_back || !is_alive || frontier.frame < CHANCE);
+                is_hopeless &=
+                    gets_nowhere(&frontier.world_of(&node).world) && (is_back || !is_alive || frontier.frame < CHANCE);
                 let respawn = is_back.then(|| frontier.cursor(&node));
                 respawns.extend(respawn.filter(|respawn| seen.insert(respawn.state.clone())));
                 frontier.nodes.extend((!is_back).then_some(node));

@@ -7,14 +7,16 @@ use rustc_hash::FxHashMap;
 use super::cost_to_go::CostToGo;
 use crate::base::geometry::Point;
 use crate::base::parallel;
+use crate::game::LoadedLevel;
 use crate::game::entities::PLATFORM_FADE;
 use crate::game::keys::Keys;
 use crate::game::player::Player;
 use crate::game::world::{Entity, EntityState, Footing, World};
-use crate::search::core::frontier::{Frontier, Heuristic, Node};
+use crate::search::core::frontier::{Frontier, Node};
 use crate::search::core::hands::combinations;
+use crate::search::core::heuristic::Heuristic;
 use crate::search::core::path::Path;
-use crate::search::core::problem::{Cursor, Leg, Status};
+use crate::search::core::problem::{Cursor, Leg, Problem, Status};
 use crate::search::core::shared_worlds::SharedWorld;
 use crate::search::explore::cells::{
     CELL_BITS, FRAME, SearchParams, Skips, WorldKey, digest, heading, idle_keys, is_idle, is_scripted, is_sensible,
@@ -86,7 +88,10 @@ impl Seed {
 impl Heuristic for Beam<'_> {
     /// Also whether a script has taken control.
     type View = (WorldKey, bool);
-    const IGNORES_THE_WALK: bool = true;
+
+    fn problem(&self) -> (&LoadedLevel, &Problem) {
+        (self.params.context.loaded(), &self.params.problem)
+    }
 
     fn view(&self, world: &World, leg: Leg) -> Self::View {
         (self.params.world_key(world, leg), is_scripted(world))

@@ -95,7 +95,7 @@ struct Segment<'a> {
     rest: &'a [Keys],
     /// How many of the incumbent's last keys it has taken over from later segments, once it has.
     overlap: Option<usize>,
-    frontier: Frontier<'a>,
+    frontier: Frontier,
     /// The frame of the incumbent that the first of the beam is level with.
     level_with: usize,
     ages: CellAges,
@@ -205,8 +205,12 @@ pub(super) async fn shorten(beam: &Beam<'_>, route: &[Keys]) -> Result<(), Stop>
     });
     let mut segments = context.map(starts, |(Seed { point: ref start, rating, .. }, first, end)| {
         let incumbent = Incumbent::new(beam, start, rating, route[first..end].to_vec());
-        let mut frontier = Frontier::new(context.loaded(), &params.problem, &context.budget, start, rating);
-        frontier.is_parallel = context.is_parallel;
+        let mut frontier = Frontier::new(&context.budget, start, rating);
+        // The frame of the walk seldom decides a route, and would fill the beam with twins.
+        let mut walking = Player::default();
+        (walking.step_timer, walking.second_step) = (3, true);
+        (frontier.is_parallel, frontier.ignored_bits) =
+            (context.is_parallel, walking.pack() ^ Player::default().pack());
         let (overlap, level_with, ages, path, search, seeds, settled_until, has_gained, has_arrived) =
             Default::default();
         Segment {

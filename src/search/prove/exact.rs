@@ -3,7 +3,6 @@
 //! A state is dropped only if the distance puts it past the deadline, or if the corridor lacks it.
 
 use std::hash::BuildHasher;
-use std::ops::ControlFlow;
 
 use rustc_hash::FxBuildHasher;
 
@@ -11,12 +10,14 @@ use super::distance::Distance;
 use super::lookup::View;
 use super::relaxation::corridor::Corridor;
 use super::relaxation::worlds::Worlds;
+use crate::game::LoadedLevel;
 use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::world::World;
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
-use crate::search::core::frontier::{Frontier, Heuristic, Node};
-use crate::search::core::problem::Leg;
+use crate::search::core::frontier::{Frontier, Node};
+use crate::search::core::heuristic::Heuristic;
+use crate::search::core::problem::{Leg, Problem};
 
 pub(crate) struct Exact<'a> {
     pub context: &'a Context,
@@ -29,6 +30,10 @@ pub(crate) struct Exact<'a> {
 impl<'a> Heuristic for Exact<'a> {
     /// The distances, the relaxed worlds of the living and the dead, and whether a pickup's text holds everything still.
     type View = (View<'a>, [Option<u32>; 2], bool);
+
+    fn problem(&self) -> (&LoadedLevel, &Problem) {
+        (self.context.loaded(), &self.context.problem)
+    }
 
     fn view(&self, world: &World, leg: Leg) -> Self::View {
         let relaxed = self.corridor.map(|(_, worlds)| worlds.find(world, leg)).unwrap_or_default();
@@ -54,17 +59,17 @@ impl Exact<'_> {
     /// Offers any route that it finds. If it dropped no state for want of room, it raises the lower bound too.
     pub async fn run(&self) -> Result<(), Stop> {
         let context = self.context;
-        let mut frontier = Frontier::new(context.loaded(), &context.problem, &context.budget, &context.start, 0);
+        let mut frontier = Frontier::new(&context.budget, &context.start, 0);
         (frontier.is_parallel, frontier.remembers) = (context.is_parallel, true);
         let mut is_complete = true;
         while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
             context.budget.pause().await?;
-            let progress = frontier.advance_a_batch(self);
+            if !frontier.advance_a_batch(self) {
+                continue;
+            }
             frontier.avoided.iter().for_each(|&event| context.avoid(event));
-            match progress {
-                ControlFlow::Continue(()) => continue,
-                ControlFlow::Break(None) => {}
-                ControlFlow::Break(Some(route)) => return Ok(_ = context.offer(&route)),
+            if let Some(route) = frontier.arrival() {
+                return Ok(_ = context.offer(&route));
             }
             if is_complete {
                 context.raise_lower_bound(frontier.frame + 1);

@@ -20,7 +20,7 @@
 //! | Go on from a flood in every pose | `rooms::moves` | `a_step_of_the_flood_leads_to_a_phase_that_holds_the_real_pose` |
 //! | Drop a state outside the corridor | [`relaxation`] | `each_relaxed_step_covers_the_real_one` |
 //! | Forget where the player died, and a room that they leave by it | `relaxation::worlds` | `each_relaxed_step_covers_the_real_one` |
-//! | Merge equal states | `core::frontier` | `solving_agrees_with_plain_search` |
+//! | Merge states that no later frame can tell apart | `core::heuristic` | `solving_agrees_with_plain_search` |
 //! | Drop a state seen on an earlier frame | `core::frontier` | `limited_hands_agree_with_plain_search` |
 //! | Prove without the story, and bound the way to it | [`story`] | `no_lower_bound_exceeds_an_earliest_arrival` |
 

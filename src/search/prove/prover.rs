@@ -13,10 +13,11 @@ use super::relaxation::forward::ForwardPass;
 use super::relaxation::pass::{Earliest, Pass};
 use super::relaxation::sideways::{Detail, LONGEST_ROUTE};
 use super::relaxation::worlds::Worlds;
+use crate::game::world::World;
 use crate::search::core::budget::Stop;
 use crate::search::core::context::Context;
-use crate::search::core::hands::combinations;
-use crate::search::core::problem::{Cursor, Status};
+use crate::search::core::frontier::Frontier;
+use crate::search::core::problem::Cursor;
 
 /// The widths of searches that only look for a route.
 const NARROW_BEAM: usize = 15;
@@ -52,36 +53,20 @@ pub(crate) struct Prover<'a> {
 /// The states after the first frame, or after the part of a trial's countdown in which the player cannot move and their
 /// run-up, and that frame. Any route that has arrived by then is offered, so none that is left is as short.
 fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
-    let (loaded, problem) = (context.loaded(), &context.problem);
-    let is_held = |(seed, _): &(Cursor, _)| {
-        let progress = &seed.state.world.progress;
-        progress.cutscene.takes_control && progress.trial.is_some_and(|trial| trial.countdown > 0)
+    let is_held = |world: &World| {
+        world.progress.cutscene.takes_control && world.progress.trial.is_some_and(|trial| trial.countdown > 0)
     };
-    let (mut seeds, mut frame) = (vec![(context.start.clone(), Vec::new())], 0);
-    let mut last = 1;
-    while frame < last {
-        for (parent, route) in std::mem::take(&mut seeds) {
-            for keys in combinations(problem.keys_to_try(loaded, &parent.state.world, &parent.state.player)) {
-                let (mut seed, route) = (parent.clone(), [&route[..], &[keys]].concat());
-                match seed.play(loaded, problem, keys) {
-                    Status::Arrives => _ = context.offer(&route),
-                    Status::GoesOn
-                        if seeds.iter().all(|(known, _)| known.state.player != seed.state.player || *known != seed) =>
-                    {
-                        seeds.push((seed, route))
-                    }
-                    Status::Avoids(event) => context.avoid(event),
-                    Status::GoesOn | Status::Ends => {}
-                }
-            }
-        }
-        frame += 1;
-        if (1..MOST_SEEDS).contains(&seeds.len()) && seeds.iter().all(is_held) {
+    let (mut frontier, mut last) = (Frontier::new(&context.budget, &context.start, 0), 1);
+    while frontier.frame < last {
+        frontier.advance(&(context.loaded(), &context.problem)).map(|route| context.offer(&route));
+        let Frontier { nodes, frame, .. } = &frontier;
+        if (1..MOST_SEEDS).contains(&nodes.len()) && nodes.iter().all(|node| is_held(&frontier.world_of(node).world)) {
             last = frame + 1 + RUN_UP;
         }
         context.raise_lower_bound(frame + 1);
     }
-    (frame, seeds.into_iter().map(|(seed, _)| seed).collect())
+    frontier.avoided.iter().for_each(|&event| context.avoid(event));
+    (frontier.frame, frontier.nodes.iter().map(|node| frontier.cursor(node)).collect())
 }
 
 impl<'a> Prover<'a> {

@@ -19,7 +19,6 @@ use self::watch::{ClosestCall, Tunnel, Watcher};
 use crate::base::error::Result;
 use crate::base::geometry::{Point, RoomPos};
 use crate::formats::strat::Expectation;
-use crate::game::LoadedLevel;
 use crate::game::keys::Inputs;
 use crate::game::outcome::Outcome;
 use crate::game::target::Target;
@@ -99,8 +98,7 @@ impl Diff {
 
     pub(crate) fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], finds_tunnels: bool) -> Result<Self> {
         let mut provenance = scenario.provenance(targets)?;
-        let loaded_levels: Vec<LoadedLevel> =
-            targets.iter().map(|target| scenario.loaded(target)).collect::<Result<_>>()?;
+        let loaded_levels = scenario.loaded_on_each(targets)?;
         let mut runs: Vec<Run> =
             loaded_levels.iter().map(|loaded| Run::new(scenario, loaded)).collect::<Result<_>>()?;
         let start = runs.first().map_or(String::new(), |run| scenario.level.describe_room(run.state.world.scene.room));
