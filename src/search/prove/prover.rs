@@ -51,21 +51,25 @@ pub(crate) struct Prover<'a> {
 }
 
 /// The states after the first frame, or after the part of a trial's countdown in which the player cannot move and their
-/// run-up, and that frame. Any route that has arrived by then is offered, so none that is left is as short.
+/// run-up, and that frame. There are none once a route has arrived, since no bound can then be higher.
 fn seeds(context: &Context) -> (u32, Vec<Cursor>) {
     let is_held = |world: &World| {
         world.progress.cutscene.takes_control && world.progress.trial.is_some_and(|trial| trial.countdown > 0)
     };
     let (mut frontier, mut last) = (Frontier::new(&context.budget, &context.start, 0), 1);
     while frontier.frame < last {
-        frontier.advance(&(context.loaded(), &context.problem)).map(|route| context.offer(&route));
+        let route = frontier.advance(&(context.loaded(), &context.problem));
+        frontier.avoided.iter().for_each(|&event| context.avoid(event));
+        if let Some(route) = route {
+            context.offer(&route);
+            return (frontier.frame, Vec::new());
+        }
         let Frontier { nodes, frame, .. } = &frontier;
         if (1..MOST_SEEDS).contains(&nodes.len()) && nodes.iter().all(|node| is_held(&frontier.world_of(node).world)) {
             last = frame + 1 + RUN_UP;
         }
-        context.raise_lower_bound(frame + 1);
+        context.raise_lower_bound(if nodes.is_empty() { u32::MAX } else { frame + 1 });
     }
-    frontier.avoided.iter().for_each(|&event| context.avoid(event));
     (frontier.frame, frontier.nodes.iter().map(|node| frontier.cursor(node)).collect())
 }
 
@@ -120,7 +124,7 @@ impl<'a> Prover<'a> {
     /// Returns the distance of the nearest seed.
     fn raise_bound_by(&self, distance: &Distance) -> u32 {
         let at_least = |seed: &Cursor| distance.view(&seed.state.world, seed.leg).at_least(&seed.state.player);
-        let nearest = self.seeds.iter().map(at_least).min().unwrap_or(self.context.upper_bound());
+        let nearest = self.seeds.iter().map(at_least).min().unwrap_or(0);
         self.context.raise_lower_bound(nearest + self.first_frame);
         nearest
     }

@@ -249,6 +249,17 @@ fn places_on_the_way_and_places_to_avoid_agree_with_plain_search() {
 }
 
 #[test]
+fn an_arrival_with_another_ending_does_not_raise_the_bound_past_itself() {
+    let ((tables, start), ending) = (corridor(""), Keys::RIGHT | Keys::FLIP);
+    let options = Options { route_to_beat: Some(vec![Keys::NONE, ending]), fixed_ending: 1, ..Options::default() };
+    let mut search = Search::new(&tables, start, beyond(21), options);
+    search.optimiser.task = None;
+    search.advance(100_000);
+    assert_eq!((search.lower_bound(), search.best().map(|route| route.len())), (1, Some(2)));
+    assert!(search.context.offer(&[ending]));
+}
+
+#[test]
 fn a_spent_budget_leaves_a_true_lower_bound() {
     let (tables, start) = corridor("enemy at 150,160 cell 78 move down speed 1");
     let [near, far] = [0, 280].map(|x| area(Rect::new(x, 0, 22, 240)));
