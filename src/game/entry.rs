@@ -74,8 +74,7 @@ impl FrameUpdate<'_> {
         world.blocks.clone_from(&stage.blocks);
         world.crew.clone_from(&stage.crew);
         if stage.has_pickups || progress.no_death_mode {
-            let thing = |entity: &Entity| Some(&room.things[usize::from(stage.role(entity).thing?)]);
-            world.entities.retain(|entity| thing(entity).is_none_or(|thing| progress.leaves(thing)));
+            world.entities.retain(|entity| self.loaded.thing_of(id, entity).is_none_or(|thing| progress.leaves(thing)));
         }
 
         (scene.room, scene.stage, scene.has_prize_tile, scene.spent_checkpoint) = (position, id, false, None);

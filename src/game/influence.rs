@@ -250,17 +250,14 @@ impl LoadedLevel {
 
     /// The items that have been touched, and have not acted yet.
     pub(super) fn touched_items<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Thing> {
-        let (stage, entities) = (world.scene.stage, world.entities.iter());
-        let touched = entities.filter(|entity| entity.state == EntityState::Item { touched: true });
-        touched
-            .filter_map(move |entity| self.room(stage).things.get(usize::from(self.stage(stage).role(entity).thing?)))
+        let touched = world.entities.iter().filter(|entity| entity.state == EntityState::Item { touched: true });
+        touched.filter_map(|entity| self.thing_of(world.scene.stage, entity))
     }
 
     /// Undoes the touches of some kinds of item that have not acted yet.
     pub fn untouch(&self, world: &mut World, is_of_the_kind: impl Fn(&Thing) -> bool) {
-        let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
         for entity in world.entities.iter_mut().filter(|entity| entity.state == EntityState::Item { touched: true }) {
-            if stage.role(entity).thing.is_some_and(|thing| is_of_the_kind(&things[usize::from(thing)])) {
+            if self.thing_of(world.scene.stage, entity).is_some_and(&is_of_the_kind) {
                 entity.state = EntityState::Item { touched: false };
             }
         }

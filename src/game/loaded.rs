@@ -17,7 +17,7 @@ use super::script::state::ScriptId;
 use super::script::summary::Summary;
 use super::stage::Stage;
 use super::step::Event;
-use super::world::{EntityState, StageId, ThingId, World};
+use super::world::{Entity, EntityState, StageId, ThingId, World};
 use crate::base::error::quoted;
 use crate::base::geometry::{Point, RoomPos};
 use crate::base::limits;
@@ -203,6 +203,12 @@ impl LoadedLevel {
         self.level.room_data().get(usize::from(stage)).unwrap_or_else(|| self.beyond_the_level(stage).0)
     }
 
+    /// The thing that an entity of a room was made from.
+    #[inline]
+    pub fn thing_of(&self, stage: StageId, entity: &Entity) -> Option<&Thing> {
+        self.room(stage).things.get(usize::from(self.stage(stage).role(entity).thing?))
+    }
+
     #[inline]
     pub fn stage(&self, stage: StageId) -> &Stage {
         match self.stages.get(usize::from(stage)) {
@@ -309,11 +315,9 @@ impl LoadedLevel {
     /// The first intermission's companion: their place among the entities, and among the crew.
     pub fn escort(&self, world: &World) -> Option<(usize, usize)> {
         world.progress.escorted?;
-        let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
         world.entities.iter().enumerate().find_map(|(index, entity)| {
             let EntityState::Crewmate(number) = entity.state else { return None };
-            matches!(things[usize::from(stage.role(entity).thing?)], Thing::Companion(_))
-                .then_some((index, number.into()))
+            matches!(self.thing_of(world.scene.stage, entity)?, Thing::Companion(_)).then_some((index, number.into()))
         })
     }
 

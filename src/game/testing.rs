@@ -89,6 +89,12 @@ impl std::fmt::Debug for Arena {
 }
 
 impl Arena {
+    /// On 2.4, from a place in the first room.
+    pub fn new(text: String, x: i32, y: i32) -> Self {
+        let start = Start { room: Some("0,0".into()), at: Some(Point::new(x, y)), ..Start::default() };
+        Self { text, start, engine: "2.4" }
+    }
+
     pub fn play(&self) -> (LoadedLevel, State) {
         let loaded = load_on(&SHEET, level(&self.text), self.engine);
         let state = loaded.begin(&self.start).unwrap();

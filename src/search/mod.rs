@@ -124,16 +124,16 @@ async fn prove(
 }
 
 /// A task, and its share of the work.
-struct Part {
+struct ScheduledTask {
     /// `None` once it has ended.
     task: Option<Task>,
     context: Arc<Context>,
-    /// Work done so far, scaled by priority. In a turn, each part works until this comes to the same mark.
+    /// Work done so far, scaled by priority. In a turn, each task works until this comes to the same mark.
     scaled_work: u64,
     ran_out_of_memory: bool,
 }
 
-impl Part {
+impl ScheduledTask {
     fn new(context: &Arc<Context>, scaled_work: u64, task: Option<Task>) -> Self {
         Self { task, context: context.clone(), scaled_work, ran_out_of_memory: false }
     }
@@ -142,7 +142,7 @@ impl Part {
         let (budget, before) = (&self.context.budget, self.context.budget.work());
         let Some(task) = self.task.as_mut().filter(|_| self.scaled_work < mark) else { return };
         let poll = budget.run(task, (mark - self.scaled_work).div_ceil(weight));
-        // The part that has used up the memory ends, and not the next to run.
+        // The task that has used up the memory ends, and not the next to run.
         self.ran_out_of_memory = poll == Poll::Ready(Err(Stop::Memory)) || budget.spare_bytes() == 0;
         self.task.take_if(|_| poll.is_ready() || self.ran_out_of_memory);
         self.scaled_work += (budget.work() - before) * weight;
@@ -161,11 +161,11 @@ pub(crate) struct Search {
     opening: (Vec<Keys>, Status),
     max_frames: u32,
     /// One for the whole problem, and one for the best route with no death. They take turns.
-    provers: [Part; 2],
+    provers: [ScheduledTask; 2],
     /// It bounds a route that must collect things, and takes turns with the provers.
-    tour: Part,
+    tour: ScheduledTask,
     /// It works beside the provers, and has a context of its own so that neither sees the other in mid-turn.
-    optimiser: Part,
+    optimiser: ScheduledTask,
     work_past_the_proof: u64,
     /// What the search of a whole time trial with no enemies found, once it has ended.
     whole_way: Arc<Mutex<Option<EarliestEntries>>>,
@@ -218,12 +218,13 @@ impl Search {
         let alive = wants_one.then(|| Arc::new(storyless.as_ref().unwrap_or(&context).without_deaths()));
         let alive = alive.map(|alive| Box::pin(async move { Prover::new(&alive).run().await }) as Task);
         let first_routes = if context.is_a_whole_trial() { IN_A_TRIAL[1] * FIRST_ROUTES } else { 0 };
-        let provers = [Part::new(&context, first_routes, Some(Box::pin(prove))), Part::new(&context, 0, alive)];
-        let optimiser = Part::new(&beside, if is_long { 0 } else { HEAD_START }, Some(Box::pin(optimise)));
+        let provers =
+            [ScheduledTask::new(&context, first_routes, Some(Box::pin(prove))), ScheduledTask::new(&context, 0, alive)];
+        let optimiser = ScheduledTask::new(&beside, if is_long { 0 } else { HEAD_START }, Some(Box::pin(optimise)));
         let (things, touring) = (needed_things(&context), context.clone());
         let tour =
             (!things.is_empty()).then(|| Box::pin(async move { bound_by_a_tour(&touring, things).await }) as Task);
-        let tour = Part::new(&context, provers[0].scaled_work + HEAD_START, tour);
+        let tour = ScheduledTask::new(&context, provers[0].scaled_work + HEAD_START, tour);
         let story_work = STORY_WORK[usize::from(tables.loaded.level.has_story)];
         Self {
             context,
@@ -240,7 +241,7 @@ impl Search {
         }
     }
 
-    fn parts(&self) -> impl Iterator<Item = &Part> {
+    fn tasks(&self) -> impl Iterator<Item = &ScheduledTask> {
         self.provers.iter().chain([&self.tour, &self.optimiser])
     }
 
@@ -252,7 +253,7 @@ impl Search {
     /// story, so it counts only once the work for finding one is spent. That it has no route is no answer
     /// unless the caller settles for it.
     fn storyless_view(&self) -> Option<&Context> {
-        let has_ended = self.parts().all(|part| part.task.is_none() && !part.ran_out_of_memory);
+        let has_ended = self.tasks().all(|it| it.task.is_none() && !it.ran_out_of_memory);
         let storyless = self.storyless.as_deref().filter(|_| self.story_work == 0 || has_ended);
         let storyless = storyless.filter(|storyless| storyless.lower_bound() > self.context.lower_bound())?;
         let works = |route: Arc<[Keys]>| {
@@ -292,7 +293,7 @@ impl Search {
     pub fn is_over(&self) -> bool {
         (self.is_proved() && !self.looks_for_a_way_to_quit())
             || self.storyless_view().is_some_and(Context::is_proved)
-            || self.parts().all(|part| part.task.is_none())
+            || self.tasks().all(|it| it.task.is_none())
     }
 
     /// Does about this much work, each unit of which is about one simulated frame. Says whether the search is over.
@@ -328,7 +329,7 @@ impl Search {
         } else {
             [1, if context.best().is_some() { 4 } else { 1 }]
         };
-        let least = self.parts().filter(|part| part.task.is_some()).map(|part| part.scaled_work).min();
+        let least = self.tasks().filter(|it| it.task.is_some()).map(|it| it.scaled_work).min();
         let mark = least.unwrap_or(0) + (before / 32).clamp(TURNS.0, TURNS.1);
         parallel::join_if(
             context.is_parallel,
@@ -414,7 +415,7 @@ impl Search {
             );
             avoided.append(&mut events);
         }
-        let own_stop = if self.parts().any(|part| part.ran_out_of_memory) { Stop::Memory } else { Stop::Work };
+        let own_stop = if self.tasks().any(|it| it.ran_out_of_memory) { Stop::Memory } else { Stop::Work };
         let is_proved = self.is_proved() || self.storyless_view().is_some_and(Context::is_proved);
         let stop = (!is_proved).then_some(if self.is_over() { own_stop } else { stop });
         let whole_way = lock(&self.whole_way);

@@ -115,9 +115,8 @@ impl LoadedLevel {
     /// Puts the crew who only keep the player company back where they began, to stand there. That changes nothing for
     /// the player, up to an action that [reads the crew](Interference::ReadsTheCrew).
     pub fn park_friends(&self, world: &mut World) {
-        let (stage, things) = (self.stage(world.scene.stage), &self.room(world.scene.stage).things);
         for entity in &mut world.entities {
-            let thing = stage.role(entity).thing.map(|thing| &things[usize::from(thing)]);
+            let thing = self.thing_of(world.scene.stage, entity);
             if let (EntityState::Crewmate(number), Some(Thing::Friend(friend))) = (entity.state, thing) {
                 let crewmate = &mut world.crew[usize::from(number)];
                 *crewmate = Crewmate::new(&Friend { colour: crewmate.colour, duty: Duty::Stand, ..*friend });

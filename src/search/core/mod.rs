@@ -13,3 +13,7 @@ pub(crate) mod shared_worlds;
 pub(crate) mod tables;
 pub(crate) mod timeline;
 pub(crate) mod xset;
+
+/// These keep the order of insertion, which does not depend on how worlds are numbered.
+pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+pub(crate) type IndexSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

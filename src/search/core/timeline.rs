@@ -272,7 +272,7 @@ fn positions_that_act(
     for entity in &at_contact.entities {
         let area = stage.area(entity).offsets_touching(PLAYER_BOX);
         match entity.state {
-            _ if stage.role(entity).thing.is_some_and(|thing| !acts(&things[usize::from(thing)])) => {}
+            _ if loaded.thing_of(at_contact.scene.stage, entity).is_some_and(|thing| !acts(thing)) => {}
             EntityState::Gone | EntityState::Ornament | EntityState::Enemy(_) => {}
             EntityState::DisappearingPlatform(footing) | EntityState::CrumblingTile(footing)
                 if footing != Footing::Solid => {}

@@ -6,12 +6,12 @@
 use std::sync::Arc;
 
 use fastrand::Rng;
-use rustc_hash::FxHashMap;
 
 use super::cells::{WorldKey, digest, vanished_platforms};
 use super::inventory::members;
 use crate::game::player::Player;
 use crate::game::world::World;
+use crate::search::core::IndexMap;
 use crate::search::core::hands::HeldKeys;
 use crate::search::core::path::Path;
 use crate::search::core::problem::Cursor;
@@ -57,8 +57,7 @@ struct ArchivedCell {
 
 #[derive(Default)]
 pub(super) struct Archive {
-    cells: Vec<ArchivedCell>,
-    index: FxHashMap<u64, u32>,
+    cells: IndexMap<u64, ArchivedCell>,
     /// Its cells do not tell checkpoints or used script boxes apart, so there are far fewer.
     pub is_coarse: bool,
     /// It has a cell for each platform that has given way, since a puzzle may need just that one gone.
@@ -72,7 +71,7 @@ impl Archive {
 
     /// The fewest frames from any of its states to a lead, unless the lead is out of reach.
     pub fn nearest(&self, lead: &NavGrid) -> Option<u16> {
-        self.cells.iter().map(|cell| lead.frames(&cell.save.player)).min().filter(|&frames| frames != OUT_OF_REACH)
+        self.cells.values().map(|cell| lead.frames(&cell.save.player)).min().filter(|&frames| frames != OUT_OF_REACH)
     }
 
     /// A state from a cell with few visits. Given a lead and the nearest cell's distance, it favours those near it.
@@ -104,14 +103,12 @@ impl Archive {
         if self.minds_each_platform && vanished != 0 {
             let names = || members(vanished.into()).map(|platform| digest((place, platform, true)));
             let any = rng.usize(..vanished.count_ones() as usize);
-            name = names().find(|name| !self.index.contains_key(name)).or_else(|| names().nth(any)).unwrap_or(name);
+            name = names().find(|name| !self.cells.contains_key(name)).or_else(|| names().nth(any)).unwrap_or(name);
         }
-        let Some(&index) = self.index.get(&name) else {
-            self.index.insert(name, self.cells.len() as u32);
-            self.cells.push(ArchivedCell { save: save(), earliest: frame, visits: 0, tries: 0, recent: None });
+        let Some(cell) = self.cells.get_mut(&name) else {
+            self.cells.insert(name, ArchivedCell { save: save(), earliest: frame, visits: 0, tries: 0, recent: None });
             return true;
         };
-        let cell = &mut self.cells[index as usize];
         cell.visits += 1;
         if frame < cell.earliest || (frame <= cell.earliest + LATEST && rng.u32(..REPLACEMENT + cell.visits / 8) == 0) {
             (cell.save, cell.earliest) = (save(), cell.earliest.min(frame));

@@ -18,10 +18,10 @@ use crate::search::core::budget::Lease;
 use crate::search::core::context::Context;
 use crate::search::core::problem::{Leg, Waypoint};
 use crate::search::core::xset::{Rows, XSet, add, filled, meets, rows_of};
+use crate::search::rooms::doors::Outlet;
 use crate::search::rooms::edges::before_exits;
 use crate::search::rooms::layout::{COVERED, EVERYWHERE, landing};
 use crate::search::rooms::moves::{ByPhase, Phases, Wavefront, rows_by_phase};
-use crate::search::rooms::tower::Outlet;
 
 static ALL_ROWS: Rows = [XSet::ALL; _];
 

@@ -1,13 +1,16 @@
 //! The edges of a level's door graph, room by room: its openings, and the things that warp, save or start a script.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
-use super::layout::landing;
+use super::layout::{COVERED, landing};
 use crate::base::geometry::{PLAYER_BOX, Point, ROOM_HEIGHT, ROOM_WIDTH, Rect, RoomPos, TILE};
 use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
+use crate::game::level::room::Tower;
 use crate::game::level::thing::{Axis, Effect, Thing};
 use crate::game::world::{StageId, World};
 
@@ -89,6 +92,33 @@ pub(crate) fn doors(loaded: &LoadedLevel, position: RoomPos) -> Vec<Door> {
         let beyond = at + side.into_the_next_room();
         !wraps && is_safe(loaded, stage, at) && is_safe(loaded, loaded.stage_at(next), beyond)
     })
+}
+
+/// A room that a tower leads to, and where the player comes into it. `None` is for what no flood can follow.
+pub(crate) type Outlet = Option<(RoomPos, Rect)>;
+
+/// The openings in a tower's sides among some heights: the first and last y of each, and where it leads.
+pub(super) fn tower_doors(
+    loaded: &LoadedLevel,
+    stage: StageId,
+    tower: Tower,
+    ys: Range<i32>,
+) -> Vec<([i32; 2], Outlet)> {
+    let (walls, mut doors) = (loaded.stage(stage).walls(false), Vec::new());
+    for (side, x) in [(Side::Left, IN_ROOM.x - TOP_SPEED.x), (Side::Right, IN_ROOM.right())] {
+        let is_open = |&y: &i32| (x..x + TOP_SPEED.x).any(|x| !walls.touch(PLAYER_BOX.moved(Point::new(x, y))));
+        let arrival = |y: i32| {
+            let exit = tower.exit(side == Side::Right, y);
+            let at = Point::new(x, if exit.is_at_bottom { y - tower.depth } else { y }) + side.into_the_next_room();
+            COVERED.contains(at).then(|| (loaded.level.arrival(tower.counts_as, exit.room), at))
+        };
+        let (open, room) = (Vec::from_iter(ys.clone().filter(is_open)), |y: &i32| arrival(*y).map(|(room, _)| room));
+        for run in open.chunk_by(|a, b| a + 1 == *b && room(a) == room(b)) {
+            let outlet = arrival(run[0]).map(|(room, at)| (room, Rect::sized(at, TOP_SPEED.x, run.len() as i32)));
+            doors.push(([run[0], run[run.len() - 1]], outlet));
+        }
+    }
+    doors
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -216,9 +216,8 @@ impl Wavefront {
     /// Adds positions to a row, and returns those that it lacked.
     #[inline]
     pub fn add(&mut self, phase: usize, row: usize, positions: XSet) -> XSet {
-        let new = positions & !self.reached[phase][row];
+        let new = self.reached[phase][row].add_all(positions);
         if !new.is_empty() {
-            self.reached[phase][row] |= new;
             self.fresh[phase].get_or_insert_with(|| Box::new(NO_ROWS))[row] |= new;
         }
         new

@@ -36,8 +36,7 @@ impl LevelMap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::geometry::{Point, Rect};
-    use crate::game::level::start::Start;
+    use crate::base::geometry::Rect;
     use crate::game::testing::{Arena, room_text};
     use crate::search::soundness::worlds::play_with;
 
@@ -45,8 +44,7 @@ mod tests {
     fn reach_with(script: &str, fills: &[(Rect, char)], things: &str) -> Option<bool> {
         let walls = [&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.')], fills].concat();
         let text = room_text(&walls, &format!("trinket at 290,180\nevent \"box 0\" at 40,120 8x80\n{things}"));
-        let start = Start { at: Some(Point::new(10, 177)), ..Start::default() };
-        let (tables, start) = play_with(&Arena { text, start, engine: "2.4" }, &[script]);
+        let (tables, start) = play_with(&Arena::new(text, 10, 177), &[script]);
         Some(LevelMap::new(tables).reach(&start, |_, _| true)?.touched.contains(&(RoomPos::default(), 0)))
     }
 
@@ -90,8 +88,7 @@ mod tests {
         ] {
             let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(1, 15, 38, 10), '.'), (door, '.')];
             let text = room_text(&walls, &format!("warp-line at {line}"));
-            let start = Start { at: Some(Point::new(30, 177)), ..Start::default() };
-            let (tables, start) = play_with(&Arena { text, start, engine: "2.4" }, &[]);
+            let (tables, start) = play_with(&Arena::new(text, 30, 177), &[]);
             // There is no room next door, so a flood that leaves this one gives no answer.
             assert_eq!(LevelMap::new(tables).reach(&start, |_, _| true).is_none(), leaves, "{line}");
         }
@@ -106,9 +103,7 @@ mod tests {
                 "{}{things}\n{next}trinket at 280,48\nevent \"box 1\" at 200,8 8x8\n",
                 hall(Rect::new(1, 20, 39, 5))
             );
-            let start = Start { room: Some("0,0".into()), at: Some(Point::new(10, 177)), ..Start::default() };
-            let (tables, start) =
-                play_with(&Arena { text, start, engine: "2.4" }, &["delay(1)", "gotoposition(260,40,0)"]);
+            let (tables, start) = play_with(&Arena::new(text, 10, 177), &["delay(1)", "gotoposition(260,40,0)"]);
             LevelMap::new(tables).reach(&start, |_, _| true).unwrap().touched.contains(&(RoomPos::new(1, 0), 0))
         };
         assert!(reaches("event \"box 0\" at 324,160 16x40") && !reaches(""));

@@ -5,11 +5,10 @@
 
 use std::ops::Range;
 
-use super::layout::COVERED;
-use crate::base::geometry::{PLAYER_BOX, Point, ROOM_WIDTH, Rect, RoomPos};
+use super::doors::{Outlet, tower_doors};
+use crate::base::geometry::{PLAYER_BOX, Rect, RoomPos};
 use crate::game::LoadedLevel;
 use crate::game::body::TOP_SPEED;
-use crate::game::edges::IN_ROOM;
 use crate::game::influence::Influence;
 use crate::game::level::room::{Entrance, Tower};
 use crate::game::level::thing::Thing;
@@ -24,12 +23,9 @@ const DRIFT: i32 = TOP_SPEED.y + UNSTICK + SCROLL_SPEED as i32;
 /// would have been fatal in the tower.
 const ON_SCREEN: Range<i32> = BETWEEN_THE_SPIKES.start - DRIFT..BETWEEN_THE_SPIKES.end + DRIFT;
 
-/// A room that a tower leads to, and where the player comes into it. `None` is for what counts as the goal.
-pub(crate) type Outlet = Option<(RoomPos, Rect)>;
-
 pub(crate) struct TowerBound {
     tower: Tower,
-    /// Each with the heights of the camera at which it can be reached.
+    /// Each with the heights of the camera at which it can be reached. `None` counts as the goal.
     outlets: Vec<(Outlet, Range<i32>)>,
 }
 
@@ -56,29 +52,15 @@ impl TowerBound {
         let areas = places().filter(|place| place.touching.is_none()).map(|place| place.area.unwrap_or(everywhere));
         outlets.extend(areas.map(|area| (None, showing(area))));
 
-        let (walls, (first, last)) = (loaded.stage(stage).walls(false), tower.wraps_between);
-        for (side, xs) in
-            [IN_ROOM.x - TOP_SPEED.x..IN_ROOM.x, IN_ROOM.right()..IN_ROOM.right() + TOP_SPEED.x].iter().enumerate()
-        {
-            let is_open = |&y: &i32| xs.clone().any(|x| !walls.touch(PLAYER_BOX.moved(Point::new(x, y))));
-            let arrival = |y: i32| {
-                let exit = tower.exit(side == 1, y);
-                let y = if exit.is_at_bottom { y - tower.depth } else { y };
-                let at = Point::new(if side == 1 { xs.start - ROOM_WIDTH } else { xs.start + ROOM_WIDTH }, y);
-                COVERED.contains(at).then(|| (loaded.level.arrival(tower.counts_as, exit.room), at))
-            };
-            let room = |y: &i32| arrival(*y).map(|(room, _)| room);
-            let open: Vec<i32> = (everywhere.y..everywhere.bottom()).filter(is_open).collect();
-            for run in open.chunk_by(|a, b| a + 1 == *b && room(a) == room(b)) {
-                let cameras = showing(Rect::new(0, run[0], 1, run.len() as i32).grown(0, UNSTICK));
-                // Whoever is just outside the room when the sides stop wrapping can go past the end of its walls.
-                let may_have_wrapped = first <= last && cameras.start <= last + DRIFT && first - DRIFT < cameras.end;
-                let margin = if may_have_wrapped { DRIFT } else { 0 };
-                let doorway = |at| Rect::sized(at, TOP_SPEED.x, run.len() as i32).grown(margin, margin);
-                let outlet = arrival(run[0]).map(|(room, at)| (room, doorway(at)));
-                let unwrapped = [cameras.start..cameras.end.min(first), cameras.start.max(last + 1)..cameras.end];
-                outlets.extend(unwrapped.map(|cameras| (outlet, cameras)));
-            }
+        let (first, last) = tower.wraps_between;
+        for ([top, bottom], outlet) in tower_doors(loaded, stage, tower, everywhere.y..everywhere.bottom()) {
+            let cameras = showing(Rect::spanning(0, top, 1, bottom + 1).grown(0, UNSTICK));
+            // Whoever is just outside the room when the sides stop wrapping can go past the end of its walls.
+            let may_have_wrapped = first <= last && cameras.start <= last + DRIFT && first - DRIFT < cameras.end;
+            let margin = if may_have_wrapped { DRIFT } else { 0 };
+            let outlet = outlet.map(|(room, doorway)| (room, doorway.grown(margin, margin)));
+            let unwrapped = [cameras.start..cameras.end.min(first), cameras.start.max(last + 1)..cameras.end];
+            outlets.extend(unwrapped.map(|cameras| (outlet, cameras)));
         }
         outlets.retain(|(_, cameras)| cameras.start.max(0) < cameras.end.min(tower.depth + 1));
         Self { tower, outlets }

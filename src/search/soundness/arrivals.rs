@@ -20,6 +20,10 @@ pub(super) struct Route {
 }
 
 impl Route {
+    pub fn new(loaded: &LoadedLevel, mut state: State, keys: Vec<Keys>) -> Self {
+        Self { states: keys.iter().map(|&keys| (loaded.step(&mut state, keys), state.clone()).1).collect(), keys }
+    }
+
     pub fn inputs(&self) -> Inputs {
         self.keys.iter().copied().collect()
     }
@@ -68,10 +72,7 @@ pub(super) fn routes(
     let route = |&last: &usize| {
         let back =
             std::iter::successors(Some(last), |&number| Some(parents[number].0)).take_while(|&number| number > 0);
-        let (mut keys, mut state): (Vec<Keys>, _) = (back.map(|number| parents[number].1).collect(), start.clone());
-        keys.reverse();
-        let states = keys.iter().map(|&keys| (loaded.step(&mut state, keys), state.clone()).1).collect();
-        Route { keys, states }
+        Route::new(loaded, start.clone(), Vec::from_iter(back).iter().rev().map(|&it| parents[it].1).collect())
     };
     firsts.iter().rev().step_by(firsts.len() / count + 1).map(route).collect()
 }

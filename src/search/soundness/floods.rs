@@ -65,9 +65,7 @@ fn the_bounds_follow_a_player_whom_conveyors_take_through_a_wall() {
         let (arena, keys) = (Arena { text: text.clone(), start, engine: "2.4" }, [Keys::NONE; 14]);
         check_the_flood(&arena, &[keys.into()]).unwrap();
         let (tables, start) = play(&arena);
-        let states =
-            keys.iter().scan(start.clone(), |state, &keys| Some((tables.loaded.step(state, keys), state.clone()).1));
-        let route = Route { keys: keys.into(), states: states.collect() };
+        let route = Route::new(&tables.loaded, start.clone(), keys.into());
         furthest = route.states.iter().map(|state| state.player.aim_y).fold(furthest, Ord::min);
         assert_eq!(check_the_distance(&tables, &start, vec![route], false).unwrap(), 1);
     }
@@ -78,7 +76,6 @@ fn the_bounds_follow_a_player_whom_conveyors_take_through_a_wall() {
 #[test]
 fn the_flood_follows_a_player_who_lights_another_checkpoint_while_reviving() {
     let spikes = [(Rect::new(0, 0, 40, 1), 'v'), (Rect::new(0, 28, 40, 1), '^')];
-    let start = Start { at: Some(Point::new(92, 89)), ..Start::default() };
-    let arena = Arena { text: room_text(&spikes, "checkpoint at 84,116 ceiling"), start, engine: "2.4" };
+    let arena = Arena::new(room_text(&spikes, "checkpoint at 84,116 ceiling"), 92, 89);
     check_the_flood(&arena, &[[&[Keys::KILL][..], &[Keys::RIGHT; 60]].concat()]).unwrap();
 }

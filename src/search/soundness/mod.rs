@@ -11,8 +11,8 @@ mod towers;
 mod trinkets;
 pub(super) mod worlds;
 
+use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
@@ -38,14 +38,19 @@ use crate::search::{Options, Search};
 /// The work for one search. Most are proved within it, and the rest have a bound to check.
 const WORK: u64 = 100_000;
 
-/// Skips a world in which nothing was checked. Otherwise it counts the checks, and prints at each thousandth.
-fn tally(count: &AtomicUsize, checked: usize, what: &str) -> Result<(), TestCaseError> {
+/// Skips a world in which nothing was checked. Otherwise it counts the test's checks, and prints at each thousandth.
+fn tally(checked: usize, what: &str) -> Result<(), TestCaseError> {
+    thread_local!(static COUNT: Cell<usize> = const { Cell::new(0) });
     prop_assume!(checked > 0);
-    let before = count.fetch_add(checked, Relaxed);
+    let before = COUNT.replace(COUNT.get() + checked);
     if (before + checked) / 1000 > before / 1000 {
         println!("{} {what}", before + checked);
     }
     Ok(())
+}
+
+fn to_nowhere(allows_deaths: bool) -> Problem {
+    Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) }
 }
 
 fn place_of(state: &State) -> Waypoint {
@@ -162,14 +167,12 @@ proptest! {
 
     #[test]
     fn the_bounds_of_a_trial_exceed_no_earliest_arrival(world in prop_oneof![any_world(), any_world_with(&[7, 7, 7, 7]), any_world_by_a_door()], tower in any_tower(), is_a_tower in prop::bool::weighted(0.3), share in prop_oneof![Just(0), 1..100usize]) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = if is_a_tower { climb(&tower) } else { play(&world) };
-        tally(&CASES, bounds_as_for_a_trial(&tables, &start, (if is_a_tower { 90 } else { 45 }, share)).len(), "routes under a trial's bounds")?;
+        tally(bounds_as_for_a_trial(&tables, &start, (if is_a_tower { 90 } else { 45 }, share)).len(), "routes under a trial's bounds")?;
     }
 
     #[test]
     fn no_lower_bound_exceeds_an_earliest_arrival(world in any_world(), allows_deaths: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let ((tables, start), mut checked) = (play(&world), 0);
         for (kind, route) in routes(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths, 16).into_iter().enumerate() {
             let Some(problem) = problem_of(&tables, &start, &route, allows_deaths, kind) else { continue };
@@ -179,12 +182,11 @@ proptest! {
             prop_assert!(bound <= frames, "{bound} for {problem:?}, by {}", route.inputs());
             checked += 1;
         }
-        tally(&CASES, checked, "arrivals")?;
+        tally(checked, "arrivals")?;
     }
 
     #[test]
     fn looser_limits_never_make_the_best_route_longer(world in any_world_by_a_checkpoint()) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let ((tables, start), mut checked) = (play(&world), 0);
         for (kind, route) in routes(&tables.loaded, &start, 16, false, 6).into_iter().enumerate() {
             let Some(mut tight) = problem_of(&tables, &start, &route, false, 3) else { continue };
@@ -200,7 +202,7 @@ proptest! {
                 checked += 1;
             }
         }
-        tally(&CASES, checked, "loosenings")?;
+        tally(checked, "loosenings")?;
     }
 }
 
@@ -209,50 +211,44 @@ proptest! {
 
     #[test]
     fn the_distance_covers_every_real_step(world in prop_oneof![any_world(), any_world_with(&[CONVEYOR; 3])], allows_deaths: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
         let routes = routes(&tables.loaded, &start, if allows_deaths { 50 } else { 30 }, allows_deaths, 16);
-        tally(&CASES, check_the_distance(&tables, &start, routes, allows_deaths)?, "routes under the distance")?;
+        tally(check_the_distance(&tables, &start, routes, allows_deaths)?, "routes under the distance")?;
     }
 
     #[test]
     fn the_distance_covers_every_step_in_a_tower(tower in any_tower()) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = climb(&tower);
         let routes = routes(&tables.loaded, &start, 70, false, 16);
-        tally(&CASES, check_the_distance(&tables, &start, routes, false)?, "routes in a tower")?;
+        tally(check_the_distance(&tables, &start, routes, false)?, "routes in a tower")?;
     }
 
     #[test]
     fn a_step_of_the_flood_leads_to_a_phase_that_holds_the_real_pose(world in any_world()) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
-        tally(&CASES, check_the_phases(&tables, &start)?, "frames under the forward flood")?;
+        tally(check_the_phases(&tables, &start)?, "frames under the forward flood")?;
     }
 
     #[test]
     fn each_relaxed_step_covers_the_real_one(world in prop_oneof![any_world(), any_world_with(&[4, 4, 7])], allows_deaths: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
-        let context = context(&tables, &start, Problem { allows_deaths, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) });
+        let context = context(&tables, &start, to_nowhere(allows_deaths));
         let (worlds, mut checked) = (Worlds::new(&context), 0);
         for route in routes(&tables.loaded, &start, if allows_deaths { 50 } else { 36 }, allows_deaths, 24) {
             checked += usize::from(check_the_relaxation(&tables.loaded, &worlds, &route)? > 1);
         }
-        tally(&CASES, checked, "routes under the relaxation")?;
+        tally(checked, "routes under the relaxation")?;
     }
 
     #[test]
     fn a_frame_in_open_space_is_the_real_one(world in any_world(), is_a_trial: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = play(&world);
-        tally(&CASES, check_open_space(&tables.loaded, start, is_a_trial)?, "frames in open space")?;
+        tally(check_open_space(&tables.loaded, start, is_a_trial)?, "frames in open space")?;
     }
 
     #[test]
     fn a_frame_in_a_towers_open_space_is_the_real_one(tower in any_tower(), is_a_trial: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = climb(&tower);
-        tally(&CASES, check_open_space(&tables.loaded, start, is_a_trial)?, "frames in a tower's open space")?;
+        tally(check_open_space(&tables.loaded, start, is_a_trial)?, "frames in a tower's open space")?;
     }
 }

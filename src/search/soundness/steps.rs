@@ -3,19 +3,18 @@
 use proptest::prelude::*;
 
 use super::arrivals::{Route, routes};
+use super::to_nowhere;
 use super::worlds::play;
-use crate::base::geometry::{Point, RoomPos};
+use crate::base::geometry::Point;
 use crate::game::edges::IN_ROOM;
 use crate::game::influence::Pending;
 use crate::game::keys::Keys;
 use crate::game::level::room::{COLUMNS, ROWS};
-use crate::game::level::start::Start;
 use crate::game::player::{DEATH_FRAMES, Player};
 use crate::game::story::state::Trial;
 use crate::game::testing::Arena;
 use crate::game::{LoadedLevel, State, Step};
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::{Goal, Problem, Waypoint};
 use crate::search::core::tables::Tables;
 use crate::search::core::timeline::OpenSpace;
 use crate::search::core::xset::{XSet, row_at};
@@ -156,9 +155,8 @@ pub(super) fn check_the_phases(tables: &Tables, start: &State) -> Result<usize, 
 fn check_everywhere(rooms: [&str; 2], at: Point, frames: u32) {
     let tiles = format!("tiles\n{}end\n", format!("{}\n", ".".repeat(COLUMNS)).repeat(ROWS));
     let text = format!("v6hit room 1\nmap 1x2\nroom 0,0\n{tiles}{}\nroom 0,1\n{tiles}{}\n", rooms[0], rooms[1]);
-    let start = Start { room: Some("0,0".into()), at: Some(at), ..Start::default() };
-    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
-    let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
+    let (tables, start) = play(&Arena::new(text, at.x, at.y));
+    let context = context(&tables, &start, to_nowhere(false));
     let worlds = Worlds::new(&context);
     for route in routes(&tables.loaded, &start, frames, false, 400) {
         assert_eq!(check_the_relaxation(&tables.loaded, &worlds, &route).unwrap(), route.keys.len());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::arrivals::Route;
 use super::steps::check_the_relaxation;
+use super::to_nowhere;
 use crate::base::geometry::{Point, RoomPos};
 use crate::game::State;
 use crate::game::keys::Keys;
@@ -13,7 +14,7 @@ use crate::game::level::start::Start;
 use crate::game::testing::{SHEET, level, load_on};
 use crate::game::tricks::Trick;
 use crate::search::core::hands::combinations;
-use crate::search::core::problem::{Goal, Problem, Status, Waypoint};
+use crate::search::core::problem::{Problem, Status};
 use crate::search::core::tables::Tables;
 use crate::search::prove::relaxation::worlds::Worlds;
 use crate::search::tests::context;
@@ -39,7 +40,7 @@ fn each_relaxed_step_covers_the_real_one_on_the_teleporters_map() {
     let (mut random, mut ends) = (fastrand::Rng::with_seed(1), Vec::new());
     for engine in ["2.2", "2.3", "2.4"] {
         let (tables, start) = network(engine);
-        let context = context(&tables, &start, Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))));
+        let context = context(&tables, &start, to_nowhere(false));
         let (loaded, worlds) = (&tables.loaded, Worlds::new(&context));
         for _ in 0..20 {
             let (mut route, mut state) = (Route { keys: Vec::new(), states: Vec::new() }, start.clone());

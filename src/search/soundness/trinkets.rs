@@ -1,7 +1,6 @@
 //! Holds the bounds to long routes of random play that die often, and fetch trinkets among checkpoints and dialogue.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicUsize;
 
 use fastrand::Rng;
 use proptest::prelude::*;
@@ -9,11 +8,10 @@ use proptest::prelude::*;
 use super::arrivals::Route;
 use super::steps::check_the_relaxation;
 use super::worlds::{TOKEN, WARP_LINES, any_world_with, play, play_in_the_story, play_with};
-use super::{check_the_distance, tally};
-use crate::base::geometry::RoomPos;
+use super::{check_the_distance, tally, to_nowhere};
 use crate::game::keys::Keys;
 use crate::game::{LoadedLevel, State};
-use crate::search::core::problem::{Goal, Problem, Waypoint};
+use crate::search::core::problem::{Goal, Problem};
 use crate::search::core::random_play::RandomPlayer;
 use crate::search::prove::relaxation::worlds::Worlds;
 use crate::search::prove::tour::bound_by_a_tour;
@@ -51,17 +49,15 @@ proptest! {
 
     #[test]
     fn the_bounds_cover_deaths_and_the_text_of_trinkets(world in any_world_with(&[13, 14, 23, 23, 23, 25]), is_the_story: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         let (tables, start) = if is_the_story { play_in_the_story(&world) } else { play(&world) };
         let mut routes: Vec<Route> = (0..12).filter_map(|seed| random_route(&tables.loaded, &start, seed)).collect();
-        let nowhere = Problem { allows_deaths: true, ..Problem::new(Goal::At(Waypoint::room(RoomPos::new(9, 9)))) };
-        let context = context(&tables, &start, nowhere);
+        let context = context(&tables, &start, to_nowhere(true));
         let worlds = Worlds::new(&context);
         for route in &routes {
             check_the_relaxation(&tables.loaded, &worlds, route)?;
         }
         routes.truncate(7);
-        tally(&CASES, check_the_distance(&tables, &start, routes, true)?, "routes with deaths and trinkets")?;
+        tally(check_the_distance(&tables, &start, routes, true)?, "routes with deaths and trinkets")?;
     }
 }
 
@@ -75,7 +71,6 @@ proptest! {
 
     #[test]
     fn no_route_collects_things_sooner_than_their_tour(world in prop_oneof![any_world_with(&[13, 14, 23, 23, 23, 23, 24]), any_world_with(&[TOKEN, WARP_LINES, 23, 23, 23, 23])], allows_deaths: bool) {
-        static CASES: AtomicUsize = AtomicUsize::new(0);
         // The flood has a rule for each of these scripts.
         let scripts = ["delay(3)", "destroy(gravitylines) flip", "nocontrol() delay(5) gotoposition(150,100,1)"];
         let ((tables, start), mut soonest) = (play_with(&world, &scripts.repeat(6)), BTreeMap::new());
@@ -92,6 +87,6 @@ proptest! {
             prop_assert!(context.lower_bound() <= frames, "{} against {frames} for {things:?}", context.lower_bound());
             checked += 1;
         }
-        tally(&CASES, checked, "tours")?;
+        tally(checked, "tours")?;
     }
 }

@@ -88,8 +88,7 @@ fn a_tour_is_as_long_as_the_way_to_its_furthest_thing_before_any_stop_is_flooded
 fn a_flood_waits_for_each_platform_of_a_stack_to_vanish() {
     let walls = [(Rect::new(0, 0, 40, 30), '#'), (Rect::new(10, 2, 4, 26), '.')];
     let text = room_text(&walls, "disappearing at 80,80\ndisappearing at 80,88\ndisappearing at 80,96");
-    let start = Start { at: Some(Point::new(84, 20)), ..Start::default() };
-    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
+    let (tables, start) = play(&Arena::new(text, 84, 20));
     let below = Rect::new(0, 150, 320, 90);
     let (room, phases) = (RoomPos::default(), Phases::with_gravity(false));
     let mut flood = FadingFlood::new(Layout::new(&tables, room, &start.world.progress, Scripts::Nothing), phases);
@@ -103,8 +102,7 @@ fn the_distance_takes_in_a_wait_for_platforms_past_the_door_of_a_crowded_room() 
     let shaft = |things| room_text(&[(Rect::new(0, 0, 40, 30), '#'), (Rect::new(10, 0, 4, 30), '.')], things);
     let stack = shaft("disappearing at 80,80\ndisappearing at 80,88\ndisappearing at 80,96");
     let text = shaft("disappearing at 8,8") + &stack.replace("v6hit room 1", "room 0,1");
-    let start = Start { room: Some("0,0".into()), at: Some(Point::new(84, 150)), ..Start::default() };
-    let (tables, start) = play(&Arena { text, start, engine: "2.4" });
+    let (tables, start) = play(&Arena::new(text, 84, 150));
     let below = Waypoint { room: RoomPos::new(0, 1), ..area(Rect::new(0, 150, 320, 90)) };
     let best = solve(&tables, &start, &Problem::new(Goal::At(below))).lower_bound;
     let from_the_start = |share| {
@@ -121,8 +119,7 @@ fn the_distance_takes_in_a_wait_for_platforms_past_the_door_of_a_crowded_room() 
 #[test]
 fn a_flood_is_lifted_from_a_wall_through_a_platform_and_into_the_next_wall() {
     let walls = [(Rect::new(0, 6, 40, 24), '#'), (Rect::new(10, 15, 4, 3), '.')];
-    let start = Start { at: Some(Point::new(84, 170)), ..Start::default() };
-    let (tables, start) = play(&Arena { text: room_text(&walls, "disappearing at 80,128"), start, engine: "2.4" });
+    let (tables, start) = play(&Arena::new(room_text(&walls, "disappearing at 80,128"), 84, 170));
     let end = walk(&tables.loaded, &start, &[Keys::NONE; 60], false).remove(59).player.at;
     let context = context(&tables, &start, at(end));
     let flood = LevelFlood::without_scripts(&context, true).up_to(60);
@@ -147,10 +144,9 @@ fn the_distance_stops_at_a_barrier_and_at_a_wall_that_no_platform_comes_near() {
     for (things, goal) in cases {
         let walls = [(Rect::new(0, 0, 40, 1), '#'), (Rect::new(0, 25, 40, 1), '#'), (Rect::new(39, 0, 1, 30), '#')];
         let side = things.starts_with("platform").then_some((Rect::new(0, 0, 1, 30), '#'));
-        let loaded = load_on(&SHEET, level(&room_text(&[&walls[..], side.as_slice()].concat(), things)), "2.4");
-        let start = loaded.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
+        let (tables, start) = play(&Arena::new(room_text(&[&walls[..], side.as_slice()].concat(), things), 20, 177));
         let problem = Problem { within: vec![RoomPos::default()], ..Problem::new(Goal::At(area(goal))) };
-        let context = context(&Tables::new(Arc::new(loaded)), &start, problem);
+        let context = context(&tables, &start, problem);
         to_the_end(Prover::new(&context).bound_by_distance());
         assert!(context.is_proved(), "{things}: {}", context.lower_bound());
     }

@@ -10,7 +10,7 @@ use super::*;
 use crate::base::geometry::{Point, Rect, RoomPos};
 use crate::game::LoadedLevel;
 use crate::game::level::start::Start;
-use crate::game::testing::{Arena, SHEET, cases, level, load_on, room_text};
+use crate::game::testing::{Arena, cases, room_text};
 
 /// As [`cases`], for a test that must fail if it skips more cases than it checks.
 pub(super) fn mostly_checked(count: u32) -> ProptestConfig {
@@ -67,17 +67,14 @@ fn solve(tables: &Arc<Tables>, start: &State, problem: &Problem) -> Answer {
 /// A corridor with a floor at y 200 and a ceiling at y 160, closed at both ends.
 fn corridor(things: &str) -> (Arc<Tables>, State) {
     let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.')];
-    let loaded = load_on(&SHEET, level(&room_text(&walls, things)), "2.4");
-    let start = loaded.begin(&Start { at: Some(Point::new(20, 177)), ..Start::default() }).unwrap();
-    (Tables::new(Arc::new(loaded)), start)
+    play(&Arena::new(room_text(&walls, things), 20, 177))
 }
 
 /// An open corridor through a row of rooms, with the start 30 frames from the first door.
 pub(super) fn hall(rooms: i32) -> (Arc<Tables>, State) {
     let tiles = room_text(&[(Rect::new(0, 19, 40, 7), '#'), (Rect::new(0, 20, 40, 5), '.')], "");
     let text: String = (0..rooms).map(|x| tiles.replace("v6hit room 1", &format!("room {x},0"))).collect();
-    let start = Start { room: Some("0,0".into()), at: Some(Point::new(140, 177)), ..Start::default() };
-    play(&Arena { text: format!("v6hit room 1\n{text}"), start, engine: "2.4" })
+    play(&Arena::new(format!("v6hit room 1\n{text}"), 140, 177))
 }
 
 fn beyond(x: i32) -> Problem {
@@ -87,8 +84,7 @@ fn beyond(x: i32) -> Problem {
 /// The corridor, with the scripts of the generated worlds.
 fn scripted(things: &str) -> (Arc<Tables>, State) {
     let walls = [(Rect::new(0, 19, 40, 7), '#'), (Rect::new(1, 20, 38, 5), '.'), (Rect::new(0, 10, 40, 1), '#')];
-    let start = Start { at: Some(Point::new(20, 177)), ..Start::default() };
-    super::soundness::worlds::play(&Arena { text: room_text(&walls, things), start, engine: "2.4" })
+    super::soundness::worlds::play(&Arena::new(room_text(&walls, things), 20, 177))
 }
 
 /// From the start to a trinket at the far end, and back.

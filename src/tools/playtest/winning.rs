@@ -46,9 +46,8 @@ impl WinningPlaces {
 
     /// A digest of the room, and of what scripts have made or destroyed in it since it was loaded.
     pub fn form(&self, world: &World) -> u64 {
-        let (stage, room) = (self.loaded.stage(world.scene.stage), self.loaded.room(world.scene.stage));
         let present = world.entities.iter().filter(|entity| entity.state != EntityState::Gone && !entity.is_ghost());
-        let things = present.filter_map(|entity| room.things.get(usize::from(stage.role(entity).thing?)));
+        let things = present.filter_map(|entity| self.loaded.thing_of(world.scene.stage, entity));
         let matters = |thing: &&Thing| {
             !matches!(thing, Thing::Trinket { .. } | Thing::Crewmate { .. } | Thing::Friend(_) | Thing::Enemy(_))
         };

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::history::History;
 use super::layer::{ClassRows, Group, SHARDS, WorldId};
-use super::pass::{BATCH, CHUNK, Earliest, Pass};
+use super::pass::{CHUNK, Earliest, Pass};
 use super::sideways::{Automaton, COARSEST_CLASSES, Detail};
 use super::step::{Reached, Stepper};
 use super::worlds::KnownWorld;
@@ -95,7 +95,7 @@ impl ForwardShard {
     }
 
     fn add<'m>(&mut self, pass: &Pass, frame: u32, moves: impl Iterator<Item = &'m (Reached, Option<Group>)>) {
-        let (mut arrivals, mut rows): (Vec<(Group, u32)>, Vec<XSet>) = Default::default();
+        let (mut arrivals, mut rows): (Vec<(Group, usize)>, Vec<XSet>) = Default::default();
         let mut coasting: FxHashMap<u32, [XSet; COARSEST_CLASSES]> = FxHashMap::default();
         let earlier = self.set_aside.remove(&frame).unwrap_or_default();
         let again = earlier.iter().map(|&(group, class, positions)| (Reached::given(group, class, positions), None));
@@ -103,8 +103,8 @@ impl ForwardShard {
             let number = *self.numbers.entry(group).or_insert_with(|| {
                 self.nodes.push(GroupRecord::default());
                 self.nodes.len() as u32 - 1
-            });
-            let node = &mut self.nodes[number as usize];
+            }) as usize;
+            let node = &mut self.nodes[number];
             let place = *node.place.get_or_insert_with(|| {
                 arrivals.push((group, number));
                 rows.push(XSet::EMPTY);
@@ -129,7 +129,7 @@ impl ForwardShard {
             let slower = coasting.get(&place).map_or(&[][..], |rows| &rows[1..]);
             let mut had_met_the_goal = false;
             for (class, &positions) in (0..).zip([&free].into_iter().chain(slower)) {
-                let old = self.nodes[number as usize].reached.by(frame, class);
+                let old = self.nodes[number].reached.by(frame, class);
                 had_met_the_goal |= !(old & goal).is_empty();
                 let mut new = positions & !old;
                 if group != Group::ARRIVED && !new.is_empty() {
@@ -143,11 +143,11 @@ impl ForwardShard {
                 if !new.is_empty() {
                     // Only a later sweep asks on which frame, and a backward pass, which always has the enemies.
                     let step = if pass.worlds.has_enemies || pass.may_be_extended { frame } else { 0 };
-                    self.bytes += self.nodes[number as usize].reached.add(step, class, new);
+                    self.bytes += self.nodes[number].reached.add(step, class, new);
                     self.fresh_rows.push((class, new));
                 }
             }
-            self.nodes[number as usize].place = None;
+            self.nodes[number].place = None;
             let new = &self.fresh_rows[first..];
             self.goals.extend((!had_met_the_goal && new.iter().any(|row| !(row.1 & goal).is_empty())).then_some(group));
             self.fresh.extend((!new.is_empty()).then_some((group, first..self.fresh_rows.len())));
@@ -259,9 +259,8 @@ impl ForwardPass {
 
     /// Searches one more frame, on which `given` is reached too.
     pub(super) async fn advance(&mut self, pass: &Pass<'_>, given: Vec<Reached>) -> Result<Departures, Stop> {
-        let context = pass.worlds.context;
-        let step_chunk = |chunk: &[(Group, &ClassRows)]| {
-            let (mut stepper, mut moved) = (Stepper::new(pass.worlds, pass.detail), Moved::default());
+        let step_chunk = |stepper: &mut Stepper, chunk: &[(Group, &ClassRows)]| {
+            let mut moved = Moved::default();
             for &(group, rows) in chunk {
                 stepper.forwards(group, rows, |_| XSet::ALL, |to| moved[to.group.shard()].push((to, Some(group))));
             }
@@ -273,17 +272,15 @@ impl ForwardPass {
             .flat_map(|shard| shard.fresh.iter().map(|(group, rows)| (*group, &shard.fresh_rows[rows.clone()])));
         let groups: Vec<_> = fresh.filter(|(group, _)| *group != Group::ARRIVED).collect();
         let (mut all, mut left, frame) = (vec![by_shard(given)], Departures::default(), self.frame + 1);
-        for batch in groups.chunks(BATCH) {
-            context.budget.pause().await?;
-            for (moved, escapes) in context.map(batch.chunks(pass.chunk(batch.len())), step_chunk) {
-                left.escapes.extend(escapes);
-                if !pass.worlds.has_enemies {
-                    left.entries.extend(moved.iter().flatten().filter(|(to, _)| to.has_entered));
-                }
-                self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
-                all.push(moved);
+        let take = |(moved, escapes): (Moved, Vec<_>)| {
+            left.escapes.extend(escapes);
+            if !pass.worlds.has_enemies {
+                left.entries.extend(moved.iter().flatten().filter(|(to, _)| to.has_entered));
             }
-        }
+            self.memory.add(moved.iter().map(|moved| size_of_val(&moved[..])).sum());
+            all.push(moved);
+        };
+        pass.in_chunks(&groups, step_chunk, take).await?;
         self.frame = frame;
         self.add(pass, &all);
         Ok(left)

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::layer::{Group, Keeps, Pose, WorldId};
-use super::plan::{Branch, Dying, Ending, Landing, Plan, Successor, speeds};
+use super::plan::{Branch, Dying, Ending, FramePlan, Landing, Successor, speeds};
 use super::seams::{Half, seams};
 use super::sideways::{Band, TOP};
 use super::worlds::{KnownWorld, Worlds};
@@ -143,7 +143,7 @@ impl<'a> Measurer<'a> {
     }
 
     /// A plan for at least `wanted`, and for nothing outside `allowed`. Only one thread at a time works on a group.
-    pub fn plan(&mut self, group: Group, wanted: XSet, allowed: XSet) -> Arc<Plan> {
+    pub fn plan(&mut self, group: Group, wanted: XSet, allowed: XSet) -> Arc<FramePlan> {
         let known = self.worlds.get(group.world);
         let plans = || lock(&known.plans);
         let old = plans().get(&group.pose).cloned();
@@ -166,7 +166,7 @@ impl<'a> Measurer<'a> {
     }
 
     /// Adds some positions to a plan.
-    pub fn measure(&mut self, known: &KnownWorld, pose: Pose, positions: XSet, mut plan: Plan) -> Plan {
+    pub fn measure(&mut self, known: &KnownWorld, pose: Pose, positions: XSet, mut plan: FramePlan) -> FramePlan {
         plan.positions |= positions;
         for starts in self.first_halves(known, pose.player(), positions) {
             self.second_halves(known, &starts, &mut plan);
@@ -350,7 +350,7 @@ impl<'a> Measurer<'a> {
             || [world.scene.stage, loaded.stage_for(world.scene.respawn.room, progress)].into_iter().any(is_carried)
     }
 
-    fn second_halves(&mut self, known: &KnownWorld, starts: &Starts, plan: &mut Plan) {
+    fn second_halves(&mut self, known: &KnownWorld, starts: &Starts, plan: &mut FramePlan) {
         let Midway { pose, looks, shift, steering, interference, carry_was_blocked: forgets_class, .. } = starts.midway;
         let (midway, from, first) = (pose.map(Pose::player), starts.from, plan.landings.len());
         let leaves_the_tables = !(from & !XSet::span(XS.start + TOP - shift..XS.end - TOP - shift)).is_empty();

@@ -4,7 +4,7 @@
 
 use super::corridor::Corridor;
 use super::layer::{ClassRows, Group, Layer, LayerShard, SHARDS, in_any_class};
-use super::pass::{BATCH, Earliest, Pass};
+use super::pass::{Earliest, Pass};
 use super::sideways::Automaton;
 use super::step::{Reached, Stepper};
 use crate::base::parallel;
@@ -47,11 +47,10 @@ impl Pass<'_> {
 
     /// The layer of `frame`, as far as the guide holds it. `None` if some state cannot be followed.
     async fn advance(&self, before: &Layer, frame: u32, guide: &Corridor<'_>) -> Result<Option<Layer>, Stop> {
-        let context = self.worlds.context;
         let wanted =
             |group: &Group| if *group == Group::ARRIVED { XSet::ALL } else { guide.positions(frame, group, None) };
-        let step_chunk = |chunk: &[(Group, &ClassRows)]| {
-            let (mut stepper, mut emitted) = (Stepper::new(self.worlds, self.detail), Emitted::default());
+        let step_chunk = |stepper: &mut Stepper, chunk: &[(Group, &ClassRows)]| {
+            let mut emitted = Emitted::default();
             for &(group, rows) in chunk {
                 // There is a guide only if no route in time has a disturbed frame.
                 stepper.forwards(group, rows, wanted, |to| {
@@ -61,16 +60,13 @@ impl Pass<'_> {
             stepper.escapes.is_empty().then_some(emitted)
         };
         let groups: Vec<_> = before.groups().filter(|(group, _)| *group != Group::ARRIVED).collect();
-        let (mut all, memory) = (Vec::new(), context.budget.lease());
-        for batch in groups.chunks(BATCH) {
-            context.budget.pause().await?;
-            for emitted in context.map(batch.chunks(self.chunk(batch.len())), step_chunk) {
-                let Some(emitted) = emitted else { return Ok(None) };
-                memory.add(emitted.iter().map(|rows| rows.capacity() * size_of::<Reached>()).sum());
-                all.push(emitted);
-            }
-        }
-        Ok(Some(self.merge(&all, frame, guide)))
+        let (mut all, memory) = (Vec::new(), self.worlds.context.budget.lease());
+        let take = |emitted: Option<Emitted>| {
+            memory.add(emitted.iter().flatten().map(|rows| rows.capacity() * size_of::<Reached>()).sum());
+            all.push(emitted);
+        };
+        self.in_chunks(&groups, step_chunk, take).await?;
+        Ok(all.into_iter().collect::<Option<Vec<_>>>().map(|all| self.merge(&all, frame, guide)))
     }
 
     /// Narrows a corridor of the detail before this one. If no route arrives before `first_useful`, the new corridor is

@@ -14,7 +14,7 @@ use crate::search::prove::distance::Distance;
 /// Groups for a thread to take at a time.
 pub(super) const CHUNK: usize = 64;
 /// Groups between two pauses.
-pub(super) const BATCH: usize = 32 * CHUNK;
+const BATCH: usize = 32 * CHUNK;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Earliest<T> {
@@ -77,17 +77,29 @@ impl Pass<'_> {
         }
     }
 
-    /// Groups for a thread to take at a time. A finer group holds more.
-    pub(super) fn chunk(&self, groups: usize) -> usize {
-        let most = if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 };
-        (groups / 8).clamp(most / 4, most)
+    /// Steps groups side by side, a chunk at a time, and hands `take` what comes of each chunk in order.
+    pub(super) async fn in_chunks<R: Send>(
+        &self,
+        groups: &[(Group, &ClassRows)],
+        step: impl Fn(&mut Stepper, &[(Group, &ClassRows)]) -> R + Sync,
+        mut take: impl FnMut(R),
+    ) -> Result<(), Stop> {
+        // A finer group holds more.
+        let (context, most) = (self.worlds.context, if self.detail == Detail::Position { CHUNK } else { CHUNK / 4 });
+        for batch in groups.chunks(BATCH) {
+            context.budget.pause().await?;
+            let chunks = batch.chunks((batch.len() / 8).clamp(most / 4, most));
+            context
+                .map(chunks, |chunk| step(&mut Stepper::new(self.worlds, self.detail), chunk))
+                .into_iter()
+                .for_each(&mut take);
+        }
+        Ok(())
     }
 
     /// The part of `groups` that meets the goal or leads into `next`.
     pub(super) async fn leading_to(&self, groups: &[(Group, &ClassRows)], next: Option<&Layer>) -> Result<Layer, Stop> {
-        let context = self.worlds.context;
-        let keep_chunk = |chunk: &[(Group, &ClassRows)]| {
-            let mut stepper = Stepper::new(self.worlds, self.detail);
+        let keep_chunk = |stepper: &mut Stepper, chunk: &[(Group, &ClassRows)]| {
             let mut keep = |&(group, rows): &(Group, &ClassRows)| {
                 let goal = self.at_goal(&group);
                 let mut kept = match next {
@@ -103,12 +115,9 @@ impl Pass<'_> {
             chunk.iter().filter_map(&mut keep).collect::<Vec<_>>()
         };
         let mut marked = Layer::default();
-        for batch in groups.chunks(BATCH) {
-            context.budget.pause().await?;
-            for (group, rows) in context.map(batch.chunks(self.chunk(batch.len())), keep_chunk).into_iter().flatten() {
-                marked.0[group.shard()].insert(group, &rows);
-            }
-        }
+        let mark =
+            |kept: Vec<(Group, Vec<_>)>| kept.iter().for_each(|(it, rows)| marked.0[it.shard()].insert(*it, rows));
+        self.in_chunks(groups, keep_chunk, mark).await?;
         Ok(marked)
     }
 }

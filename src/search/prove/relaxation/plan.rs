@@ -145,7 +145,7 @@ pub(super) struct Dying {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Plan {
+pub(super) struct FramePlan {
     /// The positions that it covers.
     pub positions: XSet,
     pub branches: Vec<Branch>,
@@ -153,7 +153,7 @@ pub(super) struct Plan {
     pub deaths: Vec<Dying>,
 }
 
-impl Plan {
+impl FramePlan {
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + 80

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::layer::{Group, Pose};
 use super::measure::Measurer;
-use super::plan::{Branch, Dying, Ending, Landing, Plan, Successor};
+use super::plan::{Branch, Dying, Ending, FramePlan, Landing, Successor};
 use super::scenery::LeftOut;
 use super::sideways::TOP;
 use super::worlds::{KnownWorld, Onward, Scenery, Worlds};
@@ -24,13 +24,13 @@ pub(super) struct FramePlanner<'a> {
     worlds: &'a Worlds<'a>,
     /// Most chunks of groups need none.
     measurer: Option<Measurer<'a>>,
-    own: Plan,
-    measured: Option<Arc<Plan>>,
+    own: FramePlan,
+    measured: Option<Arc<FramePlan>>,
 }
 
 impl<'a> FramePlanner<'a> {
     pub fn new(worlds: &'a Worlds<'a>) -> Self {
-        Self { worlds, measurer: None, own: Plan::default(), measured: None }
+        Self { worlds, measurer: None, own: FramePlan::default(), measured: None }
     }
 
     pub fn frames_played(&self) -> usize {
@@ -139,7 +139,7 @@ impl<'a> FramePlanner<'a> {
             return;
         }
         let (collider, terrain, y) = (&self.worlds.context.loaded().collider, &*known.tables.terrain, players[0].at.y);
-        let (Plan { branches, landings, .. }, row) = (&mut self.own, walls(y));
+        let (FramePlan { branches, landings, .. }, row) = (&mut self.own, walls(y));
         let (first, ends) = (landings.len(), from.moved(shift).widened(TOP) & !row);
         for mut player in players.iter().copied() {
             let looks = FACINGS.map(|facing| Look::of(&player, facing));
@@ -190,11 +190,11 @@ impl<'a> FramePlanner<'a> {
         let shared = bare.shared_plans.get(pose, Default::default);
         let plan = shared.get_or_init(|| {
             let all = allowed & self.measurer().roomy(bare, pose);
-            let plan = self.measurer().measure(bare, pose, all, Plan::default());
+            let plan = self.measurer().measure(bare, pose, all, FramePlan::default());
             worlds.memory.add(plan.bytes());
             plan
         });
-        let (collider, Plan { branches, landings, .. }) = (&worlds.context.loaded().collider, &mut self.own);
+        let (collider, FramePlan { branches, landings, .. }) = (&worlds.context.loaded().collider, &mut self.own);
         for branch in plan.branches.iter().filter(|branch| !(branch.from & positions).is_empty()) {
             let (first, ends) = (landings.len(), (branch.from & positions).moved(branch.shift).widened(TOP));
             for &Landing { mut ending, alive } in &plan.landings[branch.landings.clone()] {

@@ -5,13 +5,12 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use crate::game::body::{Body, TOP_SPEED};
 use crate::game::keys::Keys;
 use crate::game::level::start::Facing;
 use crate::game::player::{LONG_HOLD, Player};
 use crate::game::story::interference::Steering;
+use crate::search::core::IndexSet;
 
 pub(super) const TOP: i32 = TOP_SPEED.x;
 /// More than `f32` error can build up in a speed over the longest route, and less than half a tenth.
@@ -132,7 +131,7 @@ impl Sideways {
     /// Each state after a frame's steering, but for those that a thaw shares with free and locked steering. The first
     /// class stands for all who are at rest while dead or frozen.
     fn after(self, steering: Steering) -> Vec<Self> {
-        let at_rest = || MEMBERS.0.iter().copied().filter(|state| state.tenths == 0);
+        let at_rest = || MEMBERS.iter().copied().filter(|state| state.tenths == 0);
         match steering {
             Steering::Free | Steering::Released | Steering::Locked => self.steered(steering).collect(),
             Steering::Frozen => vec![if self.tenths == 0 { Self::default() } else { self }],
@@ -218,34 +217,26 @@ impl Class {
 #[derive(Debug)]
 pub(crate) struct Automaton {
     detail: Detail,
-    numbers: FxHashMap<Sideways, u16>,
+    /// The state that stands for each class.
+    states: IndexSet<Sideways>,
     pub classes: Vec<Class>,
     pub moves: Vec<Move>,
 }
 
-/// The number of `value`, which is the next free one if it is new.
-fn number_of<T: Copy + Eq + std::hash::Hash>(numbers: &mut FxHashMap<T, u16>, value: T) -> u16 {
-    let next = numbers.len() as u16;
-    *numbers.entry(value).or_insert(next)
-}
-
 /// Every state that play can reach from rest.
-fn reachable() -> (Vec<Sideways>, FxHashSet<Sideways>) {
-    let mut found = vec![Sideways::default(), Sideways { facing: Facing::Left, ..Sideways::default() }];
-    let mut known: FxHashSet<Sideways> = found.iter().copied().collect();
-    let mut next = 0;
-    while let Some(&state) = found.get(next) {
+static MEMBERS: LazyLock<IndexSet<Sideways>> = LazyLock::new(|| {
+    let at_rest = [Sideways::default(), Sideways { facing: Facing::Left, ..Sideways::default() }];
+    let (mut found, mut next) = (IndexSet::from_iter(at_rest), 0);
+    while let Some(&state) = found.get_index(next) {
         next += 1;
         let steered = [Steering::Free, Steering::Locked].into_iter().flat_map(|steering| state.steered(steering));
         let slowed = (0..=Loss::ALL.0).map(|loss| state.slowed(Loss(loss)));
         // A respawn keeps the tap counters, and turns the player either way.
         let respawned = [Facing::Left, Facing::Right].map(|facing| Sideways { facing, ..state.slowed(Loss::ALL) });
-        found.extend(steered.chain(slowed).chain(respawned).filter(|&state| known.insert(state)));
+        found.extend(steered.chain(slowed).chain(respawned));
     }
-    (found, known)
-}
-
-static MEMBERS: LazyLock<(Vec<Sideways>, FxHashSet<Sideways>)> = LazyLock::new(reachable);
+    found
+});
 
 impl Automaton {
     pub fn at(detail: Detail) -> &'static Self {
@@ -266,7 +257,7 @@ impl Automaton {
         };
         Self {
             detail: Detail::Position,
-            numbers: FxHashMap::from_iter([(Sideways::default(), 0)]),
+            states: IndexSet::from_iter([Sideways::default()]),
             classes: (0..COASTING.len() as u16).map(class).collect(),
             moves: (0..).zip(COASTING).map(|(class, reach)| Move { band: Band::UpTo(reach), class }).collect(),
         }
@@ -277,37 +268,31 @@ impl Automaton {
             return Self::of_coasting();
         }
         let coarser = Self::at(if detail == Detail::Taps { Detail::Speed } else { Detail::Position });
-        let (mut numbers, mut move_numbers) = (FxHashMap::default(), FxHashMap::default());
-        for state in &MEMBERS.0 {
-            number_of(&mut numbers, state.grouped(detail));
-        }
-        let mut classes: Vec<Class> = numbers.keys().map(|_| Class::default()).collect();
+        let states: IndexSet<_> = MEMBERS.iter().map(|state| state.grouped(detail)).collect();
+        let (mut classes, mut all_moves) =
+            (Vec::from_iter(states.iter().map(|_| Class::default())), IndexSet::default());
+        let bare = Self { detail, states, classes: Vec::new(), moves: Vec::new() };
         let add = |list: &mut Vec<u16>, number: u16| list.extend(Some(number).filter(|number| !list.contains(number)));
-        for state in &MEMBERS.0 {
-            let class = &mut classes[usize::from(numbers[&state.grouped(detail)])];
-            (class.facing, class.coarser) = (Some(state.facing), coarser.numbers[&state.grouped(coarser.detail)]);
+        for &state in &*MEMBERS {
+            let class = &mut classes[usize::from(bare.class_of(state))];
+            (class.facing, class.coarser) = (Some(state.facing), coarser.class_of(state));
             for (steering, moves) in Steering::ALL.into_iter().zip(&mut class.moves) {
-                let mut states = state.after(steering);
-                states.dedup();
-                for steered in states {
-                    let (class, stays) = (numbers[&steered.grouped(detail)], steering == Steering::Frozen);
-                    let bands = if stays { Sideways::default() } else { steered }.bands();
-                    bands.for_each(|band| add(moves, number_of(&mut move_numbers, Move { band, class })));
+                for steered in state.after(steering) {
+                    let class = bare.class_of(steered);
+                    let bands = if steering == Steering::Frozen { Sideways::default() } else { steered }.bands();
+                    bands.for_each(|band| add(moves, all_moves.insert_full(Move { band, class }).0 as u16));
                 }
             }
-            for (loss, after) in (0..).zip(&mut class.after) {
-                numbers
-                    .get(&state.slowed(Loss(loss)).grouped(detail))
-                    .into_iter()
-                    .for_each(|&slowed| add(after, slowed));
-            }
+            (0..).zip(&mut class.after).for_each(|(loss, after)| add(after, bare.class_of(state.slowed(Loss(loss)))));
         }
         for Class { moves: [free, _, locked, _, thawing, _], .. } in &mut classes {
             free.iter().chain(&*locked).for_each(|&next| add(thawing, next));
         }
-        let mut moves: Vec<(Move, u16)> = move_numbers.into_iter().collect();
-        moves.sort_unstable_by_key(|(_, number)| *number);
-        Self { detail, numbers, classes, moves: moves.into_iter().map(|(next, _)| next).collect() }
+        Self { classes, moves: all_moves.into_iter().collect(), ..bare }
+    }
+
+    fn class_of(&self, member: Sideways) -> u16 {
+        self.states.get_index_of(&member.grouped(self.detail)).expect("each member has a class") as u16
     }
 
     /// Moves that between them can do all that any can.
@@ -327,7 +312,7 @@ impl Automaton {
             return Some(if player.is_dead() { self.at_rest() } else { 0 });
         }
         let state = Sideways::of(player);
-        let is_known = (player.vx * 10.0 - state.tenths as f32).abs() <= DRIFT * 10.0 && MEMBERS.1.contains(&state);
-        (is_known && !is_frozen).then(|| self.numbers[&state.grouped(self.detail)])
+        let is_known = (player.vx * 10.0 - state.tenths as f32).abs() <= DRIFT * 10.0 && MEMBERS.contains(&state);
+        (is_known && !is_frozen).then(|| self.class_of(state))
     }
 }

@@ -21,6 +21,7 @@ use crate::game::story::screen::Fade;
 use crate::game::world::{EntityState, World};
 use crate::search::core::budget::{Lease, Stop};
 use crate::search::core::xset::{XSet, meets};
+use crate::search::core::{IndexMap, IndexSet};
 use crate::search::prove::entries::{EarliestEntries, RoomChange};
 use crate::search::rooms::fading::FadingFlood;
 use crate::search::rooms::flood::{Aim, Arrival, RoomFlood};
@@ -43,9 +44,7 @@ struct FloodedRoom {
 #[derive(Default)]
 pub(crate) struct Entrants {
     pub first_frame: u32,
-    rows: Vec<Reached>,
-    /// The same rows by their groups.
-    known: FxHashMap<Group, XSet>,
+    rows: IndexMap<Group, XSet>,
     /// Each with the world of the room that they left.
     from_floods: Vec<(WorldId, Arrival)>,
 }
@@ -64,8 +63,8 @@ pub(crate) struct WholeWay<'a> {
     unchanged: FxHashSet<WorldId>,
     /// By the world of a room that has just been entered. `None` if no flood holds for it.
     rooms: FxHashMap<WorldId, Option<FloodedRoom>>,
-    /// The rooms that may have something new, in an order that does not depend on how worlds are numbered.
-    growing: Vec<WorldId>,
+    /// The rooms that may have something new.
+    growing: IndexSet<WorldId>,
     entered: FxHashMap<(WorldId, RoomPos), WorldId>,
     /// By a tower's world and a height in it, the positions that a flood has started from.
     tower_starts: FxHashMap<(WorldId, i32), XSet>,
@@ -84,32 +83,29 @@ pub(crate) struct WholeWay<'a> {
 impl<'a> WholeWay<'a> {
     /// `share` is how many groups a room may step before it is flooded.
     pub fn new(pass: &'a Pass<'a>, share: usize) -> Self {
-        let (stepped, unchanged, rooms, growing, entered, tower_starts, towers, poses) = Default::default();
-        let (frame, escape, memory) = (pass.first_frame, u32::MAX, pass.worlds.context.budget.lease());
-        let (entries, entrants) = Default::default();
         Self {
             pass,
             share,
-            stepped,
-            unchanged,
-            rooms,
-            growing,
-            entered,
-            tower_starts,
-            towers,
-            poses,
-            frame,
-            escape,
-            entries,
-            entrants,
-            memory,
+            stepped: FxHashMap::default(),
+            unchanged: FxHashSet::default(),
+            rooms: FxHashMap::default(),
+            growing: IndexSet::default(),
+            entered: FxHashMap::default(),
+            tower_starts: FxHashMap::default(),
+            towers: Vec::new(),
+            poses: Vec::new(),
+            frame: pass.first_frame,
+            escape: u32::MAX,
+            entries: EarliestEntries::default(),
+            entrants: BTreeMap::new(),
+            memory: pass.worlds.context.budget.lease(),
         }
     }
 
     /// Lets all who came through a door in an earlier search of the same worlds start on the first frame.
     pub fn starting_from(mut self, Entrants { rows, from_floods, .. }: Entrants) -> Self {
-        self.unchanged.extend(rows.iter().map(|row| row.group.world));
-        self.poses = rows;
+        self.unchanged.extend(rows.keys().map(|group| group.world));
+        self.poses.extend(rows.into_iter().map(|(group, positions)| Reached::given(group, 0, positions)));
         from_floods.into_iter().for_each(|(from, arrival)| self.leave_a_flood(from, arrival));
         self
     }
@@ -145,9 +141,7 @@ impl<'a> WholeWay<'a> {
                 let scene = &self.world(group.world).scene;
                 self.unchanged.insert(group.world);
                 self.entries.note(self.frame, scene.stage, group.pose.player().at.y, positions);
-                let Entrants { rows, known, .. } = self.entrants(source.world, scene.room);
-                let new = known.entry(group).or_default().add_all(positions);
-                rows.extend((!new.is_empty()).then(|| Reached::given(group, 0, new)));
+                *self.entrants(source.world, scene.room).rows.entry(group).or_default() |= positions;
             }
         }
     }
@@ -226,10 +220,6 @@ impl<'a> WholeWay<'a> {
         self.rooms.get_mut(&id)?.as_mut()
     }
 
-    fn wake(&mut self, id: WorldId) {
-        self.growing.extend((!self.growing.contains(&id)).then_some(id));
-    }
-
     /// Counts a group against its room's share, and floods from it if that is spent. Says whether it did.
     fn takes_over(&mut self, group: Group, rows: &ClassRows) -> bool {
         let (worlds, world, player) = (self.pass.worlds, self.world(group.world), group.pose.player());
@@ -250,7 +240,7 @@ impl<'a> WholeWay<'a> {
             return false;
         };
         room.flood.take_over(world, Arrival::of(world.scene.room, &player, phase, in_any_class(rows)));
-        self.wake(id);
+        self.growing.insert(id);
         true
     }
 
@@ -326,7 +316,7 @@ impl<'a> WholeWay<'a> {
         let new = room.handed_back.entry((phase, y)).or_default().add_all(plain);
         if positions != plain {
             room.flood.inner.arrive(Arrival { positions: positions & !plain, ..arrival });
-            self.wake(id);
+            self.growing.insert(id);
         }
         for mut player in poses(phase).iter().copied().filter(|_| !new.is_empty()) {
             (player.at.y, player.aim_y) = (y, y);

@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::layer::{Group, Keeps, Pose, WorldId};
-use super::plan::{Plan, Slides, SlidesId};
+use super::plan::{FramePlan, Slides, SlidesId};
 use super::scenery::{LeftOut, is_enemy, left_out, with_enemies, without};
 use crate::base::parallel::lock;
 use crate::game::influence::Pending;
@@ -93,9 +93,9 @@ pub(super) struct KnownWorld {
     /// The world of those who die in this one.
     of_the_dead: OnceLock<WorldId>,
     /// What the simulator has measured for its poses. It holds for every level of detail and every deadline.
-    pub plans: Mutex<FxHashMap<Pose, Arc<Plan>>>,
+    pub plans: Mutex<FxHashMap<Pose, Arc<FramePlan>>>,
     /// The same, for all the worlds whose [`Scenery`] this is.
-    pub shared_plans: Cache<Pose, OnceLock<Plan>>,
+    pub shared_plans: Cache<Pose, OnceLock<FramePlan>>,
 }
 
 pub(crate) struct Worlds<'a> {
