@@ -89,10 +89,8 @@ impl Pass<'_> {
         for batch in groups.chunks(BATCH) {
             context.budget.pause().await?;
             let chunks = batch.chunks((batch.len() / 8).clamp(most / 4, most));
-            context
-                .map(chunks, |chunk| step(&mut Stepper::new(self.worlds, self.detail), chunk))
-                .into_iter()
-                .for_each(&mut take);
+            let results = context.map(chunks, |chunk| step(&mut Stepper::new(self.worlds, self.detail), chunk));
+            results.into_iter().for_each(&mut take);
         }
         Ok(())
     }

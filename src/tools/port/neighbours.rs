@@ -1,71 +1,29 @@
-//! The smallest change that makes a strat work on every target at once.
+//! The strats within some edits of a given one, as states of the solver's breadth-first search.
 //!
-//! An edit changes, adds or removes the keys of one frame. The solver's breadth-first search plays every strat within one
-//! edit, then every one within two, and so on. Each of its states holds a player on every target, and a place in the strat.
+//! It plays every strat within one edit, then every one within two, and so on. Each state holds a player on every target,
+//! and a place in the given strat. No state is dropped but for an equal one with no more edits.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use pathfinding::directed::dijkstra::dijkstra;
-use serde::Serialize;
 
-use crate::base::error::{Result, bail};
-use crate::base::parallel::{self, lock};
-use crate::base::words::grouped_by;
-use crate::game::keys::{Inputs, Keys};
+use super::{Action, Edit, PortOptions};
+use crate::base::parallel::lock;
+use crate::game::keys::Keys;
 use crate::game::player::Player;
-use crate::game::target::Target;
 use crate::game::world::World;
 use crate::game::{LoadedLevel, State};
 use crate::search::core::budget::{Budget, Stop};
 use crate::search::core::frontier::{Children, Frontier, Node, Successors};
 use crate::search::core::hands::combinations;
 use crate::search::core::path::Path;
-use crate::search::core::problem::{Cursor, Goal, Problem, Status};
+use crate::search::core::problem::{Problem, Status};
 use crate::search::core::shared_worlds::Shareable;
-use crate::tools::plan::Success;
-use crate::tools::scenario::{Provenance, Scenario};
-use crate::tools::solve::solution::Verdict;
 
 /// A strat most often fails for what it did just before. So edits are first tried from this many frames before the
 /// failure, and then from twice as far back each time.
 const FIRST_LOOK_BACK: u32 = 8;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Action {
-    Change,
-    /// Before that frame.
-    Add,
-    Remove,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub(crate) struct Edit {
-    /// The frame of the strat as it was given, from 1.
-    pub frame: u32,
-    pub action: Action,
-    pub keys: String,
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct Port {
-    pub targets: Vec<Target>,
-    pub success: String,
-    /// The targets on which the strat fails as it is.
-    pub fails_on: Vec<Target>,
-    /// `optimal` when no fewer edits work, and `impossible` when none up to `max_edits` do.
-    pub verdict: Verdict,
-    pub edits: Vec<Edit>,
-    pub inputs: Option<Inputs>,
-    /// No fewer edits work.
-    pub lower_bound: u32,
-    pub max_edits: u32,
-    pub assumes: Vec<String>,
-    pub stopped_by: Option<Stop>,
-    #[serde(flatten)]
-    pub provenance: Provenance,
-}
 
 /// For each target, its world and the bits in which its packed player differs from the node's own. Those are mostly none,
 /// so many nodes share these. `None` once the target has reached the goal.
@@ -77,25 +35,26 @@ impl Shareable for TargetWorlds {
     }
 }
 
-/// The strats within some edits of one. A node's tag counts the frames of that strat which it has used up.
-struct Neighbours<'a> {
+/// A node's tag counts the frames of the given strat that it has used up, and its changes count its edits.
+pub(super) struct Neighbours<'a> {
     levels: Vec<&'a LoadedLevel>,
     problem: &'a Problem,
     /// The strat, and then its last keys for as long as arriving still counts.
     frames: &'a [Keys],
-    /// Each way to hold the keys that the strat has, or that an edit may.
+    /// The keys of each of its frames, and all that an edit may press.
     presses: BTreeSet<Keys>,
     has_goal: bool,
-    most_edits: u8,
+    pub most_edits: u8,
     /// No edit comes before this many frames are used up.
     first_edit: u32,
-    /// The unmodelled things that any search has met, and those that the last proof rests on.
+    /// The unmodelled things that any search has met.
     avoided: Mutex<BTreeSet<String>>,
-    assumes: Vec<String>,
+    /// Those that the proof for fewer edits rests on.
+    pub assumes: Vec<String>,
 }
 
 impl<'a> Neighbours<'a> {
-    fn new(levels: Vec<&'a LoadedLevel>, problem: &'a Problem, frames: &'a [Keys], has_goal: bool) -> Self {
+    pub fn new(levels: Vec<&'a LoadedLevel>, problem: &'a Problem, frames: &'a [Keys], has_goal: bool) -> Self {
         let all_keys = frames.iter().fold(Keys::LEFT | Keys::RIGHT | Keys::FLIP, |all, &keys| all | keys);
         let presses = combinations(all_keys).chain(frames.iter().copied()).collect();
         let (avoided, assumes) = Default::default();
@@ -146,7 +105,7 @@ impl<'a> Neighbours<'a> {
         Some(first.unwrap_or(0))
     }
 
-    /// The keys of one that succeeds on every target, or else the frame on which the last failed.
+    /// The keys of a strat that succeeds on every target, or else the frame on which the last failed.
     fn search(
         &self,
         starts: &[State],
@@ -166,9 +125,9 @@ impl<'a> Neighbours<'a> {
         Ok(Err(frontier.frame))
     }
 
-    /// The keys of one with the fewest edits that succeeds, if any within the limit does. No fewer than
-    /// [`Self::most_edits`] are then known to work.
-    fn nearest(&mut self, starts: &[State], options: &PortOptions) -> Result<Option<Vec<Keys>>, Stop> {
+    /// The keys of a strat that succeeds with the fewest edits, if any within the limit does. However it ends, it has
+    /// proved that at least [`Self::most_edits`] are needed.
+    pub fn nearest(&mut self, starts: &[State], options: &PortOptions) -> Result<Option<Vec<Keys>>, Stop> {
         let (mut failure, mut look_back) = (None, FIRST_LOOK_BACK);
         while u32::from(self.most_edits) <= options.max_edits {
             self.first_edit = failure.map_or(0, |frame: u32| frame.saturating_sub(look_back));
@@ -185,15 +144,15 @@ impl<'a> Neighbours<'a> {
         Ok(None)
     }
 
-    /// The edits that make the strat a route which the last search found.
-    fn edits(&self, route: &[Keys]) -> Vec<Edit> {
+    /// The edits that turn the given strat into the one that the last search found.
+    pub fn edits(&self, route: &[Keys]) -> Vec<Edit> {
         let next = |&(played, place): &(usize, (u32, u8))| {
             let keys = route.get(played).filter(|_| (place.0 as usize) < self.frames.len());
             let places = keys.into_iter().flat_map(move |&keys| self.places_after(place, keys));
             places.map(move |next| ((played + 1, next), next.1 - place.1))
         };
         let is_the_end = |&(played, place): &_| played == route.len() && (self.has_goal || self.has_survived(place));
-        let (places, _) = dijkstra(&(0, (0, 0)), next, is_the_end).unwrap_or_default();
+        let (places, _) = dijkstra(&(0, (0, 0)), next, is_the_end).expect("the search took these same steps");
         let edit = |action, used: u32, keys: Keys| Edit { frame: used + 1, action, keys: keys.to_string() };
         let removal = |used: u32| edit(Action::Remove, used, self.frames[used as usize]);
         let mut edits = Vec::new();
@@ -234,82 +193,16 @@ impl Successors<TargetWorlds, u32> for Neighbours<'_> {
     }
 }
 
-pub(crate) struct PortOptions<'a> {
-    pub success: Success,
-    pub max_edits: u32,
-    pub most_bytes: usize,
-    /// Why to stop, if it is time to.
-    pub stop: &'a (dyn Fn() -> Option<Stop> + Sync),
-}
-
-impl Port {
-    pub fn new(scenario: &Scenario, inputs: &Inputs, targets: &[Target], options: PortOptions) -> Result<Self> {
-        let mut loaded_levels = scenario.loaded_on_each(targets)?;
-        let success = options.success.implied(scenario, inputs, &loaded_levels)?;
-        loaded_levels.iter_mut().for_each(|loaded| loaded.ignores_events = scenario.ignore_events);
-        let mut frames = inputs.frames().to_vec();
-        frames.resize(frames.len() + success.goal.map_or(0, |_| success.grace as usize), frames[frames.len() - 1]);
-        let problem =
-            Problem { allows_deaths: scenario.keep_going, ..Problem::new(success.goal.unwrap_or(Goal::Finish)) };
-        // The frame on which the keys succeed on a target, if they do.
-        let arrival = |loaded: &LoadedLevel, keys: &[Keys]| -> Result<Option<usize>> {
-            let (frames, status) =
-                Cursor::begin(loaded, &problem, scenario.begin(loaded)?).0.follow(loaded, &problem, keys);
-            Ok((status == Status::Arrives || (status == Status::GoesOn && success.goal.is_none())).then_some(frames))
-        };
-        let arrivals: Vec<_> = loaded_levels.iter().map(|loaded| arrival(loaded, &frames)).collect::<Result<_>>()?;
-        let fails_on: Vec<Target> = targets
-            .iter()
-            .zip(arrivals)
-            .filter(|(_, frame)| frame.is_none())
-            .map(|(target, _)| target.clone())
-            .collect();
-        if fails_on.len() == targets.len() {
-            bail!(
-                "the strat works on none of these versions, so there is nothing to port; success is {}",
-                success.describe()
-            );
-        }
-
-        let alike = grouped_by(loaded_levels.iter().map(|loaded| (loaded, ())), |a, b| a.plays_as(b));
-        let levels: Vec<&LoadedLevel> = alike.into_iter().map(|(loaded, _)| loaded).collect();
-        let starts: Vec<State> = levels.iter().map(|loaded| scenario.begin(loaded)).collect::<Result<_>>()?;
-        let mut neighbours = Neighbours::new(levels, &problem, &frames, success.goal.is_some());
-        let outcome = parallel::on_a_worker(|| neighbours.nearest(&starts, &options));
-        let (route, stopped_by) = (outcome.clone().unwrap_or(None), outcome.err());
-        for (loaded, route) in loaded_levels.iter().zip(route.iter().cycle()) {
-            if arrival(loaded, route)?.is_none() {
-                bail!("the ported strat does not replay, which is a bug in v6hit");
-            }
-        }
-        Ok(Self {
-            targets: targets.to_vec(),
-            success: success.describe(),
-            fails_on,
-            verdict: match (&route, stopped_by) {
-                (Some(_), _) => Verdict::Optimal,
-                (None, None) => Verdict::Impossible,
-                (None, Some(_)) => Verdict::Undecided,
-            },
-            edits: route.as_ref().map_or_else(Vec::new, |route| neighbours.edits(route)),
-            inputs: route.map(Inputs::from_iter),
-            lower_bound: neighbours.most_edits.into(),
-            max_edits: options.max_edits,
-            assumes: neighbours.assumes,
-            stopped_by,
-            provenance: scenario.provenance(targets)?,
-        })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
     use crate::base::geometry::{Point, Rect};
+    use crate::game::keys::Inputs;
     use crate::game::testing::{Arena, any_arena, any_engine, any_keys, cases};
-    use crate::search::core::problem::Waypoint;
+    use crate::search::core::problem::{Cursor, Goal, Waypoint};
+    use crate::tools::plan::Success;
 
     const ALL_KEYS: Keys = Keys::from_bits(7);
 
@@ -354,8 +247,9 @@ mod tests {
                     status == if has_goal { Status::Arrives } else { Status::GoesOn }
                 })
             };
-            let by_edits = std::iter::successors(Some(BTreeSet::from([frames.clone()])), |it| (it.len() < 999).then(|| with_one_more_edit(it)));
-            let fewest = by_edits.take(3).position(|strats| strats.iter().any(works));
+            let given = BTreeSet::from([frames.clone()]);
+            let once = with_one_more_edit(&given);
+            let fewest = [&given, &once, &with_one_more_edit(&once)].iter().position(|strats| strats.iter().any(works));
 
             let mut neighbours = Neighbours::new(levels.iter().collect(), problem, &frames, has_goal);
             let options = PortOptions { success: Success::default(), max_edits: 2, most_bytes: usize::MAX, stop: &|| None };
