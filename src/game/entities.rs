@@ -69,13 +69,12 @@ impl<'a> FrameUpdate<'a> {
     }
 
     pub(super) fn thing(&self, entity: &Entity) -> Option<&'a Thing> {
-        self.loaded.thing_of(self.world.scene.stage, entity)
+        self.loaded.room(self.world.scene.stage).things.get(usize::from(self.stage.role(entity).thing?))
     }
 
     fn updated(&mut self, slot: usize) -> Entity {
         let mut entity = self.world.entities[slot];
         let (at, is_upright) = (entity.at, self.stage.role(&entity).hitbox.w == 1);
-        let thing = self.thing(&entity);
         match &mut entity.state {
             EntityState::DisappearingPlatform(footing) => *footing = self.give_way(*footing, at, PLATFORM_FADE),
             EntityState::CrumblingTile(footing) => match self.give_way(*footing, at, TILE_FADE) {
@@ -84,7 +83,7 @@ impl<'a> FrameUpdate<'a> {
             },
             EntityState::Item { touched } => {
                 *touched = false;
-                match thing {
+                match self.thing(&self.world.entities[slot]) {
                     Some(&Thing::Checkpoint { mount, id, .. }) => self.light_checkpoint(at, mount, id),
                     Some(&Thing::WarpToken { to, .. }) => self.warp = Some(Warp { to, slot: slot as u16 }),
                     Some(Thing::GravityToken { .. }) => {

@@ -216,14 +216,15 @@ impl Finder<'_> {
     }
 }
 
-/// An easy route for a problem, by a small and fixed effort on one thread.
+/// An easy route for a problem, by a small and fixed effort.
 pub(crate) fn easy_route(
     tables: &Arc<Tables>,
     start: &State,
     problem: Problem,
     goes_on: &(dyn Fn() -> bool + Sync),
 ) -> Option<Route> {
-    let (options, hand) = (&Options { most_bytes: 400_000_000, ..Options::default() }, Hand::default());
+    let (options, hand) =
+        (&Options { most_bytes: 400_000_000, is_parallel: true, ..Options::default() }, Hand::default());
     let mut finder = Finder { options, tables, start, problem, hand, front: Vec::new(), goes_on };
     finder.admit(vec![finder.solve(Vec::new(), 3, 100_000)]);
     finder.climb(0, EDITED_FRAMES / 4);
