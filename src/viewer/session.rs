@@ -36,7 +36,7 @@ impl Loaded {
     fn new(open: Open) -> Result<Self> {
         let (targets, strat) = open()?;
         let scenario = strat.scenario()?;
-        let loaded_levels = scenario.loaded_on_each(targets)?;
+        let loaded_levels = scenario.loaded_on_each(&targets)?;
         let start = |loaded| Ok(SeekableRun::new(Run { keep_going: true, ..Run::new(&scenario, loaded)? }));
         let runs = loaded_levels.iter().map(start).collect::<Result<_>>()?;
         let (backdrops, provenance) = (Backdrops::new(&scenario, &targets), scenario.provenance(&targets)?);
