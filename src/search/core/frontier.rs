@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
@@ -201,8 +202,6 @@ pub(crate) struct Frontier<W = World, T = HeldKeys> {
     pub nodes: Vec<Node<T>>,
     /// How many of them have had their children made.
     expanded: usize,
-    /// The easiest of those children that meets the goal.
-    arrival: Option<Node<T>>,
     worlds: SharedWorlds<W>,
     shards: [Shard<T>; SHARDS],
     /// One for each node that was last expanded. Most children are dropped, so they get none of their own until then.
@@ -224,7 +223,6 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
             frame: 0,
             nodes: Vec::new(),
             expanded: 0,
-            arrival: None,
             worlds: SharedWorlds::new(),
             shards: Default::default(),
             histories: Vec::new(),
@@ -253,11 +251,6 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
         self.path_to(node).keys()
     }
 
-    /// The keys of the easiest route that arrived on the last frame, if any did.
-    pub fn arrival(&self) -> Option<Vec<Keys>> {
-        self.arrival.map(|node| self.route_to(&node))
-    }
-
     fn history_of(&self, node: &Node<T>) -> RecentKeys {
         let mut history = self.histories[node.history as usize];
         history.recent[(self.frame as usize + RECENT - 1) % RECENT] = node.last_keys;
@@ -270,14 +263,17 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
         stem.then(&recent[..(self.frame - stem.frames()) as usize])
     }
 
-    /// Replaces the nodes with their children, and returns the [`Self::arrival`].
+    /// Replaces the nodes with their children, or returns the route of one that arrives, which ends the search.
     pub fn advance(&mut self, successors: &impl Successors<W, T>) -> Option<Vec<Keys>> {
-        while !self.advance_a_batch(successors) {}
-        self.arrival()
+        loop {
+            if let ControlFlow::Break(route) = self.advance_a_batch(successors) {
+                return route;
+            }
+        }
     }
 
-    /// Does a part of [`Self::advance`], and says whether it was the last.
-    pub fn advance_a_batch(&mut self, successors: &impl Successors<W, T>) -> bool {
+    /// Does a part of [`Self::advance`], and breaks with its result after the last.
+    pub fn advance_a_batch(&mut self, successors: &impl Successors<W, T>) -> ControlFlow<Option<Vec<Keys>>> {
         if self.expanded == 0 {
             self.settle();
         }
@@ -293,8 +289,10 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
         });
         self.expanded += batch.len();
         self.avoided.extend(children.iter().flat_map(|children| &children.avoided));
-        let arrivals = children.iter().filter_map(|children| children.arrival);
-        self.arrival = self.arrival.into_iter().chain(arrivals).min_by_key(|node| node.effort);
+        if let Some(child) = children.iter().filter_map(|children| children.arrival).min_by_key(|it| it.effort) {
+            self.frame += 1;
+            return ControlFlow::Break(Some(self.route_to(&child)));
+        }
         let mut intern = |children: &mut Children<W, T>| -> Vec<u32> {
             children.worlds.drain(..).map(|shared| self.worlds.intern(shared)).collect()
         };
@@ -310,7 +308,7 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
         let paths = 3 * self.stems.len() * Path::BYTES + 2 * size_of_val(&self.histories[..]);
         self.memory.set(size_of_val(&self.nodes[..]) + shards + self.worlds.bytes + paths);
         if self.expanded < self.nodes.len() {
-            return false;
+            return ControlFlow::Continue(());
         }
         self.nodes.clear();
         for shard in &mut self.shards {
@@ -323,7 +321,7 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
         }
         (self.frame, self.expanded) = (self.frame + 1, 0);
         self.budget.count(1, self.nodes.len());
-        true
+        ControlFlow::Break(None)
     }
 
     /// Keeps the `width` nodes with the lowest scores. Each score comes with its node's index.
@@ -350,6 +348,5 @@ impl<W: Shareable, T: Copy + Default + Eq + Hash + Send + Sync> Frontier<W, T> {
             self.histories = self.nodes.iter().map(|node| self.history_of(node)).collect();
         }
         (0..).zip(&mut self.nodes).for_each(|(index, node)| node.history = index);
-        self.arrival = None;
     }
 }

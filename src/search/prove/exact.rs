@@ -3,6 +3,7 @@
 //! A state is dropped only if the distance puts it past the deadline, or if the corridor lacks it.
 
 use std::hash::BuildHasher;
+use std::ops::ControlFlow;
 
 use rustc_hash::FxBuildHasher;
 
@@ -64,12 +65,12 @@ impl Exact<'_> {
         let mut is_complete = true;
         while frontier.frame < self.deadline.min(context.upper_bound()) && !frontier.nodes.is_empty() {
             context.budget.pause().await?;
-            if !frontier.advance_a_batch(self) {
-                continue;
-            }
+            let progress = frontier.advance_a_batch(self);
             frontier.avoided.iter().for_each(|&event| context.avoid(event));
-            if let Some(route) = frontier.arrival() {
-                return Ok(_ = context.offer(&route));
+            match progress {
+                ControlFlow::Continue(()) => continue,
+                ControlFlow::Break(None) => {}
+                ControlFlow::Break(Some(route)) => return Ok(_ = context.offer(&route)),
             }
             if is_complete {
                 context.raise_lower_bound(frontier.frame + 1);

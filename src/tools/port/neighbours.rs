@@ -4,6 +4,7 @@
 //! and a place in the given strat. No state is dropped but for an equal one with no more edits.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
 
 use pathfinding::directed::dijkstra::dijkstra;
@@ -118,7 +119,7 @@ impl<'a> Neighbours<'a> {
         frontier.add((worlds, 0), player, 0, Path::default());
         while !frontier.nodes.is_empty() {
             stop().or((budget.spare_bytes() == 0).then_some(Stop::Memory)).map_or(Ok(()), Err)?;
-            if let Some(route) = frontier.advance_a_batch(self).then(|| frontier.arrival()).flatten() {
+            if let ControlFlow::Break(Some(route)) = frontier.advance_a_batch(self) {
                 return Ok(Ok(route));
             }
         }
