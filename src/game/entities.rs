@@ -69,7 +69,7 @@ impl<'a> FrameUpdate<'a> {
     }
 
     pub(super) fn thing(&self, entity: &Entity) -> Option<&'a Thing> {
-        self.loaded.room(self.world.scene.stage).things.get(usize::from(self.stage.role(entity).thing?))
+        self.loaded.thing_of(self.world.scene.stage, entity)
     }
 
     fn updated(&mut self, slot: usize) -> Entity {

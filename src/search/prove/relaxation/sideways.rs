@@ -277,7 +277,10 @@ impl Automaton {
             let class = &mut classes[usize::from(bare.class_of(state))];
             (class.facing, class.coarser) = (Some(state.facing), coarser.class_of(state));
             for (steering, moves) in Steering::ALL.into_iter().zip(&mut class.moves) {
-                for steered in state.after(steering) {
+                // Most drifts lead to the same state.
+                let mut states = state.after(steering);
+                states.dedup();
+                for steered in states {
                     let class = bare.class_of(steered);
                     let bands = if steering == Steering::Frozen { Sideways::default() } else { steered }.bands();
                     bands.for_each(|band| add(moves, all_moves.insert_full(Move { band, class }).0 as u16));
